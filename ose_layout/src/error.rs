@@ -1,0 +1,49 @@
+use std::fmt;
+
+use crate::select::Mismatch;
+
+/// Why there is no layout: a bad file, headers that do not compile, or headers that match none.
+pub struct Error(Cause);
+
+enum Cause {
+    Message(String),
+    Mismatch(Mismatch),
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self(Cause::Message(message.into()))
+    }
+
+    #[doc(hidden)]
+    pub fn mismatch(&self) -> Option<&Mismatch> {
+        match &self.0 {
+            Cause::Mismatch(mismatch) => Some(mismatch),
+            Cause::Message(_) => None,
+        }
+    }
+}
+
+impl From<Mismatch> for Error {
+    fn from(mismatch: Mismatch) -> Self {
+        Self(Cause::Mismatch(mismatch))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Cause::Message(message) => f.write_str(message),
+            Cause::Mismatch(mismatch) => mismatch.fmt(f),
+        }
+    }
+}
+
+// `unwrap` and `?` in a test print `Debug`, and the reader there wants the message.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
