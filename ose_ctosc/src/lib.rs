@@ -1,0 +1,61 @@
+//! The writer of ose-verify: notation, a packet builder and libose images, to bytes.
+//!
+//! It shares no encoding or size arithmetic with the reader, `ose_validate`, or with any OSC
+//! library, so its bytes can serve as a test's expected value.
+//!
+//! ```
+//! use ose_ctosc::{Bundle, Message};
+//!
+//! let built = Bundle::new().element(Message::new("/a").arg(1).arg("two")).encode()?;
+//! # #[cfg(feature = "text")]
+//! assert_eq!(built, ose_ctosc::encode(r#"bundle { "/a"(1, "two") }"#)?);
+//! # Ok::<(), ose_ctosc::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod argument;
+#[doc(hidden)]
+mod draft;
+mod error;
+#[cfg(feature = "images")]
+mod image;
+mod limits;
+#[cfg(feature = "tokens")]
+#[doc(hidden)]
+mod notation;
+mod packet;
+
+pub use argument::Arg;
+pub use error::Error;
+#[cfg(feature = "images")]
+pub use image::ImageBuilder;
+pub use packet::{Bundle, Message, Packet};
+
+/// The bytes that `notation` stands for: what `osc!` gives, at run time.
+///
+/// ```
+/// assert_eq!(ose_ctosc::encode(r#""/a"(1)"#)?, b"/a\0\0,i\0\0\0\0\0\x01");
+/// # Ok::<(), ose_ctosc::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// The notation has a mistake or passes a limit. The error has its line and column.
+#[cfg(feature = "text")]
+pub fn encode(notation: &str) -> Result<Vec<u8>, Error> {
+    notation::text::parse_text(notation, |tokens| {
+        Ok(notation::Parser::for_text().stream(tokens)?.bytes)
+    })
+}
+
+/// Shared with the other ose-verify crates. Not public API: any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::draft::{Draft, HoleId, Mark, Patch, Splice, Spliced};
+    pub use crate::limits::{MAX_NOTATION_LEN, MAX_PACKET_LEN};
+    #[cfg(feature = "text")]
+    pub use crate::notation::text::parse_text;
+    #[cfg(feature = "tokens")]
+    pub use crate::notation::{Cursor, Hole, HoleKind, Literal, Parser, Scalar, SyntaxError};
+}

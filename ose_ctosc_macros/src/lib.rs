@@ -1,0 +1,59 @@
+//! [`osc!`]: OSC packets as byte arrays, built at compile time.
+
+#![forbid(unsafe_code)]
+
+mod expand;
+
+use ose_ctosc::internal::{Cursor, Parser, SyntaxError};
+use proc_macro2::Span;
+use quote::quote_spanned;
+
+/// An OSC packet as a `[u8; N]`, usable in `const` and `no_std`.
+///
+/// ```
+/// # use ose_ctosc_macros::osc;
+/// const PACKET: &[u8] = &osc! {
+///     bundle(immediate) {
+///         "/synth/freq"(440.0),
+///         "/synth/name"("lead", b"\x01\x02", true),
+///     }
+/// };
+/// assert_eq!(osc! { "/a"(1) }, *b"/a\0\0,i\0\0\0\0\0\x01");
+/// ```
+///
+/// | written | tag | written | tag |
+/// |---|---|---|---|
+/// | `1`, `1i64` | `i`, `h` | `true`, `false`, `nil`, `impulse` | `T`, `F`, `N`, `I` |
+/// | `1.5`, `1.5f64` | `f`, `d` | `'c'`, `symbol("x")` | `c`, `S` |
+/// | `"text"` | `s` | `time(seconds, fraction)`, `time(immediate)` | `t` |
+/// | `b"\x01"`, `blob(bundle {…})` | `b` | `rgba(1, 2, 3, 4)`, `midi(0, 0x90, 60, 127)` | `r`, `m` |
+/// | `1u8`, `1u32`, `1u64` | `C`, `k`, `H` | `[1, 2]` | `[`, `]` |
+///
+/// Rust values fill typed holes. `i32(…)`, `f32(…)` and the other fixed-width types take any
+/// expression; `str(…)`, `bytes(…)` and `packet(…)` take a constant.
+///
+/// ```
+/// # use ose_ctosc_macros::osc;
+/// const ADDRESS: &str = "/voice";
+/// let note = 60;
+/// assert_eq!(osc! { str(ADDRESS)(i32(note + 7)) }, osc! { "/voice"(67) });
+/// ```
+///
+/// Every length is computed. To write a malformed packet, break exactly one thing:
+///
+/// ```
+/// # use ose_ctosc_macros::osc;
+/// let wrong_size = osc! { bundle { size(8) "/a"(1) } };
+/// let dirty_padding = osc! { "/a"("x" pad(b"\0\0!")) };
+/// let missing_argument = osc! { "/a" tags(",ii") (1) };
+/// ```
+#[proc_macro]
+pub fn osc(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let mut parser = Parser::for_macro();
+    match parser.stream(Cursor::new(input.into(), Span::call_site())) {
+        Ok(draft) => expand::array(&draft, &parser.into_holes()).into(),
+        Err(SyntaxError { span, message }) => {
+            quote_spanned!(span=> ::core::compile_error!(#message)).into()
+        }
+    }
+}
