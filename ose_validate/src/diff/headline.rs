@@ -1,0 +1,216 @@
+//! One difference in words: the place, the field and both values.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use core::fmt::{self, Display, Formatter};
+
+use super::align::{self, Change, ChangeKind};
+use super::excerpt::first_line;
+use super::locate::Located;
+use crate::limits::MAX_DEPTH;
+use crate::print::{Brief, Count, Hex, Quoted};
+use crate::trail::join;
+use crate::walk::{Field, Kind, Span, is_bundle};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Headline {
+    pub expected_offset: usize,
+    pub actual_offset: usize,
+    pub path: String,
+    /// What is the matter with the thing that the path names, if it is not just different.
+    verdict: String,
+    pub expected: Side,
+    pub found: Side,
+    pub hint: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Side {
+    hex: String,
+    value: String,
+}
+
+impl Side {
+    fn value(value: impl Into<String>) -> Self {
+        Self { hex: String::new(), value: value.into() }
+    }
+
+    /// The word of `packet` that holds byte `index`, and the value of which it is a part.
+    fn word(packet: Span<'_>, index: usize, owner: Option<Field<'_>>) -> Self {
+        let word = match owner {
+            Some(Field {
+                span,
+                kind: Kind::TimeTag | Kind::Argument(b'h' | b't' | b'd' | b'H'),
+            }) => span,
+            _ => packet.after(index / 4 * 4).first(4),
+        };
+        if word.is_empty() {
+            return Self::value("nothing: the bytes end here");
+        }
+        Self {
+            hex: Hex(word.bytes).to_string(),
+            value: owner.map(|field| Brief(field).to_string()).unwrap_or_default(),
+        }
+    }
+}
+
+impl Display for Side {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match (self.hex.as_str(), self.value.as_str()) {
+            ("", only) | (only, "") => f.write_str(only),
+            (hex, value) => write!(f, "{hex:11}     {value}"),
+        }
+    }
+}
+
+impl Headline {
+    pub(super) fn of(change: &Change<'_>) -> Self {
+        let Change { kind, ref path, expected, actual, .. } = *change;
+        let (element, count, verdict) = match kind {
+            ChangeKind::Altered => return Self::altered(change),
+            ChangeKind::SizeWord => {
+                let size = |span: Span<'_>| span.int().map(|size| size.to_string());
+                let mut headline = Self::bytes(
+                    expected,
+                    actual,
+                    mismatch(expected, actual),
+                    join(path, "size word"),
+                );
+                headline.expected.value = size(expected).unwrap_or(headline.expected.value);
+                headline.found.value = size(actual).unwrap_or(headline.found.value);
+                return headline;
+            }
+            ChangeKind::Missing(count) => (expected, count, "is missing"),
+            ChangeKind::Extra(count) => (actual, count, "is not expected"),
+        };
+        let side = |element: Span<'_>| match element.after(4) {
+            _ if element.is_empty() => Side::value("nothing"),
+            body if element.size() == Some(body.len()) => Side::value(first_line(body)),
+            _ => Side::value(Hex(element.bytes).to_string()),
+        };
+        let more = if count > 1 {
+            format!(", with the {} after it", Count(count - 1, "element"))
+        } else {
+            String::new()
+        };
+        Self {
+            expected_offset: expected.offset,
+            actual_offset: actual.offset,
+            path: named(path, Located::at(element.after(4), 0).address),
+            verdict: format!(" {verdict}{more}"),
+            expected: side(expected),
+            found: side(actual),
+            hint: None,
+        }
+    }
+
+    /// The words at `index` of both sides, with no values.
+    pub(crate) fn bytes(expected: Span<'_>, actual: Span<'_>, index: usize, path: String) -> Self {
+        let word = |packet: Span<'_>| packet.after(index / 4 * 4).int();
+        let is_swapped =
+            word(expected).is_some() && word(expected).map(i32::swap_bytes) == word(actual);
+        Self {
+            expected_offset: expected.offset + index,
+            actual_offset: actual.offset + index,
+            path,
+            verdict: String::new(),
+            expected: Side::word(expected, index, None),
+            found: Side::word(actual, index, None),
+            hint: is_swapped.then_some("this word is in little-endian order; OSC is big-endian"),
+        }
+    }
+
+    fn altered(&Change { ref path, expected, actual, depth, .. }: &Change<'_>) -> Self {
+        let mut index = mismatch(expected, actual);
+        let (mut left, mut right) = (Located::at(expected, index), Located::at(actual, index));
+        if left.is(Kind::BlobSize) && right.is(Kind::BlobSize) {
+            // A blob's size differs because its data does, unless the size is itself wrong.
+            let data = index / 4 * 4 + 4;
+            let (left_data, right_data) =
+                (Located::data_at(expected, data), Located::data_at(actual, data));
+            if let Some((left_data, right_data)) = left_data
+                .zip(right_data)
+                .filter(|_| expected.after(data).bytes != actual.after(data).bytes)
+            {
+                index = data + mismatch(left_data.span(), right_data.span());
+                (left, right) = (left_data, right_data);
+            }
+        }
+
+        let owner_path = join(&named(path, left.address), &left.owner_part);
+        let hold_bundles = [&left, &right]
+            .iter()
+            .all(|side| side.is(Kind::Argument(b'b')) && is_bundle(side.span().bytes));
+        if hold_bundles
+            && depth < MAX_DEPTH
+            && let Some(inner) =
+                align::changes(left.span(), right.span(), &owner_path, depth + 1).first()
+        {
+            return Self::of(inner);
+        }
+
+        // Where a sound string or blob is longer than expected, it is the value that differs.
+        let value_differs = right.is_sound && left.span().bytes != right.span().bytes;
+        let path = if left.in_padding && !value_differs {
+            join(&owner_path, "padding")
+        } else {
+            owner_path
+        };
+        let mut headline = Self::bytes(expected, actual, index, path);
+        headline.expected = Side::word(expected, index, left.owner.filter(|_| left.is_sound));
+        headline.found = Side::word(actual, index, right.owner.filter(|_| right.is_sound));
+        if left.owner.is_none() {
+            headline.verdict =
+                format!(" is followed by {} more", Count(actual.len() - expected.len(), "byte"));
+        }
+        let times = [left.span().bytes, right.span().bytes].map(|time| time.strip_prefix(&[0; 7]));
+        if left.is(Kind::TimeTag)
+            && matches!(times, [Some([0]), Some([1])] | [Some([1]), Some([0])])
+        {
+            headline.hint = Some(
+                "`bundle { … }` has the time tag 0, as libose writes it; most OSC libraries write `bundle(immediate) { … }`",
+            );
+        }
+        headline
+    }
+
+    fn place(&self) -> String {
+        let path = if self.path.is_empty() { "the packet" } else { &self.path };
+        format!("at {:#x}: {path}{}", self.actual_offset, self.verdict)
+    }
+
+    pub fn summary(&self) -> String {
+        format!("bytes differ {}", self.place())
+    }
+
+    pub fn brief(&self, [left, right]: [&str; 2]) -> String {
+        let (expected, found) = (&self.expected, &self.found);
+        match (self.verdict.is_empty(), expected.value != found.value && !found.value.is_empty()) {
+            (false, _) => self.place(),
+            (true, true) => {
+                format!("{}: {left} {}, {right} {}", self.place(), expected.value, found.value)
+            }
+            (true, false) => {
+                format!("{}: {left} {}, {right} {}", self.place(), expected.hex, found.hex)
+            }
+        }
+    }
+}
+
+/// The index of the first byte that differs, or that only one side has.
+fn mismatch(expected: Span<'_>, actual: Span<'_>) -> usize {
+    expected
+        .bytes
+        .iter()
+        .zip(actual.bytes)
+        .take_while(|(expected, actual)| expected == actual)
+        .count()
+}
+
+fn named(path: &str, address: Option<&[u8]>) -> String {
+    match address.map(Quoted) {
+        Some(address) if path.is_empty() => address.to_string(),
+        Some(address) => format!("{path} {address}"),
+        None => path.into(),
+    }
+}

@@ -1,0 +1,186 @@
+//! The difference between two packets: in words, in notation and in hex.
+
+mod align;
+mod excerpt;
+mod headline;
+mod locate;
+mod window;
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::{self, Display, Formatter};
+
+use self::align::Change;
+pub(crate) use self::headline::Headline;
+use crate::limits::MAX_CHANGES;
+use crate::walk::{Span, is_faultless};
+use crate::{Dialect, Severity, hint, validate};
+
+/// How two packets differ, or `None` if their bytes are the same.
+///
+/// Every bit counts: padding, the sign of a zero and the payload of a NaN. Elements are aligned, so
+/// one inserted message is one difference.
+///
+/// ```
+/// let difference = ose_validate::diff(b"/a\0\0,i\0\0\0\0\0\x01", b"/a\0\0,i\0\0\0\0\0\x02").unwrap();
+/// assert_eq!(difference.offset(), 11);
+/// assert_eq!(difference.path(), r#""/a", argument 0 (i)"#);
+/// ```
+pub fn diff(
+    expected: &(impl AsRef<[u8]> + ?Sized),
+    actual: &(impl AsRef<[u8]> + ?Sized),
+) -> Option<Difference> {
+    let (mut expected, mut actual) = (Span::new(expected.as_ref()), Span::new(actual.as_ref()));
+    let is_sized = |packet: Span<'_>| packet.len() > 4 && packet.size() == Some(packet.len() - 4);
+    if is_sized(expected) && is_sized(actual) {
+        (expected, actual) = (expected.after(4), actual.after(4));
+    }
+    let mut difference = Difference::between(expected, actual, "")?;
+    if is_sized(expected) && expected.after(4).bytes == actual.bytes {
+        difference.hint = Some("only the size word in front is missing".into());
+    }
+    Some(difference)
+}
+
+/// The first difference in words, then a notation diff and a hex window.
+///
+/// The alternate form, `{:#}`, has ANSI colours.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    headline: Headline,
+    others: Vec<Headline>,
+    has_more: bool,
+    /// What the two sides are called.
+    labels: [&'static str; 2],
+    /// With ANSI colours.
+    notation: String,
+    window: [String; 3],
+    malformed: Option<String>,
+    hint: Option<String>,
+}
+
+impl Difference {
+    /// Where the first difference lies in the actual bytes. A size word that differs only because
+    /// its element does is passed over.
+    pub fn offset(&self) -> usize {
+        self.headline.actual_offset
+    }
+
+    /// The same place in words: `element 1 "/b", argument 0 (s), padding`.
+    pub fn path(&self) -> &str {
+        &self.headline.path
+    }
+
+    /// The first line of the text.
+    #[doc(hidden)]
+    pub fn summary(&self) -> String {
+        self.headline.summary()
+    }
+
+    #[doc(hidden)]
+    pub fn expected(&self) -> String {
+        self.headline.expected.to_string()
+    }
+
+    #[doc(hidden)]
+    pub fn found(&self) -> String {
+        self.headline.found.to_string()
+    }
+
+    /// The same, between an earlier and a later state.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn over_time(self) -> Self {
+        Self { labels: ["before", "after"], hint: None, ..self }
+    }
+
+    /// Only the notation diff, or the first line where there is none.
+    #[doc(hidden)]
+    pub fn write_notation(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.notation.is_empty() {
+            writeln!(f, "{}", self.headline.brief(self.labels))
+        } else {
+            excerpt::write(f, &self.notation)
+        }
+    }
+
+    /// `path` leads to the two packets.
+    pub(crate) fn between(expected: Span<'_>, actual: Span<'_>, path: &str) -> Option<Self> {
+        let changes = align::changes(expected, actual, path, 0);
+        let (first, later) = changes.split_first()?;
+
+        let mut difference = Self::at(Headline::of(first), expected, actual);
+        let shown: &[Change<'_>] = changes.get(..MAX_CHANGES).unwrap_or(&changes);
+        difference.notation = excerpt::notation_diff(expected, actual, shown);
+        difference.others = later.iter().take(MAX_CHANGES - 1).map(Headline::of).collect();
+        difference.has_more = changes.len() > MAX_CHANGES;
+        difference.malformed = first_error(expected, actual);
+        if difference.malformed.is_some() {
+            difference.hint = hint::for_packet(actual.bytes).map(String::from).or(difference.hint);
+        }
+        Some(difference)
+    }
+
+    pub(crate) fn at(headline: Headline, expected: Span<'_>, actual: Span<'_>) -> Self {
+        Self {
+            window: window::around(
+                expected,
+                headline.expected_offset,
+                actual,
+                headline.actual_offset,
+            ),
+            hint: headline.hint.map(String::from),
+            headline,
+            others: Vec::new(),
+            has_more: false,
+            labels: ["expected", "found"],
+            notation: String::new(),
+            malformed: None,
+        }
+    }
+
+    #[cfg(feature = "images")]
+    pub(crate) fn set_malformed(&mut self, report: &crate::Report) {
+        self.malformed = describe_first_error(report, 0);
+    }
+}
+
+/// The actual bytes are held to the strictest dialect that the expected ones meet.
+fn first_error(expected: Span<'_>, actual: Span<'_>) -> Option<String> {
+    let dialect =
+        if is_faultless(expected.bytes, Dialect::Osc) { Dialect::Osc } else { Dialect::Ose };
+    describe_first_error(&validate(actual.bytes, dialect), actual.offset)
+}
+
+fn describe_first_error(report: &crate::Report, start: usize) -> Option<String> {
+    let error = report.findings().iter().find(|finding| finding.severity == Severity::Error)?;
+    Some(format!("{} ({} at {:#x})", error.message, error.rule, start + error.offset.unwrap_or(0)))
+}
+
+impl Display for Difference {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let [left, right] = self.labels;
+        let Headline { expected, found, .. } = &self.headline;
+        writeln!(f, "{}\n  {left:8}  {expected}\n  {right:8}  {found}", self.summary())?;
+        if let Some(malformed) = &self.malformed {
+            writeln!(f, "  = note: the actual bytes are malformed: {malformed}")?;
+        }
+        for other in &self.others {
+            writeln!(f, "  = also {}", other.brief(self.labels))?;
+        }
+        if self.has_more {
+            writeln!(f, "  = and more after that")?;
+        }
+        if !self.notation.is_empty() {
+            writeln!(f, "\nnotation (< {left}, > {right}):")?;
+            excerpt::write(f, &self.notation)?;
+        }
+        let [left_row, right_row, marks] = &self.window;
+        writeln!(f, "\n{left:8}  {left_row}\n{right:8}  {right_row}")?;
+        if !marks.is_empty() {
+            writeln!(f, "{:8}  {marks}", "")?;
+        }
+        self.hint.as_ref().map_or(Ok(()), |hint| writeln!(f, "help: {hint}"))
+    }
+}

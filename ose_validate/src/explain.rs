@@ -1,0 +1,229 @@
+//! The walker's faults as findings.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+
+use crate::limits::{MAX_DEPTH, MAX_INPUT_LEN};
+use crate::print::{Count, Hex, Quoted, TimeTag};
+use crate::trail::{Trail, join};
+use crate::walk::{AddressFault, Fault, Field, Kind, Problem, Span, Visitor, Walker};
+use crate::{Dialect, Finding, Report, Rule, hint};
+
+#[cold]
+pub(crate) fn report(packet: &[u8], dialect: Dialect) -> Report {
+    let mut report = Report::default();
+    Walker::new(Reporter::new(&mut report, &String::new), dialect).whole(Span::new(packet));
+    report.sort();
+    if let Some(hint) = hint::for_packet(packet).filter(|_| !report.is_ok()) {
+        report.help_first(hint);
+    }
+    report
+}
+
+/// The visitor that fills a report.
+pub(crate) struct Reporter<'a, 'r> {
+    pub report: &'r mut Report,
+    trail: Trail<'a>,
+    /// The path to what is walked. Like every path, it is built only for a finding.
+    outer_path: &'r dyn Fn() -> String,
+}
+
+impl<'r> Reporter<'_, 'r> {
+    pub fn new(report: &'r mut Report, outer_path: &'r dyn Fn() -> String) -> Self {
+        Self { report, trail: Trail::default(), outer_path }
+    }
+}
+
+impl<'a> Visitor<'a> for Reporter<'a, '_> {
+    #[inline]
+    fn field(&mut self, field: Field<'a>) {
+        self.trail.follow(field);
+    }
+
+    fn fault(&mut self, fault: Fault<'a>) {
+        let (trail, outer_path) = (&self.trail, self.outer_path);
+        self.report.add(rule(fault.problem), |finding| {
+            explain(finding, fault, trail)
+                .at(fault.span.offset, join(&outer_path(), &path(fault.problem, trail)))
+        });
+    }
+
+    fn end_bundle(&mut self) {
+        self.trail.end_bundle();
+    }
+}
+
+pub(crate) fn rule(problem: Problem) -> Rule {
+    match problem {
+        Problem::TooLong | Problem::TooDeep => Rule::Limit,
+        Problem::PacketSize => Rule::PacketSize,
+        Problem::Marker | Problem::NoTimeTag => Rule::BundleHeader,
+        Problem::TimeOrder { .. } => Rule::TimetagOrder,
+        Problem::ElementSize => Rule::ElementSize,
+        Problem::NoSlash => Rule::Address,
+        Problem::AddressCharacter(_) => Rule::AddressCharacter,
+        Problem::Unterminated => Rule::StringUnterminated,
+        Problem::Padding => Rule::Padding,
+        Problem::NonAscii => Rule::NonAscii,
+        Problem::NoTypeTags => Rule::TypetagsMissing,
+        Problem::NoComma => Rule::TypetagsComma,
+        Problem::UnknownTag => Rule::TypetagUnknown,
+        Problem::ArrayNotClosed | Problem::ArrayNotOpen => Rule::ArrayUnbalanced,
+        Problem::Truncated { .. } => Rule::ArgumentTruncated,
+        Problem::BlobSize => Rule::BlobSize,
+        Problem::Trailing => Rule::TrailingBytes,
+    }
+}
+
+fn path(problem: Problem, trail: &Trail<'_>) -> String {
+    match problem {
+        // A path 128 levels deep would say less than the offset does.
+        Problem::TooLong | Problem::TooDeep | Problem::PacketSize => String::new(),
+        Problem::Trailing => trail.to(""),
+        Problem::Marker => trail.to("bundle marker"),
+        Problem::NoTimeTag => trail.to("time tag"),
+        Problem::NoSlash => trail.to("address"),
+        Problem::NoTypeTags
+        | Problem::NoComma
+        | Problem::UnknownTag
+        | Problem::ArrayNotClosed
+        | Problem::ArrayNotOpen => trail.to("type tags"),
+        Problem::Truncated { tag, .. } => trail.to_next_argument(tag),
+        _ => trail.here(),
+    }
+}
+
+fn explain(finding: Finding, Fault { span, problem }: Fault<'_>, trail: &Trail<'_>) -> Finding {
+    let len = Count(span.len(), "byte");
+    let first = span.bytes.first().copied().unwrap_or_default();
+    match problem {
+        Problem::TooLong => {
+            finding.says(format!("{len} pass the limit of {} MiB", MAX_INPUT_LEN >> 20))
+        }
+        Problem::TooDeep => finding.says(format!("nesting passes the limit of {MAX_DEPTH} levels")),
+        Problem::PacketSize if span.is_empty() => {
+            finding.says("the packet is empty").values("a multiple of 4, above 0", 0)
+        }
+        Problem::PacketSize => finding
+            .says(format!("the packet has {len}, which is not a multiple of 4"))
+            .values("a multiple of 4", span.len()),
+        Problem::Marker => {
+            let found = Quoted(span.first(8).bytes);
+            finding
+                .says(format!("a bundle starts with \"#bundle\\0\", not {found}"))
+                .values("\"#bundle\\0\"", found)
+        }
+        Problem::NoTimeTag => finding
+            .says(format!("a bundle's time tag needs 8 bytes, and this one has {len}"))
+            .values("8 bytes", len),
+        Problem::TimeOrder { outer } => {
+            let inner = TimeTag(span.bytes.first_chunk().copied().map_or(0, u64::from_be_bytes));
+            let outer = TimeTag(outer);
+            finding
+                .says(format!(
+                    "this bundle's time ({inner}) is before that of the bundle around it ({outer})"
+                ))
+                .values(format!("{outer} or later"), inner)
+        }
+        Problem::ElementSize => bad_size(finding, span, "element"),
+        Problem::BlobSize => bad_size(finding, span, "blob"),
+        Problem::NoSlash => {
+            let found = Quoted(span.first(4).bytes);
+            finding
+                .says(format!("an address starts with '/', and this starts {found}"))
+                .values("\"/\"", found)
+        }
+        Problem::AddressCharacter(fault) => finding.says(match fault {
+            AddressFault::Forbidden(byte) => {
+                format!("an address cannot hold '{}' here", byte.escape_ascii())
+            }
+            AddressFault::NotClosed(bracket) => {
+                format!("the address never closes its '{}'", char::from(bracket))
+            }
+            AddressFault::NotOpen(bracket) => {
+                format!("the address has a '{}' that closes nothing", char::from(bracket))
+            }
+        }),
+        Problem::Unterminated => {
+            let found = Quoted(span.bytes);
+            finding
+                .says(format!("the string {found} reaches the end of its message with no NUL"))
+                .values("a terminating NUL", found)
+                .help("a string that fills its last word needs four more zeros")
+        }
+        Problem::Padding => {
+            let (expected, found) =
+                (Hex([0; 3].get(..span.len()).unwrap_or_default()), Hex(span.bytes));
+            finding
+                .says(format!("padding must be zero, and this is {found}"))
+                .values(expected, found)
+        }
+        Problem::NonAscii
+            if trail.owner.is_some_and(|owner| owner.kind == Kind::Argument(b'c')) =>
+        {
+            finding
+                .says(format!("the character {} is not ASCII", Hex(span.bytes)))
+                .values("00 00 00 00 to 00 00 00 7f", Hex(span.bytes))
+        }
+        Problem::NonAscii => finding
+            .says(format!("{} is not ASCII, which is all that OSC 1.0 allows", Quoted(span.bytes)))
+            .values("ASCII", Quoted(span.bytes)),
+        Problem::NoTypeTags => finding
+            .says("the message has no type tags")
+            .values("\",\"", "nothing")
+            .help("only very old senders leave them out; with no arguments they are \",\""),
+        Problem::NoComma => {
+            let found = Quoted(span.bytes);
+            finding
+                .says(format!("type tags start with a comma, and these are {found}"))
+                .values("\",\"", found)
+        }
+        Problem::UnknownTag => {
+            let found = format!("'{}'", first.escape_ascii());
+            let finding = finding
+                .says(format!("{found} is not a type tag"))
+                .values("one of ifsbhtdScrmTFNI[]", found);
+            if b"CkH".contains(&first) {
+                finding.help("it is one of libose's; use the dialect `ose`")
+            } else {
+                finding
+            }
+        }
+        Problem::ArrayNotClosed => {
+            finding.says("this '[' is never closed").values("']'", "the end of the tags")
+        }
+        Problem::ArrayNotOpen => {
+            finding.says("this ']' closes no array").values("a '[' before it", "']'")
+        }
+        Problem::Truncated { needed, .. } => finding
+            .says(format!("the argument needs {needed} bytes, and the message has {len} left"))
+            .values(format!("{needed} bytes"), len),
+        Problem::Trailing => finding
+            .says(format!("the last argument is followed by {len} with no type tag"))
+            .values("the end of the message", Hex(span.bytes)),
+    }
+}
+
+/// `span` is a size word and all that follows it in its bundle, message or stream.
+pub(crate) fn bad_size(finding: Finding, span: Span<'_>, of: &str) -> Finding {
+    let Some(size) = span.int() else {
+        return finding
+            .says(format!("the {of}'s size word is cut short"))
+            .values("4 bytes", Count(span.len(), "byte"));
+    };
+    let room = span.after(4).len();
+    let why = match usize::try_from(size) {
+        Err(_) => "is negative".to_string(),
+        Ok(size) if size > room => format!("is more than the {} left", Count(room, "byte")),
+        Ok(0) => "leaves no room for an address".to_string(),
+        Ok(_) => "is not a multiple of 4".to_string(),
+    };
+    let finding = finding
+        .says(format!("the {of}'s size, {size}, {why}"))
+        .values(format!("at most {room}"), size);
+    match usize::try_from(size.swap_bytes()) {
+        Ok(swapped @ 1..) if swapped <= room => finding
+            .help(format!("read as little-endian it is {swapped}, which fits; OSC is big-endian")),
+        _ => finding,
+    }
+}

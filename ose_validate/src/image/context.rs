@@ -1,0 +1,63 @@
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Range;
+
+use ose_layout::internal::Role;
+
+/// Where the parts of one context lie in its image.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Context {
+    pub address: [u8; 3],
+    /// Its name in the layout, if it is one of the layout's.
+    pub name: Option<String>,
+    /// 1 for `/sx` and `/cx`.
+    pub depth: usize,
+    /// The whole element, from its size word.
+    pub span: Range<usize>,
+    /// The fields before the bundle's size word.
+    pub(super) slots: Vec<Slot>,
+    /// The `#` of the bundle, if there is one.
+    pub bundle_start: Option<usize>,
+    /// `None` also if the bundle's size word is impossible.
+    pub bundle: Option<Range<usize>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Slot {
+    pub name: String,
+    pub role: Role,
+    pub offset: usize,
+    /// An int's value or a blob's length word.
+    pub value: i32,
+    /// A blob's data, which need not be as long as its length word says.
+    pub data: Option<Range<usize>>,
+}
+
+impl Context {
+    pub(super) fn slot(&self, role: Role) -> Option<&Slot> {
+        self.slots.iter().find(|slot| slot.role == role)
+    }
+
+    /// The bytes that the bundle and the free space share.
+    pub fn room(&self) -> Option<usize> {
+        self.span.end.checked_sub(self.bundle_start? + 4)
+    }
+
+    pub fn free(&self) -> Option<Range<usize>> {
+        Some(self.bundle.as_ref()?.end + 4..self.span.end)
+    }
+}
+
+/// `context /cx`, `context /_s (stack)`.
+impl fmt::Display for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "context {}", self.address.escape_ascii())?;
+        match self.name.as_deref() {
+            Some("status" | "context") | None => Ok(()),
+            Some("cache") => f.write_str(" (register table)"),
+            Some(name) => write!(f, " ({name})"),
+        }
+    }
+}

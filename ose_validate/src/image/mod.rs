@@ -1,0 +1,85 @@
+//! libose images, read against a layout.
+
+mod checks;
+#[cfg(feature = "diff")]
+mod compare;
+mod context;
+mod reader;
+mod recognise;
+mod shape;
+mod view;
+mod vm;
+
+use alloc::vec::Vec;
+
+use ose_layout::Layout;
+
+pub use self::context::Context;
+use self::reader::Reader;
+pub use self::recognise::{is_image, layout_of};
+use crate::Report;
+
+/// Checks a context or VM image against `layout`, and everything in it against [`Dialect::Ose`].
+///
+/// An image of another layout is reported field by field.
+///
+/// [`Dialect::Ose`]: crate::Dialect::Ose
+pub fn validate_image(image: &(impl AsRef<[u8]> + ?Sized), layout: &Layout) -> Report {
+    Reader::read(image.as_ref(), layout, None, false).report
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Context,
+    Vm,
+}
+
+/// An image with its contexts, as far as they could be read.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Image<'a> {
+    pub bytes: &'a [u8],
+    pub kind: Kind,
+    /// In the order of the bytes, so each comes before those inside it.
+    pub contexts: Vec<Context>,
+    pub report: Report,
+}
+
+impl<'a> Image<'a> {
+    /// `kind` is what the image must be, if that is known.
+    pub fn read(bytes: &'a [u8], layout: &Layout, kind: Option<Kind>) -> Self {
+        Reader::read(bytes, layout, kind, true)
+    }
+
+    /// By the names `status`, `context`, `cache` (the register table), or a register's.
+    pub fn named(&self, name: &str) -> Option<&Context> {
+        self.contexts.iter().find(|context| context.name.as_deref() == Some(name))
+    }
+
+    pub fn bundle_of(&self, context: &Context) -> Option<&'a [u8]> {
+        self.bytes.get(context.bundle.clone()?)
+    }
+
+    pub fn status_of(&self, context: &Context) -> Option<i32> {
+        context.slot(ose_layout::internal::Role::Status).map(|slot| slot.value)
+    }
+
+    /// The contexts directly inside `parent`'s bundle.
+    pub fn children(&self, parent: &Context) -> impl Iterator<Item = &Context> {
+        let (span, depth) = (parent.span.clone(), parent.depth);
+        let later = self
+            .contexts
+            .iter()
+            .skip(self.contexts.partition_point(|context| context.span.start <= span.start));
+        later
+            .take_while(move |context| context.span.start < span.end)
+            .filter(move |context| context.depth == depth + 1)
+    }
+
+    fn context_at(&self, size_word: usize) -> Option<&Context> {
+        self.contexts.get(
+            self.contexts.binary_search_by_key(&size_word, |context| context.span.start).ok()?,
+        )
+    }
+}

@@ -1,0 +1,275 @@
+//! The walk over an image: its outer bundle, and each context inside another.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use ose_layout::Layout;
+
+use super::checks::{Checks, source};
+use super::context::Context;
+use super::shape::{Head, Shape};
+use super::{Image, Kind, vm};
+use crate::explain::Reporter;
+use crate::limits::MAX_INPUT_LEN;
+use crate::print::{Count, Hex, Quoted};
+use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Nesting, Span, Walker};
+use crate::{Dialect, Report, Rule};
+
+/// What a bundle is for, which decides what may lie in it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Holds {
+    /// `/sx` and `/cx`.
+    Roots,
+    Registers,
+    Anything,
+}
+
+/// The bundle whose elements are being read.
+struct Parent<'p> {
+    context: Option<&'p Context>,
+    start: usize,
+    holds: Holds,
+    /// Contexts inside a stale one have its tags.
+    tags: &'p [u8],
+}
+
+pub(super) struct Reader<'a, 'l> {
+    image: Span<'a>,
+    layout: &'l Layout,
+    tags: String,
+    wanted: Option<Kind>,
+    kind: Kind,
+    /// Validation needs only the contexts that the layout names.
+    keeps_all: bool,
+    contexts: Vec<Context>,
+    named: Vec<String>,
+}
+
+impl<'a, 'l> Reader<'a, 'l> {
+    pub fn read(
+        bytes: &'a [u8],
+        layout: &'l Layout,
+        wanted: Option<Kind>,
+        keeps_all: bool,
+    ) -> Image<'a> {
+        let (image, tags) = (Span::new(bytes), layout.type_tags());
+        let (contexts, named) = (Vec::new(), Vec::new());
+        let mut reader =
+            Self { image, layout, tags, wanted, kind: Kind::Context, keeps_all, contexts, named };
+        let mut report = Report::default();
+        let is_readable = reader.outer_bundle(&mut report);
+
+        let mut image = Image {
+            bytes,
+            kind: reader.kind,
+            contexts: reader.contexts,
+            report: Report::default(),
+        };
+        image.contexts.sort_by_key(|context| context.span.start);
+        if is_readable {
+            check_roots(&image, layout, wanted, &mut report);
+        }
+        if image.kind == Kind::Vm {
+            vm::check(&image, layout, &mut report);
+        }
+        report.sort();
+        Image { report, ..image }
+    }
+
+    fn outer_bundle(&mut self, report: &mut Report) -> bool {
+        let (len, bundle) = (self.image.len(), self.image.after(4));
+        if len > MAX_INPUT_LEN {
+            Walker::new(Reporter::new(report, &String::new), Dialect::Ose).whole(self.image);
+            return false;
+        }
+        if len < 4 + BUNDLE_HEADER_LEN || len % 4 != 0 {
+            report.add(Rule::ImageSize, |finding| {
+                let expected = "a size word and a bundle, in whole words";
+                finding
+                    .says(format!("an image is {expected}, and this has {}", Count(len, "byte")))
+                    .values(expected, len)
+                    .at(0, "")
+            });
+            return false;
+        }
+        if self.image.size() != Some(bundle.len()) {
+            let (expected, found) = (bundle.len(), self.image.int().unwrap_or_default());
+            report.add(Rule::ImageSize, |finding| {
+                let message = format!("the size word is {found}, and {expected} bytes follow it");
+                finding.says(message).values(expected, found).at(0, "size word")
+            });
+        }
+        let parent = Parent { context: None, start: bundle.offset, holds: Holds::Roots, tags: &[] };
+        self.bundle(bundle, &parent, report);
+        bundle.bytes.starts_with(MARKER)
+    }
+
+    fn bundle(&mut self, mut rest: Span<'a>, parent: &Parent<'_>, report: &mut Report) {
+        let path = || parent.context.map(Context::to_string).unwrap_or_default();
+        let time = rest.after(MARKER.len()).first(8);
+        let mut walker = Walker::new(Reporter::new(report, &path), Dialect::Ose);
+        let depth = parent.context.map_or(0, |context| context.depth);
+        let Some(nesting) = walker.bundle_header(&mut rest, Nesting::at(depth)) else { return };
+        if time.bytes != [0; 8] {
+            walker.visitor.report.add(Rule::ContextTimetag, |finding| {
+                let finding = finding
+                    .says(format!("the time tag is {}; libose writes zeros", Hex(time.bytes)));
+                finding
+                    .values(Hex(&[0; 8]), Hex(time.bytes))
+                    .at(time.offset, crate::trail::join(&path(), "time tag"))
+            });
+        }
+
+        while let Some(element) = walker.next_element(&mut rest) {
+            let head = Head::of(element).filter(|head| self.is_context(head, parent));
+            if let Some(head) = head {
+                self.context(element, head, parent, walker.visitor.report);
+                continue;
+            }
+            if parent.holds != Holds::Anything {
+                walker.visitor.report.add(Rule::ContextUnexpected, |finding| {
+                    let found =
+                        Quoted(element.bytes.split(|&byte| byte == 0).next().unwrap_or_default());
+                    let finding = finding.says(format!(
+                        "only the layout's contexts belong here, and this is {found}"
+                    ));
+                    finding.values("a context", found).at(element.offset, path())
+                });
+            }
+            walker.packet(element, nesting);
+        }
+    }
+
+    fn is_context(&self, head: &Head<'_>, parent: &Parent<'_>) -> bool {
+        let has_context_tags =
+            || head.tags.bytes == self.tags.as_bytes() || head.tags.bytes == parent.tags;
+        match parent.holds {
+            Holds::Roots => self.name_of(head.address, parent).is_some(),
+            Holds::Registers => has_context_tags() || self.name_of(head.address, parent).is_some(),
+            // A message may have these tags by chance, but hardly a bundle in the same place too.
+            Holds::Anything => {
+                let to_bundle = self.layout.field_offset(0).unsigned_abs() as usize;
+                head.tags.bytes == self.tags.as_bytes()
+                    && head.arguments.after(to_bundle).bytes.starts_with(MARKER)
+            }
+        }
+    }
+
+    /// The layout's name for the context at `address`, unless an earlier one has taken it.
+    fn name_of(&self, address: [u8; 3], parent: &Parent<'_>) -> Option<&'l str> {
+        let name = match (parent.holds, &address) {
+            (Holds::Roots, b"/sx") => Some("status"),
+            (Holds::Roots, b"/cx") => Some("context"),
+            (Holds::Registers, _) => vm::name_of(self.layout, &address),
+            _ => None,
+        };
+        name.filter(|name| !self.named.iter().any(|taken| taken == name))
+    }
+
+    fn context(
+        &mut self,
+        element: Span<'a>,
+        head: Head<'a>,
+        parent: &Parent<'_>,
+        report: &mut Report,
+    ) {
+        let has_its_tags = head.tags.bytes == self.tags.as_bytes();
+        let mut shape = Shape::of(element, head, self.layout, has_its_tags);
+        let bundle = shape.bundle_word.and_then(|word| {
+            let mut space = element.after(word - element.offset);
+            let size =
+                space.take(4)?.size().filter(|&size| size >= BUNDLE_HEADER_LEN && size % 4 == 0)?;
+            space.take(size).filter(|_| space.len() >= 4)
+        });
+        let name = self.name_of(head.address, parent);
+        self.named.extend(name.map(String::from));
+        let context = Context {
+            address: head.address,
+            name: name.map(String::from),
+            depth: parent.context.map_or(0, |parent| parent.depth) + 1,
+            span: element.offset - 4..element.end(),
+            slots: core::mem::take(&mut shape.slots),
+            bundle_start: shape.bundle_word.map(|word| word + 4),
+            bundle: bundle.map(|bundle| bundle.offset..bundle.end()),
+        };
+
+        let is_stale = !has_its_tags
+            || context.bundle_start != Some(context.span.start + self.layout.bundle_offset());
+        let mut checks =
+            Checks { image: self.image, layout: self.layout, context: &context, report, is_stale };
+        checks.tags(head, &self.tags);
+        checks.cache(head.arguments.offset);
+        checks.fixed_fields(&shape);
+        checks.offsets(parent.start);
+        checks.space();
+
+        if let Some(bundle) = bundle {
+            let is_vm = name == Some("context")
+                && (self.wanted == Some(Kind::Vm) || vm::is_vm(bundle, self.layout));
+            if is_vm {
+                self.kind = Kind::Vm;
+            }
+            let holds = if is_vm { Holds::Registers } else { Holds::Anything };
+            self.bundle(
+                bundle,
+                &Parent {
+                    context: Some(&context),
+                    start: bundle.offset,
+                    holds,
+                    tags: head.tags.bytes,
+                },
+                report,
+            );
+        }
+        if self.keeps_all || name.is_some() {
+            self.contexts.push(context);
+        }
+    }
+}
+
+fn check_roots(image: &Image<'_>, layout: &Layout, wanted: Option<Kind>, report: &mut Report) {
+    let first = 4 + BUNDLE_HEADER_LEN;
+    let (status, working) = (image.named("status"), image.named("context"));
+    for (address, context) in [("/sx", status), ("/cx", working)] {
+        if context.is_none() {
+            report.add(Rule::ContextMissing, |finding| {
+                finding
+                    .says(format!("the image has no context {address}"))
+                    .values(address, "nothing")
+                    .at(first, "")
+            });
+        }
+    }
+    if let Some((status, working)) =
+        status.zip(working).filter(|(status, working)| working.span.start < status.span.start)
+    {
+        report.add(Rule::ContextMissing, |finding| {
+            finding
+                .says("/sx must come before /cx")
+                .values("/sx", "/cx")
+                .at(working.span.start, status.to_string())
+        });
+    }
+
+    let declared = &layout.declaration().context;
+    let size = status.and_then(|status| status.room()?.checked_sub(BUNDLE_HEADER_LEN));
+    if let Some((status, size)) = status.zip(size).filter(|&(_, size)| size != declared.status_size)
+    {
+        report.add(Rule::ContextStatusSize, |finding| {
+            let source = source(layout, &declared.status_size_macro, declared.status_size);
+            let finding = finding.says(format!("/sx has {size} bytes of space; {source}"));
+            finding.values(declared.status_size, size).at(status.span.start, status.to_string())
+        });
+    }
+    if let Some(working) =
+        working.filter(|_| wanted == Some(Kind::Context) && image.kind == Kind::Vm)
+    {
+        report.add(Rule::ContextUnexpected, |finding| {
+            finding
+                .says("this is a VM, and a context is called for")
+                .values("a context", "a VM")
+                .at(working.span.start, working.to_string())
+        });
+    }
+}

@@ -1,0 +1,85 @@
+//! The reader of ose-verify: says where OSC bytes are wrong, prints them and compares them.
+//!
+//! ```
+//! use ose_validate::{Dialect, Rule, validate};
+//!
+//! assert!(validate(b"/a\0\0,i\0\0\0\0\0\x01", Dialect::Osc).is_ok());
+//!
+//! let report = validate(b"/a\0\0,s\0\0x\0\0!", Dialect::Osc);
+//! assert_eq!(report.findings()[0].rule, Rule::Padding);
+//! assert_eq!(report.findings()[0].offset, Some(10));
+//! ```
+//!
+//! Without the `images` feature the crate is `no_std` and needs only `alloc`.
+
+#![no_std]
+#![forbid(unsafe_code)]
+// Its input is wrong by definition, so nothing here may be able to panic on it.
+#![warn(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+extern crate alloc;
+
+#[cfg(feature = "diff")]
+mod diff;
+mod explain;
+#[doc(hidden)]
+mod framing;
+mod hint;
+#[cfg(feature = "images")]
+mod image;
+mod limits;
+mod print;
+mod report;
+mod trail;
+mod walk;
+
+use core::fmt::Display;
+
+#[cfg(feature = "diff")]
+pub use diff::{Difference, diff};
+#[cfg(feature = "images")]
+pub use image::validate_image;
+pub use report::{Finding, Report, Rule, Severity, UnknownRule};
+
+/// Which packets count as well-formed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// OSC 1.0, with the type tags of OSC 1.1 and the common optional ones.
+    #[default]
+    Osc,
+    /// What libose writes: also any address and the tags `C`, `k` and `H`. Text and the order of
+    /// time tags draw no warning.
+    Ose,
+}
+
+/// Checks one packet against every rule. A packet with no finding costs no allocation.
+#[inline]
+pub fn validate(packet: &(impl AsRef<[u8]> + ?Sized), dialect: Dialect) -> Report {
+    let packet = packet.as_ref();
+    if walk::is_faultless(packet, dialect) {
+        Report::default()
+    } else {
+        explain::report(packet, dialect)
+    }
+}
+
+/// Any bytes as notation that encodes to the same bytes.
+///
+/// ```
+/// let dirty = b"/a\0\0,s\0\0x\0\0!";
+/// assert_eq!(ose_validate::show(dirty).to_string(), r#""/a"("x" pad(b"\0\0!"))"#);
+/// ```
+pub fn show(packet: &(impl AsRef<[u8]> + ?Sized)) -> impl Display + '_ {
+    print::Notation(packet.as_ref())
+}
+
+/// Shared with the other ose-verify crates. Not public API: any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::framing::{Frame, Frames, Framing, validate_stream};
+    #[cfg(feature = "images")]
+    pub use crate::image::{Context, Image, Kind, is_image, layout_of};
+    pub use crate::limits::{MAX_INPUT_LEN, MAX_LISTED};
+    pub use crate::print::{Count, HexView, Printable, Region, packet_regions};
+}

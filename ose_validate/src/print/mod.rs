@@ -1,0 +1,18 @@
+//! Bytes as text. Nothing from the input reaches the output as a control character.
+
+mod hex_view;
+mod message;
+mod notation;
+mod regions;
+mod repair;
+mod value;
+mod words;
+
+pub use hex_view::HexView;
+pub(crate) use notation::Notation;
+#[cfg(feature = "images")]
+pub(crate) use regions::Annotator;
+pub use regions::{Region, packet_regions};
+pub(crate) use value::{Brief, TimeTag};
+pub use words::{Count, Printable};
+pub(crate) use words::{Hex, Quoted};

@@ -1,0 +1,100 @@
+//! Any bytes as notation that encodes to the same bytes: packets and bundles.
+
+use core::fmt::{self, Display, Formatter, Write};
+
+use super::repair;
+use super::value::{Bytes, NewLine, TimeTag};
+use crate::Dialect;
+use crate::limits::{MAX_DEPTH, MAX_REPAIRS};
+use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Span, Walker, is_bundle, is_faultless};
+
+pub(crate) struct Notation<'a>(pub &'a [u8]);
+
+impl Display for Notation<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut packet = Span::new(self.0);
+        let body = packet.after(4);
+        let has_prefix = packet.size() == Some(body.len()) && !body.is_empty();
+        if has_prefix && !is_faultless(packet.bytes, Dialect::Ose) {
+            f.write_str("sized ")?;
+            packet = body;
+        }
+        Printer { out: f, repairs: MAX_REPAIRS }.packet(packet, Level::default())
+    }
+}
+
+pub(super) struct Printer<'w> {
+    pub out: &'w mut dyn Write,
+    /// How many more wrong size words it may try to see past.
+    pub repairs: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Level {
+    /// Nesting, as the limit counts it.
+    pub depth: usize,
+    pub indent: usize,
+}
+
+impl Level {
+    pub fn takes_bundle(self, bytes: &[u8]) -> bool {
+        is_bundle(bytes) && self.depth < MAX_DEPTH
+    }
+
+    fn takes_structure(self, bytes: &[u8]) -> bool {
+        if bytes.starts_with(MARKER) { self.takes_bundle(bytes) } else { bytes.contains(&0) }
+    }
+}
+
+impl Printer<'_> {
+    fn packet(&mut self, packet: Span<'_>, level: Level) -> fmt::Result {
+        if !level.takes_structure(packet.bytes) {
+            self.raw(packet, level)
+        } else if is_bundle(packet.bytes) {
+            self.bundle(packet, level)
+        } else {
+            self.message(packet, level)
+        }
+    }
+
+    pub fn raw(&mut self, span: Span<'_>, level: Level) -> fmt::Result {
+        write!(self.out, "raw({})", Bytes { bytes: span.bytes, indent: level.indent })
+    }
+
+    pub fn bundle(&mut self, bundle: Span<'_>, level: Level) -> fmt::Result {
+        match bundle.after(MARKER.len()).bytes.first_chunk().copied().map_or(0, u64::from_be_bytes)
+        {
+            0 => self.out.write_str("bundle {")?,
+            time => write!(self.out, "bundle({}) {{", TimeTag(time))?,
+        }
+        let mut rest = bundle.after(BUNDLE_HEADER_LEN);
+        if !rest.is_empty() {
+            let inner = Level { depth: level.depth + 1, indent: level.indent + 1 };
+            while !rest.is_empty() {
+                write!(self.out, "{}", NewLine(inner.indent))?;
+                self.element(&mut rest, inner)?;
+                self.out.write_char(',')?;
+            }
+            write!(self.out, "{}", NewLine(level.indent))?;
+        }
+        self.out.write_char('}')
+    }
+
+    /// Prints the element at the start of `rest`, and takes it off.
+    fn element(&mut self, rest: &mut Span<'_>, level: Level) -> fmt::Result {
+        let mut element = Walker::new((), Dialect::Ose).next_element(&mut { *rest });
+        if self.repairs > 0 && !element.is_some_and(repair::fills_its_size) {
+            self.repairs -= 1;
+            element = repair::element_by_content(*rest).or(element);
+        }
+        let (Some(element), Some(size)) = (element, rest.int()) else {
+            return self.raw(rest.take_up_to(usize::MAX), level);
+        };
+        // `raw` gets no size word unless it is given one.
+        if rest.size() != Some(element.len()) || !level.takes_structure(element.bytes) {
+            write!(self.out, "size({size}) ")?;
+        }
+        *rest = rest.after(4 + element.len());
+        self.packet(element, level)
+    }
+}

@@ -1,0 +1,50 @@
+//! Sees past a wrong size word, so that it prints as `size(N)` and not as raw bytes.
+
+use crate::Dialect;
+use crate::walk::{BUNDLE_HEADER_LEN, Fault, Problem, Span, Visitor, Walker, elements, is_bundle};
+
+/// Whether `element`'s own structure ends exactly where its size word says.
+pub(super) fn fills_its_size(element: Span<'_>) -> bool {
+    let end =
+        if is_bundle(element.bytes) { boundaries(element).last() } else { message_end(element) };
+    end == Some(element.end())
+}
+
+/// The element after the size word at the start of `rest`, as far as its own structure reaches,
+/// if a sound element or the end of the bundle follows it.
+pub(super) fn element_by_content(rest: Span<'_>) -> Option<Span<'_>> {
+    let mut after = rest.after(4);
+    let end = if is_bundle(after.bytes) {
+        // A bundle's siblings read like more elements of its own, so only the size can say where it ends.
+        let stated = after.offset.saturating_add(rest.size()?);
+        boundaries(after).min_by_key(|end| end.abs_diff(stated))?
+    } else {
+        message_end(after)?
+    };
+    let element = after.take(end - after.offset)?;
+    let follows_well = after.is_empty()
+        || Walker::new((), Dialect::Ose).next_element(&mut after).is_some_and(fills_its_size);
+    follows_well.then_some(element)
+}
+
+/// Every offset at which `bundle` could end.
+fn boundaries(bundle: Span<'_>) -> impl Iterator<Item = usize> {
+    core::iter::once(bundle.offset + BUNDLE_HEADER_LEN).chain(elements(bundle).map(Span::end))
+}
+
+/// Where the message at the start of `bytes` ends, going by its type tags.
+fn message_end(bytes: Span<'_>) -> Option<usize> {
+    struct End(Option<usize>);
+    impl Visitor<'_> for End {
+        fn fault(&mut self, fault: Fault<'_>) {
+            match fault.problem {
+                Problem::Trailing => self.0 = self.0.and(Some(fault.span.offset)),
+                Problem::Padding | Problem::ArrayNotClosed | Problem::ArrayNotOpen => {}
+                _ => self.0 = None,
+            }
+        }
+    }
+    let mut walker = Walker::new(End(Some(bytes.end())), Dialect::Ose);
+    walker.message(bytes, 0);
+    walker.visitor.0
+}

@@ -1,0 +1,72 @@
+use alloc::string::{String, ToString};
+
+use super::{Rule, Severity};
+
+/// One thing that is wrong, from a header mismatch to a byte of padding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The rule that is broken.
+    pub rule: Rule,
+    /// The rule's severity.
+    pub severity: Severity,
+    /// Where, in bytes from the start of the input.
+    pub offset: Option<usize>,
+    /// Where, in words: `element 1 "/b", argument 0 (s), padding`.
+    pub path: String,
+    /// What is wrong, as a sentence that has both values. Its wording may change.
+    pub message: String,
+    /// The value that belongs here.
+    pub expected: Option<String>,
+    /// The value that is here.
+    pub found: Option<String>,
+    /// What follows from it.
+    pub note: Option<String>,
+    /// What to do.
+    pub help: Option<String>,
+    /// It has one cause with the others of its rule, so the text shows only the first.
+    pub(crate) shares_cause: bool,
+}
+
+#[doc(hidden)]
+impl Finding {
+    pub(super) fn new(rule: Rule) -> Self {
+        Self {
+            rule,
+            severity: rule.severity(),
+            offset: None,
+            path: String::new(),
+            message: String::new(),
+            expected: None,
+            found: None,
+            note: None,
+            help: None,
+            shares_cause: false,
+        }
+    }
+
+    #[must_use]
+    pub fn says(self, message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..self }
+    }
+
+    #[must_use]
+    pub fn at(self, offset: impl Into<Option<usize>>, path: impl Into<String>) -> Self {
+        Self { offset: offset.into(), path: path.into(), ..self }
+    }
+
+    #[must_use]
+    pub fn values(self, expected: impl ToString, found: impl ToString) -> Self {
+        Self { expected: Some(expected.to_string()), found: Some(found.to_string()), ..self }
+    }
+
+    #[must_use]
+    pub fn note(self, note: impl Into<String>) -> Self {
+        Self { note: Some(note.into()), ..self }
+    }
+
+    #[must_use]
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}

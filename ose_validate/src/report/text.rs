@@ -1,0 +1,110 @@
+//! A report as text, in the manner of rustc.
+
+use alloc::vec::Vec;
+use core::fmt::{self, Display, Formatter};
+
+use super::{Finding, Report, Severity};
+use crate::limits::MAX_LISTED;
+use crate::print::{Count, Printable};
+
+pub(super) struct Text<'a> {
+    pub report: &'a Report,
+    pub file: &'a str,
+}
+
+/// Findings that read alike, of which only the first is spelt out.
+struct Group<'a> {
+    first: &'a Finding,
+    more: usize,
+    note: Option<&'a str>,
+}
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let shown = self.report.findings().get(..MAX_LISTED).unwrap_or(self.report.findings());
+        let groups = groups(shown);
+        for (index, group) in groups.iter().enumerate() {
+            self.group(f, group)?;
+            // A remedy is printed once, after the last finding that it mends.
+            let help = group.first.help.as_deref();
+            let comes_again =
+                groups.iter().skip(index + 1).any(|later| later.first.help.as_deref() == help);
+            if let Some(help) = help.filter(|_| !comes_again) {
+                writeln!(f, "{}: {}", Styled(CYAN, "help", f.alternate()), Printable(help))?;
+            }
+        }
+        match self.report.count(Severity::Error) + self.report.count(Severity::Warning)
+            - shown.len()
+        {
+            0 => Ok(()),
+            hidden => writeln!(f, "... and {} not shown", Count(hidden, "more finding")),
+        }
+    }
+}
+
+impl Text<'_> {
+    fn group(
+        &self,
+        f: &mut Formatter<'_>,
+        &Group { first, more, note }: &Group<'_>,
+    ) -> fmt::Result {
+        let colour = f.alternate();
+        let style = if first.severity == Severity::Error { RED } else { YELLOW };
+        write!(f, "{}", Styled(style, format_args!("{}[{}]", first.severity, first.rule), colour))?;
+        writeln!(f, "{}", Styled(BOLD, format_args!(": {}", Printable(&first.message)), colour))?;
+
+        if !self.file.is_empty() || first.offset.is_some() || !first.path.is_empty() {
+            write!(f, "  {}", Styled(BLUE, "-->", colour))?;
+            if !self.file.is_empty() {
+                write!(f, " {}", Printable(self.file))?;
+            }
+            if let Some(offset) = first.offset {
+                write!(f, " at {offset:#x}")?;
+            }
+            if !first.path.is_empty() {
+                let comma = if self.file.is_empty() && first.offset.is_none() { "" } else { "," };
+                write!(f, "{comma} {}", Printable(&first.path))?;
+            }
+            if more > 0 {
+                write!(f, " (and {more} more)")?;
+            }
+            writeln!(f)?;
+        }
+        note.map_or(Ok(()), |note| {
+            writeln!(f, "  {} note: {}", Styled(BLUE, "=", colour), Printable(note))
+        })
+    }
+}
+
+fn groups(findings: &[Finding]) -> Vec<Group<'_>> {
+    let mut groups: Vec<Group<'_>> = Vec::new();
+    for finding in findings {
+        let alike = |first: &Finding| {
+            first.rule == finding.rule && first.shares_cause && finding.shares_cause
+        };
+        match groups.iter_mut().find(|group| alike(group.first)) {
+            Some(group) => {
+                group.more += 1;
+                group.note = group.note.or(finding.note.as_deref());
+            }
+            None => groups.push(Group { first: finding, more: 0, note: finding.note.as_deref() }),
+        }
+    }
+    groups
+}
+
+const BOLD: &str = "1";
+const RED: &str = "1;31";
+const YELLOW: &str = "1;33";
+const BLUE: &str = "1;34";
+const CYAN: &str = "1;36";
+
+/// An ANSI style, the text, and whether to apply the one to the other.
+struct Styled<T>(&'static str, T, bool);
+
+impl<T: Display> Display for Styled<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(style, text, colour) = self;
+        if *colour { write!(f, "\x1b[{style}m{text}\x1b[0m") } else { text.fmt(f) }
+    }
+}

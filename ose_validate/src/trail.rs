@@ -1,0 +1,96 @@
+//! Where the walker is, in words: `element 1 "/b", argument 0 (s), padding`.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+use crate::print::Quoted;
+use crate::walk::{Field, Kind};
+
+#[derive(Default)]
+pub(crate) struct Trail<'a> {
+    /// How many elements each open bundle has begun.
+    elements: Vec<usize>,
+    address: Option<&'a [u8]>,
+    /// How many arguments the message has begun.
+    arguments: usize,
+    /// The last field that was not padding.
+    pub owner: Option<Field<'a>>,
+    in_padding: bool,
+}
+
+impl<'a> Trail<'a> {
+    #[inline]
+    pub fn follow(&mut self, field: Field<'a>) {
+        let after_blob_size = self.owner.is_some_and(|owner| owner.kind == Kind::BlobSize);
+        self.in_padding = matches!(field.kind, Kind::Padding { .. });
+        match field.kind {
+            Kind::Padding { .. } => return,
+            Kind::TimeTag => self.elements.push(0),
+            Kind::ElementSize => {
+                if let Some(begun) = self.elements.last_mut() {
+                    *begun += 1;
+                }
+                self.address = None;
+            }
+            Kind::Address => (self.address, self.arguments) = (Some(field.span.bytes), 0),
+            Kind::Argument(b'[' | b']') | Kind::Marker | Kind::TypeTags | Kind::Unread => {}
+            Kind::Argument(_) if after_blob_size => {}
+            Kind::Argument(_) | Kind::BlobSize => self.arguments += 1,
+        }
+        self.owner = Some(field);
+    }
+
+    pub fn end_bundle(&mut self) {
+        self.elements.pop();
+    }
+
+    /// The path to the current element, and then to `part` of it.
+    pub fn to(&self, part: &str) -> String {
+        let indexes = self.elements.iter().filter_map(|begun| begun.checked_sub(1));
+        let elements: Vec<_> = indexes.map(|index| format!("element {index}")).collect();
+        let element = match self.address.map(Quoted) {
+            Some(address) if elements.is_empty() => address.to_string(),
+            Some(address) => format!("{} {address}", elements.join(", ")),
+            None => elements.join(", "),
+        };
+        join(&element, part)
+    }
+
+    /// The path to the last field.
+    pub fn here(&self) -> String {
+        self.to(&self.part())
+    }
+
+    /// The last field's name within its element.
+    pub fn part(&self) -> String {
+        let argument = |tag| argument(self.arguments.saturating_sub(1), tag);
+        let mut parts = vec![match self.owner.map(|owner| owner.kind) {
+            Some(Kind::Marker) => "bundle marker".into(),
+            Some(Kind::TimeTag) => "time tag".into(),
+            Some(Kind::ElementSize) => "size word".into(),
+            Some(Kind::Address) => "address".into(),
+            Some(Kind::TypeTags) => "type tags".into(),
+            Some(Kind::BlobSize) => join(&argument(b'b'), "size word"),
+            Some(Kind::Argument(tag)) => argument(tag),
+            Some(Kind::Padding { .. } | Kind::Unread) | None => "unreadable bytes".into(),
+        }];
+        parts.extend(self.in_padding.then(|| "padding".into()));
+        parts.join(", ")
+    }
+
+    /// The path to the argument that should have come next.
+    pub fn to_next_argument(&self, tag: u8) -> String {
+        self.to(&argument(self.arguments, tag))
+    }
+}
+
+fn argument(index: usize, tag: u8) -> String {
+    format!("argument {index} ({})", tag.escape_ascii())
+}
+
+/// Two parts of a path, either of which may be empty.
+pub(crate) fn join(outer: &str, inner: &str) -> String {
+    let comma = if outer.is_empty() || inner.is_empty() { "" } else { ", " };
+    format!("{outer}{comma}{inner}")
+}

@@ -1,0 +1,73 @@
+//! What the walker yields.
+
+use super::{AddressFault, Span};
+
+pub(crate) trait Visitor<'a> {
+    #[inline]
+    fn field(&mut self, _: Field<'a>) {}
+
+    /// Follows the field that it is about, if that field could be read.
+    #[inline]
+    fn fault(&mut self, _: Fault<'a>) {}
+
+    /// Closes the bundle that the last open time tag began.
+    #[inline]
+    fn end_bundle(&mut self) {}
+}
+
+impl Visitor<'_> for () {}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Field<'a> {
+    pub span: Span<'a>,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Marker,
+    TimeTag,
+    ElementSize,
+    Address,
+    TypeTags,
+    BlobSize,
+    /// The data of the argument with this tag. It is empty for `T`, `[` and the like.
+    Argument(u8),
+    /// Follows every string and blob. A string's padding starts with its terminator.
+    Padding {
+        is_clean: bool,
+    },
+    /// Bytes that a fault has left without a meaning.
+    Unread,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fault<'a> {
+    /// Starts at the fault. For a bad size it runs on over all that the size could cover.
+    pub span: Span<'a>,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Problem {
+    TooLong,
+    TooDeep,
+    PacketSize,
+    Marker,
+    NoTimeTag,
+    TimeOrder { outer: u64 },
+    ElementSize,
+    NoSlash,
+    AddressCharacter(AddressFault),
+    Unterminated,
+    Padding,
+    NonAscii,
+    NoTypeTags,
+    NoComma,
+    UnknownTag,
+    ArrayNotClosed,
+    ArrayNotOpen,
+    Truncated { tag: u8, needed: u8 },
+    BlobSize,
+    Trailing,
+}

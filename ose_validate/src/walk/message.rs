@@ -1,0 +1,246 @@
+//! The walk of one message.
+
+use super::{Kind, Problem, Span, Visitor, Walker, address, scan};
+use crate::Dialect;
+use crate::limits::MAX_DEPTH;
+
+/// In [`WIDTHS`], a tag that takes more than stepping over its bytes.
+const SPECIAL: u8 = u8::MAX;
+
+/// The width of each tag's argument. A table look-up keeps a run of numbers free of branches.
+#[expect(clippy::indexing_slicing, reason = "evaluated at compile time")]
+const WIDTHS: [u8; 256] = {
+    let mut widths = [SPECIAL; 256];
+    let mut tag = 0;
+    while tag < 256 {
+        widths[tag] = match tag as u8 {
+            b'T' | b'F' | b'N' | b'I' => 0,
+            b'i' | b'f' | b'r' | b'm' => 4,
+            b'h' | b't' | b'd' => 8,
+            _ => SPECIAL,
+        };
+        tag += 1;
+    }
+    widths
+};
+
+#[inline(always)]
+fn width(tag: u8) -> u8 {
+    WIDTHS.get(usize::from(tag)).copied().unwrap_or(SPECIAL)
+}
+
+fn is_known(tag: u8, dialect: Dialect) -> bool {
+    width(tag) != SPECIAL
+        || b"sSbc[]".contains(&tag)
+        || (dialect == Dialect::Ose && b"CkH".contains(&tag))
+}
+
+impl<'a, V: Visitor<'a>> Walker<V> {
+    #[inline(always)]
+    pub fn message(&mut self, mut rest: Span<'a>, depth: usize) {
+        let is_whole =
+            self.address(&mut rest).and_then(|()| self.tags_and_arguments(&mut rest, depth));
+        if !rest.is_empty() {
+            if is_whole.is_some() {
+                self.fault(rest, Problem::Trailing);
+            }
+            self.skip(rest);
+        }
+    }
+
+    #[inline(always)]
+    fn address(&mut self, rest: &mut Span<'a>) -> Option<()> {
+        if rest.bytes.first() != Some(&b'/') && self.dialect == Dialect::Osc {
+            self.fault(*rest, Problem::NoSlash);
+            // A forgotten slash leaves the rest worth reading. Anything else is not a message.
+            rest.bytes.first().filter(|byte| matches!(byte, b' '..=b'~'))?;
+        }
+        self.string(rest, Kind::Address, scan::address).map(drop)
+    }
+
+    #[inline(always)]
+    fn tags_and_arguments(&mut self, rest: &mut Span<'a>, depth: usize) -> Option<()> {
+        if rest.is_empty() {
+            self.fault(*rest, Problem::NoTypeTags);
+            return None;
+        }
+        let all_tags = self.string(rest, Kind::TypeTags, scan::text)?;
+        if all_tags.bytes.first() != Some(&b',') {
+            self.fault(all_tags, Problem::NoComma);
+            return None;
+        }
+
+        let (mut open_arrays, mut outermost) = (0_usize, 0);
+        let tags = all_tags.after(1);
+        for (index, &tag) in tags.bytes.iter().enumerate() {
+            let read = match (width(tag), tag) {
+                (SPECIAL, b's' | b'S') => {
+                    self.string(rest, Kind::Argument(tag), scan::text).map(drop)
+                }
+                (SPECIAL, b'b') => self.blob(rest, tags.after(index)),
+                (SPECIAL, b'[') => {
+                    if open_arrays == 0 {
+                        outermost = index;
+                    }
+                    open_arrays = open_arrays.wrapping_add(1);
+                    self.open_array(*rest, tags.after(index), depth.wrapping_add(open_arrays))
+                }
+                (SPECIAL, b']') => {
+                    self.field(rest.first(0), Kind::Argument(tag));
+                    match open_arrays.checked_sub(1) {
+                        Some(fewer) => open_arrays = fewer,
+                        None => self.fault(tags.after(index), Problem::ArrayNotOpen),
+                    }
+                    Some(())
+                }
+                (SPECIAL, _) => self.rare_argument(rest, tag, tags.after(index)),
+                (width, _) => self.fixed(rest, tag, width, tags.after(index)).map(drop),
+            };
+            read?;
+        }
+        if open_arrays != 0 {
+            self.fault(tags.after(outermost), Problem::ArrayNotClosed);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn open_array(&mut self, rest: Span<'a>, tags: Span<'a>, depth: usize) -> Option<()> {
+        if depth > MAX_DEPTH {
+            self.fault(tags, Problem::TooDeep);
+            return None;
+        }
+        self.field(rest.first(0), Kind::Argument(b'['));
+        Some(())
+    }
+
+    #[inline(always)]
+    fn rare_argument(&mut self, rest: &mut Span<'a>, tag: u8, tags: Span<'a>) -> Option<()> {
+        super::cold();
+        match (tag, self.dialect) {
+            (b'c', dialect) => {
+                let character = self.fixed(rest, tag, 4, tags)?;
+                if dialect == Dialect::Osc && character.size() > Some(0x7f) {
+                    self.fault(character, Problem::NonAscii);
+                }
+                Some(())
+            }
+            (b'C' | b'k', Dialect::Ose) => self.fixed(rest, tag, 4, tags).map(drop),
+            (b'H', Dialect::Ose) => self.fixed(rest, tag, 8, tags).map(drop),
+            _ => {
+                self.fault(tags, Problem::UnknownTag);
+                None
+            }
+        }
+    }
+
+    /// `tags` start with this argument's.
+    #[inline(always)]
+    fn fixed(
+        &mut self,
+        rest: &mut Span<'a>,
+        tag: u8,
+        width: u8,
+        tags: Span<'a>,
+    ) -> Option<Span<'a>> {
+        let Some(argument) = rest.take(width.into()) else {
+            self.ran_out(*rest, Problem::Truncated { tag, needed: width }, tags);
+            return None;
+        };
+        self.field(argument, Kind::Argument(tag));
+        Some(argument)
+    }
+
+    #[inline(always)]
+    fn blob(&mut self, rest: &mut Span<'a>, tags: Span<'a>) -> Option<()> {
+        let start = *rest;
+        let Some(word) = rest.take(4) else {
+            self.ran_out(start, Problem::Truncated { tag: b'b', needed: 4 }, tags);
+            return None;
+        };
+        self.field(word, Kind::BlobSize);
+        let data = word.size().and_then(|size| rest.take(size));
+        if data.is_none() {
+            self.ran_out(start, Problem::BlobSize, tags);
+        }
+        let shown = data.unwrap_or_else(|| rest.take_up_to(usize::MAX));
+        self.field(shown, Kind::Argument(b'b'));
+
+        let needed = shown.len().wrapping_neg() % 4;
+        let padding = rest.take_up_to(needed);
+        // The padding is the low bytes of the blob's last word.
+        let last_word =
+            start.first(start.len().wrapping_sub(rest.len())).bytes.last_chunk().copied();
+        let dirt = last_word.map_or(0, u32::from_be_bytes) & !(u32::MAX << needed.wrapping_mul(8));
+        let is_clean = padding.len() == needed && dirt == 0;
+        self.field(padding, Kind::Padding { is_clean });
+        data?;
+        if !is_clean {
+            self.fault(padding, Problem::Padding);
+        }
+        Some(())
+    }
+
+    /// Tags that run on into the data also run out of bytes; then the first bad tag is the cause.
+    #[cold]
+    fn ran_out(&mut self, rest: Span<'a>, problem: Problem, tags: Span<'a>) {
+        match tags.bytes.iter().position(|&tag| !is_known(tag, self.dialect)) {
+            Some(index) => self.fault(tags.after(index), Problem::UnknownTag),
+            None => self.fault(rest, problem),
+        }
+    }
+
+    /// Reads a string and its padding, and returns its text. `marks` picks the bytes that need a
+    /// closer look.
+    #[inline(always)]
+    fn string(
+        &mut self,
+        rest: &mut Span<'a>,
+        kind: Kind,
+        marks: impl Fn(u64) -> u64,
+    ) -> Option<Span<'a>> {
+        let Some(len) = scan::ordinary_len(rest.bytes, marks) else {
+            let mut copy = *rest;
+            let text = self.unusual_string(&mut copy, kind);
+            *rest = copy;
+            return text;
+        };
+        let mut padding = rest.take((len | 3).wrapping_add(1))?;
+        let text = padding.take(len)?;
+        self.field(text, kind);
+        self.field(padding, Kind::Padding { is_clean: true });
+        Some(text)
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn unusual_string(&mut self, rest: &mut Span<'a>, kind: Kind) -> Option<Span<'a>> {
+        let len = core::ffi::CStr::from_bytes_until_nul(rest.bytes)
+            .map_or(rest.len(), |text| text.count_bytes());
+        let text = rest.take(len)?;
+        self.field(text, kind);
+        if rest.is_empty() {
+            self.fault(text, Problem::Unterminated);
+            self.field(*rest, Kind::Padding { is_clean: false });
+            return None;
+        }
+        if self.dialect == Dialect::Osc && kind != Kind::TypeTags {
+            if !text.bytes.is_ascii() {
+                self.fault(text, Problem::NonAscii);
+            }
+            if let Some(fault) =
+                (kind == Kind::Address).then(|| address::first_fault(text.bytes)).flatten()
+            {
+                self.fault(text, Problem::AddressCharacter(fault));
+            }
+        }
+        let needed = 4_usize.wrapping_sub(len % 4);
+        let padding = rest.take_up_to(needed);
+        let is_clean = padding.len() == needed && padding.bytes.iter().all(|&byte| byte == 0);
+        self.field(padding, Kind::Padding { is_clean });
+        if !is_clean {
+            self.fault(padding.after(1), Problem::Padding);
+        }
+        Some(text)
+    }
+}

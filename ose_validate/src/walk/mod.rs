@@ -1,0 +1,171 @@
+//! The one walker. It tells a visitor every field and every fault, with absolute offsets.
+//!
+//! The fields that it yields cover the input exactly, however broken that is. It is compiled once
+//! for each visitor, so the work that a visitor ignores costs nothing.
+
+#![warn(clippy::arithmetic_side_effects)]
+
+mod address;
+mod field;
+mod message;
+mod scan;
+mod span;
+
+pub(crate) use address::AddressFault;
+pub(crate) use field::{Fault, Field, Kind, Problem, Visitor};
+pub(crate) use span::Span;
+
+use crate::Dialect;
+use crate::limits::{MAX_DEPTH, MAX_INPUT_LEN};
+
+pub(crate) const MARKER: &[u8; 8] = b"#bundle\0";
+
+/// The marker and the time tag.
+pub(crate) const BUNDLE_HEADER_LEN: usize = 16;
+
+pub(crate) struct Walker<V> {
+    pub visitor: V,
+    dialect: Dialect,
+}
+
+/// What a packet needs to know of the bundles around it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Nesting {
+    pub depth: usize,
+    time: u64,
+}
+
+impl Nesting {
+    pub fn at(depth: usize) -> Self {
+        Self { depth, time: 0 }
+    }
+}
+
+pub(crate) fn is_faultless(packet: &[u8], dialect: Dialect) -> bool {
+    struct Faultless(bool);
+    impl Visitor<'_> for Faultless {
+        #[inline]
+        fn fault(&mut self, _: Fault<'_>) {
+            self.0 = false;
+        }
+    }
+    let mut walker = Walker::new(Faultless(true), dialect);
+    walker.whole(Span::new(packet));
+    walker.visitor.0
+}
+
+impl<'a, V: Visitor<'a>> Walker<V> {
+    pub fn new(visitor: V, dialect: Dialect) -> Self {
+        Self { visitor, dialect }
+    }
+
+    /// Walks a packet that stands alone.
+    #[inline]
+    pub fn whole(&mut self, packet: Span<'a>) {
+        if packet.len() > MAX_INPUT_LEN {
+            self.give_up::<()>(packet, Problem::TooLong);
+        } else if packet.is_empty() || !packet.len().is_multiple_of(4) {
+            self.give_up::<()>(packet, Problem::PacketSize);
+        } else {
+            self.packet(packet, Nesting::default());
+        }
+    }
+
+    /// Walks a message or a bundle of any length.
+    #[inline(always)]
+    pub fn packet(&mut self, packet: Span<'a>, nesting: Nesting) {
+        let is_bundle = packet.bytes.first() == Some(&b'#')
+            && (self.dialect == Dialect::Osc || packet.bytes.starts_with(MARKER));
+        if is_bundle { self.bundle(packet, nesting) } else { self.message(packet, nesting.depth) }
+    }
+
+    #[inline(never)]
+    fn bundle(&mut self, mut rest: Span<'a>, outer: Nesting) {
+        let Some(nesting) = self.bundle_header(&mut rest, outer) else { return };
+        while let Some(element) = self.next_element(&mut rest) {
+            self.packet(element, nesting);
+        }
+    }
+
+    /// Reads up to a bundle's first element, and returns the nesting of its elements.
+    #[inline(always)]
+    pub fn bundle_header(&mut self, rest: &mut Span<'a>, outer: Nesting) -> Option<Nesting> {
+        if !rest.bytes.starts_with(MARKER) {
+            return self.give_up(*rest, Problem::Marker);
+        }
+        if outer.depth >= MAX_DEPTH {
+            return self.give_up(*rest, Problem::TooDeep);
+        }
+        self.field(rest.take(MARKER.len())?, Kind::Marker);
+        let Some(tag) = rest.take(8) else { return self.give_up(*rest, Problem::NoTimeTag) };
+        self.field(tag, Kind::TimeTag);
+        let time = u64::from_be_bytes(*tag.bytes.first_chunk()?);
+        if time < outer.time && self.dialect == Dialect::Osc {
+            self.fault(tag, Problem::TimeOrder { outer: outer.time });
+        }
+        Some(Nesting { depth: outer.depth.wrapping_add(1), time })
+    }
+
+    /// Reads a size word and returns its element, unread. After `None` the bundle is over.
+    #[inline(always)]
+    pub fn next_element(&mut self, rest: &mut Span<'a>) -> Option<Span<'a>> {
+        if !rest.is_empty() {
+            let start = *rest;
+            let word = rest.take(4);
+            self.field(word.unwrap_or(start), Kind::ElementSize);
+            let size =
+                word.and_then(Span::size).filter(|&size| size != 0 && size.is_multiple_of(4));
+            if let Some(element) = size.and_then(|size| rest.take(size)) {
+                return Some(element);
+            }
+            self.fault(start, Problem::ElementSize);
+            if word.is_some() {
+                self.skip(*rest);
+            }
+        }
+        self.visitor.end_bundle();
+        None
+    }
+
+    #[inline(always)]
+    fn field(&mut self, span: Span<'a>, kind: Kind) {
+        self.visitor.field(Field { span, kind });
+    }
+
+    #[inline(always)]
+    fn fault(&mut self, span: Span<'a>, problem: Problem) {
+        cold();
+        self.visitor.fault(Fault { span, problem });
+    }
+
+    #[inline(always)]
+    fn skip(&mut self, rest: Span<'a>) {
+        if !rest.is_empty() {
+            self.field(rest, Kind::Unread);
+        }
+    }
+
+    /// Reports a fault at the start of `rest`, past which nothing can be read.
+    #[inline(always)]
+    fn give_up<T>(&mut self, rest: Span<'a>, problem: Problem) -> Option<T> {
+        self.fault(rest, problem);
+        self.skip(rest);
+        None
+    }
+}
+
+/// Tells the optimiser that the branch which calls it is rare.
+#[cold]
+fn cold() {}
+
+/// The elements of a bundle, up to its first bad size word.
+pub(crate) fn elements(mut bundle: Span<'_>) -> impl Iterator<Item = Span<'_>> {
+    let mut walker = Walker::new((), Dialect::Ose);
+    let is_bundle = walker.bundle_header(&mut bundle, Nesting::default()).is_some();
+    core::iter::from_fn(move || is_bundle.then(|| walker.next_element(&mut bundle))?).fuse()
+}
+
+/// Whether `bytes` have a bundle's whole header.
+pub(crate) fn is_bundle(bytes: &[u8]) -> bool {
+    bytes.len() >= BUNDLE_HEADER_LEN && bytes.starts_with(MARKER)
+}
