@@ -77,7 +77,7 @@ impl<'a> Image<'a> {
             .filter(move |context| context.depth == depth + 1)
     }
 
-    fn context_at(&self, size_word: usize) -> Option<&Context> {
+    pub fn context_at(&self, size_word: usize) -> Option<&Context> {
         self.contexts.get(
             self.contexts.binary_search_by_key(&size_word, |context| context.span.start).ok()?,
         )

@@ -1,0 +1,46 @@
+use std::fmt::{self, Display};
+use std::io::IsTerminal;
+
+/// Asserts that two OSC packets have the same bytes: `(actual, expected)`, each anything that is
+/// `AsRef<[u8]>`. A format string may follow, as in `assert_eq!`.
+///
+/// A failure names the first difference, then shows it in the notation and in hex.
+///
+/// ```should_panic
+/// # use ose_fixtures::{assert_osc_eq, osc};
+/// assert_osc_eq!(b"/b\0\0,s\0\0twoX", osc! { "/b"("two") });
+/// ```
+///
+/// ```text
+/// bytes differ at 0xb: "/b", argument 0 (s), padding
+///   expected  74 77 6f 00     "two"
+///   found     74 77 6f 58
+/// ```
+#[macro_export]
+macro_rules! assert_osc_eq {
+    ($actual:expr, $expected:expr $(,)?) => {
+        $crate::internal::assert_eq(&$actual, &$expected, ::core::option::Option::None)
+    };
+    ($actual:expr, $expected:expr, $($message:tt)+) => {
+        $crate::internal::assert_eq(&$actual, &$expected, ::core::option::Option::Some(::core::format_args!($($message)+)))
+    };
+}
+
+#[track_caller]
+pub fn assert_eq(
+    actual: &(impl AsRef<[u8]> + ?Sized),
+    expected: &(impl AsRef<[u8]> + ?Sized),
+    message: Option<fmt::Arguments<'_>>,
+) {
+    if let Some(difference) = ose_validate::diff(expected, actual) {
+        let message = message.map(|message| format!("{message}\n")).unwrap_or_default();
+        panic!("{message}{}", for_panic(&difference));
+    }
+}
+
+/// The text of a failure, in colour if a person is watching.
+pub(crate) fn for_panic(failure: &dyn Display) -> String {
+    let wants_colour = std::io::stderr().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    if wants_colour { format!("{failure:#}") } else { failure.to_string() }
+}

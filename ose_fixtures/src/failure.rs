@@ -1,0 +1,102 @@
+use std::fmt::{self, Display, Formatter};
+
+use ose_validate::internal::Printable;
+use ose_validate::{Difference, Report};
+
+/// Everything that was wrong with a fixture, a call or a suite.
+///
+/// The alternate form, `{:#}`, has ANSI colours.
+#[derive(Clone)]
+pub struct Failure {
+    pub(crate) problems: Vec<Problem>,
+    /// What the call printed.
+    pub(crate) output: String,
+}
+
+/// A sentence, and what backs it up.
+#[derive(Clone)]
+pub(crate) struct Problem {
+    title: String,
+    evidence: Evidence,
+    help: Option<String>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Evidence {
+    None,
+    Findings(Report),
+    Difference(Box<Difference>),
+    /// Only the notation of a difference.
+    Change(Box<Difference>),
+    Failure(Failure),
+}
+
+impl Problem {
+    pub fn new(title: impl Into<String>) -> Self {
+        Self::with(title, Evidence::None)
+    }
+
+    pub fn with(title: impl Into<String>, evidence: Evidence) -> Self {
+        Self { title: title.into(), evidence, help: None }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self { problems: vec![problem], output: String::new() }
+    }
+}
+
+impl Failure {
+    /// The first problem, in a line.
+    #[doc(hidden)]
+    pub fn summary(&self) -> String {
+        let Some(Problem { title, evidence, .. }) = self.problems.first() else {
+            return String::new();
+        };
+        let detail = match evidence {
+            Evidence::Findings(report) => {
+                report.findings().first().map(|first| format!(" {}", first.message))
+            }
+            Evidence::Difference(difference) => Some(format!(" {}", difference.summary())),
+            _ => None,
+        };
+        format!("{}{}", Printable(title), detail.unwrap_or_default())
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for (index, Problem { title, evidence, help }) in self.problems.iter().enumerate() {
+            let (bold, plain) = if f.alternate() { ("\x1b[1m", "\x1b[0m") } else { ("", "") };
+            writeln!(f, "{}{bold}{}{plain}", if index == 0 { "" } else { "\n" }, Printable(title))?;
+            match evidence {
+                Evidence::None => {}
+                Evidence::Findings(report) => report.fmt(f)?,
+                Evidence::Difference(difference) => difference.fmt(f)?,
+                Evidence::Change(difference) => difference.write_notation(f)?,
+                Evidence::Failure(failure) => failure.fmt(f)?,
+            }
+            if let Some(help) = help {
+                writeln!(f, "help: {help}")?;
+            }
+        }
+        if !self.output.is_empty() {
+            writeln!(f, "\nits output:")?;
+        }
+        self.output.lines().try_for_each(|line| writeln!(f, "  | {}", Printable(line)))
+    }
+}
+
+// `unwrap` and `?` in a test print `Debug`, and the reader there wants the message.
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_string())
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,60 @@
+//! Test OSC code byte for byte, against bytes that it had no part in making.
+//!
+//! ```
+//! use ose_fixtures::{assert_osc_eq, osc};
+//!
+//! # fn my_encoder() -> Vec<u8> { b"/a\0\0,i\0\0\0\0\0\x01".to_vec() }
+//! assert_osc_eq!(my_encoder(), osc! { "/a"(1) });
+//! ```
+//!
+//! For a C library whose state is an OSC bundle, start from a `Fixture`. It needs the default
+//! features; without them the crate has just the two macros, the packet builder and [`validate`].
+
+#[doc(hidden)]
+mod assert;
+#[cfg(feature = "transforms")]
+mod ending;
+#[cfg(feature = "transforms")]
+mod engine;
+#[cfg(feature = "transforms")]
+mod failure;
+#[cfg(feature = "transforms")]
+mod fixture;
+#[cfg(feature = "transforms")]
+mod judge;
+#[cfg(feature = "transforms")]
+mod limits;
+#[cfg(feature = "transforms")]
+mod outcome;
+#[cfg(feature = "transforms")]
+mod subject;
+#[cfg(feature = "transforms")]
+mod suite;
+#[cfg(feature = "transforms")]
+mod transform;
+
+pub use ose_ctosc::{Arg, Bundle, Message, Packet};
+pub use ose_ctosc_macros::osc;
+#[cfg(feature = "headers")]
+pub use ose_layout::Headers;
+pub use ose_validate::{Dialect, Rule, validate};
+#[cfg(feature = "transforms")]
+pub use {
+    ending::{Ending, OutOfBounds},
+    engine::{Guards, WorkingBundle},
+    failure::Failure,
+    fixture::Fixture,
+    ose_ctosc::ImageBuilder,
+    ose_layout::Layout,
+    outcome::Outcome,
+    suite::{Case, Suite, Summary},
+    transform::Transform,
+};
+
+/// Shared with the macros and the other ose-verify crates. Not public API: any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::assert::assert_eq;
+    #[cfg(feature = "transforms")]
+    pub use crate::engine::Stage;
+}

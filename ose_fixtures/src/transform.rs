@@ -1,0 +1,213 @@
+use std::fmt;
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::engine::{self, Settings, Stage};
+use crate::failure::{Evidence, Problem};
+use crate::judge::Terms;
+use crate::subject::{Subject, WORKING_BUNDLE};
+use crate::suite::Tally;
+use crate::{Ending, Fixture, Guards, Outcome, Rule, WorkingBundle};
+
+type Hook<'a> = Rc<dyn Fn(&mut WorkingBundle<'_>) + 'a>;
+
+/// A call that is about to be made: its image, and the terms on which it is judged.
+///
+/// # In the child
+///
+/// On Unix the closures run in a forked child, and run twice: once with a guard page flush against
+/// each end of the image. So whatever they do to memory is lost, and whatever they do outside it,
+/// such as writing a file, happens twice. The child has only the calling thread. It may allocate,
+/// but must not wait for a lock or a lazy value that another thread could have held at the fork;
+/// if it does, it times out. `cargo test` swallows its `println!`; write to
+/// [`std::io::stderr`] to see the text in a failure.
+#[derive(Clone)]
+#[must_use = "nothing runs until `when` or `run`"]
+pub struct Transform<'a> {
+    subject: Subject,
+    settings: Settings,
+    terms: Terms,
+    set_up: Option<Hook<'a>>,
+    tear_down: Option<Hook<'a>>,
+    /// The first mistake in describing the call. It is reported like any other failure.
+    mistake: Option<Problem>,
+    pub(crate) tally: Option<Tally>,
+}
+
+impl<'a> Transform<'a> {
+    pub(crate) fn of(subject: Subject) -> Self {
+        let (settings, terms) = (Settings::default(), Terms::default());
+        Self { subject, settings, terms, set_up: None, tear_down: None, mistake: None, tally: None }
+    }
+
+    /// A call on a bundle with no context around it: a size word, then the bytes that the pointer
+    /// points to, as `osc! { sized bundle { … } }` gives them. They may be malformed.
+    pub fn bare(sized_bundle: impl AsRef<[u8]>) -> Self {
+        let bytes = sized_bundle.as_ref().to_vec();
+        let mistake =
+            (bytes.len() < 4).then(|| Problem::new("a bare bundle starts with its size word"));
+        Self { mistake, ..Self::of(Subject { bytes, pointer: Some(4), layout: None }) }
+    }
+
+    /// A call whose bundle is a null pointer, or that takes none.
+    pub fn null() -> Self {
+        Self::of(Subject { bytes: Vec::new(), pointer: None, layout: None })
+    }
+
+    /// Puts `bundle` in place of a context's working bundle.
+    pub fn given(self, bundle: impl AsRef<[u8]>) -> Self {
+        self.given_register(WORKING_BUNDLE, bundle)
+    }
+
+    /// Puts `bundle` in a VM's register, named as in `"stack"` or by its address.
+    pub fn given_register(mut self, name: &str, bundle: impl AsRef<[u8]>) -> Self {
+        if self.mistake.is_none() {
+            self.mistake = self.subject.fill(name, bundle.as_ref()).err().map(Problem::new);
+        }
+        self
+    }
+
+    /// Lets a known fault pass: findings of `rule` do not fail this call.
+    pub fn allow(mut self, rule: Rule) -> Self {
+        self.terms.allowed.push(rule);
+        self
+    }
+
+    /// Lets the call change something that the test has no expectation of: `"bundle"` or `"status"`
+    /// of the working context, or both of a register or of the context at an address.
+    pub fn may_change(mut self, name: &str) -> Self {
+        self.terms.free.push(name.into());
+        self
+    }
+
+    /// Kills the call after this long, in place of 10 seconds.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.settings.timeout = limit;
+        self
+    }
+
+    /// Guards only one end of the image, so that the call runs once.
+    pub fn guards(mut self, guards: Guards) -> Self {
+        self.settings.guards = guards;
+        self
+    }
+
+    /// Runs the call once, in this process, where a debugger can follow it. A crash or an abort
+    /// then ends the tests, there is no time limit, and only writes are noticed outside the image.
+    /// This is the only mode on platforms other than Unix.
+    pub fn in_process(mut self) -> Self {
+        self.settings.in_process = true;
+        self
+    }
+
+    /// Runs before the call, in its process. What it leaves is the state that the call starts from,
+    /// and an abort in it is never the expected one.
+    pub fn set_up(self, set_up: impl Fn(&mut WorkingBundle<'_>) + 'a) -> Self {
+        Self { set_up: Some(Rc::new(set_up)), ..self }
+    }
+
+    /// Runs after a call that returned, in its process. The image is judged as the call left it.
+    pub fn tear_down(self, tear_down: impl Fn(&mut WorkingBundle<'_>) + 'a) -> Self {
+        Self { tear_down: Some(Rc::new(tear_down)), ..self }
+    }
+
+    /// Makes the call. Its result crosses from the child as plain data: any type that serde can
+    /// write and read, such as `()`, a number, a `String` or a tuple of those.
+    pub fn when<T: Serialize + DeserializeOwned>(
+        self,
+        call: impl Fn(&mut WorkingBundle<'_>) -> T,
+    ) -> Outcome<T> {
+        self.between_hooks(|stage| call(stage.bundle()))
+    }
+
+    /// Runs a VM under the invariant that its state is always valid: calls `step` until it returns
+    /// `false`, and validates the whole image after each call. The result is the number of steps.
+    ///
+    /// A VM that wants more than `limit` steps fails, unless the test has
+    /// [`expect_unfinished`](Outcome::expect_unfinished).
+    pub fn run(
+        self,
+        limit: usize,
+        step: impl Fn(&mut WorkingBundle<'_>) -> bool,
+    ) -> Outcome<usize> {
+        self.between_hooks(|stage| {
+            let mut has_more = true;
+            while stage.next_step(has_more, limit) {
+                has_more = step(stage.bundle());
+            }
+            stage.steps()
+        })
+    }
+
+    fn between_hooks<T: Serialize + DeserializeOwned>(
+        mut self,
+        call: impl Fn(&mut Stage<'_>) -> T,
+    ) -> Outcome<T> {
+        let (set_up, tear_down) = (self.set_up.take(), self.tear_down.take());
+        self.staged(|stage| {
+            if let Some(set_up) = &set_up {
+                set_up(stage.bundle());
+            }
+            stage.begin_call(set_up.is_some());
+            let result = call(stage);
+            stage.end_call(tear_down.is_some());
+            if let Some(tear_down) = &tear_down {
+                tear_down(stage.bundle());
+            }
+            result
+        })
+    }
+
+    /// The engine's entrance: `body` is set-up, call and tear-down, and tells the stage which is which.
+    #[doc(hidden)]
+    pub fn staged<T: Serialize + DeserializeOwned>(
+        self,
+        body: impl Fn(&mut Stage<'_>) -> T,
+    ) -> Outcome<T> {
+        let mistake = self.mistake.clone().or_else(|| self.malformed_given());
+        let serialise = |stage: &mut Stage<'_>| {
+            postcard::to_allocvec(&body(stage)).expect("the result is plain data")
+        };
+        let (ending, trace) = match &mistake {
+            Some(_) => {
+                (Ending::NotRun("it was given an unusable image".into()), engine::Trace::default())
+            }
+            None => engine::run(&self.subject, &self.terms.allowed, &self.settings, &serialise),
+        };
+        let ending = ending.and_then(|bytes| match postcard::from_bytes(&bytes) {
+            Ok(result) => Ending::Returned(result),
+            Err(error) => Ending::NotRun(format!("its result is not plain data: {error}")),
+        });
+        Outcome::new(
+            ending,
+            crate::judge::Trial { subject: self.subject, trace, terms: self.terms, mistake },
+            self.tally,
+        )
+    }
+
+    fn malformed_given(&self) -> Option<Problem> {
+        let report =
+            ose_validate::validate_image(&self.subject.bytes, self.subject.layout.as_ref()?)
+                .allow_all(&self.terms.allowed);
+        let help = "if that is what the test is about, allow the rule";
+        (!report.is_ok()).then(|| {
+            Problem::with("the image is malformed before the call:", Evidence::Findings(report))
+                .help(help)
+        })
+    }
+}
+
+impl From<&Fixture> for Transform<'_> {
+    fn from(fixture: &Fixture) -> Self {
+        fixture.transform()
+    }
+}
+
+impl fmt::Debug for Transform<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transform").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}
