@@ -28,6 +28,7 @@ pub struct ImageBuilder {
     layout: Layout,
     is_vm: bool,
     size: Option<usize>,
+    free_space: Option<usize>,
     register_size: Option<usize>,
     contents: BTreeMap<String, Vec<u8>>,
 }
@@ -39,6 +40,7 @@ impl ImageBuilder {
             layout: layout.clone(),
             is_vm: false,
             size: None,
+            free_space: None,
             register_size: None,
             contents: BTreeMap::new(),
         }
@@ -53,6 +55,12 @@ impl ImageBuilder {
     /// bytes of free space.
     pub fn size(self, size: usize) -> Self {
         Self { size: Some(size), ..self }
+    }
+
+    /// The free space of the working bundle, in place of a [`size`](Self::size): in a context before
+    /// any contents, and in a VM after the registers.
+    pub fn free_space(self, size: usize) -> Self {
+        Self { free_space: Some(size), size: None, ..self }
     }
 
     /// The free space of each register when it is empty. Without it, a register has the size that
@@ -93,7 +101,11 @@ impl ImageBuilder {
     }
 
     fn check_request(&self) -> Result<(), Error> {
-        for (what, size) in [("size", self.size), ("register size", self.register_size)] {
+        for (what, size) in [
+            ("size", self.size),
+            ("free space", self.free_space),
+            ("register size", self.register_size),
+        ] {
             match size {
                 Some(size) if size > MAX_PACKET_LEN => return Err(Error::too_long()),
                 Some(size) if size % 4 != 0 => {
@@ -121,7 +133,7 @@ impl ImageBuilder {
     /// What remains of the requested size once the last free length is written.
     fn space_left(&self, image: &Writer<'_>, default: usize) -> Result<usize, Error> {
         let least = image.bytes.len() + 4;
-        let Some(size) = self.size else { return Ok(default) };
+        let Some(size) = self.size else { return Ok(self.free_space.unwrap_or(default)) };
         size.checked_sub(least).ok_or_else(|| {
             let (kind, layout) = (if self.is_vm { "VM" } else { "context" }, self.layout.name());
             Error::new(format!(

@@ -67,7 +67,11 @@ impl From<Bytes> for Text {
 impl Packet {
     /// Exactly these bytes. In a bundle they get no size word, unless [`sized`](Self::sized).
     pub fn raw(bytes: impl AsRef<[u8]>) -> Self {
-        Self { size: SizeWord::Absent, body: Body::Verbatim(Bytes::copy(bytes)) }
+        Self::verbatim(Bytes::copy(bytes))
+    }
+
+    pub(crate) fn verbatim(bytes: Bytes) -> Self {
+        Self { size: SizeWord::Absent, body: Body::Verbatim(bytes) }
     }
 
     /// Puts the size word in front, as a stream or an image has it.

@@ -52,6 +52,11 @@ impl From<Problem> for Failure {
 }
 
 impl Failure {
+    #[doc(hidden)]
+    pub fn saying(sentence: impl Into<String>) -> Self {
+        Problem::new(sentence).into()
+    }
+
     /// The first problem, in a line.
     #[doc(hidden)]
     pub fn summary(&self) -> String {

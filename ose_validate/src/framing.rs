@@ -5,6 +5,7 @@ use alloc::string::String;
 
 use crate::explain::{Reporter, bad_size};
 use crate::hint::SLIP_END;
+use crate::print::SizedNotation;
 use crate::walk::{Span, Walker, is_faultless};
 use crate::{Dialect, Report, Rule};
 
@@ -113,6 +114,11 @@ fn unescape(frame: &mut [u8]) -> &[u8] {
 }
 
 impl Frame<'_> {
+    /// Notation for this part of a size-prefixed stream, with its size word.
+    pub fn as_sized_notation(&self) -> impl core::fmt::Display {
+        SizedNotation { bytes: self.bytes, has_size_word: self.is_broken }
+    }
+
     /// Where byte `index` of the packet lies in the stream.
     fn stream_offset(&self, index: usize) -> usize {
         let before = self.bytes.iter().take(if self.framing == Framing::Slip { index } else { 0 });

@@ -7,7 +7,7 @@ use super::literal::out_of_range;
 use super::strings::{BYTES_WORDS, without_nul};
 use super::{Cursor, HoleKind, Literal, Parsed, Parser, Scalar, SyntaxError};
 use crate::argument::{Arg, Fixed, Value};
-use crate::packet::{Body, Bytes, Packet, SizeWord};
+use crate::packet::{Bytes, Packet};
 
 impl Parser {
     pub(super) fn argument(&mut self, tokens: &mut Cursor) -> Parsed<Arg> {
@@ -67,7 +67,9 @@ impl Parser {
                 b'S',
                 tokens.operand("symbol(\"x\")", |tokens| self.text(tokens, "a string"))?,
             )),
-            "blob" => tokens.operand("blob(bundle { … })", |tokens| self.blob(tokens)),
+            "blob" => tokens
+                .operand("blob(bundle { … })", |tokens| self.blob_contents(tokens))
+                .map(Arg::packet),
             "raw" => Ok(Arg::flat(Value::Raw(
                 tokens.operand("raw(b\"…\")", |tokens| self.bytes(tokens))?,
             ))),
@@ -141,11 +143,11 @@ impl Parser {
         )?)))
     }
 
-    fn blob(&mut self, tokens: &mut Cursor) -> Parsed<Arg> {
+    pub(super) fn blob_contents(&mut self, tokens: &mut Cursor) -> Parsed<Packet> {
         if tokens.at_byte_string()
             || tokens.peek_word().is_some_and(|word| BYTES_WORDS.contains(&word))
         {
-            return Ok(blob(self.bytes(tokens)?));
+            return Ok(Packet::verbatim(self.bytes(tokens)?));
         }
         if tokens.is_one_literal() {
             return Err(
@@ -153,11 +155,10 @@ impl Parser {
             );
         }
         // A bundle counts its own level.
-        let packet = match tokens.peek_word() {
-            Some("bundle") => self.packet(tokens)?,
-            _ => self.nested(tokens.span(), |parser| parser.packet(tokens))?,
-        };
-        Ok(Arg::packet(packet))
+        match tokens.peek_word() {
+            Some("bundle") => self.packet(tokens),
+            _ => self.nested(tokens.span(), |parser| parser.packet(tokens)),
+        }
     }
 }
 
@@ -196,7 +197,7 @@ fn text(tag: u8, bytes: Bytes) -> Arg {
 }
 
 fn blob(bytes: Bytes) -> Arg {
-    Arg::packet(Packet { size: SizeWord::Absent, body: Body::Verbatim(bytes) })
+    Arg::packet(Packet::verbatim(bytes))
 }
 
 fn used_well(arg: Arg, modifier: Span) -> Parsed<Arg> {

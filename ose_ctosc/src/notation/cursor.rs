@@ -98,6 +98,14 @@ impl Cursor {
         self.tokens.get(1).and_then(Token::punct) == Some(punct)
     }
 
+    pub fn second_is_word(&self, word: &str) -> bool {
+        matches!(self.tokens.get(1), Some(Token::Word(second, _)) if second == word)
+    }
+
+    pub fn at_literal(&self) -> bool {
+        matches!(self.tokens.front(), Some(Token::Other(TokenTree::Literal(_))))
+    }
+
     pub fn eat(&mut self, punct: char) -> bool {
         self.tokens.front().and_then(Token::punct) == Some(punct)
             && self.tokens.pop_front().is_some()

@@ -19,7 +19,7 @@ impl Parser {
             if tokens.is_empty() {
                 return Ok(draft);
             }
-            if !is_sized || !matches!(tokens.peek_word(), Some("sized" | "size")) {
+            if !is_sized || !matches!(tokens.peek_word(), Some("sized" | "size" | "raw")) {
                 return Err(tokens
                     .error("expected the end of the packet; put several in `bundle { …, … }`"));
             }
@@ -33,9 +33,17 @@ impl Parser {
 
     /// The bytes of the next packet.
     pub fn packet_bytes(&mut self, tokens: &mut Cursor) -> Parsed<Vec<u8>> {
-        let mut draft = Draft::default();
-        self.append_packet(tokens, &mut draft)?;
-        Ok(draft.bytes)
+        encoded(tokens.span(), &self.packet(tokens)?)
+    }
+
+    /// The same after a size word, which is the true one unless the packet has `size(N)`.
+    pub fn sized_packet_bytes(&mut self, tokens: &mut Cursor) -> Parsed<Vec<u8>> {
+        encoded(tokens.span(), &with_size_word(self.packet(tokens)?))
+    }
+
+    /// The next *bytes* or packet: what `blob(…)` takes.
+    pub fn blob_bytes(&mut self, tokens: &mut Cursor) -> Parsed<Vec<u8>> {
+        encoded(tokens.span(), &self.blob_contents(tokens)?)
     }
 
     /// Returns whether the packet has a size word.
@@ -50,11 +58,7 @@ impl Parser {
     pub(super) fn packet(&mut self, tokens: &mut Cursor) -> Parsed<Packet> {
         let sized = tokens.eat_word("sized");
         let packet = self.element(tokens)?;
-        Ok(if sized && !matches!(packet.size, SizeWord::Forced(_)) {
-            packet.sized()
-        } else {
-            packet
-        })
+        Ok(if sized { with_size_word(packet) } else { packet })
     }
 
     fn element(&mut self, tokens: &mut Cursor) -> Parsed<Packet> {
@@ -64,7 +68,7 @@ impl Parser {
             self.nested(span, |parser| parser.bundle(tokens))?.into()
         } else if tokens.eat_word("raw") {
             let bytes = tokens.operand("raw(b\"…\")", |tokens| self.bytes(tokens))?;
-            Packet { size: SizeWord::Absent, body: Body::Verbatim(bytes) }
+            Packet::verbatim(bytes)
         } else if tokens.eat_word("packet") {
             let constant = Bytes::Constant(self.hole(tokens, "packet", span, HoleKind::Bytes)?);
             Packet { size: SizeWord::AsUsual, body: Body::Verbatim(constant) }
@@ -124,6 +128,14 @@ impl Parser {
             None => Tags::Absent,
         })
     }
+}
+
+fn with_size_word(packet: Packet) -> Packet {
+    if matches!(packet.size, SizeWord::Forced(_)) { packet } else { packet.sized() }
+}
+
+fn encoded(span: proc_macro2::Span, packet: &Packet) -> Parsed<Vec<u8>> {
+    packet.encode().map_err(|error| SyntaxError::new(span, error.message))
 }
 
 impl Cursor {

@@ -35,6 +35,13 @@ impl Side {
         Self { hex: String::new(), value: value.into() }
     }
 
+    /// The value if that tells it from `other`, and otherwise the bytes.
+    pub fn unlike(&self, other: &Self) -> &str {
+        let values_differ =
+            !self.value.is_empty() && !other.value.is_empty() && self.value != other.value;
+        if values_differ || self.hex.is_empty() { &self.value } else { &self.hex }
+    }
+
     /// The word of `packet` that holds byte `index`, and the value of which it is a part.
     fn word(packet: Span<'_>, index: usize, owner: Option<Field<'_>>) -> Self {
         let word = match owner {
@@ -184,16 +191,12 @@ impl Headline {
     }
 
     pub fn brief(&self, [left, right]: [&str; 2]) -> String {
-        let (expected, found) = (&self.expected, &self.found);
-        match (self.verdict.is_empty(), expected.value != found.value && !found.value.is_empty()) {
-            (false, _) => self.place(),
-            (true, true) => {
-                format!("{}: {left} {}, {right} {}", self.place(), expected.value, found.value)
-            }
-            (true, false) => {
-                format!("{}: {left} {}, {right} {}", self.place(), expected.hex, found.hex)
-            }
+        if !self.verdict.is_empty() {
+            return self.place();
         }
+        let (expected, found) =
+            (self.expected.unlike(&self.found), self.found.unlike(&self.expected));
+        format!("{}: {left} {expected}, {right} {found}", self.place())
     }
 }
 

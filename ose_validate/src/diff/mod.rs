@@ -7,7 +7,7 @@ mod locate;
 mod window;
 
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
@@ -80,12 +80,12 @@ impl Difference {
 
     #[doc(hidden)]
     pub fn expected(&self) -> String {
-        self.headline.expected.to_string()
+        self.headline.expected.unlike(&self.headline.found).into()
     }
 
     #[doc(hidden)]
     pub fn found(&self) -> String {
-        self.headline.found.to_string()
+        self.headline.found.unlike(&self.headline.expected).into()
     }
 
     /// The same, between an earlier and a later state.

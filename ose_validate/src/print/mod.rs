@@ -9,7 +9,7 @@ mod value;
 mod words;
 
 pub use hex_view::HexView;
-pub(crate) use notation::Notation;
+pub(crate) use notation::{Notation, SizedNotation};
 #[cfg(feature = "images")]
 pub(crate) use regions::Annotator;
 pub use regions::{Region, packet_regions};

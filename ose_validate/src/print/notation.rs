@@ -23,6 +23,29 @@ impl Display for Notation<'_> {
     }
 }
 
+/// One packet of a size-prefixed stream.
+pub(crate) struct SizedNotation<'a> {
+    pub bytes: &'a [u8],
+    /// The bytes start with a size word that is wrong, or cut short.
+    pub has_size_word: bool,
+}
+
+impl Display for SizedNotation<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut printer = Printer { out: f, repairs: MAX_REPAIRS };
+        let packet = Span::new(self.bytes);
+        match packet.int() {
+            _ if !self.has_size_word => printer
+                .out
+                .write_str("sized ")
+                .and_then(|()| printer.packet(packet, Level::default())),
+            Some(size) => write!(printer.out, "size({size}) ")
+                .and_then(|()| printer.packet(packet.after(4), Level::default())),
+            None => printer.raw(packet, Level::default()),
+        }
+    }
+}
+
 pub(super) struct Printer<'w> {
     pub out: &'w mut dyn Write,
     /// How many more wrong size words it may try to see past.

@@ -67,10 +67,6 @@ impl Report {
         self.0.as_mut().map_or(&mut [], |findings| &mut findings.listed)
     }
 
-    pub(crate) fn sort(&mut self) {
-        self.listed_mut().sort_by_key(|finding| finding.offset);
-    }
-
     pub(crate) fn help_first(&mut self, help: &str) {
         if let Some(first) = self.listed_mut().first_mut() {
             first.help = Some(help.into());
@@ -102,11 +98,9 @@ impl Report {
         rules.iter().copied().fold(self, Self::allow)
     }
 
-    /// Gives every finding the same remedy.
-    pub fn help_all(&mut self, help: &str) {
-        for finding in self.listed_mut() {
-            finding.help = Some(help.into());
-        }
+    /// Puts the findings in the order of the input.
+    pub fn sort(&mut self) {
+        self.listed_mut().sort_by_key(|finding| finding.offset);
     }
 
     /// The text for findings in `file`. The alternate form, `{:#}`, has ANSI colours.

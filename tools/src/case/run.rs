@@ -1,0 +1,203 @@
+//! Runs one planned case on the engine that Rust tests use.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use ose_fixtures::{Ending, Failure, Fixture, Outcome, Transform};
+use ose_layout::Layout;
+use ose_validate::Rule;
+
+use super::clause::{Expect, Returns, Start};
+use super::{Action, Plan};
+use crate::library::{Loaded, Observed, Returned};
+use crate::project::{FixtureKind, Project};
+
+/// What the cases of one profile run on.
+pub(crate) struct Bench<'a> {
+    pub library: Loaded,
+    pub layout: Layout,
+    pub project: &'a Project,
+    pub fixtures: &'a BTreeMap<String, Vec<u8>>,
+    pub allowed: &'a [Rule],
+    pub in_process: bool,
+}
+
+pub(crate) struct Ran {
+    pub status: Status,
+    pub assertions: usize,
+    pub time: Duration,
+}
+
+pub(crate) enum Status {
+    Passed,
+    Failed(Failure),
+    Skipped(String),
+    /// It failed, as it is known to, for this reason.
+    Known(String),
+}
+
+impl Bench<'_> {
+    /// `index` is the plan's place in the unit that the library was built with.
+    pub fn run(&self, index: usize, plan: &Plan<'_>) -> Ran {
+        let started = Instant::now();
+        let ran = |status, assertions| Ran { status, assertions, time: started.elapsed() };
+        if let Some(reason) = plan.skip {
+            return ran(Status::Skipped(reason.into()), 0);
+        }
+        // A mistake in the case itself is never the failure that it is known for.
+        let transform = match check(plan).and_then(|()| self.transform(plan)) {
+            Ok(transform) => transform,
+            Err(failure) => return ran(Status::Failed(failure), 0),
+        };
+        let outcome = transform.staged(|stage| self.library.call(index, plan, stage));
+        let did_run = !matches!(outcome.ending(), Ending::NotRun(_));
+        let status = match (expect_all(outcome, plan).verify(), plan.known_failure) {
+            (Ok(()), None) => Status::Passed,
+            (Err(_), Some(reason)) if did_run => Status::Known(reason.into()),
+            (Err(failure), _) => Status::Failed(failure),
+            (Ok(()), Some(reason)) => Status::Failed(Failure::saying(format!(
+                "the case now passes; remove `known failure {reason:?}`"
+            ))),
+        };
+        ran(status, plan.expectations.len() + usize::from(matches!(plan.action, Action::Step(_))))
+    }
+
+    fn transform<'t>(&self, plan: &Plan<'_>) -> Result<Transform<'t>, Failure> {
+        let mut allowed = [self.allowed, &plan.allowed].concat();
+        if let Some(Start::Fixture(name)) = plan.start {
+            let entries =
+                self.project.manifest.fixtures.iter().filter(|entry| entry.name().as_str() == name);
+            allowed.extend(entries.flat_map(|entry| &entry.allow));
+        }
+        let load = |image: &[u8]| {
+            Ok::<_, Failure>(Fixture::load_allowing(image, &self.layout, &allowed)?.transform())
+        };
+        let mut transform = match plan.start {
+            Some(Start::Bare(bytes)) => Transform::bare(bytes),
+            Some(Start::Fixture(name)) => load(
+                self.fixtures
+                    .get(name)
+                    .ok_or_else(|| Failure::saying(format!("the fixture {name} has no image")))?,
+            )?,
+            None if !plan.givens.is_empty() => {
+                load(&self.new_image(plan).map_err(|error| Failure::saying(error.to_string()))?)?
+            }
+            Some(Start::Null) | None => Transform::null(),
+        };
+        transform = plan
+            .givens
+            .iter()
+            .fold(transform, |transform, (name, bundle)| transform.given_register(name, bundle));
+        transform = allowed.iter().copied().fold(transform, Transform::allow);
+        transform = plan.free.iter().copied().fold(transform, Transform::may_change);
+        transform = plan.timeout.into_iter().fold(transform, Transform::timeout);
+        Ok(if self.in_process { transform.in_process() } else { transform })
+    }
+
+    fn new_image(&self, plan: &Plan<'_>) -> Result<Vec<u8>, ose_ctosc::Error> {
+        if plan.givens.iter().any(|&(name, _)| name != "bundle") {
+            return FixtureKind::Vm.builder(&self.layout, None, plan.space).build();
+        }
+        let builder = ose_ctosc::ImageBuilder::context(&self.layout);
+        plan.space.into_iter().fold(builder, ose_ctosc::ImageBuilder::free_space).build()
+    }
+}
+
+/// Refuses a case that could not fail, or that lacks what it needs to run.
+fn check(plan: &Plan<'_>) -> Result<(), Failure> {
+    let only_conditions = plan.conditions().count() == plan.expectations.len();
+    let is_vm_given = matches!(plan.start, Some(Start::Fixture(_))) || !plan.givens.is_empty();
+    Err(Failure::saying(match plan.action {
+        Action::Step(None) => {
+            "`step` has no C: write `step \"…\"`, or give `step` under [library] in the manifest"
+        }
+        Action::Step(_) if !is_vm_given => "`step` needs a VM: give a register or a fixture",
+        Action::Step(_)
+            if plan.returns().is_some_and(|returns| !matches!(returns, Returns::Int(_))) =>
+        {
+            "`step` returns its number of steps"
+        }
+        Action::Nothing | Action::Call(_) if plan.expectations.is_empty() => {
+            "the case asserts nothing in this profile: add an `expect`"
+        }
+        Action::Nothing if !only_conditions => {
+            "the case has no `call` or `step` to expect anything of"
+        }
+        _ => return Ok(()),
+    }))
+}
+
+fn expect_all(mut outcome: Outcome<Observed>, plan: &Plan<'_>) -> Outcome<Observed> {
+    let observed = match outcome.ending() {
+        Ending::Returned(observed) => observed.clone(),
+        _ => Observed::default(),
+    };
+    if matches!(outcome.ending(), Ending::Returned(observed) if !observed.reached_end) {
+        return outcome.expect_none(Some("the case's C returned before its end".into()), None);
+    }
+    let mut conditions = observed.conditions.iter();
+    for expect in &plan.expectations {
+        outcome = match expect {
+            Expect::Bundle { name, bundle } => outcome.expect_register(name, bundle),
+            Expect::Status { name, status } => outcome.expect_register_status(name, *status),
+            Expect::Abort(text) => outcome.expect_abort(text),
+            Expect::Unfinished => outcome.expect_unfinished(),
+            // What no clause mentions must be unchanged in any case.
+            Expect::Unchanged => outcome,
+            Expect::That(code) => {
+                let problem = (conditions.next() != Some(&true)).then(|| {
+                    format!("`{}` is false ({}:{})", code.text.trim(), code.file, code.line)
+                });
+                outcome.expect_none(problem, None)
+            }
+            Expect::Returns(expected) => expect_returned(outcome, expected, &observed.returned),
+        };
+    }
+    outcome
+}
+
+fn expect_returned(
+    outcome: Outcome<Observed>,
+    expected: &Returns,
+    found: &Returned,
+) -> Outcome<Observed> {
+    let unlike = |found: String, expected: String| {
+        (found != expected).then(|| format!("the call returned {found}; expected {expected}"))
+    };
+    let quoted = |text: &[u8]| format!("\"{}\"", text.escape_ascii());
+    let problem = match (expected, found) {
+        // C hands over 64 bits, and does not say whether they are signed.
+        (&Returns::Int(expected), &Returned::Int(found)) if expected > i64::MAX.into() => {
+            unlike(found.cast_unsigned().to_string(), expected.to_string())
+        }
+        (Returns::Int(expected), Returned::Int(found)) => {
+            unlike(found.to_string(), expected.to_string())
+        }
+        (&Returns::Float(expected), &Returned::Float(found)) => {
+            unlike(float(found), float(expected))
+        }
+        (Returns::Text(expected), Returned::Bytes(found)) => {
+            unlike(quoted(found), quoted(expected.as_bytes()))
+        }
+        (Returns::Bytes(expected), Returned::Bytes(found)) => {
+            let difference = ose_validate::diff(expected, found);
+            return outcome.expect_none(
+                difference.is_some().then(|| "the bytes returned are not as expected:".into()),
+                difference,
+            );
+        }
+        (Returns::Null, Returned::Null) => None,
+        (Returns::Null, _) => Some("the call returned a pointer; expected null".into()),
+        (_, _) => Some("the call returned null".into()),
+    };
+    outcome.expect_none(problem, None)
+}
+
+/// As the notation would write it, so that two floats are equal if their texts are.
+fn float(float: f64) -> String {
+    if f64::from(float as f32) == float {
+        format!("{:?}", float as f32)
+    } else {
+        format!("{float:?}f64")
+    }
+}

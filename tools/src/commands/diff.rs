@@ -1,0 +1,45 @@
+//! `diff`.
+
+use anyhow::{Result, ensure};
+use ose_validate::internal::{Count, Image};
+use ose_validate::{Report, Rule};
+
+use super::reading::{Reader, Shape};
+use crate::cli::{Diff, Reporting};
+use crate::files::{STANDARD_STREAM, label};
+use crate::output::{self, Findings, Verdict};
+
+pub(super) fn run(args: &Diff) -> Result<Verdict> {
+    ensure!(
+        [&args.expected, &args.actual].iter().any(|path| path.as_os_str() != STANDARD_STREAM),
+        "only one side can be standard input"
+    );
+    let reader = Reader::new(&args.layout, &args.reading)?;
+    let (expected, actual) = (reader.bytes(&args.expected)?, reader.bytes(&args.actual)?);
+    let difference = match (reader.shape(&expected, None), reader.shape(&actual, None)) {
+        (Shape::Image { layout, .. }, Shape::Image { .. } | Shape::StrangeImage) => {
+            Image::read(&expected, &layout, None).diff(&Image::read(&actual, &layout, None))
+        }
+        _ => ose_validate::diff(&expected, &actual),
+    };
+
+    let mut report = Report::default();
+    match difference {
+        Some(difference) if !args.json => {
+            return output::coloured(format_args!("{difference:#}")).map(|()| Verdict::Fail);
+        }
+        Some(difference) => report.add(Rule::BytesDiffer, |finding| {
+            finding
+                .says(difference.summary())
+                .values(difference.expected(), difference.found())
+                .at(difference.offset(), difference.path())
+        }),
+        None => {}
+    }
+    let mut findings = Findings::default();
+    findings.add(label(&args.actual), report);
+    findings.conclude(
+        &Reporting { json: args.json, github: false },
+        format_args!("both have the same {}", Count(actual.len(), "byte")),
+    )
+}

@@ -1,0 +1,54 @@
+//! `check` and `regen`.
+
+use anyhow::{Result, bail};
+use ose_validate::internal::Count;
+
+use crate::cli::{Check, Regen, Reporting};
+use crate::files::Batch;
+use crate::output::{self, Findings, GREEN, Verdict};
+use crate::project::{Audit, Declared, Project, Regeneration};
+
+pub(super) fn check(args: &Check) -> Result<Verdict> {
+    let project = Project::open(args.layout.manifest.as_deref())?;
+    let declared = Declared::new(&args.layout, Some(&project))?;
+    let layout = declared.layout()?;
+    let mut findings = Findings::new(&args.judging, &project.manifest.allow);
+    Audit { project: &project, declared: &declared, layout: &layout, findings: &mut findings }
+        .check()?;
+    findings.conclude(
+        &args.judging.reporting,
+        all_match(project.manifest.fixtures.len(), layout.name()),
+    )
+}
+
+pub(super) fn regen(args: &Regen) -> Result<Verdict> {
+    let project = Project::open(args.layout.manifest.as_deref())?;
+    let names: Vec<_> =
+        project.manifest.fixtures.iter().map(|fixture| fixture.name().as_str()).collect();
+    if let Some(unknown) = args.names.iter().find(|name| !names.contains(&name.as_str())) {
+        bail!("there is no fixture {unknown:?}; the manifest has {}", names.join(", "));
+    }
+    let declared = Declared::new(&args.layout, Some(&project))?;
+    let layout = declared.layout()?;
+    let mut findings = Findings::new(&args.judging, &project.manifest.allow);
+    let regeneration =
+        Audit { project: &project, declared: &declared, layout: &layout, findings: &mut findings }
+            .regenerate(&args.names)?;
+    write(&regeneration, &args.judging.reporting)?;
+    let count = if args.names.is_empty() { names.len() } else { args.names.len() };
+    findings.conclude(&args.judging.reporting, all_match(count, layout.name()))
+}
+
+pub(super) fn write(regeneration: &Regeneration, reporting: &Reporting) -> Result<()> {
+    let mut batch = Batch::default();
+    regeneration.files.iter().try_for_each(|(path, bytes)| batch.add(path, bytes))?;
+    batch.commit()?;
+    for path in regeneration.files.keys().filter(|_| !reporting.json) {
+        output::status(GREEN, "wrote", path.display());
+    }
+    Ok(())
+}
+
+pub(super) fn all_match(count: usize, layout: &str) -> String {
+    format!("{} {} {layout}", Count(count, "fixture"), if count == 1 { "matches" } else { "match" })
+}

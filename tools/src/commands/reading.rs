@@ -1,0 +1,72 @@
+//! What `validate`, `show` and `diff` share: an input's bytes, and what kind of thing they are.
+
+use std::path::Path;
+
+use anyhow::Result;
+use ose_layout::Layout;
+use ose_validate::internal::{Framing, is_image, layout_of};
+
+use crate::cli::{self, LayoutArgs, Reading};
+use crate::input::{self, Form};
+use crate::project::Declared;
+
+pub(super) struct Reader {
+    declared: Declared,
+    named: Option<Layout>,
+    form: Option<Form>,
+}
+
+pub(super) enum Shape {
+    Packet,
+    Stream(Framing),
+    Image {
+        layout: Layout,
+        is_guessed: bool,
+    },
+    /// Plainly an image, but with type tags that no built-in layout has.
+    StrangeImage,
+}
+
+impl Reader {
+    pub fn new(layout: &LayoutArgs, reading: &Reading) -> Result<Self> {
+        let declared = Declared::outside_project(layout)?;
+        Ok(Self {
+            named: declared.is_named().then(|| declared.layout()).transpose()?,
+            declared,
+            form: reading.from,
+        })
+    }
+
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        input::read(path, self.form, &self.declared.c_flags)
+    }
+
+    pub fn shape(&self, bytes: &[u8], framing: Option<cli::Framing>) -> Shape {
+        match (framing, &self.named) {
+            (Some(cli::Framing::None), _) => Shape::Packet,
+            (Some(cli::Framing::Size), _) => Shape::Stream(Framing::Size),
+            (Some(cli::Framing::Slip), _) => Shape::Stream(Framing::Slip),
+            (None, Some(layout)) => Shape::Image { layout: layout.clone(), is_guessed: false },
+            (None, None) if is_image(bytes) => layout_of(bytes)
+                .map_or(Shape::StrangeImage, |layout| Shape::Image { layout, is_guessed: true }),
+            (None, None) => Shape::Packet,
+        }
+    }
+}
+
+/// Says how an image was read when no layout was named.
+pub(super) fn guess(layout: &Layout) -> String {
+    format!(
+        "read as {}, by its type tags and with its own registers; `--headers` or `--layout` names a layout",
+        layout.name()
+    )
+}
+
+impl From<cli::Dialect> for ose_validate::Dialect {
+    fn from(dialect: cli::Dialect) -> Self {
+        match dialect {
+            cli::Dialect::Osc => Self::Osc,
+            cli::Dialect::Ose => Self::Ose,
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Reading with a limit, and writing that never leaves half a file.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
+
+pub(crate) const STANDARD_STREAM: &str = "-";
+
+/// The name to show for `path`.
+pub(crate) fn label(path: &Path) -> String {
+    if path == Path::new(STANDARD_STREAM) { "<stdin>".into() } else { path.display().to_string() }
+}
+
+pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let read = || {
+        let too_long = || format!("it passes the limit of {} MiB", limit >> 20);
+        let (source, len): (Box<dyn Read>, _) = if path == Path::new(STANDARD_STREAM) {
+            (Box::new(io::stdin()), 0)
+        } else {
+            let file = File::open(path)?;
+            let len = file.metadata()?.len();
+            (Box::new(file), len)
+        };
+        ensure!(len <= limit as u64, too_long());
+        let mut bytes = Vec::with_capacity(len as usize);
+        source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() <= limit, too_long());
+        Ok(bytes)
+    };
+    read().with_context(|| format!("cannot read {}", label(path)))
+}
+
+/// Text with no byte order mark and with LF line ends.
+pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String> {
+    decode(&read(path, limit)?).with_context(|| format!("cannot read {}", label(path)))
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        bail!("it is not {} text", encoding.name());
+    }
+    Ok(text.replace("\r\n", "\n"))
+}
+
+/// The folder that holds `path`.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Files that are written beside their targets, and put in place only when all are whole.
+#[derive(Default)]
+pub(crate) struct Batch(Vec<(NamedTempFile<()>, PathBuf)>);
+
+impl Batch {
+    pub fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        // Through a symbolic link, not over it.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let file =
+            stage(&target, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        // Closed now, so that a large batch does not run out of descriptors.
+        self.0.push((NamedTempFile::from_parts((), file.into_temp_path()), target));
+        Ok(())
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.0.into_iter().try_for_each(|(file, target)| {
+            file.persist(&target)
+                .map_err(|error| error.error)
+                .with_context(|| format!("cannot write {}", target.display()))
+        })
+    }
+}
+
+fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = folder_of(target);
+    fs::create_dir_all(folder)?;
+    // `File::create_new` gives the mode that any new file gets, where a temporary one has 0600.
+    let mut file = tempfile::Builder::new()
+        .prefix(".ose-verify-")
+        .suffix(".tmp")
+        .make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = fs::metadata(target) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    // A device or a pipe must not be replaced by a file.
+    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()));
+    }
+    let mut batch = Batch::default();
+    batch.add(path, bytes)?;
+    batch.commit()
+}

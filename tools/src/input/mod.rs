@@ -1,0 +1,89 @@
+//! Bytes, from the forms in which people have them.
+
+mod c_array;
+pub(crate) mod hex;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+
+use crate::files;
+use crate::limits::{MAX_INPUT_LEN, MAX_NOTATION_LEN};
+use crate::literal::{self, Format};
+use crate::output::SourceError;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Form {
+    /// The bytes themselves
+    #[value(alias = "bin")]
+    Raw,
+    /// Hex text, or a dump from xxd, hexdump -C or Wireshark
+    Hex,
+    /// A C array of bytes
+    C,
+    /// A Rust literal that ose-verify wrote
+    #[value(alias = "rs")]
+    Rust,
+    /// Notation
+    #[value(alias = "notation")]
+    Ctosc,
+}
+
+impl Form {
+    fn of(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("hex") => Self::Hex,
+            Some("h" | "c") => Self::C,
+            Some("rs") => Self::Rust,
+            Some("ctosc") => Self::Ctosc,
+            _ => Self::Raw,
+        }
+    }
+}
+
+/// The bytes that `argument` stands for. `c_flags` are for a C array.
+pub(crate) fn read(argument: &Path, form: Option<Form>, c_flags: &[OsString]) -> Result<Vec<u8>> {
+    let (path, symbol) = split_symbol(argument);
+    let form = form.unwrap_or_else(|| Form::of(&path));
+    ensure!(
+        symbol.is_none() || form == Form::C,
+        "cannot read {}: only a C file has symbols",
+        argument.display()
+    );
+    let in_file = || format!("cannot read {}", files::label(&path));
+    match form {
+        Form::Raw => files::read(&path, MAX_INPUT_LEN),
+        Form::Ctosc => read_notation(&path),
+        Form::C => c_array::read(&path, symbol, c_flags).with_context(in_file),
+        Form::Rust => {
+            let text = files::read_text(&path, MAX_INPUT_LEN)?;
+            Ok(literal::read(&text, Format::Rust)
+                .context("it is not a Rust literal that ose-verify wrote")
+                .with_context(in_file)?
+                .bytes)
+        }
+        Form::Hex => {
+            let text = files::read_text(&path, MAX_INPUT_LEN)?;
+            Ok(hex::decode(&text)
+                .map_err(|error| SourceError::new(&path, &text, error.range, error.message))?)
+        }
+    }
+}
+
+pub(crate) fn read_notation(path: &Path) -> Result<Vec<u8>> {
+    let text = files::read_text(path, MAX_NOTATION_LEN)?;
+    ose_ctosc::encode(&text).map_err(|error| SourceError::of_notation(path, &text, &error))
+}
+
+/// `FILE:SYMBOL`, unless a file has that whole name.
+fn split_symbol(argument: &Path) -> (PathBuf, Option<&str>) {
+    let split = argument.to_str().and_then(|argument| argument.rsplit_once(':'));
+    match split.filter(|&(file, _)| {
+        !argument.exists() && (file == files::STANDARD_STREAM || Path::new(file).exists())
+    }) {
+        Some((file, symbol)) => (file.into(), Some(symbol)),
+        None => (argument.into(), None),
+    }
+}

@@ -1,0 +1,154 @@
+//! Bytes as a C or Rust array that can be read in a code review.
+
+mod c;
+pub(crate) mod c_text;
+mod mark;
+mod name;
+mod pieces;
+mod read;
+mod rust;
+mod tokens;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use clap::ValueEnum;
+use ose_layout::Layout;
+use ose_layout::internal::{Claim, Scope, Value};
+use ose_validate::internal::{Image, Kind, Region, packet_regions};
+
+pub(crate) use self::mark::{Mark, ensure_replaceable};
+pub(crate) use self::name::Name;
+pub(crate) use self::read::{Held, read};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    /// The bytes themselves
+    Bin,
+    /// A C header
+    C,
+    /// Rust items
+    Rust,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "bin" => Some(Self::Bin),
+            "h" | "c" => Some(Self::C),
+            "rs" => Some(Self::Rust),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) struct Literal<'a> {
+    pub name: &'a Name,
+    pub bytes: &'a [u8],
+    /// `None` for a packet.
+    pub image: Option<(&'a Image<'a>, &'a Layout)>,
+}
+
+/// A named size or offset. The name is in lower case, and lacks the literal's own.
+struct Constant {
+    name: String,
+    value: usize,
+}
+
+impl<'a> Literal<'a> {
+    pub fn of_image(name: &'a Name, image: &'a Image<'a>, layout: &'a Layout) -> Self {
+        Self { name, bytes: image.bytes, image: Some((image, layout)) }
+    }
+
+    pub fn render(&self, format: Format) -> Vec<u8> {
+        match format {
+            Format::Bin => self.bytes.to_vec(),
+            Format::C => c::Header(self).to_string().into_bytes(),
+            Format::Rust => rust::Items(self).to_string().into_bytes(),
+        }
+    }
+
+    /// The constants that [`read`] must find in this literal's file. They are fixed by the format's
+    /// version: one more would make every stored literal stale.
+    pub fn expected_constants(&self, format: Format) -> BTreeMap<String, Value> {
+        let number = |name, value: usize| (name, Value::Int(value as i64));
+        let constants = self.constants().into_iter();
+        match format {
+            Format::Bin => BTreeMap::new(),
+            Format::Rust => constants
+                .map(|Constant { name, value }| number(name.to_uppercase(), value))
+                .collect(),
+            Format::C => constants
+                .map(|Constant { name, value }| number(format!("{}_{name}", self.name), value))
+                .chain(self.guard().into_iter().map(|claim| (claim.name.to_string(), claim.value)))
+                .collect(),
+        }
+    }
+
+    /// The array's name in `format`.
+    pub fn symbol(&self, format: Format) -> String {
+        if format == Format::Rust {
+            self.name.as_str().to_uppercase()
+        } else {
+            self.name.to_string()
+        }
+    }
+
+    /// The names are those of libose's test macros.
+    fn constants(&self) -> Vec<Constant> {
+        let Some((image, _)) = self.image else { return Vec::new() };
+        let mut constants = vec![Constant {
+            name: "main_bundle_size".into(),
+            value: self.bytes.len().saturating_sub(4),
+        }];
+        for context in &image.contexts {
+            let (Some(name), Some(start)) = (&context.name, context.bundle_start) else { continue };
+            for (field, value) in [("size", start - 4), ("id", start)] {
+                constants.push(Constant {
+                    name: format!("{}_message_workingbundle_{field}_offset", name.to_lowercase()),
+                    value,
+                });
+            }
+        }
+        constants
+    }
+
+    /// The macros that the image depends on, if it was made from headers.
+    pub fn guard(&self) -> Vec<Claim> {
+        let Some((image, layout)) = self.image.filter(|(_, layout)| layout.is_from_headers())
+        else {
+            return Vec::new();
+        };
+        let scope = if image.kind == Kind::Vm { Scope::Vm } else { Scope::Context };
+        layout.claims().into_iter().filter(|claim| claim.scope <= scope).collect()
+    }
+
+    fn mark(&self) -> Mark {
+        Mark::current(self.image.is_some())
+    }
+
+    fn description(&self) -> String {
+        let what = match self.image {
+            Some((image, layout)) => format!(
+                "A {} {} image",
+                layout.name(),
+                if image.kind == Kind::Vm { "VM" } else { "context" }
+            ),
+            None => "An OSC packet".into(),
+        };
+        format!("{what} of {} bytes.", self.bytes.len())
+    }
+
+    fn try_for_each_region(
+        &self,
+        mut write: impl FnMut(&Region<'_>) -> std::fmt::Result,
+    ) -> std::fmt::Result {
+        let mut result = Ok(());
+        let mut sink = |region| result = result.and_then(|()| write(&region));
+        match self.image {
+            Some((image, _)) => image.regions(&mut sink),
+            None => packet_regions(self.bytes, &mut sink),
+        }
+        result
+    }
+}

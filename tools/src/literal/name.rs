@@ -1,0 +1,53 @@
+use std::fmt;
+use std::str::FromStr;
+
+use ose_layout::internal::Identifier;
+use serde::Deserialize;
+
+/// The keywords of C23 and C++20. Rust gets the name in upper case, where it has none.
+const KEYWORDS: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t \
+    char32_t char8_t class co_await co_return co_yield compl concept const const_cast consteval constexpr \
+    constinit continue decltype default delete do double dynamic_cast else enum explicit export extern false \
+    float for friend goto if inline int long main mutable namespace new noexcept not not_eq nullptr operator or \
+    or_eq private protected public register reinterpret_cast requires restrict return short signed sizeof static \
+    static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename \
+    typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq";
+
+/// The name of an array, usable in C, C++ and Rust.
+#[derive(Clone, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Name(Identifier);
+
+impl Name {
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+}
+
+impl TryFrom<String> for Name {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        // C keeps all that starts with `_` for itself, `_Bool` and the like among them.
+        if name.starts_with('_') || KEYWORDS.split_whitespace().any(|keyword| keyword == name) {
+            return Err(format!(
+                "{name:?} is reserved in C or C++, so it is not an identifier for an array"
+            ));
+        }
+        Identifier::try_from(name).map(Self)
+    }
+}
+
+impl FromStr for Name {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        name.to_owned().try_into()
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,114 @@
+//! Which layout applies, from the command line and the manifest.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use ose_layout::internal::{Compiler, Constants, select};
+use ose_layout::{Headers, Layout};
+
+use super::Project;
+use crate::cli::LayoutArgs;
+
+pub(crate) struct Declared {
+    pub headers: Option<Headers>,
+    named: Option<Layout>,
+    /// `-I` for each of these and `-D` for each define.
+    pub c_flags: Vec<OsString>,
+    pub search_path: Vec<PathBuf>,
+}
+
+/// The context of an error in reading the headers in this folder.
+#[derive(Debug)]
+pub(crate) struct ReadingHeaders(pub String);
+
+impl fmt::Display for ReadingHeaders {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("cannot read the layout from the headers")
+    }
+}
+
+impl Declared {
+    pub fn new(args: &LayoutArgs, project: Option<&Project>) -> Result<Self> {
+        let (mut dir, mut includes, mut defines, mut named) =
+            (args.headers.clone(), Vec::new(), Vec::new(), None);
+        if let Some(project) = project {
+            let section = &project.manifest.headers;
+            dir = dir.or_else(|| section.dir.as_ref().map(|dir| project.resolve(dir)));
+            includes.extend(section.include.iter().map(|dir| project.resolve(dir)));
+            defines.clone_from(&section.defines);
+            if let Some(name) = section.layout.as_ref().filter(|_| args.layout.is_none()) {
+                named = Some(named_layout(name, &project.resolve(name))?);
+            }
+        }
+        includes.extend_from_slice(&args.includes);
+        defines.extend_from_slice(&args.defines);
+        if let Some(name) = &args.layout {
+            named = Some(named_layout(name, Path::new(name))?);
+        }
+
+        let headers = includes
+            .iter()
+            .fold(Headers::new(dir.as_deref().unwrap_or(Path::new("."))), Headers::include);
+        let headers = defines.into_iter().fold(headers, Headers::define);
+        let (c_flags, search_path) = (headers.flags(), headers.search_path().cloned().collect());
+        Ok(Self { headers: dir.map(|_| headers), named, c_flags, search_path })
+    }
+
+    /// For a command that also works with no project: a manifest counts only if it is named.
+    pub fn outside_project(args: &LayoutArgs) -> Result<Self> {
+        Self::new(
+            args,
+            args.manifest.as_deref().map(|path| Project::open(Some(path))).transpose()?.as_ref(),
+        )
+    }
+
+    /// For a command that needs a layout: the nearest manifest answers if nothing else does.
+    pub fn required(args: &LayoutArgs) -> Result<Self> {
+        if args.manifest.is_some() || args.layout.is_some() || args.headers.is_some() {
+            return Self::outside_project(args);
+        }
+        let manifest = super::nearest().context(
+            "name a layout with `--layout NAME|FILE` or `--headers DIR`, or work beside a manifest",
+        )?;
+        Self::new(args, Some(&Project::open(Some(&manifest))?))
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.headers.is_some() || self.named.is_some()
+    }
+
+    pub fn layout(&self) -> Result<Layout> {
+        self.layout_by(|headers, candidates| {
+            Ok(headers.probe(candidates, &Compiler::from_env()?.with(&self.c_flags))?)
+        })
+    }
+
+    /// `probe` finds the constants that the candidates make claims about.
+    pub fn layout_by(
+        &self,
+        probe: impl FnOnce(&Headers, &[Layout]) -> Result<Constants>,
+    ) -> Result<Layout> {
+        let candidates = self.named.as_ref().map_or(Layout::builtins(), std::slice::from_ref);
+        match (&self.headers, &self.named) {
+            (Some(headers), _) => {
+                let constants = probe(headers, candidates)?;
+                select(candidates, &constants)
+                    .context(ReadingHeaders(headers.dir().display().to_string()))
+            }
+            (None, Some(layout)) => Ok(layout.clone()),
+            (None, None) => {
+                bail!("the manifest names no layout; give `dir` or `layout` under [headers]")
+            }
+        }
+    }
+}
+
+/// A built-in layout if there is one of that name, and otherwise the file.
+fn named_layout(name: &str, path: &Path) -> Result<Layout> {
+    match Layout::builtin(name) {
+        Err(_) if path.exists() || path.extension().is_some() => Ok(Layout::from_file(path)?),
+        builtin => Ok(builtin?),
+    }
+}

@@ -1,0 +1,134 @@
+//! The manifest's format, as types.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use ose_layout::internal::Identifier;
+use ose_validate::Rule;
+use ose_validate::internal::Kind;
+use serde::{Deserialize, Deserializer, de};
+use toml::Spanned;
+
+use crate::literal::Name;
+
+pub(crate) const FILE_NAME: &str = "ose-verify.toml";
+pub(super) const FORMAT_VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Manifest {
+    #[expect(dead_code, reason = "it is checked before the rest is read")]
+    version: u32,
+    #[serde(default, deserialize_with = "rules")]
+    pub allow: Vec<Rule>,
+    #[serde(default)]
+    pub headers: HeadersSection,
+    #[serde(default, rename = "fixture")]
+    pub fixtures: Vec<Fixture>,
+    pub library: Option<LibrarySection>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HeadersSection {
+    pub dir: Option<PathBuf>,
+    #[serde(default)]
+    pub include: Vec<PathBuf>,
+    #[serde(default)]
+    pub defines: Vec<String>,
+    pub layout: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Fixture {
+    pub name: Spanned<Name>,
+    pub kind: FixtureKind,
+    pub size: Option<usize>,
+    pub register_size: Option<usize>,
+    #[serde(default)]
+    pub contents: BTreeMap<String, Spanned<String>>,
+    #[serde(default)]
+    pub outputs: Vec<Spanned<PathBuf>>,
+    pub pinned: Option<Spanned<PathBuf>>,
+    pub capture: Option<Spanned<String>>,
+    #[serde(default, deserialize_with = "rules")]
+    pub allow: Vec<Rule>,
+}
+
+impl Fixture {
+    pub fn name(&self) -> &Name {
+        self.name.get_ref()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FixtureKind {
+    /// One working bundle
+    Context,
+    /// A register table and registers
+    Vm,
+}
+
+impl FixtureKind {
+    pub fn image_kind(self) -> Kind {
+        match self {
+            Self::Context => Kind::Context,
+            Self::Vm => Kind::Vm,
+        }
+    }
+
+    pub fn builder(
+        self,
+        layout: &ose_layout::Layout,
+        size: Option<usize>,
+        register_size: Option<usize>,
+    ) -> ose_ctosc::ImageBuilder {
+        let mut builder = match self {
+            Self::Context => ose_ctosc::ImageBuilder::context(layout),
+            Self::Vm => ose_ctosc::ImageBuilder::vm(layout),
+        };
+        if let Some(size) = size {
+            builder = builder.size(size);
+        }
+        if let Some(size) = register_size {
+            builder = builder.register_size(size);
+        }
+        builder
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LibrarySection {
+    #[serde(default)]
+    pub sources: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub libs: Vec<String>,
+    pub headers: Option<Vec<Spanned<String>>>,
+    #[serde(default)]
+    pub cflags: Vec<String>,
+    #[serde(default)]
+    pub cases: Vec<Spanned<String>>,
+    pub step: Option<Spanned<String>>,
+    #[serde(default)]
+    pub profiles: BTreeMap<Identifier, Profile>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Profile {
+    #[serde(default)]
+    pub defines: Vec<String>,
+    #[serde(default)]
+    pub cflags: Vec<String>,
+}
+
+fn rules<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Rule>, D::Error> {
+    Vec::<String>::deserialize(deserializer)?
+        .iter()
+        .map(|id| id.parse().map_err(de::Error::custom))
+        .collect()
+}

@@ -1,0 +1,184 @@
+//! A manifest, and the files that it names.
+
+mod audit;
+mod declared;
+pub(crate) mod manifest;
+mod origin;
+mod orphans;
+mod staleness;
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use serde::Deserialize;
+use toml::Spanned;
+
+pub(crate) use self::audit::{Audit, Regeneration};
+pub(crate) use self::declared::{Declared, ReadingHeaders};
+pub(crate) use self::manifest::FixtureKind;
+use self::manifest::{FILE_NAME, FORMAT_VERSION, Fixture, Manifest};
+use crate::case::Code;
+use crate::files;
+use crate::limits::MAX_NOTATION_LEN;
+use crate::literal::Format;
+use crate::output::SourceError;
+
+pub(crate) struct Project {
+    pub manifest: Manifest,
+    path: PathBuf,
+    text: String,
+}
+
+impl Project {
+    /// The manifest that is named, or else the nearest one upwards.
+    pub fn open(named: Option<&Path>) -> Result<Self> {
+        let path = named.map(Path::to_owned).or_else(nearest).with_context(|| {
+            format!("there is no {FILE_NAME} here or in a folder above; run `ose-verify init --headers DIR`, or name one with `--manifest`")
+        })?;
+        let text = files::read_text(&path, MAX_NOTATION_LEN)?;
+        Self::parse(path, text)
+    }
+
+    pub fn parse(path: PathBuf, text: String) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: Spanned<u32>,
+        }
+        let syntax = |error: toml::de::Error| {
+            SourceError::new(&path, &text, error.span().unwrap_or(0..0), error.message())
+        };
+
+        // A later format may have keys that this one would reject with a misleading error.
+        let Versioned { version } = toml::from_str(&text).map_err(syntax)?;
+        if *version.get_ref() != FORMAT_VERSION {
+            bail!(SourceError::new(
+                &path,
+                &text,
+                version.span(),
+                format!("this ose-verify reads manifests of version {FORMAT_VERSION}")
+            ));
+        }
+        let project = Self { manifest: toml::from_str(&text).map_err(syntax)?, path, text };
+        project.check_fixtures()?;
+        Ok(project)
+    }
+
+    /// A path from the manifest, as it is reached from the current folder.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = self.path.parent().unwrap_or(Path::new("")).join(path);
+        let path: PathBuf =
+            path.components().filter(|component| *component != Component::CurDir).collect();
+        // An empty path names nothing, and `-` would name standard input.
+        if path.as_os_str().is_empty() || path == Path::new(files::STANDARD_STREAM) {
+            Path::new(".").join(path)
+        } else {
+            path
+        }
+    }
+
+    pub fn label(&self) -> String {
+        files::label(&self.path)
+    }
+
+    pub fn error_at(&self, span: Range<usize>, message: impl Into<String>) -> anyhow::Error {
+        SourceError::new(&self.path, &self.text, span, message).into()
+    }
+
+    /// C from the manifest, with the line that it starts on.
+    pub fn code(&self, text: &Spanned<String>) -> Code {
+        let (before, from) = self.text.split_at(text.span().start);
+        // TOML drops a line end that follows the opening quotes.
+        let dropped = usize::from(from.starts_with("'''\n") || from.starts_with("\"\"\"\n"));
+        Code {
+            text: text.get_ref().clone(),
+            file: self.label().into(),
+            line: before.matches('\n').count() + 1 + dropped,
+            column: 0,
+        }
+    }
+
+    /// The files that `patterns` match, in order. Each pattern must match one at least.
+    pub fn glob(&self, patterns: &[Spanned<String>]) -> Result<Vec<PathBuf>> {
+        let root = glob::Pattern::escape(&self.resolve("").to_string_lossy());
+        // An editor's lock and swap files start with a dot.
+        let options =
+            glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let (mut paths, mut seen) = (Vec::new(), HashSet::new());
+        for pattern in patterns {
+            let full = Path::new(&root).join(pattern.get_ref());
+            let matches = glob::glob_with(&full.to_string_lossy(), options)
+                .map_err(|error| self.error_at(pattern.span(), error.msg))?;
+            let matches = matches.collect::<Result<Vec<_>, _>>()?;
+            if matches.is_empty() {
+                return Err(self.error_at(pattern.span(), "no file matches this"));
+            }
+            paths.extend(matches.into_iter().filter(|path| seen.insert(identity(path))));
+        }
+        Ok(paths)
+    }
+
+    fn check_fixtures(&self) -> Result<()> {
+        let (mut names, mut outputs) = (HashSet::new(), HashSet::new());
+        let pinned = self.manifest.fixtures.iter().filter_map(|fixture| fixture.pinned.as_ref());
+        let pinned: HashSet<_> =
+            pinned.map(|path| identity(&self.resolve(path.get_ref()))).collect();
+        for fixture in &self.manifest.fixtures {
+            // Rust has the name in upper case.
+            if !names.insert(fixture.name().as_str().to_uppercase()) {
+                return Err(self.error_at(fixture.name.span(), "another fixture has this name"));
+            }
+            if let Some(mistake) = conflict(fixture) {
+                return Err(self.error_at(fixture.name.span(), mistake));
+            }
+            for output in &fixture.outputs {
+                let path = identity(&self.resolve(output.get_ref()));
+                let mistake = match Format::of(output.get_ref()) {
+                    None => "an output's extension gives its format: use .bin, .h, .c or .rs",
+                    Some(_) if pinned.contains(&path) => {
+                        "this file is pinned, so it cannot be an output"
+                    }
+                    Some(_) if !outputs.insert(path) => "this file is already an output",
+                    Some(_) => continue,
+                };
+                return Err(self.error_at(output.span(), mistake));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn conflict(fixture: &Fixture) -> Option<&'static str> {
+    let is_described =
+        fixture.size.is_some() || fixture.register_size.is_some() || !fixture.contents.is_empty();
+    match (&fixture.pinned, &fixture.capture) {
+        (Some(_), Some(_)) => Some("a fixture is pinned or captured, not both"),
+        (Some(_), None) if is_described => {
+            Some("a pinned fixture is taken as it is: remove its size, register-size and contents")
+        }
+        (None, Some(_)) if !fixture.contents.is_empty() => {
+            Some("a captured fixture holds what its C puts there: remove its contents")
+        }
+        (None, Some(_)) if fixture.outputs.is_empty() => {
+            Some("a captured fixture needs `outputs` to be kept in")
+        }
+        _ => None,
+    }
+}
+
+/// One value for every path to a file, even one that does not exist yet.
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match path.file_name() {
+        Some(name) => identity(files::folder_of(path)).join(name),
+        None => path.into(),
+    })
+}
+
+pub(crate) fn nearest() -> Option<PathBuf> {
+    let depth = std::env::current_dir()
+        .ok()?
+        .ancestors()
+        .position(|folder| folder.join(FILE_NAME).is_file())?;
+    Some(std::iter::repeat_n("..", depth).chain([FILE_NAME]).collect())
+}
