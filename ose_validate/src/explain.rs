@@ -63,7 +63,7 @@ pub(crate) fn rule(problem: Problem) -> Rule {
         Problem::NoSlash => Rule::Address,
         Problem::AddressCharacter(_) => Rule::AddressCharacter,
         Problem::Unterminated => Rule::StringUnterminated,
-        Problem::Padding => Rule::Padding,
+        Problem::Padding | Problem::RunsIntoTags => Rule::Padding,
         Problem::NonAscii => Rule::NonAscii,
         Problem::NoTypeTags => Rule::TypetagsMissing,
         Problem::NoComma => Rule::TypetagsComma,
@@ -158,6 +158,12 @@ fn explain(finding: Finding, Fault { span, problem }: Fault<'_>, trail: &Trail<'
                 .says(format!("padding must be zero, and this is {found}"))
                 .values(expected, found)
         }
+        Problem::RunsIntoTags => finding
+            .says(format!(
+                "the address has no zero after it, so it runs on into the type tags {}",
+                Quoted(span.after(1).bytes)
+            ))
+            .values("00", Hex(span.first(1).bytes)),
         Problem::NonAscii
             if trail.owner.is_some_and(|owner| owner.kind == Kind::Argument(b'c')) =>
         {

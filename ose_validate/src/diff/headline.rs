@@ -71,7 +71,8 @@ impl Display for Side {
 }
 
 impl Headline {
-    pub(super) fn of(change: &Change<'_>) -> Self {
+    /// `all` are the changes found along with this one.
+    pub(super) fn of(change: &Change<'_>, all: &[Change<'_>]) -> Self {
         let Change { kind, ref path, expected, actual, .. } = *change;
         let (element, count, verdict) = match kind {
             ChangeKind::Altered => return Self::altered(change),
@@ -89,6 +90,14 @@ impl Headline {
             }
             ChangeKind::Missing(count) => (expected, count, "is missing"),
             ChangeKind::Extra(count) => (actual, count, "is not expected"),
+        };
+        let is_moved = all.iter().any(|other| {
+            (other.expected.bytes, other.actual.bytes) == (actual.bytes, expected.bytes)
+        });
+        let verdict = match kind {
+            ChangeKind::Missing(_) if is_moved => "belongs here, but is elsewhere",
+            ChangeKind::Extra(_) if is_moved => "is here, but belongs elsewhere",
+            _ => verdict,
         };
         let side = |element: Span<'_>| match element.after(4) {
             _ if element.is_empty() => Side::value("nothing"),
@@ -153,7 +162,7 @@ impl Headline {
             && let Some(inner) =
                 align::changes(left.span(), right.span(), &owner_path, depth + 1).first()
         {
-            return Self::of(inner);
+            return Self::of(inner, &[]);
         }
 
         // Where a sound string or blob is longer than expected, it is the value that differs.

@@ -110,10 +110,14 @@ impl Difference {
         let changes = align::changes(expected, actual, path, 0);
         let (first, later) = changes.split_first()?;
 
-        let mut difference = Self::at(Headline::of(first), expected, actual);
+        let mut difference = Self::at(Headline::of(first, &changes), expected, actual);
         let shown: &[Change<'_>] = changes.get(..MAX_CHANGES).unwrap_or(&changes);
         difference.notation = excerpt::notation_diff(expected, actual, shown);
-        difference.others = later.iter().take(MAX_CHANGES - 1).map(Headline::of).collect();
+        difference.others = later
+            .iter()
+            .take(MAX_CHANGES - 1)
+            .map(|change| Headline::of(change, &changes))
+            .collect();
         difference.has_more = changes.len() > MAX_CHANGES;
         difference.malformed = first_error(expected, actual);
         if difference.malformed.is_some() {

@@ -10,6 +10,7 @@ use ose_layout::internal::{Field, Identifier, Role};
 use super::context::{Context, Slot};
 use super::shape::{Head, Shape};
 use crate::print::{Count, Hex, Quoted};
+use crate::report::Cause;
 use crate::walk::{BUNDLE_HEADER_LEN, Span};
 use crate::{Finding, Report, Rule};
 
@@ -30,9 +31,14 @@ impl Checks<'_> {
         field: &str,
         fill: impl FnOnce(Finding) -> Finding,
     ) {
-        let (context, shares_cause) = (self.context, self.is_stale);
+        let context = self.context;
+        let cause = match context.name.as_deref() {
+            _ if !self.is_stale => Cause::Own,
+            Some("context") => Cause::SharedAndTelling,
+            _ => Cause::Shared,
+        };
         self.report.add(rule, |finding| Finding {
-            shares_cause,
+            cause,
             ..fill(finding).at(offset, format!("{context}, {field}"))
         });
     }

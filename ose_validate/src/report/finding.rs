@@ -24,8 +24,17 @@ pub struct Finding {
     pub note: Option<String>,
     /// What to do.
     pub help: Option<String>,
-    /// It has one cause with the others of its rule, so the text shows only the first.
-    pub(crate) shares_cause: bool,
+    pub(crate) cause: Cause,
+}
+
+/// The text shows just one of the findings that have a rule and a cause in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "images"), allow(dead_code))]
+pub(crate) enum Cause {
+    Own,
+    Shared,
+    /// Shared, and this is the one to show.
+    SharedAndTelling,
 }
 
 #[doc(hidden)]
@@ -41,7 +50,7 @@ impl Finding {
             found: None,
             note: None,
             help: None,
-            shares_cause: false,
+            cause: Cause::Own,
         }
     }
 

@@ -8,6 +8,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 
+pub(crate) use finding::Cause;
 pub use finding::Finding;
 pub use rule::{Rule, Severity, UnknownRule};
 

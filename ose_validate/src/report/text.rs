@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
-use super::{Finding, Report, Severity};
+use super::{Cause, Finding, Report, Severity};
 use crate::limits::MAX_LISTED;
 use crate::print::{Count, Printable};
 
@@ -12,11 +12,10 @@ pub(super) struct Text<'a> {
     pub file: &'a str,
 }
 
-/// Findings that read alike, of which only the first is spelt out.
+/// Findings with one cause, of which only one is spelt out.
 struct Group<'a> {
-    first: &'a Finding,
+    lead: &'a Finding,
     more: usize,
-    note: Option<&'a str>,
 }
 
 impl Display for Text<'_> {
@@ -26,9 +25,9 @@ impl Display for Text<'_> {
         for (index, group) in groups.iter().enumerate() {
             self.group(f, group)?;
             // A remedy is printed once, after the last finding that it mends.
-            let help = group.first.help.as_deref();
+            let help = group.lead.help.as_deref();
             let comes_again =
-                groups.iter().skip(index + 1).any(|later| later.first.help.as_deref() == help);
+                groups.iter().skip(index + 1).any(|later| later.lead.help.as_deref() == help);
             if let Some(help) = help.filter(|_| !comes_again) {
                 writeln!(f, "{}: {}", Styled(CYAN, "help", f.alternate()), Printable(help))?;
             }
@@ -43,34 +42,30 @@ impl Display for Text<'_> {
 }
 
 impl Text<'_> {
-    fn group(
-        &self,
-        f: &mut Formatter<'_>,
-        &Group { first, more, note }: &Group<'_>,
-    ) -> fmt::Result {
+    fn group(&self, f: &mut Formatter<'_>, &Group { lead, more }: &Group<'_>) -> fmt::Result {
         let colour = f.alternate();
-        let style = if first.severity == Severity::Error { RED } else { YELLOW };
-        write!(f, "{}", Styled(style, format_args!("{}[{}]", first.severity, first.rule), colour))?;
-        writeln!(f, "{}", Styled(BOLD, format_args!(": {}", Printable(&first.message)), colour))?;
+        let style = if lead.severity == Severity::Error { RED } else { YELLOW };
+        write!(f, "{}", Styled(style, format_args!("{}[{}]", lead.severity, lead.rule), colour))?;
+        writeln!(f, "{}", Styled(BOLD, format_args!(": {}", Printable(&lead.message)), colour))?;
 
-        if !self.file.is_empty() || first.offset.is_some() || !first.path.is_empty() {
+        if !self.file.is_empty() || lead.offset.is_some() || !lead.path.is_empty() {
             write!(f, "  {}", Styled(BLUE, "-->", colour))?;
             if !self.file.is_empty() {
                 write!(f, " {}", Printable(self.file))?;
             }
-            if let Some(offset) = first.offset {
+            if let Some(offset) = lead.offset {
                 write!(f, " at {offset:#x}")?;
             }
-            if !first.path.is_empty() {
-                let comma = if self.file.is_empty() && first.offset.is_none() { "" } else { "," };
-                write!(f, "{comma} {}", Printable(&first.path))?;
+            if !lead.path.is_empty() {
+                let comma = if self.file.is_empty() && lead.offset.is_none() { "" } else { "," };
+                write!(f, "{comma} {}", Printable(&lead.path))?;
             }
             if more > 0 {
                 write!(f, " (and {more} more)")?;
             }
             writeln!(f)?;
         }
-        note.map_or(Ok(()), |note| {
+        lead.note.as_deref().map_or(Ok(()), |note| {
             writeln!(f, "  {} note: {}", Styled(BLUE, "=", colour), Printable(note))
         })
     }
@@ -79,15 +74,15 @@ impl Text<'_> {
 fn groups(findings: &[Finding]) -> Vec<Group<'_>> {
     let mut groups: Vec<Group<'_>> = Vec::new();
     for finding in findings {
-        let alike = |first: &Finding| {
-            first.rule == finding.rule && first.shares_cause && finding.shares_cause
+        let is_alike = |lead: &Finding| {
+            lead.rule == finding.rule && lead.cause != Cause::Own && finding.cause != Cause::Own
         };
-        match groups.iter_mut().find(|group| alike(group.first)) {
-            Some(group) => {
-                group.more += 1;
-                group.note = group.note.or(finding.note.as_deref());
+        match groups.iter_mut().find(|group| is_alike(group.lead)) {
+            Some(group) if finding.cause == Cause::SharedAndTelling => {
+                *group = Group { lead: finding, more: group.more + 1 }
             }
-            None => groups.push(Group { first: finding, more: 0, note: finding.note.as_deref() }),
+            Some(group) => group.more += 1,
+            None => groups.push(Group { lead: finding, more: 0 }),
         }
     }
     groups

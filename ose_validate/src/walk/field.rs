@@ -61,6 +61,7 @@ pub(crate) enum Problem {
     AddressCharacter(AddressFault),
     Unterminated,
     Padding,
+    RunsIntoTags,
     NonAscii,
     NoTypeTags,
     NoComma,

@@ -38,8 +38,12 @@ fn is_known(tag: u8, dialect: Dialect) -> bool {
 impl<'a, V: Visitor<'a>> Walker<V> {
     #[inline(always)]
     pub fn message(&mut self, mut rest: Span<'a>, depth: usize) {
-        let is_whole =
-            self.address(&mut rest).and_then(|()| self.tags_and_arguments(&mut rest, depth));
+        let is_whole = self.address(&mut rest).and_then(|address| {
+            if rest.is_empty() {
+                return self.no_tags(address, rest);
+            }
+            self.tags_and_arguments(&mut rest, depth)
+        });
         if !rest.is_empty() {
             if is_whole.is_some() {
                 self.fault(rest, Problem::Trailing);
@@ -49,21 +53,30 @@ impl<'a, V: Visitor<'a>> Walker<V> {
     }
 
     #[inline(always)]
-    fn address(&mut self, rest: &mut Span<'a>) -> Option<()> {
+    fn address(&mut self, rest: &mut Span<'a>) -> Option<Span<'a>> {
         if rest.bytes.first() != Some(&b'/') && self.dialect == Dialect::Osc {
             self.fault(*rest, Problem::NoSlash);
             // A forgotten slash leaves the rest worth reading. Anything else is not a message.
             rest.bytes.first().filter(|byte| matches!(byte, b' '..=b'~'))?;
         }
-        self.string(rest, Kind::Address, scan::address).map(drop)
+        self.string(rest, Kind::Address, scan::address)
+    }
+
+    /// If dirt has taken the place of the address's terminator, the address has swallowed the tags.
+    #[cold]
+    fn no_tags(&mut self, address: Span<'a>, end: Span<'a>) -> Option<()> {
+        let comma = address.bytes.iter().rposition(|&tag| !is_known(tag, Dialect::Ose));
+        let comma =
+            comma.filter(|&index| index % 4 == 0 && address.bytes.get(index) == Some(&b','));
+        match comma.and_then(|index| index.checked_sub(1)) {
+            Some(terminator) => self.fault(address.after(terminator), Problem::RunsIntoTags),
+            None => self.fault(end, Problem::NoTypeTags),
+        }
+        None
     }
 
     #[inline(always)]
     fn tags_and_arguments(&mut self, rest: &mut Span<'a>, depth: usize) -> Option<()> {
-        if rest.is_empty() {
-            self.fault(*rest, Problem::NoTypeTags);
-            return None;
-        }
         let all_tags = self.string(rest, Kind::TypeTags, scan::text)?;
         if all_tags.bytes.first() != Some(&b',') {
             self.fault(all_tags, Problem::NoComma);
