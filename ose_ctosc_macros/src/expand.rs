@@ -3,7 +3,7 @@
 use ose_ctosc::internal::{
     Draft, Hole, HoleId, HoleKind, MAX_PACKET_LEN, Mark, Patch, Scalar, Spliced,
 };
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 
 pub(crate) fn array(draft: &Draft, holes: &[Hole]) -> TokenStream {
@@ -75,7 +75,8 @@ fn shift_after(draft: &Draft, holes: &[Hole], index: usize) -> TokenStream {
 
 /// Statements that bind `bytes` to a constant's bytes.
 fn bind_bytes(Hole { kind, expression, span }: &Hole) -> TokenStream {
-    let (value, bytes) = (local("value"), local("bytes"));
+    let (value, bytes, expression) =
+        (local("value"), local("bytes"), with_visible_groups(expression));
     match kind {
         HoleKind::Str => quote!(let #value: &str = #expression; let #bytes = #value.as_bytes();),
         // A method call accepts an array, a slice or a reference to either, and this one is `const`.
@@ -160,6 +161,33 @@ fn value(hole: &Hole, at: Mark) -> TokenStream {
         Scalar::Bool => (quote!(bool), quote!([if #value { b'T' } else { b'F' }])),
     };
     let places = (0..scalar.width()).map(|byte| position(Mark { offset: at.offset + byte, ..at }));
-    let expression = &hole.expression;
+    let expression = with_visible_groups(&hole.expression);
     quote!(let #value: #type_name = #expression; [#(#out[#places]),*] = #bytes;)
+}
+
+/// rustc forgets the invisible group around a `macro_rules!` fragment once a procedural macro has
+/// handled it, which would turn `$sum * 2` into `1 + 2 * 2`.
+fn with_visible_groups(expression: &TokenStream) -> TokenStream {
+    let is_colon =
+        |tree: &TokenTree| matches!(tree, TokenTree::Punct(punct) if punct.as_char() == ':');
+    let is_operator = |tree: TokenTree| match &tree {
+        TokenTree::Ident(word) => word == "as",
+        _ => matches!(tree, TokenTree::Punct(_)) && !is_colon(&tree),
+    };
+    let mut trees = expression.clone().into_iter().peekable();
+    let visible = std::iter::from_fn(|| {
+        let group = match trees.next()? {
+            TokenTree::Group(group) => group,
+            other => return Some(other),
+        };
+        // A type before `::` cannot stand in parentheses.
+        let needs_parentheses = group.delimiter() == Delimiter::None
+            && group.stream().into_iter().any(is_operator)
+            && !trees.peek().is_some_and(is_colon);
+        let delimiter = if needs_parentheses { Delimiter::Parenthesis } else { group.delimiter() };
+        let mut visible = Group::new(delimiter, with_visible_groups(&group.stream()));
+        visible.set_span(if needs_parentheses { Span::mixed_site() } else { group.span() });
+        Some(visible.into())
+    });
+    visible.collect()
 }

@@ -12,7 +12,7 @@ use std::io::IsTerminal;
 /// ```
 ///
 /// ```text
-/// bytes differ at 0xb: "/b", argument 0 (s), padding
+/// bytes differ at 0x8: "/b", argument 0 (s), padding
 ///   expected  74 77 6f 00     "two"
 ///   found     74 77 6f 58
 /// ```

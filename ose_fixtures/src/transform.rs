@@ -22,8 +22,7 @@ type Hook<'a> = Rc<dyn Fn(&mut WorkingBundle<'_>) + 'a>;
 /// each end of the image. So whatever they do to memory is lost, and whatever they do outside it,
 /// such as writing a file, happens twice. The child has only the calling thread. It may allocate,
 /// but must not wait for a lock or a lazy value that another thread could have held at the fork;
-/// if it does, it times out. `cargo test` swallows its `println!`; write to
-/// [`std::io::stderr`] to see the text in a failure.
+/// if it does, it times out. It may print and panic, and its output is shown only in a failure.
 #[derive(Clone)]
 #[must_use = "nothing runs until `when` or `run`"]
 pub struct Transform<'a> {

@@ -80,7 +80,7 @@ impl Layout {
     /// There is no C compiler, the headers do not compile, or they match no built-in layout.
     #[cfg(feature = "headers")]
     pub fn from_headers(dir: impl AsRef<Path>) -> Result<Self, Error> {
-        crate::Headers::new(dir).layout()
+        crate::Headers::new(&dir).layout()
     }
 
     /// The name that the layout's file gives it.

@@ -19,7 +19,7 @@ pub(crate) fn for_packet(packet: &[u8]) -> Option<&'static str> {
 
     Some(match packet {
         _ if is_prefix(span.int()) => {
-            "the first word is a length prefix, as on TCP; strip it, or use `--framing size`"
+            "the first word is a length prefix, as on TCP; strip it, or validate with `--framing size`"
         }
         _ if is_prefix(span.int().map(i32::swap_bytes)) => {
             "the first word is a length prefix in little-endian order; OSC's is big-endian, and no part of the packet"
@@ -43,8 +43,7 @@ pub(crate) fn for_packet(packet: &[u8]) -> Option<&'static str> {
     })
 }
 
-const SLIP: &str =
-    "c0 marks the ends of a SLIP frame, as on a serial line; decode it, or use `--framing slip`";
+const SLIP: &str = "c0 marks the ends of a SLIP frame, as on a serial line; decode it, or validate with `--framing slip`";
 
 fn starts_a_packet(bytes: &[u8]) -> bool {
     matches!(bytes, [b'/' | b'#', _, _, _, ..] | [0, 0, 0, 0, b',', ..])

@@ -95,7 +95,7 @@ fn integer(int: i128, suffix: &str) -> Result<Literal, String> {
         "u64" => int.try_into().map(Literal::U64),
         _ => {
             return Err(format!(
-                "OSC has no `{suffix}`; an integer's suffix is i32, i64, u8, u32 or u64"
+                "`{suffix}` has no type tag here; an integer's suffix is i32, i64, u8, u32 or u64"
             ));
         }
     };
@@ -107,6 +107,7 @@ pub(super) fn out_of_range(int: i128, type_name: &str) -> String {
         (Ok(bits), ..) if type_name == "i32" => {
             format!("write {int}i64 for 64 bits, or {} for the same 32 bits", bits.cast_signed())
         }
+        _ if i32::try_from(int).is_ok() => format!("write {int} with no suffix"),
         (_, Ok(_), _) => format!("write {int}i64"),
         (.., Ok(_)) => format!("write {int}u64"),
         _ => "no OSC integer has more than 64 bits".into(),
@@ -118,11 +119,13 @@ fn float(digits: &str, suffix: &str, negated: bool) -> Result<Literal, String> {
     let digits = format!("{}{}", if negated { "-" } else { "" }, digits.replace('_', ""));
     match suffix {
         "" | "f32" => finite(&digits).map(Literal::F32).ok_or_else(|| {
-            format!("{digits} is out of range for f32; write {digits}f64, or f32_bits(…) for an infinity")
+            format!(
+                "{digits} is out of range for f32; write {digits}f64, or its bits as f32_bits(…)"
+            )
         }),
-        "f64" => finite(&digits)
-            .map(Literal::F64)
-            .ok_or_else(|| format!("{digits} is out of range for f64; write f64_bits(…) for an infinity")),
+        "f64" => finite(&digits).map(Literal::F64).ok_or_else(|| {
+            format!("{digits} is out of range for f64; write its bits as f64_bits(…)")
+        }),
         _ => Err(format!("OSC has no `{suffix}`; a float's suffix is f32 or f64")),
     }
 }

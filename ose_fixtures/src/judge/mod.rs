@@ -4,6 +4,8 @@ mod bare;
 mod image;
 mod unchanged;
 
+use ose_validate::internal::Count;
+
 use crate::engine::{Phase, Stepping, Trace};
 use crate::failure::Problem;
 use crate::subject::Subject;
@@ -81,8 +83,8 @@ impl Trial {
             problems.insert(
                 0,
                 Problem::new(format!(
-                    "the VM was still running at the limit of {} steps",
-                    self.trace.good_steps
+                    "the VM was still running at the limit of {}",
+                    Count(self.trace.good_steps, "step")
                 )),
             );
         }
@@ -146,8 +148,8 @@ impl Trial {
             }),
             (Expectation::Unfinished, _) => (self.trace.stepping != Stepping::AtLimit).then(|| {
                 Problem::new(format!(
-                    "the VM finished after {} steps; expected it to reach the limit",
-                    self.trace.good_steps
+                    "the VM finished after {}; expected it to reach the limit",
+                    Count(self.trace.good_steps, "step")
                 ))
             }),
         }

@@ -190,9 +190,14 @@ impl Headline {
         headline
     }
 
+    /// The start of the word that is shown.
+    pub fn offset(&self) -> usize {
+        self.actual_offset / 4 * 4
+    }
+
     fn place(&self) -> String {
         let path = if self.path.is_empty() { "the packet" } else { &self.path };
-        format!("at {:#x}: {path}{}", self.actual_offset, self.verdict)
+        format!("at {:#x}: {path}{}", self.offset(), self.verdict)
     }
 
     pub fn summary(&self) -> String {

@@ -24,7 +24,7 @@ use crate::{Dialect, Severity, hint, validate};
 ///
 /// ```
 /// let difference = ose_validate::diff(b"/a\0\0,i\0\0\0\0\0\x01", b"/a\0\0,i\0\0\0\0\0\x02").unwrap();
-/// assert_eq!(difference.offset(), 11);
+/// assert_eq!(difference.offset(), 8);
 /// assert_eq!(difference.path(), r#""/a", argument 0 (i)"#);
 /// ```
 pub fn diff(
@@ -61,10 +61,10 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// Where the first difference lies in the actual bytes. A size word that differs only because
-    /// its element does is passed over.
+    /// Where the first word that differs starts in the actual bytes. A size word that differs only
+    /// because its element does is passed over.
     pub fn offset(&self) -> usize {
-        self.headline.actual_offset
+        self.headline.offset()
     }
 
     /// The same place in words: `element 1 "/b", argument 0 (s), padding`.

@@ -5,6 +5,7 @@
 mod arena;
 mod child;
 mod output;
+mod rust_runtime;
 mod wait;
 
 use std::io;
@@ -46,9 +47,10 @@ fn run_once(job: &Job<'_>, flush: Flush, timeout: Duration) -> io::Result<Run> {
     let mut arena = Arena::new(&job.subject.bytes, flush)?;
     let (reader, writer) = io::pipe()?;
     let parent = getpid();
+    rust_runtime::wrap_panic_hook(child::is_this_process);
     // SAFETY: the child runs the test's closure, whose limits `Transform` documents, and leaves by
     // `_exit`. It allocates, which the C libraries of Linux, macOS and the BSDs keep safe over a fork.
-    let child = match unsafe { fork() }? {
+    let child = match rust_runtime::fork_clear_of_output(|| unsafe { fork() })? {
         ForkResult::Child => child::run(job, &mut arena, &writer, parent, timeout),
         ForkResult::Parent { child } => child,
     };

@@ -1,0 +1,134 @@
+//! What must hold for any bytes. The property tests and the fuzz targets both call these.
+
+use ose_layout::Layout;
+use ose_validate::internal::{
+    Frames, Framing, HexView, Image, Region, layout_of, packet_regions, validate_stream,
+};
+use ose_validate::{Dialect, Report, Rule, show, validate, validate_image};
+
+fn assert_printable(text: &str) {
+    assert!(
+        !text.contains(|character: char| character.is_control() && character != '\n'),
+        "{text:?}"
+    );
+}
+
+fn assert_sound(report: &Report, len: usize) {
+    assert_printable(&report.to_string());
+    assert!(report.findings().is_sorted_by_key(|finding| finding.offset));
+    assert!(
+        report
+            .findings()
+            .iter()
+            .all(|finding| finding.offset <= Some(len) && !finding.message.is_empty()),
+        "{report}"
+    );
+}
+
+fn assert_regions_cover<'a>(
+    bytes: &'a [u8],
+    report: &Report,
+    regions: impl FnOnce(&mut dyn FnMut(Region<'a>)),
+) {
+    let (mut covered, mut text) = (Vec::<u8>::new(), String::new());
+    let mut view = HexView::new(&mut text, report.findings());
+    regions(&mut |region| {
+        assert_eq!(region.offset, covered.len());
+        covered.extend(region.bytes);
+        view.region(&region);
+    });
+    view.finish().unwrap();
+    assert_eq!(covered, bytes);
+    assert_printable(&text);
+}
+
+pub fn walker(bytes: &[u8]) {
+    let (osc, ose) = (validate(bytes, Dialect::Osc), validate(bytes, Dialect::Ose));
+    assert_sound(&osc, bytes.len());
+    assert_sound(&ose, bytes.len());
+    assert!(ose.is_ok() || !osc.is_ok(), "the dialect ose must take all that osc does: {ose}");
+    assert_regions_cover(bytes, &osc, |sink| packet_regions(bytes, sink));
+}
+
+pub fn print_then_encode(bytes: &[u8]) {
+    let text = show(bytes).to_string();
+    assert_printable(&text);
+    assert_eq!(
+        ose_ctosc::encode(&text).unwrap_or_else(|error| panic!("{error}\n{text}")),
+        bytes,
+        "{text}"
+    );
+}
+
+pub fn diff(expected: &[u8], actual: &[u8]) {
+    let difference = ose_validate::diff(expected, actual);
+    assert_eq!(difference.is_none(), expected == actual);
+    if let Some(difference) = difference {
+        let text = difference.to_string();
+        assert_printable(&text);
+        assert!(difference.offset() <= actual.len() && text.lines().count() < 140, "{text}");
+    }
+}
+
+pub fn image(bytes: &[u8]) {
+    for layout in Layout::builtins().iter().chain(&layout_of(bytes)) {
+        let image = Image::read(bytes, layout, None);
+        assert_eq!(image.report, validate_image(bytes, layout));
+        assert_sound(&image.report, bytes.len());
+        assert_printable(&image.to_string());
+        assert_regions_cover(bytes, &image.report, |sink| image.regions(sink));
+
+        let new = ose_ctosc::ImageBuilder::context(layout).free_space(16).build().unwrap();
+        let difference = Image::read(&new, layout, None).diff(&image);
+        assert_eq!(
+            difference.map(|difference| assert_printable(&difference.to_string())).is_none(),
+            new == bytes
+        );
+    }
+}
+
+pub fn framings(bytes: &[u8]) {
+    for framing in [Framing::Size, Framing::Slip] {
+        assert_sound(&validate_stream(&mut bytes.to_vec(), framing, Dialect::Osc), bytes.len());
+    }
+
+    // A stream prints as notation for the stream.
+    let text: String = Frames::new(&mut bytes.to_vec(), Framing::Size)
+        .map(|frame| format!("{},", frame.as_sized_notation()))
+        .collect();
+    if !bytes.is_empty() {
+        assert_eq!(
+            ose_ctosc::encode(&text).unwrap_or_else(|error| panic!("{error}\n{text}")),
+            bytes,
+            "{text}"
+        );
+    }
+
+    let escape = |byte: &u8| match byte {
+        0xc0 => vec![0xdb, 0xdc],
+        0xdb => vec![0xdb, 0xdd],
+        _ => vec![*byte],
+    };
+    let mut slipped: Vec<_> = bytes.iter().flat_map(escape).chain([0xc0]).collect();
+    let rules = |report: Report| {
+        report.findings().iter().map(|finding| finding.rule).collect::<Vec<Rule>>()
+    };
+    assert_eq!(
+        rules(validate_stream(&mut slipped.clone(), Framing::Slip, Dialect::Osc)),
+        rules(validate(bytes, Dialect::Osc))
+    );
+    assert_eq!(
+        Frames::new(&mut slipped, Framing::Slip)
+            .flat_map(|frame| frame.bytes.to_vec())
+            .collect::<Vec<_>>(),
+        bytes
+    );
+}
+
+pub fn notation(text: &str) {
+    match ose_ctosc::encode(text) {
+        Ok(bytes) if bytes.len() < 1 << 16 => print_then_encode(&bytes),
+        Ok(_) => {}
+        Err(error) => assert!(error.line() > Some(0) && error.column() > Some(0), "{error}"),
+    }
+}
