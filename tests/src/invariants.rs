@@ -60,7 +60,14 @@ pub fn print_then_encode(bytes: &[u8]) {
     );
 }
 
-pub fn diff(expected: &[u8], actual: &[u8]) {
+/// The two sides of a `|`, or else the two halves, against each other.
+pub fn diff(bytes: &[u8]) {
+    let (first, second) =
+        bytes.split_at(bytes.iter().position(|&byte| byte == b'|').unwrap_or(bytes.len() / 2));
+    diff_between(first, second.strip_prefix(b"|").unwrap_or(second));
+}
+
+pub fn diff_between(expected: &[u8], actual: &[u8]) {
     let difference = ose_validate::diff(expected, actual);
     assert_eq!(difference.is_none(), expected == actual);
     if let Some(difference) = difference {
@@ -125,10 +132,38 @@ pub fn framings(bytes: &[u8]) {
     );
 }
 
-pub fn notation(text: &str) {
-    match ose_ctosc::encode(text) {
+/// The input as the tool would hand it to a parser.
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+pub fn notation(bytes: &[u8]) {
+    match ose_ctosc::encode(&String::from_utf8_lossy(bytes)) {
         Ok(bytes) if bytes.len() < 1 << 16 => print_then_encode(&bytes),
         Ok(_) => {}
         Err(error) => assert!(error.line() > Some(0) && error.column() > Some(0), "{error}"),
+    }
+}
+
+pub fn case_file(bytes: &[u8]) {
+    match ose_verify::fuzz::case_file(&text(bytes)) {
+        Ok(unit) => assert!(unit.ends_with("    0\n};\n")),
+        Err(message) => assert!(message.contains("fuzz.osetest:"), "{message}"),
+    }
+}
+
+/// Any text is read or refused, and any bytes come back from their hex.
+pub fn hex(bytes: &[u8]) {
+    let _ = ose_verify::fuzz::hex(&text(bytes));
+    let listed: String = bytes.iter().map(|byte| format!("{byte:#x}, ")).collect();
+    assert_eq!(ose_verify::fuzz::hex(&listed).unwrap_or_default(), bytes);
+}
+
+/// Any text is read or refused, and any bytes come back from their literals.
+pub fn literal(bytes: &[u8]) {
+    let _ = ose_verify::fuzz::read_literal(&text(bytes));
+    for literal in ose_verify::fuzz::write_literals(bytes) {
+        assert_printable(&literal);
+        assert_eq!(ose_verify::fuzz::read_literal(&literal).as_deref(), Some(bytes), "{literal}");
     }
 }

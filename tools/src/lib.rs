@@ -5,6 +5,8 @@ mod case;
 mod cli;
 mod commands;
 mod files;
+#[doc(hidden)]
+pub mod fuzz;
 mod input;
 mod library;
 mod limits;
@@ -36,40 +38,5 @@ pub fn main() -> ExitCode {
             }
             ExitCode::from(2)
         }
-    }
-}
-
-/// The parsers of untrusted text, for the fuzz targets. Not public API.
-#[doc(hidden)]
-pub mod fuzz {
-    use crate::literal::Format;
-
-    pub fn hex(text: &str) -> Option<Vec<u8>> {
-        crate::input::hex::decode(text).ok()
-    }
-
-    pub fn literal(text: &str) -> Option<Vec<u8>> {
-        [Format::C, Format::Rust]
-            .into_iter()
-            .find_map(|format| crate::literal::read(text, format).ok())
-            .map(|held| held.bytes)
-    }
-
-    /// The C for a case file, or its error as the command would print it.
-    pub fn case_file(text: &str) -> Result<String, String> {
-        let names = |names: &[&str]| names.iter().map(|&name| name.into()).collect();
-        let vocabulary = crate::case::Vocabulary {
-            profiles: names(&["debug", "release"]),
-            registers: names(&["input", "stack"]),
-            fixtures: names(&["vm"]),
-        };
-        let file =
-            crate::case::parse("fuzz.osetest".as_ref(), text, &vocabulary).map_err(|error| {
-                error
-                    .downcast_ref()
-                    .map_or_else(|| error.to_string(), crate::output::SourceError::render)
-            })?;
-        let plans: Vec<_> = file.cases.iter().map(|case| file.plan(case, "debug")).collect();
-        Ok(crate::library::glue::unit(&[], &[&file], &plans))
     }
 }

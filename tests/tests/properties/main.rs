@@ -67,6 +67,7 @@ proptest! {
         invariants::print_then_encode(&bytes);
         invariants::walker(&bytes);
         invariants::framings(&bytes);
+        invariants::literal(&bytes);
     }
 
     #[test]
@@ -74,9 +75,9 @@ proptest! {
         let bytes = tree.built().encode().unwrap();
         let mut flipped = bytes.clone();
         *index.get_mut(&mut flipped) ^= flip;
-        invariants::diff(&bytes, &flipped);
-        invariants::diff(&flipped, &bytes);
-        invariants::diff(&bytes, &other);
+        invariants::diff_between(&bytes, &flipped);
+        invariants::diff_between(&flipped, &bytes);
+        invariants::diff_between(&bytes, &other);
     }
 }
 
