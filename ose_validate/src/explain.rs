@@ -15,7 +15,7 @@ pub(crate) fn report(packet: &[u8], dialect: Dialect) -> Report {
     Walker::new(Reporter::new(&mut report, &String::new), dialect).whole(Span::new(packet));
     report.sort();
     if let Some(hint) = hint::for_packet(packet).filter(|_| !report.is_ok()) {
-        report.help_first(hint);
+        report.help_all(hint);
     }
     report
 }

@@ -20,3 +20,25 @@ pub fn data_files(folder: &str) -> Vec<PathBuf> {
     assert!(!paths.is_empty(), "{folder} is empty");
     paths
 }
+
+/// The Rust examples in the manual and the READMEs, as doctests.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident $path:literal)*) => {$(
+            #[doc = include_str!(concat!("../../", $path))]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        readme "README.md"
+        rust "docs/rust.md"
+        notation "docs/notation.md"
+        ci "docs/ci.md"
+        ose_layout "ose_layout/README.md"
+        ose_ctosc "ose_ctosc/README.md"
+        ose_validate "ose_validate/README.md"
+        ose_fixtures "ose_fixtures/README.md"
+    }
+}

@@ -188,7 +188,7 @@ fn a_flood_of_output_keeps_its_start_and_its_end() {
 
     let endless = Transform::null()
         .timeout(Duration::from_millis(200))
-        .when(|_| std::iter::repeat("flood").for_each(complain));
+        .when(|_| (0..u64::MAX).for_each(|_| complain("flood")));
     assert!(matches!(endless.ending(), Ending::TimedOut(_)) && endless.output().len() < 17_000);
 }
 

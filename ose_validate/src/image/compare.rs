@@ -63,6 +63,7 @@ impl<'a> Image<'a> {
                 field = region.meaning.split(": ").next().unwrap_or_default().into();
             }
         });
-        join(&context.map(Context::to_string).unwrap_or_default(), &field)
+        let context = context.map(Context::to_string).unwrap_or_default();
+        join(&context, if field == context { "address" } else { &field })
     }
 }

@@ -6,7 +6,7 @@ use core::fmt::{self, Write};
 use super::notation::{Level, Printer};
 use super::value::{ByteString, Bytes, NewLine, Scalar, Text};
 use crate::Dialect;
-use crate::walk::{Fault, Field, Kind, Problem, Span, Visitor, Walker};
+use crate::walk::{Field, Kind, Span, Visitor, Walker};
 
 /// The longest message that stays on one line, in characters.
 const LINE_WIDTH: usize = 96;
@@ -75,12 +75,16 @@ struct Survey<'a> {
     tags: &'a [u8],
     last: Option<Kind>,
     arguments: usize,
+    open_arrays: isize,
     needs_modifier: bool,
 }
 
 impl Survey<'_> {
     fn tags_follow(&self) -> bool {
-        self.tags.starts_with(b",") && self.arguments + 1 == self.tags.len() && !self.needs_modifier
+        self.tags.starts_with(b",")
+            && self.arguments + 1 == self.tags.len()
+            && self.open_arrays == 0
+            && !self.needs_modifier
     }
 }
 
@@ -93,16 +97,13 @@ impl<'a> Visitor<'a> for Survey<'a> {
             }
             Kind::Argument(tag) => {
                 self.arguments += 1;
+                self.open_arrays += isize::from(tag == b'[') - isize::from(tag == b']');
+                self.needs_modifier |= self.open_arrays < 0;
                 self.needs_modifier |= tag == b'C' && span.size() > Some(0xff);
             }
             _ => {}
         }
         self.last = Some(kind);
-    }
-
-    fn fault(&mut self, fault: Fault<'a>) {
-        self.needs_modifier |=
-            matches!(fault.problem, Problem::ArrayNotClosed | Problem::ArrayNotOpen);
     }
 }
 

@@ -68,9 +68,10 @@ impl Report {
         self.0.as_mut().map_or(&mut [], |findings| &mut findings.listed)
     }
 
-    pub(crate) fn help_first(&mut self, help: &str) {
-        if let Some(first) = self.listed_mut().first_mut() {
-            first.help = Some(help.into());
+    /// Gives all findings one remedy, in place of their own.
+    pub(crate) fn help_all(&mut self, help: &str) {
+        for finding in self.listed_mut() {
+            finding.help = Some(help.into());
         }
     }
 

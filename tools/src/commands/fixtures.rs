@@ -26,7 +26,7 @@ pub(super) fn regen(args: &Regen) -> Result<Verdict> {
     let names: Vec<_> =
         project.manifest.fixtures.iter().map(|fixture| fixture.name().as_str()).collect();
     if let Some(unknown) = args.names.iter().find(|name| !names.contains(&name.as_str())) {
-        bail!("there is no fixture {unknown:?}; the manifest has {}", names.join(", "));
+        bail!("there is no fixture {unknown:?}; the manifest has {names:?}");
     }
     let declared = Declared::new(&args.layout, Some(&project))?;
     let layout = declared.layout()?;

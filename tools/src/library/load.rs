@@ -69,7 +69,11 @@ impl Loaded {
         match trial.ending() {
             Ending::Returned(None) => Self::open_here(path, count),
             Ending::Returned(Some(cause)) => bail!("cannot load the library: {cause}"),
-            other => bail!("cannot load the library: it {other}\n{}", trial.output()),
+            other => bail!(
+                format!("cannot load the library: it {other}\n{}", trial.output())
+                    .trim_end()
+                    .to_owned()
+            ),
         }
     }
 

@@ -74,7 +74,10 @@ impl<'a> Library<'a> {
     pub fn builds(&self) -> Vec<Build<'_>> {
         let build = |name: &str, Profile { defines, cflags }: &Profile| {
             let defines = defines.iter().map(|define| format!("-D{define}"));
-            let compiler = self.compiler.with(&self.section.cflags).with(defines).with(cflags);
+            let compiler = self
+                .compiler
+                .with(defines)
+                .with(self.section.cflags.iter().chain(cflags).map(|flag| self.flag(flag)));
             Build { profile: name.into(), compiler, ..self.plain_build() }
         };
         let named: Vec<_> = self
@@ -141,10 +144,20 @@ impl<'a> Library<'a> {
         }
     }
 
+    /// The folder in `-IDIR` or `-LDIR` counts from the manifest, as every other path does.
+    fn flag(&self, flag: &str) -> OsString {
+        match flag.split_at_checked(2) {
+            Some((option @ ("-I" | "-L"), folder)) if !folder.is_empty() => {
+                OsString::from_iter([option.as_ref(), self.project.resolve(folder).as_os_str()])
+            }
+            _ => flag.into(),
+        }
+    }
+
     /// A name is for `-l`, and anything with a folder or an extension is a file.
     fn libs(&self) -> Vec<OsString> {
         let argument = |lib: &String| match Path::new(lib) {
-            _ if lib.starts_with('-') => lib.into(),
+            _ if lib.starts_with('-') => self.flag(lib),
             path if lib.contains('/')
                 || path.extension().is_some_and(|extension| {
                     ["a", "o", "so", "dylib"].iter().any(|known| extension == *known)

@@ -26,12 +26,14 @@ impl Mark {
 
     /// The mark in a comment that opens `text`, however that has been rewrapped.
     pub fn of(text: &str) -> Option<Self> {
-        let start: String = text.chars().take(MARK_SEARCH_LEN).collect();
-        let words: Vec<_> = start
-            .split(|character: char| character.is_whitespace() || "/*".contains(character))
-            .collect();
-        let words = words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-        let (kind, rest) = words.split_once(LEAD)?.1.strip_prefix(" (")?.split_once(", format ")?;
+        let squeeze = |text: &str| {
+            let is_kept =
+                |character: &char| !character.is_whitespace() && !"/*".contains(*character);
+            text.chars().take(MARK_SEARCH_LEN).filter(is_kept).collect::<String>()
+        };
+        let start = squeeze(text);
+        let (kind, rest) =
+            start.split_once(&squeeze(LEAD))?.1.strip_prefix('(')?.split_once(",format")?;
         Some(Self { version: rest.split_once(')')?.0.parse().ok()?, is_fixture: kind == "fixture" })
     }
 

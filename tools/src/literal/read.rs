@@ -87,10 +87,10 @@ fn rust(tokens: &[Token<'_>]) -> Result<Held> {
                     .with_context(|| format!("the row at {offset} passes the end of the array"))?
                     .copy_from_slice(row.value());
             }
-            [Punct(','), Punct('('), next, ..]
+            [Punct(','), Punct('('), ..]
                 if !matches!(tail[2..], [Int(_), Punct(','), Quoted(_), Punct(')' | ','), ..]) =>
             {
-                bail!("a row starts with {next:?}, and is not an offset and a byte string")
+                bail!("a row is not an offset and a byte string")
             }
             _ => {}
         }

@@ -17,7 +17,7 @@ impl Annotation {
         Self {
             severity: Severity::Error,
             title: title.into(),
-            message: message.into(),
+            message: message.trim_end().into(),
             file: None,
             line: None,
         }

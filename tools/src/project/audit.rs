@@ -17,8 +17,6 @@ use crate::literal::{Literal, ensure_replaceable};
 use crate::output::Findings;
 use crate::{input, library};
 
-const REGEN: &str = "run `ose-verify regen`";
-
 pub(crate) struct Audit<'a> {
     pub project: &'a Project,
     pub declared: &'a Declared,
@@ -192,7 +190,7 @@ impl Audit<'_> {
             self.findings.add_with_remedy(
                 label(&output.path),
                 report.allow_all(&fixture.allow),
-                REGEN,
+                format!("run `ose-verify regen{}`", self.declared.options),
             );
         }
     }

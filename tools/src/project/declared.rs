@@ -17,6 +17,8 @@ pub(crate) struct Declared {
     /// `-I` for each of these and `-D` for each define.
     pub c_flags: Vec<OsString>,
     pub search_path: Vec<PathBuf>,
+    /// The command line's options that led here, for a remedy to repeat. Each has a space before it.
+    pub options: String,
 }
 
 /// The context of an error in reading the headers in this folder.
@@ -53,7 +55,13 @@ impl Declared {
             .fold(Headers::new(dir.as_deref().unwrap_or(Path::new("."))), Headers::include);
         let headers = defines.into_iter().fold(headers, Headers::define);
         let (c_flags, search_path) = (headers.flags(), headers.search_path().cloned().collect());
-        Ok(Self { headers: dir.map(|_| headers), named, c_flags, search_path })
+        Ok(Self {
+            headers: dir.map(|_| headers),
+            named,
+            c_flags,
+            search_path,
+            options: options(args),
+        })
     }
 
     /// For a command that also works with no project: a manifest counts only if it is named.
@@ -111,4 +119,17 @@ fn named_layout(name: &str, path: &Path) -> Result<Layout> {
         Err(_) if path.exists() || path.extension().is_some() => Ok(Layout::from_file(path)?),
         builtin => Ok(builtin?),
     }
+}
+
+fn options(LayoutArgs { manifest, layout, headers, defines, includes }: &LayoutArgs) -> String {
+    let path = |flag, path: &PathBuf| (flag, path.display().to_string());
+    let options = (manifest.iter().map(|file| path("--manifest ", file)))
+        .chain(headers.iter().map(|dir| path("--headers ", dir)))
+        .chain(layout.iter().map(|layout| ("--layout ", layout.clone())))
+        .chain(includes.iter().map(|dir| path("-I", dir)))
+        .chain(defines.iter().map(|define| ("-D", define.clone())));
+    // Only a NUL cannot be quoted, and no argument has one.
+    options
+        .map(|(flag, value)| format!(" {flag}{}", shlex::try_quote(&value).unwrap_or_default()))
+        .collect()
 }

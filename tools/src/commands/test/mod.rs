@@ -131,8 +131,7 @@ fn select<'a>(
     }
     ensure!(
         !runs.is_empty() || filters.is_empty(),
-        "no case's name or file has {}; `--list` shows them all",
-        filters.join(" or ")
+        "no case's name or file has any of {filters:?}; `--list` shows them all"
     );
     ensure!(
         !runs.is_empty(),

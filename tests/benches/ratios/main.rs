@@ -1,0 +1,30 @@
+//! Each figure beside its peer, in one run: `cargo bench --bench ratios [-- SECTION…]`.
+
+mod compiling;
+mod measure;
+mod running;
+mod scaling;
+mod validating;
+mod workloads;
+
+const SECTIONS: [(&str, fn()); 4] = [
+    ("validating", validating::run),
+    ("compiling", compiling::run),
+    ("running", running::run),
+    ("scaling", scaling::run),
+];
+
+fn main() {
+    let named: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if named.iter().any(|name| name == running::RUSTY_FORK_CHILD) {
+        return running::rusty_fork();
+    }
+    for (name, run) in SECTIONS
+        .into_iter()
+        .filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name))
+    {
+        println!("\n## {name}\n");
+        run();
+    }
+}

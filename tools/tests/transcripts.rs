@@ -1,0 +1,162 @@
+//! Runs the `console` blocks of the manual and of `transcripts/`: add a test by adding a file.
+//!
+//! A page runs as one shell script in an empty folder, with `$REPO` for the repository. In a block,
+//! `$ ` starts a command, and what follows is its output, with `[exit N]` unless that is 0 and `[..]`
+//! for any text. A comment before a block can change this:
+//!
+//! - `<!-- file: PATH -->` writes the block to a file.
+//! - `<!-- run: COMMAND -->` runs a command that the page does not show.
+//!
+//! `SNAPSHOTS=overwrite` records what the commands print. Read the change before you commit it.
+
+#![cfg(target_os = "linux")]
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs, thread};
+
+const SEPARATOR: char = '\u{1e}';
+const PANIC: &str = "[exit 101]";
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// The script for a page, and the page's text between its commands' outputs.
+fn parse(page: &str) -> (String, Vec<String>) {
+    let (mut script, mut texts) = (String::new(), vec![String::new()]);
+    let (mut in_console, mut lines) = (false, page.split_inclusive('\n'));
+    let directive = |line: &str, name: &str| {
+        Some(line.trim().strip_prefix(name)?.strip_suffix(" -->")?.to_owned())
+    };
+    while let Some(line) = lines.next() {
+        let mut text = line.to_owned();
+        let mut until = |end: &str| {
+            lines.by_ref().take_while(|line| line.trim_end() != end).collect::<String>()
+        };
+        if line.starts_with("```") {
+            in_console = line.trim() == "```console";
+        } else if let Some(command) = directive(line, "<!-- run: ") {
+            script += &format!("{{ {command}\n}} >/dev/null || exit\n");
+        } else if let Some(path) = directive(line, "<!-- file: ") {
+            let block = until("```");
+            script += &format!(
+                "mkdir -p $(dirname {path}); cat >{path} <<'END_OF_FILE'\n{}END_OF_FILE\n",
+                block.split_once('\n').unwrap().1
+            );
+            text += &format!("{block}```\n");
+        } else if in_console && line.starts_with("$ ") {
+            if line.contains("<<'EOF'") {
+                text += &format!("{}EOF\n", until("EOF"));
+            }
+            script += &format!(
+                "{{ {}}} 2>&1 </dev/null; code=$?; [ $code = 0 ] || echo \"[exit $code]\"; printf '{SEPARATOR}'\n",
+                &text[2..]
+            );
+            *texts.last_mut().unwrap() += &text;
+            texts.push(String::new());
+            continue;
+        } else if in_console {
+            continue;
+        }
+        *texts.last_mut().unwrap() += &text;
+    }
+    (script, texts)
+}
+
+fn run(page: &Path) {
+    let (script, texts) = parse(&fs::read_to_string(page).unwrap());
+    let (folder, tool) =
+        (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_BIN_EXE_ose-verify")));
+    let path = env::join_paths(
+        [tool.parent().unwrap().into()]
+            .into_iter()
+            .chain(env::split_paths(&env::var_os("PATH").unwrap())),
+    )
+    .unwrap();
+    let output = Command::new("sh")
+        .args(["-c", &script])
+        .current_dir(&folder)
+        .envs([
+            ("PATH", path.as_os_str()),
+            ("REPO", repository().as_os_str()),
+            ("LC_ALL", "C".as_ref()),
+        ])
+        .env_remove("CLICOLOR_FORCE")
+        .env_remove("NO_COLOR")
+        .stdin(Stdio::null())
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(
+        output.status.success() && !printed.contains(PANIC),
+        "{page:?}:\n{printed}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+
+    let actual: String = texts
+        .iter()
+        .zip(printed.split(SEPARATOR))
+        .flat_map(|(text, output)| [text, output])
+        .collect();
+    snapbox::Assert::new()
+        .action_env("SNAPSHOTS")
+        .normalize_paths(false)
+        .eq(actual, snapbox::Data::read_from(page, None));
+}
+
+/// `PAGE=name` runs only the pages whose path has that text.
+fn run_all(folder: &str, also: &[&str]) {
+    let pages = fs::read_dir(repository().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let pages: Vec<PathBuf> =
+        pages.chain(also.iter().map(|page| repository().join(page))).collect();
+    assert!(pages.len() > 3);
+    thread::scope(|scope| {
+        for page in pages
+            .iter()
+            .filter(|page| page.to_string_lossy().contains(&env::var("PAGE").unwrap_or_default()))
+        {
+            scope.spawn(|| run(page));
+        }
+    });
+}
+
+#[test]
+fn the_transcripts_hold() {
+    run_all("tools/tests/transcripts", &[]);
+}
+
+#[test]
+fn the_manual_is_true() {
+    run_all("docs", &["README.md"]);
+}
+
+#[test]
+fn every_command_has_an_example_that_works() {
+    let help = |args: &[&str]| {
+        String::from_utf8(
+            Command::new(env!("CARGO_BIN_EXE_ose-verify")).args(args).output().unwrap().stdout,
+        )
+        .unwrap()
+    };
+    let overview = help(&["--help"]);
+    let commands = overview
+        .split("Commands:\n")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .take_while(|line| !line.starts_with("  help"));
+    let commands: Vec<_> = commands
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !name.is_empty())
+        .collect();
+    assert_eq!(commands.len(), 11);
+
+    let transcript =
+        fs::read_to_string(repository().join("tools/tests/transcripts/help.md")).unwrap();
+    for command in commands {
+        let text = help(&[command, "--help"]);
+        let example = text.split("Example:\n").nth(1).expect(command).trim();
+        assert!(transcript.contains(&format!("$ {example} >")), "help.md does not run `{example}`");
+    }
+}
