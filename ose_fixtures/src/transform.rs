@@ -146,6 +146,7 @@ impl<'a> Transform<'a> {
         call: impl Fn(&mut Stage<'_>) -> T,
     ) -> Outcome<T> {
         let (set_up, tear_down) = (self.set_up.take(), self.tear_down.take());
+        self.settings.is_rust = true;
         self.staged(|stage| {
             if let Some(set_up) = &set_up {
                 set_up(stage.bundle());
@@ -156,6 +157,8 @@ impl<'a> Transform<'a> {
             if let Some(tear_down) = &tear_down {
                 tear_down(stage.bundle());
             }
+            // A child exits without flushing. If this fails, only some output is lost.
+            let _ = std::io::Write::flush(&mut std::io::stdout());
             result
         })
     }

@@ -34,11 +34,13 @@ pub(crate) struct Settings {
     pub timeout: Duration,
     pub guards: Guards,
     pub in_process: bool,
+    /// The call is a Rust closure, which may print or panic. Preparing for that slows a fork.
+    pub is_rust: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { timeout: DEFAULT_TIMEOUT, guards: Guards::Both, in_process: false }
+        Self { timeout: DEFAULT_TIMEOUT, guards: Guards::Both, in_process: false, is_rust: false }
     }
 }
 

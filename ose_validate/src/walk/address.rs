@@ -8,6 +8,7 @@ pub(crate) enum AddressFault {
 }
 
 /// The first thing in `address` that OSC 1.0 does not allow in a pattern.
+#[cold]
 pub(super) fn first_fault(address: &[u8]) -> Option<AddressFault> {
     let mut open = None;
     for &byte in address {

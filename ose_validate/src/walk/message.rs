@@ -35,6 +35,20 @@ fn is_known(tag: u8, dialect: Dialect) -> bool {
         || (dialect == Dialect::Ose && b"CkH".contains(&tag))
 }
 
+#[cold]
+fn first_unknown(tags: &[u8], dialect: Dialect) -> Option<usize> {
+    tags.iter().position(|&tag| !is_known(tag, dialect))
+}
+
+/// Where `address` goes on, at the start of a word, with a comma and nothing but tags.
+#[cold]
+fn swallowed_tags(address: &[u8]) -> Option<usize> {
+    let comma = address.iter().rposition(|&tag| !is_known(tag, Dialect::Ose))?;
+    (comma % 4 == 0 && address.get(comma) == Some(&b',')).then_some(comma)
+}
+
+// Even the rare paths are inlined, and call out only with plain slices. A call that took a `Span`
+// would keep every span in memory, with an offset that validation never reads.
 impl<'a, V: Visitor<'a>> Walker<V> {
     #[inline(always)]
     pub fn message(&mut self, mut rest: Span<'a>, depth: usize) {
@@ -63,12 +77,9 @@ impl<'a, V: Visitor<'a>> Walker<V> {
     }
 
     /// If dirt has taken the place of the address's terminator, the address has swallowed the tags.
-    #[cold]
+    #[inline(always)]
     fn no_tags(&mut self, address: Span<'a>, end: Span<'a>) -> Option<()> {
-        let comma = address.bytes.iter().rposition(|&tag| !is_known(tag, Dialect::Ose));
-        let comma =
-            comma.filter(|&index| index % 4 == 0 && address.bytes.get(index) == Some(&b','));
-        match comma.and_then(|index| index.checked_sub(1)) {
+        match swallowed_tags(address.bytes).and_then(|comma| comma.checked_sub(1)) {
             Some(terminator) => self.fault(address.after(terminator), Problem::RunsIntoTags),
             None => self.fault(end, Problem::NoTypeTags),
         }
@@ -77,6 +88,9 @@ impl<'a, V: Visitor<'a>> Walker<V> {
 
     #[inline(always)]
     fn tags_and_arguments(&mut self, rest: &mut Span<'a>, depth: usize) -> Option<()> {
+        if let Some(count) = scan::only_numbers(rest.bytes) {
+            return self.numbers(rest, count);
+        }
         let all_tags = self.string(rest, Kind::TypeTags, scan::text)?;
         if all_tags.bytes.first() != Some(&b',') {
             self.fault(all_tags, Problem::NoComma);
@@ -113,6 +127,17 @@ impl<'a, V: Visitor<'a>> Walker<V> {
         }
         if open_arrays != 0 {
             self.fault(tags.after(outermost), Problem::ArrayNotClosed);
+        }
+        Some(())
+    }
+
+    /// The commonest message needs no look at its tags one by one. All its bytes are there.
+    #[inline(always)]
+    fn numbers(&mut self, rest: &mut Span<'a>, count: usize) -> Option<()> {
+        let tags = self.ordinary_string(rest, Kind::TypeTags, count.wrapping_add(1))?;
+        let mut words = rest.take_up_to(usize::MAX);
+        for &tag in tags.after(1).bytes {
+            self.field(words.take_up_to(4), Kind::Argument(tag));
         }
         Some(())
     }
@@ -195,9 +220,9 @@ impl<'a, V: Visitor<'a>> Walker<V> {
     }
 
     /// Tags that run on into the data also run out of bytes; then the first bad tag is the cause.
-    #[cold]
+    #[inline(always)]
     fn ran_out(&mut self, rest: Span<'a>, problem: Problem, tags: Span<'a>) {
-        match tags.bytes.iter().position(|&tag| !is_known(tag, self.dialect)) {
+        match first_unknown(tags.bytes, self.dialect) {
             Some(index) => self.fault(tags.after(index), Problem::UnknownTag),
             None => self.fault(rest, problem),
         }
@@ -212,12 +237,14 @@ impl<'a, V: Visitor<'a>> Walker<V> {
         kind: Kind,
         marks: impl Fn(u64) -> u64,
     ) -> Option<Span<'a>> {
-        let Some(len) = scan::ordinary_len(rest.bytes, marks) else {
-            let mut copy = *rest;
-            let text = self.unusual_string(&mut copy, kind);
-            *rest = copy;
-            return text;
-        };
+        match scan::ordinary_len(rest.bytes, marks) {
+            Some(len) => self.ordinary_string(rest, kind, len),
+            None => self.unusual_string(rest, kind),
+        }
+    }
+
+    #[inline(always)]
+    fn ordinary_string(&mut self, rest: &mut Span<'a>, kind: Kind, len: usize) -> Option<Span<'a>> {
         let mut padding = rest.take((len | 3).wrapping_add(1))?;
         let text = padding.take(len)?;
         self.field(text, kind);
@@ -225,11 +252,9 @@ impl<'a, V: Visitor<'a>> Walker<V> {
         Some(text)
     }
 
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     pub fn unusual_string(&mut self, rest: &mut Span<'a>, kind: Kind) -> Option<Span<'a>> {
-        let len = core::ffi::CStr::from_bytes_until_nul(rest.bytes)
-            .map_or(rest.len(), |text| text.count_bytes());
+        let len = scan::any_len(rest.bytes);
         let text = rest.take(len)?;
         self.field(text, kind);
         if rest.is_empty() {
@@ -249,7 +274,7 @@ impl<'a, V: Visitor<'a>> Walker<V> {
         }
         let needed = 4_usize.wrapping_sub(len % 4);
         let padding = rest.take_up_to(needed);
-        let is_clean = padding.len() == needed && padding.bytes.iter().all(|&byte| byte == 0);
+        let is_clean = padding.len() == needed && [0; 4].starts_with(padding.bytes);
         self.field(padding, Kind::Padding { is_clean });
         if !is_clean {
             self.fault(padding.after(1), Problem::Padding);

@@ -35,6 +35,7 @@ pub(crate) struct Nesting {
     time: u64,
 }
 
+#[cfg(feature = "images")]
 impl Nesting {
     pub fn at(depth: usize) -> Self {
         Self { depth, time: 0 }
@@ -76,11 +77,17 @@ impl<'a, V: Visitor<'a>> Walker<V> {
     pub fn packet(&mut self, packet: Span<'a>, nesting: Nesting) {
         let is_bundle = packet.bytes.first() == Some(&b'#')
             && (self.dialect == Dialect::Osc || packet.bytes.starts_with(MARKER));
-        if is_bundle { self.bundle(packet, nesting) } else { self.message(packet, nesting.depth) }
+        if is_bundle {
+            self.bundle(packet.bytes, packet.offset, nesting)
+        } else {
+            self.message(packet, nesting.depth)
+        }
     }
 
+    /// It takes a span's parts, which travel in registers.
     #[inline(never)]
-    fn bundle(&mut self, mut rest: Span<'a>, outer: Nesting) {
+    fn bundle(&mut self, bytes: &'a [u8], offset: usize, outer: Nesting) {
+        let mut rest = Span { bytes, offset };
         let Some(nesting) = self.bundle_header(&mut rest, outer) else { return };
         while let Some(element) = self.next_element(&mut rest) {
             self.packet(element, nesting);

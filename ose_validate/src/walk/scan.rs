@@ -1,4 +1,4 @@
-//! Finds the end of an ordinary string, eight bytes at a time.
+//! Scans of eight bytes at a time, for what is ordinary. All else is left to the byte-wise code.
 //!
 //! A test sets the top bit of every byte that is not ordinary. A borrow or carry can also mark
 //! later bytes, but never an earlier one, so the first mark is exact.
@@ -24,9 +24,8 @@ pub(super) fn address(chunk: u64) -> u64 {
 /// there and zero.
 #[inline(always)]
 pub(super) fn ordinary_len(bytes: &[u8], marks: impl Fn(u64) -> u64) -> Option<usize> {
-    let mut start = 0;
+    let mut rest = bytes;
     loop {
-        let rest = bytes.get(start..)?;
         let chunk = match rest.first_chunk() {
             Some(chunk) => u64::from_le_bytes(*chunk),
             // The ones stand for "no terminator here".
@@ -36,8 +35,35 @@ pub(super) fn ordinary_len(bytes: &[u8], marks: impl Fn(u64) -> u64) -> Option<u
         if marked != 0 {
             let bit = marked.trailing_zeros() & !7;
             let word = (chunk >> (bit & 32)) as u32;
-            return (word >> (bit & 31) == 0).then_some(start.wrapping_add(bit as usize / 8));
+            return (word >> (bit & 31) == 0)
+                .then_some(bytes.len().wrapping_sub(rest.len()).wrapping_add(bit as usize / 8));
         }
-        start = start.wrapping_add(8);
+        rest = rest.get(8..)?;
     }
+}
+
+/// The number of arguments, if `rest` is a message's tags and arguments, and those are up to seven
+/// of `i` and `f` with clean padding and no byte too few or too many.
+#[inline(always)]
+pub(super) fn only_numbers(rest: &[u8]) -> Option<usize> {
+    let chunk = u64::from_le_bytes(*rest.first_chunk()?);
+    let is_not = |tag: u8| (chunk ^ each(tag)).wrapping_add(each(0x7f));
+    let after_comma = each(0x80) << 8;
+    let len = (((is_not(b'i') & is_not(b'f')) | chunk) & after_comma).trailing_zeros() as usize / 8;
+    let words = (len / 4).wrapping_add(len);
+    (chunk as u8 == b',' && rest.len() == words.wrapping_mul(4) && ends_cleanly(rest, len))
+        .then(|| len.wrapping_sub(1))
+}
+
+/// Whether the word that holds byte `len` is zero from there on.
+#[inline(always)]
+fn ends_cleanly(bytes: &[u8], len: usize) -> bool {
+    let word = bytes.get(len & !3..).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
+    word.is_some_and(|word| word >> (len % 4).wrapping_mul(8) == 0)
+}
+
+/// The length of any string, or of all `bytes` if they have no NUL.
+#[cold]
+pub(super) fn any_len(bytes: &[u8]) -> usize {
+    core::ffi::CStr::from_bytes_until_nul(bytes).map_or(bytes.len(), |text| text.count_bytes())
 }

@@ -1,7 +1,7 @@
 //! The child, from the fork to its exit.
 
 use std::ffi::{c_int, c_void};
-use std::io::{PipeWriter, Write};
+use std::io::PipeWriter;
 use std::ptr;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::SeqCst;
@@ -35,7 +35,6 @@ pub(super) fn run(
         Ok(()) => job.perform(&mut arena.memory()),
         Err(error) => Err(format!("the child could not be prepared: {error}")),
     };
-    let _ = std::io::stdout().flush();
     arena.complete(&result);
     // SAFETY: `_exit` is always safe. Unlike `exit`, it runs none of the parent's handlers.
     unsafe { libc::_exit(0) }

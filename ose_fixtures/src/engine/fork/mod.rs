@@ -9,7 +9,6 @@ mod rust_runtime;
 mod wait;
 
 use std::io;
-use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use nix::sys::wait::WaitStatus;
@@ -22,7 +21,7 @@ use crate::Ending;
 type Run = (Ending<Vec<u8>>, Trace);
 
 pub(super) fn run(job: &Job<'_>, settings: &Settings) -> io::Result<Run> {
-    let run = |flush| run_once(job, flush, settings.timeout);
+    let run = |flush| run_once(job, flush, settings);
     match settings.guards {
         Guards::Start => return run(Flush::Start),
         Guards::End => return run(Flush::End),
@@ -43,14 +42,21 @@ pub(super) fn run(job: &Job<'_>, settings: &Settings) -> io::Result<Run> {
     })
 }
 
-fn run_once(job: &Job<'_>, flush: Flush, timeout: Duration) -> io::Result<Run> {
+fn run_once(
+    job: &Job<'_>,
+    flush: Flush,
+    &Settings { timeout, is_rust, .. }: &Settings,
+) -> io::Result<Run> {
     let mut arena = Arena::new(&job.subject.bytes, flush)?;
     let (reader, writer) = io::pipe()?;
     let parent = getpid();
-    rust_runtime::wrap_panic_hook(child::is_this_process);
     // SAFETY: the child runs the test's closure, whose limits `Transform` documents, and leaves by
     // `_exit`. It allocates, which the C libraries of Linux, macOS and the BSDs keep safe over a fork.
-    let child = match rust_runtime::fork_clear_of_output(|| unsafe { fork() })? {
+    let fork = || unsafe { fork() };
+    if is_rust {
+        rust_runtime::wrap_panic_hook(child::is_this_process);
+    }
+    let child = match if is_rust { rust_runtime::fork_clear_of_output(fork) } else { fork() }? {
         ForkResult::Child => child::run(job, &mut arena, &writer, parent, timeout),
         ForkResult::Parent { child } => child,
     };

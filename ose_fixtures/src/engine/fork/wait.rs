@@ -18,10 +18,11 @@ use super::output::Output;
 /// How often to ask after a child whose end cannot be polled for.
 const TICK: Duration = Duration::from_millis(1);
 
-const READ_LEN: usize = 16 << 10;
+/// Small, because after a fork each page of stack that is touched costs a fault.
+const READ_LEN: usize = 1024;
 
 /// Enough reads to empty a pipe of Linux's largest default size, 1 MiB.
-const FINAL_READS: usize = 64;
+const FINAL_READS: usize = 1024;
 
 /// The child's status, or `None` if it timed out, and its output. It is reaped on every path.
 pub(super) fn until_over(
