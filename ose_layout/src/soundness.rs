@@ -4,8 +4,8 @@ use crate::declaration::{Declaration, Field, Role, Tag};
 use crate::limits::{MAX_ENTRIES, MAX_SIZE, MAX_SLOTS};
 
 /// Names that tests and literals use for what is not a register.
-const RESERVED_NAMES: [&str; 8] =
-    ["status", "context", "cache", "bundle", "bare", "null", "fixture", "main"];
+const RESERVED_NAMES: [&str; 9] =
+    ["status", "context", "cache", "bundle", "bare", "null", "fixture", "file", "main"];
 
 macro_rules! require {
     ($condition:expr, $($message:tt)+) => {

@@ -69,17 +69,22 @@ impl Trial {
 
     /// For a VM that broke or crashed in mid-run: each context that the step had changed.
     pub(super) fn changes_in_last_step(&self) -> Vec<Problem> {
-        let is_mid_run = matches!(self.trace.stepping, Stepping::Running | Stepping::Broken);
-        let Some(layout) = self.subject.layout.as_ref().filter(|_| is_mid_run) else {
-            return Vec::new();
-        };
-        let before =
-            Image::read(self.trace.last_good.as_deref().unwrap_or(self.before()), layout, None);
-        let after = Image::read(&self.trace.after, layout, None);
-        let since = match self.trace.good_steps {
-            0 => "the start".into(),
-            step => format!("step {step}"),
-        };
+        match (self.trace.stepping, self.trace.good_steps) {
+            (Stepping::Running | Stepping::Broken, 0) => {
+                self.changes_since(self.before(), "the start")
+            }
+            (Stepping::Running | Stepping::Broken, step) => self.changes_since(
+                self.trace.last_good.as_deref().unwrap_or_default(),
+                &format!("step {step}"),
+            ),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn changes_since(&self, before: &[u8], since: &str) -> Vec<Problem> {
+        let Some(layout) = &self.subject.layout else { return Vec::new() };
+        let (before, after) =
+            (Image::read(before, layout, None), Image::read(&self.trace.after, layout, None));
 
         let change = |title: &str, difference: ose_validate::Difference| {
             Problem::with(

@@ -90,11 +90,17 @@ impl Trial {
         }
         // An abort may leave the image half done.
         if !is_expected_abort {
-            problems.extend(self.image_findings("the call left the image invalid:".into()));
+            let findings = self.image_findings("the call left the image invalid:".into());
+            let is_invalid = findings.is_some();
+            problems.extend(findings);
             problems.extend(match &self.subject.layout {
                 Some(layout) => self.unmentioned_changes(layout, expectations),
                 None => self.bare_change(expectations).into_iter().collect(),
             });
+            // Findings alone say what is broken, and not what the call was doing.
+            if is_invalid && problems.len() == 1 {
+                problems.extend(self.changes_since(self.before(), "the start"));
+            }
         }
         problems
     }

@@ -1,5 +1,6 @@
 //! What a case can say.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use ose_validate::Rule;
@@ -30,6 +31,8 @@ pub(super) enum Clause {
 /// What a case is given, where that is not a new context or VM.
 pub(super) enum Start {
     Fixture(String),
+    /// An image, by its path from the current folder.
+    File(PathBuf),
     /// With its size word.
     Bare(Vec<u8>),
     Null,

@@ -27,12 +27,13 @@ pub(crate) struct Vocabulary {
 }
 
 pub(crate) fn parse(path: &Path, text: &str, vocabulary: &Vocabulary) -> Result<CaseFile> {
-    let grammar = Grammar { label: files::label(path).into(), vocabulary };
+    let grammar = Grammar { path, label: files::label(path).into(), vocabulary };
     parse_text(text, |tokens| grammar.file(tokens))
         .map_err(|error| SourceError::of_notation(path, text, &error))
 }
 
 struct Grammar<'v> {
+    path: &'v Path,
     label: Arc<str>,
     vocabulary: &'v Vocabulary,
 }
@@ -145,13 +146,17 @@ impl Grammar<'_> {
             Ok(Clause::Start(Start::Null))
         } else if tokens.eat_word("fixture") {
             Ok(Clause::Start(Start::Fixture(one_of(tokens, "fixture", &self.vocabulary.fixtures)?)))
+        } else if tokens.eat_word("file") {
+            Ok(Clause::Start(Start::File(
+                files::folder_of(self.path).join(tokens.string("an image's path, in quotes")?),
+            )))
         } else if tokens.eat_word("bare") {
             equals(tokens)?;
             Ok(Clause::Start(Start::Bare(Parser::for_text().sized_packet_bytes(tokens)?)))
         } else {
             let name = self.place(
                 tokens,
-                "`bundle { … }`, `REGISTER = …`, `fixture NAME`, `bare = …` or `null`",
+                "`bundle { … }`, `REGISTER = …`, `fixture NAME`, `file \"PATH\"`, `bare = …` or `null`",
             )?;
             Ok(Clause::Given { name, bundle: Parser::for_text().packet_bytes(tokens)? })
         }

@@ -9,6 +9,7 @@ use ose_validate::Rule;
 
 use super::clause::{Expect, Returns, Start};
 use super::{Action, Plan};
+use crate::input;
 use crate::library::{Loaded, Observed, Returned};
 use crate::project::{FixtureKind, Project};
 
@@ -74,6 +75,10 @@ impl Bench<'_> {
         };
         let mut transform = match plan.start {
             Some(Start::Bare(bytes)) => Transform::bare(bytes),
+            Some(Start::File(path)) => load(
+                &input::read(path, None, &[])
+                    .map_err(|error| Failure::saying(format!("{error:#}")))?,
+            )?,
             Some(Start::Fixture(name)) => load(
                 self.fixtures
                     .get(name)
@@ -106,7 +111,8 @@ impl Bench<'_> {
 /// Refuses a case that could not fail, or that lacks what it needs to run.
 fn check(plan: &Plan<'_>) -> Result<(), Failure> {
     let only_conditions = plan.conditions().count() == plan.expectations.len();
-    let is_vm_given = matches!(plan.start, Some(Start::Fixture(_))) || !plan.givens.is_empty();
+    let is_vm_given =
+        matches!(plan.start, Some(Start::Fixture(_) | Start::File(_))) || !plan.givens.is_empty();
     Err(Failure::saying(match plan.action {
         Action::Step(None) => {
             "`step` has no C: write `step \"…\"`, or give `step` under [library] in the manifest"

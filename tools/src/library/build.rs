@@ -81,8 +81,9 @@ impl Build<'_> {
     }
 
     pub(super) fn source(&self, source: &Path) -> Result<PathBuf> {
+        let subject = source.display().to_string();
         // With `./` in front, a file's name cannot be taken for an option.
-        let (subject, source) = (source.display().to_string(), Path::new(".").join(source));
+        let source = Path::new(if subject.starts_with(['-', '@']) { "." } else { "" }).join(source);
         self.cached(&format!("source {subject}"), "o", &[], |product| {
             self.compile(&source, product, &[], &subject)
         })
