@@ -10,7 +10,8 @@
 //! assert_eq!(report.findings()[0].offset, Some(10));
 //! ```
 //!
-//! Without the `images` feature the crate is `no_std` and needs only `alloc`.
+//! As it comes the crate has no dependency, and is `no_std` with `alloc`. The feature `diff` adds
+//! the comparison of two packets, and `images` the rules for libose's images; both need `std`.
 
 #![no_std]
 #![forbid(unsafe_code)]
