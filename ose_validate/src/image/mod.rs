@@ -6,6 +6,7 @@ mod compare;
 mod context;
 mod reader;
 mod recognise;
+mod roots;
 mod shape;
 mod view;
 mod vm;

@@ -1,6 +1,7 @@
 //! Case files: tests of a C library, written in the notation.
 
 mod clause;
+mod expect;
 mod parse;
 mod plan;
 mod run;

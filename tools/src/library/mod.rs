@@ -2,37 +2,34 @@
 
 mod build;
 mod cache;
+mod capture;
 mod depfile;
+mod environment;
 pub(crate) mod glue;
 mod load;
 pub(crate) mod parallel;
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use indicatif::ProgressBar;
-use ose_fixtures::{Ending, Transform};
 use ose_layout::Layout;
 use ose_layout::internal::Compiler;
 
 pub(crate) use self::build::Build;
-use self::cache::{Cache, digest, file_digest};
+use self::cache::Cache;
+pub(crate) use self::capture::capture;
+use self::environment::environment;
 pub(crate) use self::load::{Loaded, Observed, Returned};
-use crate::case::{CaseFile, Code, Plan};
+use crate::case::{CaseFile, Plan};
 use crate::files::folder_of;
 use crate::project::manifest::{LibrarySection, Profile};
 use crate::project::{Declared, Project};
 
 const CACHE_FOLDER: &str = ".ose-verify";
 const DEFAULT_PROFILE: &str = "default";
-
-/// Variables through which the compiler finds other files.
-const COMPILER_VARIABLES: [&str; 6] =
-    ["CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "SDKROOT"];
 
 pub(crate) struct Library<'a> {
     project: &'a Project,
@@ -178,69 +175,6 @@ pub(crate) struct Unit<'a> {
     pub layout: &'a Layout,
     pub files: &'a [&'a CaseFile],
     pub plans: &'a [Plan<'a>],
-}
-
-/// A digest of what decides a build besides its flags and the files that it reads.
-fn environment<'p>(compiler: &Compiler, folders: impl Iterator<Item = &'p Path>) -> Result<String> {
-    let mut parts =
-        vec![env!("CARGO_PKG_VERSION").into(), compiler.with(["--version"]).run("anything")?];
-    // `$CC` may be a script, or a launcher and a compiler.
-    let programs = std::iter::once(&compiler.program).chain(&compiler.args).flat_map(which::which);
-    parts.extend(programs.flat_map(|program| file_digest(&program)).map(String::into_bytes));
-    parts.extend(
-        COMPILER_VARIABLES.map(|name| env::var_os(name).unwrap_or_default().into_encoded_bytes()),
-    );
-    // Relative paths in the flags, and in the lists of headers, start here.
-    parts.push(env::current_dir()?.into_os_string().into_encoded_bytes());
-    // A new header can hide one that is further along the search path.
-    let entries = folders
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .flat_map(fs::read_dir)
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let headers: BTreeSet<_> =
-        entries.filter(|path| path.extension().is_some_and(|extension| extension == "h")).collect();
-    parts.extend(headers.into_iter().map(|path| path.into_os_string().into_encoded_bytes()));
-    Ok(digest(parts))
-}
-
-/// Has the library, in its first profile, write an image of `len` bytes, in isolation.
-pub(crate) fn capture(
-    project: &Project,
-    declared: &Declared,
-    name: &str,
-    code: Code,
-    len: usize,
-) -> Result<Vec<u8>> {
-    let library =
-        Library::new(project, declared).with_context(|| format!("cannot capture {name}"))?;
-    let build = library.builds().swap_remove(0);
-    let names = format!(
-        "char *const image = bundle_bytes - 4; const int32_t image_size = {len}; (void)image; (void)image_size"
-    );
-    let names = Code { text: names, ..code.clone() };
-    let mut plan = Plan::of_call(name, &code);
-    plan.set_up.push(&names);
-
-    let plans = std::slice::from_ref(&plan);
-    let unit = Unit {
-        name: &format!("the capture of {name}"),
-        layout: &build.layout(declared)?,
-        files: &[],
-        plans,
-    };
-    let loaded = library.load(&build, &unit, default_threads(), &ProgressBar::hidden())?;
-    let outcome = Transform::bare(vec![0; len]).staged(|stage| loaded.call(0, &plan, stage));
-    match outcome.ending() {
-        Ending::Returned(_) => Ok(outcome.image().to_vec()),
-        other => bail!(
-            format!("cannot capture {name}: its C {other}\n{}", outcome.output())
-                .trim_end()
-                .to_owned()
-        ),
-    }
 }
 
 pub(crate) fn default_threads() -> usize {

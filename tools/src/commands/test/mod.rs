@@ -2,20 +2,17 @@
 
 mod json;
 mod junit;
+mod session;
 mod text;
 
-use std::collections::BTreeMap;
-use std::ops::ControlFlow;
-use std::time::Duration;
-
 use anyhow::{Result, bail, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use ose_validate::internal::Printable;
 
-use crate::case::{self, Bench, Case, CaseFile, Plan, Ran, Status, Vocabulary};
+use self::session::Session;
+use crate::case::{self, Case, CaseFile, Ran, Status, Vocabulary};
 use crate::cli::Test;
 use crate::files;
-use crate::library::{self, Build, Library, Unit, parallel};
+use crate::library::{Build, Library};
 use crate::limits::MAX_NOTATION_LEN;
 use crate::output::{self, Findings, Verdict};
 use crate::project::{Audit, Declared, Project};
@@ -91,16 +88,14 @@ pub(super) fn run(args: &Test) -> Result<Verdict> {
         return findings.print(&args.judging.reporting);
     }
 
-    let session = Session {
-        args,
-        project: &project,
-        declared: &declared,
-        library: &library,
-        progress: progress_bar(args),
-    };
-    let finished = session.run_all(&case_files, &builds, &runs, &fixtures, findings.allowed());
-    session.progress.finish_and_clear();
-    report(args, &finished?, runs.len(), findings)
+    let finished = Session::new(args, &project, &declared, &library).run_all(
+        &case_files,
+        &builds,
+        &runs,
+        &fixtures,
+        findings.allowed(),
+    )?;
+    report(args, &finished, runs.len(), findings)
 }
 
 fn cases(files: &[CaseFile]) -> impl Iterator<Item = (&CaseFile, &Case)> {
@@ -146,85 +141,6 @@ fn list(runs: &[Run<'_>]) -> Result<Verdict> {
         once_each.try_for_each(|run| writeln!(out, "{}: {}", Printable(&run.place()), run.name()))
     })?;
     Ok(Verdict::Pass)
-}
-
-/// It draws nothing unless standard error is a terminal.
-fn progress_bar(args: &Test) -> ProgressBar {
-    let bar = if args.in_process { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
-    if !bar.is_hidden() {
-        bar.set_style(
-            ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}")
-                .unwrap_or_else(|_| ProgressStyle::default_spinner()),
-        );
-        bar.enable_steady_tick(Duration::from_millis(120));
-    }
-    bar
-}
-
-struct Session<'a> {
-    args: &'a Test,
-    project: &'a Project,
-    declared: &'a Declared,
-    library: &'a Library<'a>,
-    progress: ProgressBar,
-}
-
-impl Session<'_> {
-    fn run_all<'r>(
-        &self,
-        files: &[CaseFile],
-        builds: &[Build<'_>],
-        runs: &[Run<'r>],
-        fixtures: &BTreeMap<String, Vec<u8>>,
-        allowed: &[ose_validate::Rule],
-    ) -> Result<Vec<Finished<'r>>> {
-        let Test { jobs, in_process, fail_fast, .. } = *self.args;
-        let threads = jobs.map_or_else(library::default_threads, usize::from);
-        let step = self.library.section.step.as_ref().map(|step| self.project.code(step));
-        let mut profiles: Vec<(Bench<'_>, Vec<Plan<'_>>)> = Vec::new();
-        for build in builds {
-            // Every case is compiled, so that another filter needs no new build.
-            let plans: Vec<_> = cases(files)
-                .map(|(file, case)| {
-                    file.plan(case, &build.profile).with_default_step(step.as_ref())
-                })
-                .collect();
-            let layout = build.layout(self.declared)?;
-            let unit = Unit {
-                name: "the cases",
-                layout: &layout,
-                files: &files.iter().collect::<Vec<_>>(),
-                plans: &plans,
-            };
-            let library = self.library.load(build, &unit, threads, &self.progress)?;
-            profiles.push((
-                Bench { library, layout, project: self.project, fixtures, allowed, in_process },
-                plans,
-            ));
-        }
-
-        let lines = text::Lines::new(runs);
-        let (mut finished, mut printed) = (Vec::new(), Ok(()));
-        let work = |run: &Run<'_>| {
-            self.progress.set_message(format!("running {} ({})", run.name(), run.profile));
-            let (bench, plans) = &profiles[run.profile_index];
-            let ran = bench.run(run.case_index, &plans[run.case_index]);
-            if fail_fast && matches!(ran.status, Status::Failed(_)) {
-                ControlFlow::Break(ran)
-            } else {
-                ControlFlow::Continue(ran)
-            }
-        };
-        parallel::for_each(runs, if in_process { 1 } else { threads }, work, |&run, ran| {
-            let done = Finished { run, ran };
-            if !self.args.judging.reporting.json && printed.is_ok() {
-                printed = self.progress.suspend(|| lines.print(&done));
-            }
-            finished.push(done);
-            if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
-        printed.map(|()| finished)
-    }
 }
 
 fn report(
