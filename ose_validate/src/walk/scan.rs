@@ -67,3 +67,67 @@ fn ends_cleanly(bytes: &[u8], len: usize) -> bool {
 pub(super) fn any_len(bytes: &[u8]) -> usize {
     core::ffi::CStr::from_bytes_until_nul(bytes).map_or(bytes.len(), |text| text.count_bytes())
 }
+
+/// A scan that gives up is still right, only slow, so no test of the walker would notice.
+#[cfg(test)]
+#[allow(clippy::indexing_slicing, clippy::arithmetic_side_effects)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::*;
+
+    /// `start`, padded and followed by `words` more words, with each byte in turn set to each value.
+    fn variants(start: &[u8], words: usize, check: impl Fn(&[u8])) {
+        let mut bytes: Vec<u8> = start.into();
+        bytes.resize(start.len() / 4 * 4 + 4, 0);
+        bytes.resize(bytes.len() + 4 * words, 0x55);
+        for (index, byte) in
+            (0..bytes.len()).flat_map(|index| (0..=255).map(move |byte| (index, byte)))
+        {
+            let mut variant = bytes.clone();
+            variant[index] = byte;
+            check(&variant);
+        }
+    }
+
+    fn len_by_bytes(bytes: &[u8], is_ordinary: impl Fn(&u8) -> bool) -> Option<usize> {
+        let len = bytes.iter().position(|byte| !is_ordinary(byte))?;
+        bytes[len..=len | 3].iter().all(|&byte| byte == 0).then_some(len)
+    }
+
+    #[test]
+    fn strings_are_scanned_as_byte_by_byte() {
+        for (len, words) in (0..18).flat_map(|len| [(len, 0), (len, 1)]) {
+            variants(&b"/Az_-9zzzzZZZZ////"[..len], words, |bytes| {
+                assert_eq!(
+                    ordinary_len(bytes, text),
+                    len_by_bytes(bytes, |byte| matches!(byte, 1..0x80))
+                );
+                assert_eq!(
+                    ordinary_len(bytes, address),
+                    len_by_bytes(bytes, |byte| matches!(byte, b'-'..=b'Z' | b'_'..=b'z'))
+                );
+            });
+        }
+    }
+
+    #[test]
+    fn numbers_are_counted_as_byte_by_byte() {
+        for (count, words) in
+            (0..9).flat_map(|count| [(count, count), (count, count + 1), (count, count.max(1) - 1)])
+        {
+            variants(&b",ifiifffi"[..=count], words, |bytes| {
+                let mut tags = bytes.to_vec();
+                tags[0] = b'i';
+                let len =
+                    len_by_bytes(&tags, |tag| b"if".contains(tag)).filter(|_| bytes[0] == b',');
+                let count = len
+                    .filter(|&len| {
+                        (2..=8).contains(&len) && bytes.len() == (len | 3) + 1 + 4 * (len - 1)
+                    })
+                    .map(|len| len - 1);
+                assert_eq!(only_numbers(bytes), count, "{bytes:?}");
+            });
+        }
+    }
+}
