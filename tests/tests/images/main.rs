@@ -1,12 +1,16 @@
 //! The image builder and the image rules, held to what libose really wrote.
 
+mod builder;
+mod corruption;
+mod explained;
+
 use std::fs;
 
 use ose_ctosc::ImageBuilder;
 use ose_fixtures::{Layout, osc};
 use ose_validate::internal::layout_of;
 use ose_validate::{Report, validate_image};
-use ose_verify_tests::{data, data_files, invariants};
+use ose_verify_tests::{data, data_files};
 
 fn layout(year: u32) -> Layout {
     Layout::builtin(&format!("libose-{year}")).unwrap()
@@ -27,22 +31,6 @@ fn rules(report: &Report) -> Vec<&'static str> {
 /// The layout of early 2023, and so of libose's own stale fixture.
 fn five_registers() -> Layout {
     layout(2022).with_registers(|register| register.name.as_str() != "output")
-}
-
-#[test]
-fn the_builder_writes_what_libose_wrote() {
-    for path in data_files("images") {
-        let name = path.file_stem().unwrap().to_str().unwrap();
-        let parts: Vec<_> = name.split('-').collect();
-        let (layout, number) =
-            (layout(parts[1].parse().unwrap()), |index: usize| parts[index].parse().unwrap());
-        let builder = if parts[2] == "vm" {
-            ImageBuilder::vm(&layout).register_size(number(4))
-        } else {
-            ImageBuilder::context(&layout)
-        };
-        assert!(builder.size(number(3)).build().unwrap() == fs::read(&path).unwrap(), "{name}");
-    }
 }
 
 #[test]
@@ -208,70 +196,6 @@ fn other_sizes_are_named() {
     );
 }
 
-/// `free` are the offsets whose values the layout leaves to the library, worked out by hand.
-fn corrupt_each_byte(image: &[u8], layout: &Layout, free: &[std::ops::Range<usize>]) {
-    assert!(validate_image(image, layout).is_clean());
-    let mut seed = 0x05c_u32;
-    for offset in 0..image.len() {
-        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        for flip in [1, 4, 0x80, ((seed >> 24) as u8).max(1)] {
-            let mut corrupt = image.to_vec();
-            corrupt[offset] ^= flip;
-            let report = validate_image(&corrupt, layout);
-            assert_eq!(
-                report.is_clean(),
-                free.iter().any(|range| range.contains(&offset)),
-                "{flip:#x} at {offset} in {}: {report}",
-                layout.name()
-            );
-        }
-        let mut corrupt = image.to_vec();
-        corrupt[offset] = (seed >> 16) as u8;
-        if offset % 7 == 0 {
-            invariants::image(&corrupt);
-        }
-    }
-}
-
-#[test]
-fn every_corrupt_byte_is_reported_unless_the_layout_leaves_it_free() {
-    // From the start of a context: the cache's contents, then changed, memory usage and status.
-    for (year, overhead, scratch) in
-        [(2021, 52, vec![]), (2022, 56, vec![(16, 24)]), (2023, 332, vec![(24, 280), (288, 300)])]
-    {
-        let layout = layout(year);
-        let in_contexts = |starts: &[usize]| {
-            starts
-                .iter()
-                .flat_map(|start| scratch.iter().map(move |(from, to)| start + from..start + to))
-                .collect::<Vec<_>>()
-        };
-        let roots = [20, 20 + overhead + 16];
-        corrupt_each_byte(
-            &ImageBuilder::context(&layout).free_space(32).build().unwrap(),
-            &layout,
-            &in_contexts(&roots),
-        );
-
-        let registers = layout.registers().count();
-        let table = roots[1] + overhead - 4;
-        let (slots, first_register) = (table + overhead - 4 + 40, table + overhead + 160);
-        let starts: Vec<_> = roots
-            .into_iter()
-            .chain([table])
-            .chain((0..registers).map(|index| first_register + index * (overhead + 8)))
-            .collect();
-        let free =
-            [in_contexts(&starts), vec![slots..slots + 8, slots + 8 + 4 * registers..slots + 120]]
-                .concat();
-        corrupt_each_byte(
-            &ImageBuilder::vm(&layout).register_size(8).free_space(8).build().unwrap(),
-            &layout,
-            &free,
-        );
-    }
-}
-
 #[test]
 fn a_message_with_a_contexts_tags_is_not_taken_for_one() {
     let lookalike = osc! { bundle { "/ab"(1, 2, 3, 4, b"no bundle here, just bytes", b"") } };
@@ -312,45 +236,5 @@ fn what_is_no_image_says_so() {
     assert_eq!(
         rules(&validate_image(&swapped, &layout(2022))),
         ["context-missing", "context-parent-offset"]
-    );
-}
-
-#[test]
-fn the_builder_says_what_is_wrong_with_a_request() {
-    let (context, vm) =
-        (ImageBuilder::context(&layout(2022)), ImageBuilder::vm(&layout(2022)).register_size(16));
-    assert_eq!(context.clone().size(148).build().unwrap().len(), 148);
-    assert!(vm.clone().contents("stack", osc! { bundle { ""(1) } }).build().is_ok());
-    let fixed = ImageBuilder::vm(&edited(2022, "name = \"stack\"", "name = \"stack\"\nsize = 64"));
-    assert!(fixed.clone().register_size(64).build().is_ok());
-    let errors = [
-        context.clone().size(144),
-        context.clone().size(150),
-        context.clone().size(usize::MAX - 3),
-        context.clone().free_space(256 << 20),
-        context.clone().register_size(16),
-        context.clone().contents("stack", osc! { bundle {} }),
-        context.contents("context", osc! { "/a/long/address"(1) }),
-        vm.clone().size(400),
-        vm.contents("stack", osc! { bundle { ""(1, 2) } }),
-        fixed.register_size(32),
-    ];
-    let errors: String =
-        errors.iter().map(|builder| format!("{}\n", builder.build().unwrap_err())).collect();
-    snapbox::assert_data_eq!(
-        errors,
-        snapbox::str![[r#"
-a size of 144 is too small: this libose-2022 context needs at least 148 bytes
-the size is 150, which is not a multiple of 4
-the bytes pass the limit of 256 MiB
-the bytes pass the limit of 256 MiB
-a context has no registers, so it takes no register size
-there is no "stack" to hold contents; this image has context
-the contents of context must be a bundle: write `bundle { … }`
-a size of 400 is too small: this libose-2022 VM needs at least 796 bytes
-the contents of stack need 20 bytes of free space, and it has 16
-the register size is 32, but OSEVM_STACK_SIZE fixes stack at 64; leave the register size out
-
-"#]]
     );
 }
