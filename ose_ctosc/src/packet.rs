@@ -150,6 +150,8 @@ impl Message {
     }
 
     /// Appends an argument.
+    ///
+    /// Its Rust type gives its tag, so a bare `440.0` is a `d`, where the notation makes it an `f`.
     pub fn arg(mut self, arg: impl Into<Arg>) -> Self {
         let arg = arg.into();
         self.depth = self.depth.max(arg.depth);

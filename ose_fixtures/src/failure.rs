@@ -57,6 +57,21 @@ impl Failure {
         Problem::new(sentence).into()
     }
 
+    #[doc(hidden)]
+    pub fn differing(title: &str, difference: Difference) -> Self {
+        Problem::with(title, Evidence::Difference(difference.into())).into()
+    }
+
+    /// The same, with another remedy for its last problem.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_help(mut self, help: &str) -> Self {
+        if let Some(last) = self.problems.last_mut() {
+            last.help = Some(help.into());
+        }
+        self
+    }
+
     /// The first problem, in a line.
     #[doc(hidden)]
     pub fn summary(&self) -> String {

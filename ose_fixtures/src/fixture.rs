@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use ose_ctosc::ImageBuilder;
 use ose_layout::Layout;
-use ose_validate::internal::Image;
+use ose_validate::internal::{Image, Kind, Part};
 
 use crate::failure::{Evidence, Problem};
 use crate::subject::Subject;
@@ -85,13 +85,12 @@ impl Fixture {
 
     /// A transform of the image as it is.
     pub fn transform<'a>(&self) -> Transform<'a> {
-        let working = Image::read(&self.image, &self.layout, None)
-            .named("context")
-            .and_then(|context| context.bundle_start);
+        let image = Image::read(&self.image, &self.layout, None);
         Transform::of(Subject {
             bytes: self.image.to_vec(),
-            pointer: working,
+            pointer: image.part(&Part::Working).and_then(|context| context.bundle_start),
             layout: Some(self.layout.clone()),
+            is_vm: image.kind == Kind::Vm,
         })
     }
 

@@ -33,11 +33,11 @@ mod suite;
 #[cfg(feature = "transforms")]
 mod transform;
 
-pub use ose_ctosc::{Arg, Bundle, Message, Packet};
+pub use ose_ctosc::{Arg, Bundle, Error as EncodeError, Message, Packet};
 pub use ose_ctosc_macros::osc;
 #[cfg(feature = "headers")]
 pub use ose_layout::Headers;
-pub use ose_validate::{Dialect, Rule, validate};
+pub use ose_validate::{Dialect, Finding, Report, Rule, Severity, validate};
 #[cfg(feature = "transforms")]
 pub use {
     ending::{Ending, OutOfBounds},
@@ -45,7 +45,7 @@ pub use {
     failure::Failure,
     fixture::Fixture,
     ose_ctosc::ImageBuilder,
-    ose_layout::Layout,
+    ose_layout::{Error as LayoutError, Layout},
     outcome::Outcome,
     suite::{Case, Suite, Summary},
     transform::Transform,

@@ -1,7 +1,8 @@
 use std::fmt::{self, Debug};
 
 use crate::assert::for_panic;
-use crate::failure::{Evidence, Problem};
+use crate::engine::Phase;
+use crate::failure::Problem;
 use crate::judge::{Expectation, Trial};
 use crate::subject::WORKING_BUNDLE;
 use crate::suite::Tally;
@@ -21,6 +22,8 @@ pub struct Outcome<T> {
     ending: Ending<T>,
     trial: Trial,
     expectations: Expectations,
+    /// The run against the other guard, if it went differently. It must pass too.
+    other: Option<Box<Self>>,
     tally: Option<Tally>,
 }
 
@@ -38,8 +41,12 @@ impl Drop for Expectations {
 }
 
 impl<T> Outcome<T> {
-    pub(crate) fn new(ending: Ending<T>, trial: Trial, tally: Option<Tally>) -> Self {
-        Self { ending, trial, expectations: Expectations::default(), tally }
+    pub(crate) fn new(ending: Ending<T>, trial: Trial) -> Self {
+        Self { ending, trial, expectations: Expectations::default(), other: None, tally: None }
+    }
+
+    pub(crate) fn with(self, other: Option<Self>, tally: Option<Tally>) -> Self {
+        Self { other: other.map(Box::new), tally, ..self }
     }
 
     /// How the call ended, and its result if it returned.
@@ -57,8 +64,19 @@ impl<T> Outcome<T> {
         &self.trial.trace.output
     }
 
-    fn expect(mut self, expectation: Expectation) -> Self {
-        self.expectations.0.push(expectation);
+    /// Whether the call was reached, or else the set-up failed or nothing ran.
+    #[doc(hidden)]
+    pub fn was_called(&self) -> bool {
+        self.trial.trace.phase != Phase::SetUp
+    }
+
+    fn expect(self, expectation: Expectation) -> Self {
+        self.expect_of_each(&|_| expectation.clone())
+    }
+
+    fn expect_of_each(mut self, expectation: &dyn Fn(&Ending<T>) -> Expectation) -> Self {
+        self.expectations.0.push(expectation(&self.ending));
+        self.other = self.other.map(|other| Box::new(other.expect_of_each(expectation)));
         self
     }
 
@@ -88,25 +106,26 @@ impl<T> Outcome<T> {
     where
         T: PartialEq<U> + Debug,
     {
-        let problem = match &self.ending {
-            Ending::Returned(result) if *result != expected => {
-                Some(format!("the result is {result:?}; expected {expected:?}"))
-            }
-            _ => None,
-        };
-        self.expect_none(problem, None)
+        self.expect_that(|result| {
+            (*result != expected).then(|| {
+                Failure::saying(format!("the result is {result:?}; expected {expected:?}"))
+            })
+        })
     }
 
-    /// An expectation that the caller has judged: it is met if there is no `problem`.
+    /// Expects `judge` to find nothing wrong with the result.
     #[doc(hidden)]
-    pub fn expect_none(
-        self,
-        problem: Option<String>,
-        difference: Option<ose_validate::Difference>,
-    ) -> Self {
-        let evidence =
-            difference.map_or(Evidence::None, |difference| Evidence::Difference(difference.into()));
-        self.expect(Expectation::OfResult(problem.map(|title| Problem::with(title, evidence))))
+    pub fn expect_that(self, judge: impl Fn(&T) -> Option<Failure>) -> Self {
+        self.expect_of_each(&|ending| {
+            let failure = if let Ending::Returned(result) = ending { judge(result) } else { None };
+            Expectation::OfResult(failure.and_then(|mut failure| failure.problems.pop()))
+        })
+    }
+
+    /// Expects what every call that returns owes, even if this one is to abort.
+    #[doc(hidden)]
+    pub fn expect_unchanged(self) -> Self {
+        self.expect(Expectation::Unchanged)
     }
 
     /// Expects the call to abort, with `text` in its output. `""` matches any abort.
@@ -132,11 +151,16 @@ impl<T> Outcome<T> {
         }
         let problems =
             self.trial.problems(&self.ending.and_then(|_| Ending::Returned(())), &expectations);
-        if problems.is_empty() {
-            Ok(())
-        } else {
-            Err(Failure { problems, output: self.trial.trace.output })
+        let of_other = self.other.map_or(Ok(()), |other| other.verify());
+        if !problems.is_empty() {
+            return Err(Failure { problems, output: self.trial.trace.output });
         }
+        of_other.map_err(|mut failure| {
+            let why =
+                "it passed its first run and failed its second, with the image at another address";
+            failure.problems.push(Problem::new(why));
+            failure
+        })
     }
 
     /// Checks everything. With no expectation, it asserts that the call changed nothing.

@@ -1,7 +1,10 @@
 //! The bytes that a call is given, and the names by which a test speaks of their parts.
 
 use ose_layout::Layout;
-use ose_validate::internal::{Context, Image, Kind};
+use ose_validate::internal::{Context, Image, Kind, Part, validate_vm};
+use ose_validate::{Report, validate_image};
+
+use crate::judge::Terms;
 
 /// The name of `/cx`'s bundle, or of a bare one.
 pub(crate) const WORKING_BUNDLE: &str = "bundle";
@@ -13,15 +16,31 @@ pub(crate) struct Subject {
     pub pointer: Option<usize>,
     /// `None` for a bare bundle or none at all.
     pub layout: Option<Layout>,
+    /// Then it must stay one.
+    pub is_vm: bool,
 }
 
 impl Subject {
+    pub fn without_context(bytes: Vec<u8>, pointer: Option<usize>) -> Self {
+        Self { bytes, pointer, layout: None, is_vm: false }
+    }
+
+    /// The findings on `image`, a state of this subject, if they are more than `terms` let pass.
+    pub fn faults(&self, image: &[u8], terms: &Terms) -> Option<Report> {
+        let layout = self.layout.as_ref()?;
+        let report =
+            if self.is_vm { validate_vm(image, layout) } else { validate_image(image, layout) };
+        let report = report.allow_all(&terms.allowed);
+        let passes = if terms.is_strict { report.is_clean() } else { report.is_ok() };
+        (!passes).then_some(report)
+    }
+
     /// Replaces the bundle of the context `name`, and moves the border of its free space to match.
     pub fn fill(&mut self, name: &str, bundle: &[u8]) -> Result<(), String> {
         let layout = self.layout.as_ref().ok_or("only a fixture has a context to fill")?;
         let image = Image::read(&self.bytes, layout, None);
         let context = find(&image, layout, name)?;
-        if image.kind == Kind::Vm && context.name.as_deref() == Some("context") {
+        if image.kind == Kind::Vm && context.is(&Part::Working) {
             return Err(format!(
                 "a VM's working bundle holds its registers; fill one of those: {}",
                 registers(layout)
@@ -52,9 +71,11 @@ pub(crate) fn find<'i>(
     name: &str,
 ) -> Result<&'i Context, String> {
     let found = match name {
-        WORKING_BUNDLE => image.named("context"),
-        _ if layout.registers().any(|register| register == name) => image.named(name),
-        _ => image.contexts.iter().find(|context| context.address == name.as_bytes()),
+        WORKING_BUNDLE => image.part(&Part::Working),
+        _ => image
+            .contexts
+            .iter()
+            .find(|context| context.address == name.as_bytes() || name_of(context) == name),
     };
     found.ok_or_else(|| match image.kind {
         _ if name == WORKING_BUNDLE => "the image has no readable context /cx".into(),
@@ -67,10 +88,10 @@ pub(crate) fn find<'i>(
 
 /// The name that [`find`] takes for `context`.
 pub(crate) fn name_of(context: &Context) -> String {
-    match context.name.as_deref() {
-        Some("context") => WORKING_BUNDLE.into(),
-        Some("status" | "cache") | None => context.address.escape_ascii().to_string(),
-        Some(register) => register.into(),
+    match &context.part {
+        Some(Part::Working) => WORKING_BUNDLE.into(),
+        Some(Part::Status | Part::Table) | None => context.address.escape_ascii().to_string(),
+        Some(Part::Register(register)) => register.to_string(),
     }
 }
 

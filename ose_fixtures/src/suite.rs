@@ -76,6 +76,7 @@ impl<'a> Suite<'a> {
             Ok(()) => {}
         }
 
+        self.is_finished = false;
         self.summary.cases += 1;
         self.summary.assertions += assertions;
         if !failures.is_empty() {
@@ -168,13 +169,7 @@ impl<'a> Case<'a> {
     pub fn assert_osc_eq(&self, actual: impl AsRef<[u8]>, expected: impl AsRef<[u8]>) {
         self.tally.count(1);
         if let Some(difference) = ose_validate::diff(&expected, &actual) {
-            self.tally.fail(
-                Problem::with(
-                    "the packet is not as expected:",
-                    Evidence::Difference(difference.into()),
-                )
-                .into(),
-            );
+            self.tally.fail(Failure::differing("the packet is not as expected:", difference));
         }
     }
 }

@@ -1,13 +1,14 @@
 use std::fmt;
+use std::mem::take;
 use std::rc::Rc;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::engine::{self, Settings, Stage};
+use crate::engine::{self, Run, Settings, Stage};
 use crate::failure::{Evidence, Problem};
-use crate::judge::Terms;
+use crate::judge::{Terms, Trial};
 use crate::subject::{Subject, WORKING_BUNDLE};
 use crate::suite::Tally;
 use crate::{Ending, Fixture, Guards, Outcome, Rule, WorkingBundle};
@@ -29,8 +30,8 @@ pub struct Transform<'a> {
     subject: Subject,
     settings: Settings,
     terms: Terms,
-    set_up: Option<Hook<'a>>,
-    tear_down: Option<Hook<'a>>,
+    set_up: Vec<Hook<'a>>,
+    tear_down: Vec<Hook<'a>>,
     /// The first mistake in describing the call. It is reported like any other failure.
     mistake: Option<Problem>,
     pub(crate) tally: Option<Tally>,
@@ -39,7 +40,8 @@ pub struct Transform<'a> {
 impl<'a> Transform<'a> {
     pub(crate) fn of(subject: Subject) -> Self {
         let (settings, terms) = (Settings::default(), Terms::default());
-        Self { subject, settings, terms, set_up: None, tear_down: None, mistake: None, tally: None }
+        let (set_up, tear_down) = (Vec::new(), Vec::new());
+        Self { subject, settings, terms, set_up, tear_down, mistake: None, tally: None }
     }
 
     /// A call on a bundle with no context around it: a size word, then the bytes that the pointer
@@ -48,12 +50,12 @@ impl<'a> Transform<'a> {
         let bytes = sized_bundle.as_ref().to_vec();
         let mistake =
             (bytes.len() < 4).then(|| Problem::new("a bare bundle starts with its size word"));
-        Self { mistake, ..Self::of(Subject { bytes, pointer: Some(4), layout: None }) }
+        Self { mistake, ..Self::of(Subject::without_context(bytes, Some(4))) }
     }
 
     /// A call whose bundle is a null pointer, or that takes none.
     pub fn null() -> Self {
-        Self::of(Subject { bytes: Vec::new(), pointer: None, layout: None })
+        Self::of(Subject::without_context(Vec::new(), None))
     }
 
     /// Puts `bundle` in place of a context's working bundle.
@@ -82,6 +84,13 @@ impl<'a> Transform<'a> {
         self
     }
 
+    /// Lets no warning pass in the image.
+    #[doc(hidden)]
+    pub fn strict(mut self, is_strict: bool) -> Self {
+        self.terms.is_strict = is_strict;
+        self
+    }
+
     /// Kills the call after this long, in place of 10 seconds.
     pub fn timeout(mut self, limit: Duration) -> Self {
         self.settings.timeout = limit;
@@ -102,15 +111,18 @@ impl<'a> Transform<'a> {
         self
     }
 
-    /// Runs before the call, in its process. What it leaves is the state that the call starts from,
-    /// and an abort in it is never the expected one.
-    pub fn set_up(self, set_up: impl Fn(&mut WorkingBundle<'_>) + 'a) -> Self {
-        Self { set_up: Some(Rc::new(set_up)), ..self }
+    /// Runs before the call, in its process, after any earlier set-up. What it leaves is the state
+    /// that the call starts from, and an abort in it is never the expected one.
+    pub fn set_up(mut self, set_up: impl Fn(&mut WorkingBundle<'_>) + 'a) -> Self {
+        self.set_up.push(Rc::new(set_up));
+        self
     }
 
-    /// Runs after a call that returned, in its process. The image is judged as the call left it.
-    pub fn tear_down(self, tear_down: impl Fn(&mut WorkingBundle<'_>) + 'a) -> Self {
-        Self { tear_down: Some(Rc::new(tear_down)), ..self }
+    /// Runs after a call that returned, in its process, before any earlier tear-down. The image is
+    /// judged as the call left it.
+    pub fn tear_down(mut self, tear_down: impl Fn(&mut WorkingBundle<'_>) + 'a) -> Self {
+        self.tear_down.push(Rc::new(tear_down));
+        self
     }
 
     /// Makes the call. Its result crosses from the child as plain data: any type that serde can
@@ -128,10 +140,13 @@ impl<'a> Transform<'a> {
     /// A VM that wants more than `limit` steps fails, unless the test has
     /// [`expect_unfinished`](Outcome::expect_unfinished).
     pub fn run(
-        self,
+        mut self,
         limit: usize,
         step: impl Fn(&mut WorkingBundle<'_>) -> bool,
     ) -> Outcome<usize> {
+        if self.subject.layout.is_none() {
+            self.mistake = Some(Problem::new("only a fixture can be validated after each step"));
+        }
         self.between_hooks(|stage| {
             let mut has_more = true;
             while stage.next_step(has_more, limit) {
@@ -145,18 +160,14 @@ impl<'a> Transform<'a> {
         mut self,
         call: impl Fn(&mut Stage<'_>) -> T,
     ) -> Outcome<T> {
-        let (set_up, tear_down) = (self.set_up.take(), self.tear_down.take());
+        let (set_up, tear_down) = (take(&mut self.set_up), take(&mut self.tear_down));
         self.settings.is_rust = true;
         self.staged(|stage| {
-            if let Some(set_up) = &set_up {
-                set_up(stage.bundle());
-            }
-            stage.begin_call(set_up.is_some());
+            set_up.iter().for_each(|hook| hook(stage.bundle()));
+            stage.begin_call(!set_up.is_empty());
             let result = call(stage);
-            stage.end_call(tear_down.is_some());
-            if let Some(tear_down) = &tear_down {
-                tear_down(stage.bundle());
-            }
+            stage.end_call(!tear_down.is_empty());
+            tear_down.iter().rev().for_each(|hook| hook(stage.bundle()));
             // A child exits without flushing. If this fails, only some output is lost.
             let _ = std::io::Write::flush(&mut std::io::stdout());
             result
@@ -173,33 +184,32 @@ impl<'a> Transform<'a> {
         let serialise = |stage: &mut Stage<'_>| {
             postcard::to_allocvec(&body(stage)).expect("the result is plain data")
         };
-        let (ending, trace) = match &mistake {
-            Some(_) => {
-                (Ending::NotRun("it was given an unusable image".into()), engine::Trace::default())
-            }
-            None => engine::run(&self.subject, &self.terms.allowed, &self.settings, &serialise),
+        let (run, other) = match &mistake {
+            Some(_) => (Run::not_made("it was given an unusable image"), None),
+            None => engine::run(&self.subject, &self.terms, &self.settings, &serialise),
         };
-        let ending = ending.and_then(|bytes| match postcard::from_bytes(&bytes) {
-            Ok(result) => Ending::Returned(result),
-            Err(error) => Ending::NotRun(format!("its result is not plain data: {error}")),
-        });
-        Outcome::new(
-            ending,
-            crate::judge::Trial { subject: self.subject, trace, terms: self.terms, mistake },
-            self.tally,
-        )
+        let other = other.map(|run| outcome(run, self.subject.clone(), self.terms.clone(), None));
+        outcome(run, self.subject, self.terms, mistake).with(other, self.tally)
     }
 
     fn malformed_given(&self) -> Option<Problem> {
-        let report =
-            ose_validate::validate_image(&self.subject.bytes, self.subject.layout.as_ref()?)
-                .allow_all(&self.terms.allowed);
+        let findings = Evidence::Findings(self.subject.faults(&self.subject.bytes, &self.terms)?);
         let help = "if that is what the test is about, allow the rule";
-        (!report.is_ok()).then(|| {
-            Problem::with("the image is malformed before the call:", Evidence::Findings(report))
-                .help(help)
-        })
+        Some(Problem::with("the image is malformed before the call:", findings).help(help))
     }
+}
+
+fn outcome<T: DeserializeOwned>(
+    Run { ending, trace }: Run,
+    subject: Subject,
+    terms: Terms,
+    mistake: Option<Problem>,
+) -> Outcome<T> {
+    let ending = ending.and_then(|bytes| match postcard::from_bytes(&bytes) {
+        Ok(result) => Ending::Returned(result),
+        Err(error) => Ending::NotRun(format!("its result is not plain data: {error}")),
+    });
+    Outcome::new(ending, Trial { subject, trace, terms, mistake })
 }
 
 impl From<&Fixture> for Transform<'_> {

@@ -9,13 +9,15 @@ use crate::trail::{Trail, join};
 use crate::walk::{AddressFault, Fault, Field, Kind, Problem, Span, Visitor, Walker};
 use crate::{Dialect, Finding, Report, Rule, hint};
 
+const FOUR_MORE_ZEROS: &str = "a string that fills its last word needs four more zeros";
+
 #[cold]
 pub(crate) fn report(packet: &[u8], dialect: Dialect) -> Report {
     let mut report = Report::default();
     Walker::new(Reporter::new(&mut report, &String::new), dialect).whole(Span::new(packet));
     report.sort();
     if let Some(hint) = hint::for_packet(packet).filter(|_| !report.is_ok()) {
-        report.help_all(hint);
+        report.help_all(&hint);
     }
     report
 }
@@ -63,7 +65,7 @@ pub(crate) fn rule(problem: Problem) -> Rule {
         Problem::NoSlash => Rule::Address,
         Problem::AddressCharacter(_) => Rule::AddressCharacter,
         Problem::Unterminated => Rule::StringUnterminated,
-        Problem::Padding | Problem::RunsIntoTags => Rule::Padding,
+        Problem::Padding { .. } | Problem::RunsIntoTags => Rule::Padding,
         Problem::NonAscii => Rule::NonAscii,
         Problem::NoTypeTags => Rule::TypetagsMissing,
         Problem::NoComma => Rule::TypetagsComma,
@@ -149,15 +151,23 @@ fn explain(finding: Finding, Fault { span, problem }: Fault<'_>, trail: &Trail<'
             finding
                 .says(format!("the string {found} reaches the end of its message with no NUL"))
                 .values("a terminating NUL", found)
-                .help("a string that fills its last word needs four more zeros")
+                .help(FOUR_MORE_ZEROS)
         }
-        Problem::Padding => {
+        Problem::Padding { missing: 0 } => {
             let (expected, found) =
                 (Hex([0; 3].get(..span.len()).unwrap_or_default()), Hex(span.bytes));
-            finding
+            let finding = finding
                 .says(format!("padding must be zero, and this is {found}"))
-                .values(expected, found)
+                .values(expected, found);
+            if trail.owner.is_some_and(|owner| owner.span.len() % 4 == 0) {
+                finding.help(format!("if this word is the next field: {FOUR_MORE_ZEROS}"))
+            } else {
+                finding
+            }
         }
+        Problem::Padding { missing } => finding
+            .says(format!("the padding ends {} short of a whole word", Count(missing, "byte")))
+            .values(Count(span.len() + missing, "byte"), len),
         Problem::RunsIntoTags => finding
             .says(format!(
                 "the address has no zero after it, so it runs on into the type tags {}",

@@ -78,9 +78,11 @@ pub fn show(packet: &(impl AsRef<[u8]> + ?Sized)) -> impl Display + '_ {
 /// Shared with the other ose-verify crates. Not public API: any release may change it.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "diff")]
+    pub use crate::diff::diff_in;
     pub use crate::framing::{Frame, Frames, Framing, validate_stream};
     #[cfg(feature = "images")]
-    pub use crate::image::{Context, Image, Kind, is_image, layout_of};
+    pub use crate::image::{Context, Image, Kind, Part, is_image, layout_of, validate_vm};
     pub use crate::limits::{MAX_INPUT_LEN, MAX_LISTED};
     pub use crate::print::{Count, HexView, Printable, Region, packet_regions};
 }

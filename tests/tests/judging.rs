@@ -145,6 +145,72 @@ fn the_call_is_judged_from_after_set_up_to_before_tear_down() {
 }
 
 #[test]
+fn hooks_nest() {
+    let appends = |digit| {
+        move |bundle: &mut WorkingBundle<'_>| bundle.image()[4] = bundle.image()[4] * 10 + digit
+    };
+    let outcome = Transform::bare([0; 8])
+        .set_up(appends(1))
+        .tear_down(|_| print!("outer"))
+        .set_up(appends(2))
+        .tear_down(|_| print!("inner "))
+        .when(|bundle| bundle.image()[4]);
+    assert_eq!(outcome.output(), "inner outer");
+    outcome.assert_result(12);
+}
+
+#[test]
+fn both_runs_are_judged() {
+    let is_second_run = |bundle: &mut WorkingBundle<'_>| bundle.image().as_ptr().addr() % 4096 != 0;
+    let dirties = |offset| {
+        move |bundle: &mut WorkingBundle<'_>| bundle.image()[offset] = is_second_run(bundle).into()
+    };
+    assert_eq!(
+        first_line(CONTEXT.transform(), dirties(WORKING + 100)),
+        "the call left the image invalid:"
+    );
+    assert_eq!(
+        first_line(CONTEXT.transform(), dirties(WORKING - 100)),
+        "ok",
+        "the cache may differ"
+    );
+    assert!(CONTEXT.transform().when(is_second_run).expect_result(false).verify().is_err());
+}
+
+#[test]
+fn a_vm_must_stay_one() {
+    let empties = |bundle: &mut WorkingBundle<'_>| {
+        let free = bundle.image().len() - WORKING - 20;
+        bundle.image()[WORKING + 16..].fill(0);
+        sets(WORKING - 4, 16)(bundle);
+        sets(WORKING + 16, free as i32)(bundle);
+    };
+    let failure = VM.transform().may_change("bundle").when(empties).verify().unwrap_err();
+    assert!(failure.to_string().contains("the VM's stack, /_s, is missing"), "{failure}");
+    CONTEXT.given(osc! { bundle { ""(1) } }).may_change("bundle").when(empties).assert();
+}
+
+#[test]
+fn an_anonymous_address_is_not_called_malformed() {
+    let outcome = CONTEXT.given(osc! { bundle { ""(1) } }).when(|_| ());
+    let failure = outcome.expect_bundle(osc! { bundle {} }).verify().unwrap_err().to_string();
+    assert!(failure.contains("is not expected") && !failure.contains("malformed"), "{failure}");
+}
+
+#[test]
+fn a_bundle_that_a_step_wrecks_is_shown_as_it_last_was() {
+    let wrecks = |bundle: &mut WorkingBundle<'_>| {
+        sets(STACK - 4, 2000)(bundle);
+        true
+    };
+    let failure = VM.transform().run(2, wrecks).verify().unwrap_err().to_string();
+    let last_good =
+        "(stack) has been unreadable since the start, when it had 16 bytes and 1024 free\n";
+    assert!(failure.ends_with(last_good), "{failure}");
+    assert!(Transform::null().run(2, |_| false).verify().is_err());
+}
+
+#[test]
 fn a_bare_bundle_is_compared_by_its_size_word() {
     let bare = || Transform::bare(osc! { sized bundle { ""(1), ""(2) } });
     bare().when(sets(0, 32)).assert_bundle(osc! { bundle { ""(1) } });
@@ -257,6 +323,14 @@ found     0x0000  2f 61 00 00  2c 4e 00 00
 #[should_panic = "1 failed of 1 case, 0 assertions"]
 fn a_suite_that_is_dropped_still_fails() {
     Suite::new(Transform::null()).case("empty", |_| ());
+}
+
+#[test]
+#[should_panic = "1 failed of 2 cases"]
+fn so_does_one_that_goes_on_after_it_has_finished() {
+    let mut suite = Suite::new(Transform::null());
+    suite.case("passes", |case| case.assert_osc_eq([1], [1])).finish();
+    suite.case("empty", |_| ());
 }
 
 #[test]

@@ -129,14 +129,13 @@ pub(crate) struct Reporting {
 }
 
 #[derive(Args)]
-pub(crate) struct Reading {
+pub(crate) struct Packets {
     /// The input's form [default: by its extension]
     #[arg(long, value_name = "FORM", ignore_case = true)]
     pub from: Option<Form>,
-}
-
-#[derive(Args)]
-pub(crate) struct Packets {
+    /// Leave out the first N bytes, such as network headers; offsets count from there
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    pub skip: usize,
     /// Which packets are well-formed; images are always `ose`
     #[arg(long, default_value = "osc", ignore_case = true)]
     pub dialect: Dialect,
@@ -244,8 +243,6 @@ pub(crate) struct Validate {
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
-    pub reading: Reading,
-    #[command(flatten)]
     pub packets: Packets,
     #[command(flatten)]
     pub layout: LayoutArgs,
@@ -261,8 +258,6 @@ pub(crate) struct Show {
     /// Print offset, word and meaning, with the faults marked
     #[arg(long)]
     pub hex: bool,
-    #[command(flatten)]
-    pub reading: Reading,
     #[command(flatten)]
     pub packets: Packets,
     #[command(flatten)]
@@ -287,8 +282,9 @@ pub(crate) struct Diff {
     /// Print one JSON object to standard output, in place of text
     #[arg(long)]
     pub json: bool,
-    #[command(flatten)]
-    pub reading: Reading,
+    /// The form of both inputs, or of the one whose extension names none
+    #[arg(long, value_name = "FORM", ignore_case = true)]
+    pub from: Option<Form>,
     #[command(flatten)]
     pub layout: LayoutArgs,
 }

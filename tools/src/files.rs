@@ -1,5 +1,6 @@
 //! Reading with a limit, and writing that never leaves half a file.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -35,15 +36,24 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
 
 /// Text with no byte order mark and with LF line ends.
 pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String> {
-    decode(&read(path, limit)?).with_context(|| format!("cannot read {}", label(path)))
+    with_text(path, limit, |text| Ok(text.replace("\r\n", "\n")))
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
+/// Runs `parse` on text with no byte order mark, and with its own line ends.
+pub(crate) fn with_text<T>(
+    path: &Path,
+    limit: usize,
+    parse: impl FnOnce(&str) -> Result<T>,
+) -> Result<T> {
+    parse(&decode(&read(path, limit)?).with_context(|| format!("cannot read {}", label(path)))?)
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if is_malformed {
         bail!("it is not {} text", encoding.name());
     }
-    Ok(text.replace("\r\n", "\n"))
+    Ok(text)
 }
 
 /// The folder that holds `path`.
@@ -91,10 +101,17 @@ fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     Ok(file)
 }
 
+/// Whether `path` is a device, a pipe or an open descriptor, none of which a new file may replace.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|open| path.starts_with(open))
+        || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+}
+
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    // A device or a pipe must not be replaced by a file.
-    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()));
+    if is_stream(path) {
+        let written =
+            File::options().append(true).open(path).and_then(|mut file| file.write_all(bytes));
+        return written.with_context(|| format!("cannot write {}", path.display()));
     }
     let mut batch = Batch::default();
     batch.add(path, bytes)?;

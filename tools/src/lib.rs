@@ -15,28 +15,26 @@ mod output;
 mod project;
 
 use std::io::ErrorKind;
-use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::output::Verdict;
 
 #[doc(hidden)]
-pub fn main() -> ExitCode {
+pub fn main() -> ! {
     let command = cli::Cli::parse().command;
     let reporting = command.reporting();
-    match commands::run(command).or_else(|error| output::mismatch_as_findings(error, &reporting)) {
-        Ok(Verdict::Pass) => ExitCode::SUCCESS,
-        Ok(Verdict::Fail) => ExitCode::from(1),
-        Err(error) => {
-            // Whoever closed the pipe has seen enough.
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_none_or(|error| error.kind() != ErrorKind::BrokenPipe)
-            {
-                output::could_not(&error, &reporting);
-            }
-            ExitCode::from(2)
+    let verdict =
+        commands::run(command).or_else(|error| output::mismatch_as_findings(error, &reporting));
+    let verdict = verdict.unwrap_or_else(|error| {
+        // Whoever closed the pipe has seen enough.
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_none_or(|error| error.kind() != ErrorKind::BrokenPipe)
+        {
+            output::could_not(&error, &reporting);
         }
-    }
+        Verdict::Unable
+    });
+    library::exit(verdict as i32)
 }

@@ -1,5 +1,5 @@
 //! The `ose-verify` command.
 
-fn main() -> std::process::ExitCode {
+fn main() {
     ose_verify::main()
 }

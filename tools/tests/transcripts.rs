@@ -105,16 +105,23 @@ fn run(page: &Path) {
         .eq(actual, snapbox::Data::read_from(page, None));
 }
 
-/// `PAGE=name` runs only the pages whose path has that text.
+/// `PAGE=name` runs only the page `name.md`.
 fn run_all(folder: &str, also: &[&str]) {
     let pages = fs::read_dir(repository().join(folder)).unwrap().map(|entry| entry.unwrap().path());
     let pages: Vec<PathBuf> =
         pages.chain(also.iter().map(|page| repository().join(page))).collect();
     assert!(pages.len() > 3);
+    let is_page = |folder: &str, name: &str| {
+        repository().join(folder).join(name).with_extension("md").exists()
+    };
+    let only = env::var("PAGE").ok();
+    assert!(only.as_ref().is_none_or(|name| {
+        ["tools/tests/transcripts", "docs", ""].iter().any(|folder| is_page(folder, name))
+    }));
     thread::scope(|scope| {
         for page in pages
             .iter()
-            .filter(|page| page.to_string_lossy().contains(&env::var("PAGE").unwrap_or_default()))
+            .filter(|page| only.as_ref().is_none_or(|name| page.file_stem().unwrap() == &**name))
         {
             scope.spawn(|| run(page));
         }

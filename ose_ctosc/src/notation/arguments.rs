@@ -27,6 +27,12 @@ impl Parser {
     fn value(&mut self, tokens: &mut Cursor) -> Parsed<Arg> {
         let span = tokens.span();
         if let Some(literal) = tokens.literal()? {
+            if self.holes.is_some() && "+*/<>|&".chars().any(|operator| tokens.eat(operator)) {
+                return Err(SyntaxError::new(
+                    span,
+                    "a Rust expression needs its type, as in `i32(1 + 2)`",
+                ));
+            }
             return from_literal(literal, span);
         }
         if let Some(items) = tokens.enter(Delimiter::Bracket) {
@@ -100,6 +106,12 @@ impl Parser {
                 ));
             }
         };
+        if self.holes.is_some() && tokens.eat(':') {
+            return Err(SyntaxError::new(
+                span,
+                format!("a Rust value needs its type, as in `{word}({word}::MAX)`"),
+            ));
+        }
         fill(&mut fixed, scalar, self.hole(tokens, word, span, HoleKind::Scalar(scalar))?);
         Ok(Arg::flat(Value::Fixed(fixed)))
     }
@@ -115,9 +127,11 @@ impl Parser {
             "immediate" | "timetag" => "`time(immediate)` or `time(seconds, fraction)`",
             "bundle" => "`blob(bundle { … })`",
             "packet" => "`blob(packet(…))`",
+            "int" | "float" if self.holes.is_some() => "`i32(…)` or `f32(…)`",
+            "int" | "float" => "the number itself",
             _ if self.holes.is_some() => {
                 return format!(
-                    "a Rust value needs its type, as in `i32({word})`, `f32({word})` or `str({word})`"
+                    "a Rust value needs its type, as in `i32({word})`, `f32({word})` or, for a constant, `str({word})`"
                 );
             }
             _ => return format!("write `\"{word}\"` for a string"),
@@ -153,6 +167,12 @@ impl Parser {
             return Err(
                 tokens.error("expected bytes or a packet; write `b\"…\"` for the bytes of a text")
             );
+        }
+        if !tokens.at_packet() {
+            let constant = if self.holes.is_some() { ", `bytes(CONSTANT)`" } else { "" };
+            return Err(tokens.error(format!(
+                "expected `b\"…\"`, `hex(\"…\")`, `zeros(N)`{constant} or a packet"
+            )));
         }
         // A bundle counts its own level.
         match tokens.peek_word() {

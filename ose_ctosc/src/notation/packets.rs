@@ -139,6 +139,12 @@ fn encoded(span: proc_macro2::Span, packet: &Packet) -> Parsed<Vec<u8>> {
 }
 
 impl Cursor {
+    /// Whether a packet can start with the next token.
+    pub fn at_packet(&self) -> bool {
+        let words = ["bundle", "sized", "size", "raw", "packet", "string", "str"];
+        self.at_literal() || self.peek_word().is_some_and(|word| words.contains(&word))
+    }
+
     /// `size(N)`, if it is next. A size word is any 32 bits, signed or not.
     pub(super) fn forced_size(&mut self) -> Parsed<Option<i32>> {
         self.eat_word("size").then(|| self.operand("size(12)", Self::word_value)).transpose()

@@ -1,7 +1,7 @@
 //! A run with no isolation, for debuggers and for platforms without `fork`.
 
 use super::stage::{COPIES, Memory, Progress};
-use super::{Job, Trace};
+use super::{Job, Run, exit_guard};
 use crate::limits::MARGIN_LEN;
 use crate::{Ending, OutOfBounds};
 
@@ -11,7 +11,7 @@ const UNTOUCHED: u8 = 0xa5;
 /// What libose's own literals have.
 const ALIGNMENT: usize = 16;
 
-pub(super) fn run(job: &Job<'_>) -> (Ending<Vec<u8>>, Trace) {
+pub(super) fn run(job: &Job<'_>) -> Run {
     let len = job.subject.bytes.len();
     let mut buffer = vec![UNTOUCHED; len + 2 * MARGIN_LEN + ALIGNMENT];
     let start = MARGIN_LEN + buffer.as_ptr().addr().wrapping_neg() % ALIGNMENT;
@@ -20,7 +20,8 @@ pub(super) fn run(job: &Job<'_>) -> (Ending<Vec<u8>>, Trace) {
 
     let mut memory =
         Memory { progress: &Progress::default(), image, copies: &mut vec![0; COPIES * len] };
-    let ending = job.perform(&mut memory).map_or_else(Ending::Panicked, Ending::Returned);
+    let ending = exit_guard::around(|| job.perform(&mut memory))
+        .map_or_else(Ending::Panicked, Ending::Returned);
     let trace = memory.trace();
 
     let touched =
@@ -30,5 +31,5 @@ pub(super) fn run(job: &Job<'_>) -> (Ending<Vec<u8>>, Trace) {
         image_len: len,
         is_write: Some(true),
     });
-    (overrun.map_or(ending, Ending::OutOfBounds), trace)
+    Run { ending: overrun.map_or(ending, Ending::OutOfBounds), trace }
 }

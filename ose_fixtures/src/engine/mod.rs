@@ -1,5 +1,6 @@
 //! The one engine: runs a call over an image, and tells what became of both.
 
+mod exit_guard;
 #[cfg(unix)]
 mod fork;
 mod in_process;
@@ -11,9 +12,10 @@ use std::time::Duration;
 
 pub(crate) use self::stage::{Phase, Stepping};
 pub use self::stage::{Stage, WorkingBundle};
+use crate::Ending;
+use crate::judge::Terms;
 use crate::limits::DEFAULT_TIMEOUT;
 use crate::subject::Subject;
-use crate::{Ending, Rule};
 
 /// Which end of the image a guard page is flush with. It cannot be flush with both at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,7 +51,7 @@ type Body<'a> = dyn Fn(&mut Stage<'_>) -> Vec<u8> + 'a;
 
 struct Job<'a> {
     subject: &'a Subject,
-    allowed: &'a [Rule],
+    terms: &'a Terms,
     body: &'a Body<'a>,
 }
 
@@ -72,26 +74,38 @@ pub(crate) struct Trace {
     pub stray_address: Option<usize>,
 }
 
+pub(crate) struct Run {
+    /// The result is serialised.
+    pub ending: Ending<Vec<u8>>,
+    pub trace: Trace,
+}
+
+impl Run {
+    pub fn not_made(reason: impl Into<String>) -> Self {
+        Self { ending: Ending::NotRun(reason.into()), trace: Trace::default() }
+    }
+}
+
+/// The run to judge, and the one against the other guard if that went differently.
 pub(crate) fn run(
     subject: &Subject,
-    allowed: &[Rule],
+    terms: &Terms,
     settings: &Settings,
     body: &Body<'_>,
-) -> (Ending<Vec<u8>>, Trace) {
-    let job = Job { subject, allowed, body };
+) -> (Run, Option<Run>) {
+    let job = Job { subject, terms, body };
     match settings.in_process {
         #[cfg(unix)]
-        false => fork::run(&job, settings).unwrap_or_else(|error| {
-            (Ending::NotRun(format!("cannot isolate it: {error}")), Trace::default())
-        }),
-        _ => in_process::run(&job),
+        false => fork::run(&job, settings)
+            .unwrap_or_else(|error| (Run::not_made(format!("cannot isolate it: {error}")), None)),
+        _ => (in_process::run(&job), None),
     }
 }
 
 impl Job<'_> {
     /// The result, or the message of a panic.
     fn perform(&self, memory: &mut stage::Memory<'_>) -> Result<Vec<u8>, String> {
-        let mut stage = Stage::new(memory, self.subject, self.allowed);
+        let mut stage = Stage::new(memory, self.subject, self.terms);
         catch_unwind(AssertUnwindSafe(|| (self.body)(&mut stage)))
             .map_err(|payload| panic_message(&*payload))
     }

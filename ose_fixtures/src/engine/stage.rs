@@ -8,7 +8,7 @@ use ose_layout::Layout;
 use ose_validate::internal::Image;
 
 use super::Trace;
-use crate::Rule;
+use crate::judge::Terms;
 use crate::subject::{self, Subject};
 
 /// The bundle that a call works on: `/cx`'s in a fixture.
@@ -148,21 +148,18 @@ pub struct Stage<'m> {
     bundle: WorkingBundle<'m>,
     progress: &'m Progress,
     copies: &'m mut [u8],
-    allowed: &'m [Rule],
+    subject: &'m Subject,
+    terms: &'m Terms,
 }
 
 impl<'m> Stage<'m> {
-    pub(super) fn new(
-        memory: &'m mut Memory<'_>,
-        subject: &'m Subject,
-        allowed: &'m [Rule],
-    ) -> Self {
+    pub(super) fn new(memory: &'m mut Memory<'_>, subject: &'m Subject, terms: &'m Terms) -> Self {
         let bundle = WorkingBundle {
             image: memory.image,
             offset: subject.pointer,
             layout: subject.layout.as_ref(),
         };
-        Self { bundle, progress: memory.progress, copies: memory.copies, allowed }
+        Self { bundle, progress: memory.progress, copies: memory.copies, subject, terms }
     }
 
     pub fn bundle(&mut self) -> &mut WorkingBundle<'m> {
@@ -189,7 +186,7 @@ impl<'m> Stage<'m> {
     /// reads the image.
     pub fn next_step(&mut self, has_more: bool, limit: usize) -> bool {
         let was_running = self.progress.stepping() == Stepping::Running;
-        let next = if was_running && !self.is_valid() {
+        let next = if was_running && self.subject.faults(self.bundle.image, self.terms).is_some() {
             Stepping::Broken
         } else {
             if was_running {
@@ -208,13 +205,6 @@ impl<'m> Stage<'m> {
 
     pub fn steps(&self) -> usize {
         self.progress.good_steps.load(SeqCst)
-    }
-
-    fn is_valid(&self) -> bool {
-        let validate = |layout| {
-            ose_validate::validate_image(self.bundle.image, layout).allow_all(self.allowed)
-        };
-        self.bundle.layout.is_none_or(|layout| validate(layout).is_ok())
     }
 
     fn keep(&mut self, copy: Snapshot) {

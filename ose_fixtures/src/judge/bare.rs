@@ -1,6 +1,6 @@
 //! Expectations of a bundle that has no context.
 
-use super::{Expectation, Trial};
+use super::{Expectation, Trial, diff};
 use crate::failure::{Evidence, Problem};
 use crate::subject::WORKING_BUNDLE;
 
@@ -20,7 +20,7 @@ impl Trial {
                 bytes.len()
             )));
         };
-        let difference = ose_validate::diff(expected, actual)?;
+        let difference = diff(expected, actual)?;
         Some(Problem::with(
             "the bundle is not as expected:",
             Evidence::Difference(difference.into()),
@@ -32,8 +32,7 @@ impl Trial {
             || expectations
                 .iter()
                 .any(|expectation| matches!(expectation, Expectation::Bundle { .. }));
-        let difference =
-            ose_validate::diff(self.before(), &self.trace.after).filter(|_| !is_mentioned)?;
+        let difference = diff(self.before(), &self.trace.after).filter(|_| !is_mentioned)?;
         Some(super::unchanged::problem(
             "the bundle",
             WORKING_BUNDLE,

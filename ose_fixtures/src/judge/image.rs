@@ -1,18 +1,17 @@
 //! Expectations of an image's contexts.
 
 use ose_layout::Layout;
-use ose_validate::internal::{Context, Image};
+use ose_validate::internal::{Context, Count, Image, Part};
 
-use super::Trial;
+use super::{Trial, diff};
 use crate::engine::Stepping;
 use crate::failure::{Evidence, Problem};
 use crate::subject::find;
 
 impl Trial {
     pub(super) fn image_findings(&self, title: String) -> Option<Problem> {
-        let report = ose_validate::validate_image(&self.trace.after, self.subject.layout.as_ref()?)
-            .allow_all(&self.terms.allowed);
-        (!report.is_ok()).then(|| Problem::with(title, Evidence::Findings(report)))
+        let report = self.subject.faults(&self.trace.after, &self.terms)?;
+        Some(Problem::with(title, Evidence::Findings(report)))
     }
 
     fn in_context(
@@ -38,7 +37,7 @@ impl Trial {
             let Some(actual) = image.bundle_of(context) else {
                 return Some(Problem::new(format!("{} cannot be read", bundle_title(context))));
             };
-            let difference = ose_validate::diff(expected, actual)?;
+            let difference = diff(expected, actual)?;
             Some(Problem::with(
                 format!("{} is not as expected:", bundle_title(context)),
                 Evidence::Difference(difference.into()),
@@ -94,10 +93,19 @@ impl Trial {
         };
         let changed = |old: &Context| {
             let new = after.context_at(old.span.start)?;
-            Some(change(
-                &bundle_title(old),
-                ose_validate::diff(&before.own_bundle(old)?, &after.own_bundle(new)?)?,
-            ))
+            let Some(bundle) = after.own_bundle(new) else {
+                return Some(Problem::new(format!(
+                    "{} has been unreadable since {since}, when it had {} and {} free",
+                    bundle_title(old),
+                    Count(old.bundle.as_ref()?.len(), "byte"),
+                    old.free()?.len()
+                )));
+            };
+            // The wreck of a context would be all that this showed, and a finding has named it.
+            if !after.report.is_ok() && after.children(new).count() < before.children(old).count() {
+                return None;
+            }
+            Some(change(&bundle_title(old), diff(&before.own_bundle(old)?, &bundle)?))
         };
         let changes: Vec<_> = before.contexts.iter().filter_map(changed).collect();
         if !changes.is_empty() {
@@ -113,15 +121,15 @@ impl Trial {
 }
 
 pub(super) fn bundle_title(context: &Context) -> String {
-    match context.name.as_deref() {
-        Some("context") => "the working bundle".into(),
+    match context.part {
+        Some(Part::Working) => "the working bundle".into(),
         _ => format!("the bundle of {context}"),
     }
 }
 
 pub(super) fn status_title(context: &Context) -> String {
-    match context.name.as_deref() {
-        Some("context") => "the status".into(),
+    match context.part {
+        Some(Part::Working) => "the status".into(),
         _ => format!("the status of {context}"),
     }
 }

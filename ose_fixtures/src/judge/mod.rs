@@ -4,7 +4,8 @@ mod bare;
 mod image;
 mod unchanged;
 
-use ose_validate::internal::Count;
+use ose_validate::internal::{Count, diff_in};
+use ose_validate::{Dialect, Difference};
 
 use crate::engine::{Phase, Stepping, Trace};
 use crate::failure::Problem;
@@ -14,14 +15,22 @@ use crate::{Ending, Rule};
 /// Addresses below this are taken for an offset from a null pointer, on either side of it.
 const NEAR_NULL: usize = 1 << 16;
 
+/// libose's anonymous addresses and its own tags are no faults here.
+fn diff(expected: &[u8], actual: &[u8]) -> Option<Difference> {
+    diff_in(Dialect::Ose, expected, actual)
+}
+
 /// What a test lets pass.
 #[derive(Clone, Default)]
 pub(crate) struct Terms {
     pub allowed: Vec<Rule>,
+    /// Warnings fail too.
+    pub is_strict: bool,
     /// The names that may change.
     pub free: Vec<String>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Expectation {
     Bundle {
         name: String,
@@ -37,6 +46,8 @@ pub(crate) enum Expectation {
         text: String,
     },
     Unfinished,
+    /// What every call that returns owes, here even of one that aborts.
+    Unchanged,
 }
 
 pub(crate) struct Trial {
@@ -89,7 +100,9 @@ impl Trial {
             );
         }
         // An abort may leave the image half done.
-        if !is_expected_abort {
+        if !is_expected_abort
+            || expectations.iter().any(|each| matches!(each, Expectation::Unchanged))
+        {
             let findings = self.image_findings("the call left the image invalid:".into());
             let is_invalid = findings.is_some();
             problems.extend(findings);
@@ -152,6 +165,7 @@ impl Trial {
             (Expectation::Abort { text }, _) => (!self.trace.output.contains(text)).then(|| {
                 Problem::new(format!("the call aborted, but its output does not have {text:?}"))
             }),
+            (Expectation::Unchanged, _) => None,
             (Expectation::Unfinished, _) => (self.trace.stepping != Stepping::AtLimit).then(|| {
                 Problem::new(format!(
                     "the VM finished after {}; expected it to reach the limit",

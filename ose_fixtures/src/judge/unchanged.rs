@@ -3,14 +3,16 @@
 //! The cache and the other scratch fields are never compared, since only bundles and status words are.
 
 use ose_layout::Layout;
-use ose_validate::internal::{Context, Image};
+use ose_validate::internal::{Context, Image, Part};
 
 use super::image::{bundle_title, status, status_title};
-use super::{Expectation, Trial};
+use super::{Expectation, Trial, diff};
+use crate::Rule;
 use crate::failure::{Evidence, Problem};
 use crate::subject::{WORKING_BUNDLE, find, name_of};
 
 const WORKING_STATUS: &str = "status";
+const OUTER_TIME_TAG: std::ops::Range<usize> = 12..20;
 
 impl Trial {
     pub(super) fn unmentioned_changes(
@@ -23,7 +25,7 @@ impl Trial {
             Image::read(&self.trace.after, layout, None),
         );
         let named = |name: &str| find(&before, layout, name).ok();
-        let mut problems = Vec::new();
+        let mut problems = Vec::from_iter(self.outer_time_change());
 
         // Each is the offset of a context, or the range of one with all that it holds.
         let (mut bundles, mut statuses, mut interiors) = (Vec::new(), Vec::new(), Vec::new());
@@ -65,6 +67,13 @@ impl Trial {
         }
         problems
     }
+
+    /// It is the one field that lies in no context, and that may be wrong with only a warning.
+    fn outer_time_change(&self) -> Option<Problem> {
+        let is_same = self.before().get(OUTER_TIME_TAG) == self.trace.after.get(OUTER_TIME_TAG);
+        (!is_same && !self.terms.allowed.contains(&Rule::ContextTimetag))
+            .then(|| Problem::new("the call wrote to the time tag of the image's outer bundle"))
+    }
 }
 
 /// One context, before and after.
@@ -79,12 +88,12 @@ struct Pair<'p> {
 impl Pair<'_> {
     fn bundle_change(&self) -> Option<Problem> {
         let (old, mut new) = (self.before.own_bundle(self.old)?, self.after.own_bundle(self.new)?);
-        if self.old.name.as_deref() == Some("cache") && old.len() == new.len() {
+        if self.old.is(&Part::Table) && old.len() == new.len() {
             let host_start = old.len().saturating_sub(4 * self.host_slots());
             new[host_start..].copy_from_slice(&old[host_start..]);
         }
         let (title, name) = (bundle_title(self.old), name_of(self.old));
-        if let Some(difference) = ose_validate::diff(&old, &new) {
+        if let Some(difference) = diff(&old, &new) {
             return Some(problem(
                 &title,
                 &name,

@@ -52,7 +52,7 @@ impl Side {
             _ => packet.after(index / 4 * 4).first(4),
         };
         if word.is_empty() {
-            return Self::value("nothing: the bytes end here");
+            return Self::value("nothing: it ends here");
         }
         Self {
             hex: Hex(word.bytes).to_string(),
@@ -179,6 +179,14 @@ impl Headline {
             headline.verdict =
                 format!(" is followed by {} more", Count(actual.len() - expected.len(), "byte"));
         }
+        if lacks_a_zero_word(actual, expected, index) {
+            headline.hint = Some(
+                "only a word of zeros is missing; a string that fills its last word needs one",
+            );
+        } else if lacks_a_zero_word(expected, actual, index) {
+            headline.hint =
+                Some("there is only a word of zeros too many; padding stops at the end of a word");
+        }
         let times = [left.span().bytes, right.span().bytes].map(|time| time.strip_prefix(&[0; 7]));
         if left.is(Kind::TimeTag)
             && matches!(times, [Some([0]), Some([1])] | [Some([1]), Some([0])])
@@ -222,6 +230,12 @@ fn mismatch(expected: Span<'_>, actual: Span<'_>) -> usize {
         .zip(actual.bytes)
         .take_while(|(expected, actual)| expected == actual)
         .count()
+}
+
+/// Whether `shorter` is `longer` without a word of zeros at `index`, where they first differ.
+fn lacks_a_zero_word(shorter: Span<'_>, longer: Span<'_>, index: usize) -> bool {
+    let word = index / 4 * 4;
+    longer.after(word).bytes.strip_prefix(&[0; 4]) == Some(shorter.after(word).bytes)
 }
 
 fn named(path: &str, address: Option<&[u8]>) -> String {

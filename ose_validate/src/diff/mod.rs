@@ -31,12 +31,17 @@ pub fn diff(
     expected: &(impl AsRef<[u8]> + ?Sized),
     actual: &(impl AsRef<[u8]> + ?Sized),
 ) -> Option<Difference> {
-    let (mut expected, mut actual) = (Span::new(expected.as_ref()), Span::new(actual.as_ref()));
+    diff_in(Dialect::Osc, expected.as_ref(), actual.as_ref())
+}
+
+/// `dialect` is what the actual bytes are held to, if the expected ones meet it.
+pub fn diff_in(dialect: Dialect, expected: &[u8], actual: &[u8]) -> Option<Difference> {
+    let (mut expected, mut actual) = (Span::new(expected), Span::new(actual));
     let is_sized = |packet: Span<'_>| packet.len() > 4 && packet.size() == Some(packet.len() - 4);
     if is_sized(expected) && is_sized(actual) {
         (expected, actual) = (expected.after(4), actual.after(4));
     }
-    let mut difference = Difference::between(expected, actual, "")?;
+    let mut difference = Difference::between(expected, actual, "", dialect)?;
     if is_sized(expected) && expected.after(4).bytes == actual.bytes {
         difference.hint = Some("only the size word in front is missing".into());
     }
@@ -106,7 +111,12 @@ impl Difference {
     }
 
     /// `path` leads to the two packets.
-    pub(crate) fn between(expected: Span<'_>, actual: Span<'_>, path: &str) -> Option<Self> {
+    pub(crate) fn between(
+        expected: Span<'_>,
+        actual: Span<'_>,
+        path: &str,
+        dialect: Dialect,
+    ) -> Option<Self> {
         let changes = align::changes(expected, actual, path, 0);
         let (first, later) = changes.split_first()?;
 
@@ -119,9 +129,11 @@ impl Difference {
             .map(|change| Headline::of(change, &changes))
             .collect();
         difference.has_more = changes.len() > MAX_CHANGES;
-        difference.malformed = first_error(expected, actual);
+        let dialect = if is_faultless(expected.bytes, dialect) { dialect } else { Dialect::Ose };
+        difference.malformed =
+            describe_first_error(&validate(actual.bytes, dialect), actual.offset);
         if difference.malformed.is_some() {
-            difference.hint = hint::for_packet(actual.bytes).map(String::from).or(difference.hint);
+            difference.hint = hint::for_packet(actual.bytes).or(difference.hint);
         }
         Some(difference)
     }
@@ -148,13 +160,6 @@ impl Difference {
     pub(crate) fn set_malformed(&mut self, report: &crate::Report) {
         self.malformed = describe_first_error(report, 0);
     }
-}
-
-/// The actual bytes are held to the strictest dialect that the expected ones meet.
-fn first_error(expected: Span<'_>, actual: Span<'_>) -> Option<String> {
-    let dialect =
-        if is_faultless(expected.bytes, Dialect::Osc) { Dialect::Osc } else { Dialect::Ose };
-    describe_first_error(&validate(actual.bytes, dialect), actual.offset)
 }
 
 fn describe_first_error(report: &crate::Report, start: usize) -> Option<String> {

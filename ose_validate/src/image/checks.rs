@@ -7,7 +7,7 @@ use core::ops::Range;
 use ose_layout::Layout;
 use ose_layout::internal::{Field, Identifier, Role};
 
-use super::context::{Context, Slot};
+use super::context::{Context, Part, Slot};
 use super::shape::{Head, Shape};
 use crate::print::{Count, Hex, Quoted};
 use crate::report::Cause;
@@ -32,9 +32,9 @@ impl Checks<'_> {
         fill: impl FnOnce(Finding) -> Finding,
     ) {
         let context = self.context;
-        let cause = match context.name.as_deref() {
+        let cause = match context.part {
             _ if !self.is_stale => Cause::Own,
-            Some("context") => Cause::SharedAndTelling,
+            Some(Part::Working) => Cause::SharedAndTelling,
             _ => Cause::Shared,
         };
         self.report.add(rule, |finding| Finding {
@@ -246,7 +246,7 @@ fn cache_before_image(
     index: usize,
     field: &Field,
 ) -> Option<String> {
-    let bundle = context.bundle_start.filter(|_| context.name.as_deref() == Some("context"))?;
+    let bundle = context.bundle_start.filter(|_| context.is(&Part::Working))?;
     let offset = layout.field_offset(index);
     let before = Some(-offset - bundle as i64).filter(|&before| before > 0)?;
     let name = field.offset_macro.as_ref().map_or("the cache's offset", Identifier::as_str);

@@ -3,11 +3,11 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 
-use super::{Context, Image};
-use crate::Difference;
+use super::{Context, Image, Part};
 use crate::diff::Headline;
 use crate::trail::join;
 use crate::walk::Span;
+use crate::{Dialect, Difference};
 
 impl<'a> Image<'a> {
     /// How `actual` differs from this image: in what a context holds, or else in the first byte.
@@ -30,10 +30,15 @@ impl<'a> Image<'a> {
             // The table differs only in consequence when the registers are laid out differently.
             .filter(|(left, right)| {
                 left.bundle_start == right.bundle_start && self.bytes.len() == actual.bytes.len()
-                    || left.name.as_deref() != Some("cache")
+                    || !left.is(&Part::Table)
             })
             .find_map(|(left, right)| {
-                Difference::between(self.span_of(left)?, actual.span_of(right)?, &left.to_string())
+                Difference::between(
+                    self.span_of(left)?,
+                    actual.span_of(right)?,
+                    &left.to_string(),
+                    Dialect::Ose,
+                )
             })
     }
 

@@ -3,15 +3,15 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
-use ose_layout::internal::Role;
+use ose_layout::internal::{Identifier, Role};
 
 /// Where the parts of one context lie in its image.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct Context {
     pub address: [u8; 3],
-    /// Its name in the layout, if it is one of the layout's.
-    pub name: Option<String>,
+    /// `None` if it is not one of the layout's.
+    pub part: Option<Part>,
     /// 1 for `/sx` and `/cx`.
     pub depth: usize,
     /// The whole element, from its size word.
@@ -22,6 +22,19 @@ pub struct Context {
     pub bundle_start: Option<usize>,
     /// `None` also if the bundle's size word is impossible.
     pub bundle: Option<Range<usize>>,
+}
+
+/// A context that the layout calls for.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// `/sx`.
+    Status,
+    /// `/cx`.
+    Working,
+    /// A VM's table of its registers.
+    Table,
+    Register(Identifier),
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +49,10 @@ pub(super) struct Slot {
 }
 
 impl Context {
+    pub fn is(&self, part: &Part) -> bool {
+        self.part.as_ref() == Some(part)
+    }
+
     pub(super) fn slot(&self, role: Role) -> Option<&Slot> {
         self.slots.iter().find(|slot| slot.role == role)
     }
@@ -54,10 +71,10 @@ impl Context {
 impl fmt::Display for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "context {}", self.address.escape_ascii())?;
-        match self.name.as_deref() {
-            Some("status" | "context") | None => Ok(()),
-            Some("cache") => f.write_str(" (register table)"),
-            Some(name) => write!(f, " ({name})"),
+        match &self.part {
+            Some(Part::Status | Part::Working) | None => Ok(()),
+            Some(Part::Table) => f.write_str(" (register table)"),
+            Some(Part::Register(name)) => write!(f, " ({name})"),
         }
     }
 }

@@ -12,10 +12,11 @@ mod view;
 mod vm;
 
 use alloc::vec::Vec;
+use core::fmt;
 
 use ose_layout::Layout;
 
-pub use self::context::Context;
+pub use self::context::{Context, Part};
 use self::reader::Reader;
 pub use self::recognise::{is_image, layout_of};
 use crate::Report;
@@ -29,11 +30,23 @@ pub fn validate_image(image: &(impl AsRef<[u8]> + ?Sized), layout: &Layout) -> R
     Reader::read(image.as_ref(), layout, None, false).report
 }
 
+/// The same for an image that must be a VM, however little is left of it.
+#[doc(hidden)]
+pub fn validate_vm(image: &[u8], layout: &Layout) -> Report {
+    Reader::read(image, layout, Some(Kind::Vm), false).report
+}
+
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Context,
     Vm,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Vm { "VM" } else { "context" })
+    }
 }
 
 /// An image with its contexts, as far as they could be read.
@@ -53,9 +66,8 @@ impl<'a> Image<'a> {
         Reader::read(bytes, layout, kind, true)
     }
 
-    /// By the names `status`, `context`, `cache` (the register table), or a register's.
-    pub fn named(&self, name: &str) -> Option<&Context> {
-        self.contexts.iter().find(|context| context.name.as_deref() == Some(name))
+    pub fn part(&self, part: &Part) -> Option<&Context> {
+        self.contexts.iter().find(|context| context.is(part))
     }
 
     pub fn bundle_of(&self, context: &Context) -> Option<&'a [u8]> {

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use ose_layout::Layout;
 
 use super::checks::Checks;
-use super::context::Context;
+use super::context::{Context, Part};
 use super::shape::{Head, Shape};
 use super::{Image, Kind, roots, vm};
 use crate::explain::Reporter;
@@ -43,7 +43,7 @@ pub(super) struct Reader<'a, 'l> {
     /// Validation needs only the contexts that the layout names.
     keeps_all: bool,
     contexts: Vec<Context>,
-    named: Vec<String>,
+    taken: Vec<Part>,
 }
 
 impl<'a, 'l> Reader<'a, 'l> {
@@ -54,9 +54,9 @@ impl<'a, 'l> Reader<'a, 'l> {
         keeps_all: bool,
     ) -> Image<'a> {
         let (image, tags) = (Span::new(bytes), layout.type_tags());
-        let (contexts, named) = (Vec::new(), Vec::new());
+        let (contexts, taken) = (Vec::new(), Vec::new());
         let mut reader =
-            Self { image, layout, tags, wanted, kind: Kind::Context, keeps_all, contexts, named };
+            Self { image, layout, tags, wanted, kind: Kind::Context, keeps_all, contexts, taken };
         let mut report = Report::default();
         let is_readable = reader.outer_bundle(&mut report);
 
@@ -145,8 +145,8 @@ impl<'a, 'l> Reader<'a, 'l> {
         let has_context_tags =
             || head.tags.bytes == self.tags.as_bytes() || head.tags.bytes == parent.tags;
         match parent.holds {
-            Holds::Roots => self.name_of(head.address, parent).is_some(),
-            Holds::Registers => has_context_tags() || self.name_of(head.address, parent).is_some(),
+            Holds::Roots => self.part_at(head.address, parent).is_some(),
+            Holds::Registers => has_context_tags() || self.part_at(head.address, parent).is_some(),
             // A message may have these tags by chance, but hardly a bundle in the same place too.
             Holds::Anything => {
                 let to_bundle = self.layout.field_offset(0).unsigned_abs() as usize;
@@ -156,15 +156,15 @@ impl<'a, 'l> Reader<'a, 'l> {
         }
     }
 
-    /// The layout's name for the context at `address`, unless an earlier one has taken it.
-    fn name_of(&self, address: [u8; 3], parent: &Parent<'_>) -> Option<&'l str> {
-        let name = match (parent.holds, &address) {
-            (Holds::Roots, b"/sx") => Some("status"),
-            (Holds::Roots, b"/cx") => Some("context"),
-            (Holds::Registers, _) => vm::name_of(self.layout, &address),
+    /// The part that the context at `address` plays, unless an earlier one has taken it.
+    fn part_at(&self, address: [u8; 3], parent: &Parent<'_>) -> Option<Part> {
+        let part = match (parent.holds, &address) {
+            (Holds::Roots, b"/sx") => Some(Part::Status),
+            (Holds::Roots, b"/cx") => Some(Part::Working),
+            (Holds::Registers, _) => vm::part_at(self.layout, &address),
             _ => None,
         };
-        name.filter(|name| !self.named.iter().any(|taken| taken == name))
+        part.filter(|part| !self.taken.contains(part))
     }
 
     fn context(
@@ -182,11 +182,11 @@ impl<'a, 'l> Reader<'a, 'l> {
                 space.take(4)?.size().filter(|&size| size >= BUNDLE_HEADER_LEN && size % 4 == 0)?;
             space.take(size).filter(|_| space.len() >= 4)
         });
-        let name = self.name_of(head.address, parent);
-        self.named.extend(name.map(String::from));
+        let part = self.part_at(head.address, parent);
+        self.taken.extend(part.clone());
         let context = Context {
             address: head.address,
-            name: name.map(String::from),
+            part,
             depth: parent.context.map_or(0, |parent| parent.depth) + 1,
             span: element.offset - 4..element.end(),
             slots: core::mem::take(&mut shape.slots),
@@ -205,7 +205,7 @@ impl<'a, 'l> Reader<'a, 'l> {
         checks.space();
 
         if let Some(bundle) = bundle {
-            let is_vm = name == Some("context")
+            let is_vm = context.is(&Part::Working)
                 && (self.wanted == Some(Kind::Vm) || vm::is_vm(bundle, self.layout));
             if is_vm {
                 self.kind = Kind::Vm;
@@ -222,7 +222,7 @@ impl<'a, 'l> Reader<'a, 'l> {
                 report,
             );
         }
-        if self.keeps_all || name.is_some() {
+        if self.keeps_all || context.part.is_some() {
             self.contexts.push(context);
         }
     }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use ose_layout::Layout;
 
 use super::shape::Head;
-use super::{Image, vm};
+use super::{Image, Part, vm};
 use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Span, elements};
 
 /// Whether `bytes` are plainly an image: a size word, and a bundle that starts with `/sx`.
@@ -41,5 +41,5 @@ pub fn layout_of(bytes: &[u8]) -> Option<Layout> {
 }
 
 fn working_bundle<'a>(image: &Image<'a>) -> Option<Span<'a>> {
-    image.bundle_of(image.named("context")?).map(Span::new)
+    image.bundle_of(image.part(&Part::Working)?).map(Span::new)
 }

@@ -6,13 +6,13 @@ use alloc::string::ToString;
 use ose_layout::Layout;
 
 use super::checks::source;
-use super::{Image, Kind};
+use super::{Image, Kind, Part};
 use crate::walk::BUNDLE_HEADER_LEN;
 use crate::{Report, Rule};
 
 pub(super) fn check(image: &Image<'_>, layout: &Layout, wanted: Option<Kind>, report: &mut Report) {
     let first = 4 + BUNDLE_HEADER_LEN;
-    let (status, working) = (image.named("status"), image.named("context"));
+    let (status, working) = (image.part(&Part::Status), image.part(&Part::Working));
     for (address, context) in [("/sx", status), ("/cx", working)] {
         if context.is_none() {
             report.add(Rule::ContextMissing, |finding| {

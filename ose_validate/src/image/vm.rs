@@ -8,23 +8,24 @@ use ose_layout::Layout;
 use ose_layout::internal::Register;
 
 use super::checks::source;
-use super::{Context, Image};
+use super::{Context, Image, Part};
 use crate::print::{Count, Quoted};
 use crate::walk::{BUNDLE_HEADER_LEN, Field, Kind, Span, Visitor, Walker, elements};
 use crate::{Dialect, Report, Rule};
 
-/// libose calls the register table the VM's cache, and its test macros name it so.
-const TABLE: &str = "cache";
-
-pub(super) fn name_of<'l>(layout: &'l Layout, address: &[u8]) -> Option<&'l str> {
+pub(super) fn part_at(layout: &Layout, address: &[u8]) -> Option<Part> {
     let declaration = layout.declaration();
     if declaration.vm.table.address.as_str().as_bytes() == address {
-        return Some(TABLE);
+        return Some(Part::Table);
     }
     declaration
         .registers()
         .find(|register| register.address.as_str().as_bytes() == address)
-        .map(|register| register.name.as_str())
+        .map(part_of)
+}
+
+fn part_of(register: &Register) -> Part {
+    Part::Register(register.name.clone())
 }
 
 pub(super) fn address_of(element: Span<'_>) -> Option<&[u8]> {
@@ -34,15 +35,15 @@ pub(super) fn address_of(element: Span<'_>) -> Option<&[u8]> {
 /// Whether `/cx`'s bundle starts as a VM's does. Two registers are enough, so that a VM whose table
 /// is damaged is still checked as one.
 pub(super) fn is_vm(bundle: Span<'_>, layout: &Layout) -> bool {
-    let names = elements(bundle).take(3).map(|element| name_of(layout, address_of(element)?));
+    let parts = elements(bundle).take(3).map(|element| part_at(layout, address_of(element)?));
     matches!(
-        names.collect::<Vec<_>>()[..],
-        [Some(TABLE), ..] | [_, Some(TABLE), ..] | [_, Some(_), Some(_)]
+        parts.collect::<Vec<_>>()[..],
+        [Some(Part::Table), ..] | [_, Some(Part::Table), ..] | [_, Some(_), Some(_)]
     )
 }
 
 pub(super) fn check(image: &Image<'_>, layout: &Layout, report: &mut Report) {
-    let Some(parent) = image.named("context").and_then(|working| working.bundle.clone()) else {
+    let Some(parent) = image.part(&Part::Working).and_then(|working| working.bundle.clone()) else {
         return;
     };
     let parent = Span::new(image.bytes).first(parent.end).after(parent.start);
@@ -51,7 +52,7 @@ pub(super) fn check(image: &Image<'_>, layout: &Layout, report: &mut Report) {
     for register in layout.declaration().registers() {
         vm.size(register);
     }
-    if let Some(table) = image.named(TABLE) {
+    if let Some(table) = image.part(&Part::Table) {
         vm.table(table);
     }
 }
@@ -68,14 +69,15 @@ impl<'v> Vm<'v> {
     fn order(&mut self) {
         let declaration = self.layout.declaration();
         let registers =
-            declaration.registers().map(|register| (register.name.as_str(), &register.address));
+            declaration.registers().map(|register| (part_of(register), &register.address));
         let mut next = self.parent.offset + BUNDLE_HEADER_LEN;
         let mut all_found = true;
-        for (name, address) in
-            core::iter::once((TABLE, &declaration.vm.table.address)).chain(registers)
+        for (part, address) in
+            core::iter::once((Part::Table, &declaration.vm.table.address)).chain(registers)
         {
-            let context = self.image.named(name);
-            let title = if name == TABLE { "register table" } else { name };
+            let context = self.image.part(&part);
+            let title =
+                if let Part::Register(name) = &part { name.as_str() } else { "register table" };
             let problem = match context {
                 None => Some("is missing"),
                 Some(context) if context.span.start != next && all_found => {
@@ -95,8 +97,7 @@ impl<'v> Vm<'v> {
     }
 
     fn size(&mut self, register: &Register) {
-        let (Some(context), Some(fixed)) =
-            (self.image.named(register.name.as_str()), register.size)
+        let (Some(context), Some(fixed)) = (self.image.part(&part_of(register)), register.size)
         else {
             return;
         };
@@ -130,7 +131,7 @@ impl<'v> Vm<'v> {
 
         for (register, (index, found)) in declaration.registers().zip(&mut numbered) {
             let Some(bundle) =
-                self.image.named(register.name.as_str()).and_then(|context| context.bundle_start)
+                self.image.part(&part_of(register)).and_then(|context| context.bundle_start)
             else {
                 continue;
             };

@@ -39,7 +39,7 @@ fn message_end(bytes: Span<'_>) -> Option<usize> {
         fn fault(&mut self, fault: Fault<'_>) {
             match fault.problem {
                 Problem::Trailing => self.0 = self.0.and(Some(fault.span.offset)),
-                Problem::Padding | Problem::ArrayNotClosed | Problem::ArrayNotOpen => {}
+                Problem::Padding { .. } | Problem::ArrayNotClosed | Problem::ArrayNotOpen => {}
                 _ => self.0 = None,
             }
         }

@@ -55,12 +55,17 @@ pub(crate) enum Problem {
     PacketSize,
     Marker,
     NoTimeTag,
-    TimeOrder { outer: u64 },
+    TimeOrder {
+        outer: u64,
+    },
     ElementSize,
     NoSlash,
     AddressCharacter(AddressFault),
     Unterminated,
-    Padding,
+    /// It is dirty, or this many of its bytes are not there.
+    Padding {
+        missing: usize,
+    },
     RunsIntoTags,
     NonAscii,
     NoTypeTags,
@@ -68,7 +73,10 @@ pub(crate) enum Problem {
     UnknownTag,
     ArrayNotClosed,
     ArrayNotOpen,
-    Truncated { tag: u8, needed: u8 },
+    Truncated {
+        tag: u8,
+        needed: u8,
+    },
     BlobSize,
     Trailing,
 }

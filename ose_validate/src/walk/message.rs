@@ -210,11 +210,12 @@ impl<'a, V: Visitor<'a>> Walker<V> {
         let last_word =
             start.first(start.len().wrapping_sub(rest.len())).bytes.last_chunk().copied();
         let dirt = last_word.map_or(0, u32::from_be_bytes) & !(u32::MAX << needed.wrapping_mul(8));
-        let is_clean = padding.len() == needed && dirt == 0;
+        let missing = needed.wrapping_sub(padding.len());
+        let is_clean = missing == 0 && dirt == 0;
         self.field(padding, Kind::Padding { is_clean });
         data?;
         if !is_clean {
-            self.fault(padding, Problem::Padding);
+            self.fault(padding, Problem::Padding { missing });
         }
         Some(())
     }
@@ -274,10 +275,11 @@ impl<'a, V: Visitor<'a>> Walker<V> {
         }
         let needed = 4_usize.wrapping_sub(len % 4);
         let padding = rest.take_up_to(needed);
-        let is_clean = padding.len() == needed && [0; 4].starts_with(padding.bytes);
+        let missing = needed.wrapping_sub(padding.len());
+        let is_clean = missing == 0 && [0; 4].starts_with(padding.bytes);
         self.field(padding, Kind::Padding { is_clean });
         if !is_clean {
-            self.fault(padding.after(1), Problem::Padding);
+            self.fault(padding.after(1), Problem::Padding { missing });
         }
         Some(text)
     }

@@ -65,9 +65,12 @@ impl<'a, V: Visitor<'a>> Walker<V> {
     pub fn whole(&mut self, packet: Span<'a>) {
         if packet.len() > MAX_INPUT_LEN {
             self.give_up::<()>(packet, Problem::TooLong);
-        } else if packet.is_empty() || !packet.len().is_multiple_of(4) {
-            self.give_up::<()>(packet, Problem::PacketSize);
+        } else if packet.is_empty() {
+            self.fault(packet, Problem::PacketSize);
         } else {
+            if !packet.len().is_multiple_of(4) {
+                self.fault(packet, Problem::PacketSize);
+            }
             self.packet(packet, Nesting::default());
         }
     }

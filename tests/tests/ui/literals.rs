@@ -11,4 +11,8 @@ fn main() {
     osc! { "/a" tags(",T") ([bool(true)]) };
     osc! { "/a"(blob(zeros(268435456))) };
     osc! {};
+    osc! { "/a"(i32::MAX) };
+    osc! { "/a"(1 + 2) };
+    osc! { "/a"(int(1)) };
+    osc! { "/a"(blob(samples)) };
 }

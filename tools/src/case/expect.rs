@@ -1,45 +1,42 @@
 //! A case's expectations, put to the engine.
 
-use ose_fixtures::{Ending, Outcome};
+use ose_fixtures::{Dialect, Ending, Failure, Outcome};
+use ose_validate::internal::diff_in;
 
-use super::Plan;
 use super::clause::{Expect, Returns};
+use super::{Code, Plan};
 use crate::library::{Observed, Returned};
 
 pub(super) fn expect_all(mut outcome: Outcome<Observed>, plan: &Plan<'_>) -> Outcome<Observed> {
-    let observed = match outcome.ending() {
-        Ending::Returned(observed) => observed.clone(),
-        _ => Observed::default(),
-    };
     if matches!(outcome.ending(), Ending::Returned(observed) if !observed.reached_end) {
-        return outcome.expect_none(Some("the case's C returned before its end".into()), None);
+        return outcome
+            .expect_that(|_| Some(Failure::saying("the case's C returned before its end")));
     }
-    let mut conditions = observed.conditions.iter();
+    let mut conditions = 0;
     for expect in &plan.expectations {
         outcome = match expect {
             Expect::Bundle { name, bundle } => outcome.expect_register(name, bundle),
             Expect::Status { name, status } => outcome.expect_register_status(name, *status),
             Expect::Abort(text) => outcome.expect_abort(text),
             Expect::Unfinished => outcome.expect_unfinished(),
-            // What no clause mentions must be unchanged in any case.
-            Expect::Unchanged => outcome,
-            Expect::That(code) => {
-                let problem = (conditions.next() != Some(&true)).then(|| {
-                    format!("`{}` is false ({}:{})", code.text.trim(), code.file, code.line)
-                });
-                outcome.expect_none(problem, None)
+            Expect::Unchanged => outcome.expect_unchanged(),
+            Expect::That(Code { text, file, line, .. }) => {
+                conditions += 1;
+                outcome.expect_that(|observed| {
+                    (observed.conditions.get(conditions - 1) != Some(&true)).then(|| {
+                        Failure::saying(format!("`{}` is false ({file}:{line})", text.trim()))
+                    })
+                })
             }
-            Expect::Returns(expected) => expect_returned(outcome, expected, &observed.returned),
+            Expect::Returns(expected) => {
+                outcome.expect_that(|observed| wrong_return(expected, &observed.returned))
+            }
         };
     }
     outcome
 }
 
-fn expect_returned(
-    outcome: Outcome<Observed>,
-    expected: &Returns,
-    found: &Returned,
-) -> Outcome<Observed> {
+fn wrong_return(expected: &Returns, found: &Returned) -> Option<Failure> {
     let unlike = |found: String, expected: String| {
         (found != expected).then(|| format!("the call returned {found}; expected {expected}"))
     };
@@ -59,17 +56,14 @@ fn expect_returned(
             unlike(quoted(found), quoted(expected.as_bytes()))
         }
         (Returns::Bytes(expected), Returned::Bytes(found)) => {
-            let difference = ose_validate::diff(expected, found);
-            return outcome.expect_none(
-                difference.is_some().then(|| "the bytes returned are not as expected:".into()),
-                difference,
-            );
+            let difference = diff_in(Dialect::Ose, expected, found)?;
+            return Some(Failure::differing("the bytes returned are not as expected:", difference));
         }
         (Returns::Null, Returned::Null) => None,
         (Returns::Null, _) => Some("the call returned a pointer; expected null".into()),
         (_, _) => Some("the call returned null".into()),
     };
-    outcome.expect_none(problem, None)
+    problem.map(Failure::saying)
 }
 
 /// As the notation would write it, so that two floats are equal if their texts are.

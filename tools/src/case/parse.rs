@@ -15,7 +15,6 @@ use crate::files;
 use crate::output::SourceError;
 
 const WORKING_BUNDLE: &str = "bundle";
-const PACKET_WORDS: [&str; 5] = ["bundle", "sized", "size", "raw", "string"];
 
 type Parsed<T> = Result<T, SyntaxError>;
 
@@ -43,6 +42,22 @@ struct Grammar<'v> {
 struct Clauses {
     list: Vec<Scoped>,
     settled: HashSet<(Option<String>, Topic)>,
+}
+
+impl Clauses {
+    /// Why a clause of a case could have no effect in any profile.
+    fn idle(&self) -> Option<&'static str> {
+        let has =
+            |wanted: fn(&Clause) -> bool| self.list.iter().any(|scoped| wanted(&scoped.clause));
+        if has(|clause| matches!(clause, Clause::StepLimit(_)))
+            && !has(|clause| matches!(clause, Clause::Step(_)))
+        {
+            return Some("this case has a `limit`, and no `step` for it to limit");
+        }
+        (has(|clause| matches!(clause, Clause::Space(_)))
+            && self.settled.contains(&(None, Topic::Start)))
+        .then_some("this case has `space`, which is only for a new context or VM")
+    }
 }
 
 impl Grammar<'_> {
@@ -73,7 +88,7 @@ impl Grammar<'_> {
     }
 
     fn case(&self, tokens: &mut Cursor) -> Parsed<Case> {
-        let line = tokens.span().start().line;
+        let span = tokens.span();
         let name = tokens.string("the case's name, as in `case \"swap\" { … }`")?;
         let mut body = tokens
             .enter(Delimiter::Brace)
@@ -82,7 +97,10 @@ impl Grammar<'_> {
         while !body.is_empty() {
             self.scoped(&mut body, &mut clauses)?;
         }
-        Ok(Case { name, line, clauses: clauses.list })
+        match clauses.idle() {
+            Some(why) => Err(SyntaxError::new(span, why)),
+            None => Ok(Case { name, line: span.start().line, clauses: clauses.list }),
+        }
     }
 
     fn scoped<'c>(&self, tokens: &mut Cursor, clauses: &'c mut Clauses) -> Parsed<&'c Clause> {
@@ -132,7 +150,7 @@ impl Grammar<'_> {
                 Clause::KnownFailure(tokens.string("a reason, in quotes")?)
             }
             _ => {
-                let clauses = "case, given, space, setup, call, step, limit, expect, teardown, allow, may change, timeout, skip, known failure";
+                let clauses = "case, prelude, given, space, setup, call, step, limit, expect, teardown, allow, may change, timeout, skip, known failure";
                 return Err(SyntaxError::new(
                     span,
                     format!("expected one of {clauses}, or `in PROFILE` before one"),
@@ -198,7 +216,7 @@ impl Grammar<'_> {
             let name = self.register(tokens)?;
             return equals(tokens).map(|()| name);
         }
-        if tokens.at_literal() || word.is_some_and(|word| PACKET_WORDS.contains(&word)) {
+        if tokens.at_packet() {
             return Ok(WORKING_BUNDLE.into());
         }
         Err(tokens.error(format!("expected {expected}")))
@@ -214,9 +232,22 @@ impl Grammar<'_> {
     }
 
     fn code(&self, tokens: &mut Cursor) -> Parsed<Code> {
-        let start = tokens.span().start();
+        let (span, is_literal) = (tokens.span(), tokens.at_literal());
+        let text = tokens.string("C, in quotes");
+        // A quote in the C has ended the string, and the rest of the C sticks to it.
+        let runs_on = !tokens.is_empty()
+            && tokens.span().start() == span.end()
+            && !tokens.eat(',')
+            && !tokens.eat(';');
+        if is_literal && (text.is_err() || runs_on) {
+            return Err(SyntaxError::new(
+                span,
+                "expected C in one string; write `r#\"…\"#` around C that has quotes",
+            ));
+        }
+        let start = span.start();
         Ok(Code {
-            text: tokens.string("C, in quotes")?,
+            text: text?,
             file: self.label.clone(),
             line: start.line,
             column: start.column + 1,

@@ -1,6 +1,6 @@
 //! A case as it runs in one profile.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::time::Duration;
 
 use ose_validate::Rule;
@@ -36,46 +36,58 @@ pub(crate) enum Action<'a> {
     Step(Option<&'a Code>),
 }
 
+/// Where a clause stands, in the order of rank.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Owner {
+    File,
+    Case,
+}
+
 impl CaseFile {
     pub fn plan<'a>(&'a self, case: &'a Case, profile: &str) -> Plan<'a> {
-        let applies =
-            |scoped: &&Scoped| scoped.profile.as_deref().is_none_or(|only| only == profile);
-        let (shared, own): (Vec<_>, Vec<_>) = (
-            self.shared.iter().filter(applies).collect(),
-            case.clauses.iter().filter(applies).collect(),
-        );
-
-        // On one topic a case overrides its file, and a clause for this profile one for all.
-        let mut by_rank: Vec<_> = own
-            .iter()
-            .map(|scoped| (0, scoped))
-            .chain(shared.iter().map(|scoped| (1, scoped)))
+        let shared = self.shared.iter().map(|scoped| (Owner::File, scoped));
+        let own = case.clauses.iter().map(|scoped| (Owner::Case, scoped));
+        let clauses: Vec<_> = shared
+            .chain(own)
+            .filter(|(_, scoped)| scoped.profile.as_deref().is_none_or(|only| only == profile))
             .collect();
-        by_rank.sort_by_key(|(scope, scoped)| (*scope, scoped.profile.is_none()));
-        let mut settled = HashSet::new();
-        let overridden: HashSet<*const Scoped> = by_rank
-            .into_iter()
-            .filter(|(_, scoped)| scoped.clause.topic().is_some_and(|topic| !settled.insert(topic)))
-            .map(|(_, scoped)| std::ptr::from_ref(*scoped))
-            .collect();
-        // Where only this profile aborts, what the others expect of the call cannot hold.
-        let aborts_here = own.iter().any(|scoped| {
-            scoped.profile.is_some() && matches!(scoped.clause, Clause::Expect(Expect::Abort(_)))
-        });
-        let is_moot = |scoped: &Scoped| {
-            aborts_here && scoped.profile.is_none() && matches!(scoped.clause, Clause::Expect(_))
+        let any = |wanted: fn(Owner, &Scoped) -> bool| {
+            clauses.iter().any(|&(owner, scoped)| wanted(owner, scoped))
         };
 
-        let mut plan = Plan { name: &case.name, ..Plan::default() };
-        for clauses in [shared, own] {
-            let outer_tear_down = std::mem::take(&mut plan.tear_down);
-            for scoped in clauses.into_iter().filter(|&scoped| {
-                !overridden.contains(&std::ptr::from_ref(scoped)) && !is_moot(scoped)
-            }) {
-                plan.add(&scoped.clause);
+        // On one topic a case overrides its file, and a clause for this profile one for all.
+        let mut top_ranks = HashMap::new();
+        let rank = |owner: Owner, scoped: &Scoped| (owner, scoped.profile.is_some());
+        for &(owner, scoped) in &clauses {
+            if let Some(topic) = scoped.clause.topic() {
+                let top = top_ranks.entry(topic).or_insert(rank(owner, scoped));
+                *top = rank(owner, scoped).max(*top);
             }
-            plan.tear_down.extend(outer_tear_down);
         }
+        let aborts_only_here = any(|_, scoped| {
+            scoped.profile.is_some() && matches!(scoped.clause, Clause::Expect(Expect::Abort(_)))
+        });
+        let has_no_context = any(|owner, scoped| {
+            owner == Owner::Case
+                && matches!(scoped.clause, Clause::Start(Start::Null | Start::Bare(_)))
+        });
+
+        let mut plan = Plan { name: &case.name, ..Plan::default() };
+        let mut outer_tear_down = Vec::new();
+        for &(owner, scoped) in &clauses {
+            match (&scoped.clause, owner) {
+                (clause, _)
+                    if clause
+                        .topic()
+                        .is_some_and(|topic| top_ranks[&topic] != rank(owner, scoped)) => {}
+                // What the other profiles expect of the call cannot hold.
+                (Clause::Expect(_), _) if aborts_only_here && scoped.profile.is_none() => {}
+                (Clause::Given { .. }, Owner::File) if has_no_context => {}
+                (Clause::TearDown(code), Owner::File) => outer_tear_down.push(code),
+                (clause, _) => plan.add(clause),
+            }
+        }
+        plan.tear_down.extend(outer_tear_down);
         plan
     }
 }

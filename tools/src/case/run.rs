@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use ose_fixtures::{Ending, Failure, Fixture, Transform};
+use ose_fixtures::{Failure, Fixture, Transform};
 use ose_layout::Layout;
+use ose_layout::internal::Identifier;
 use ose_validate::Rule;
 
 use super::clause::{Returns, Start};
@@ -21,6 +22,7 @@ pub(crate) struct Bench<'a> {
     pub project: &'a Project,
     pub fixtures: &'a BTreeMap<String, Vec<u8>>,
     pub allowed: &'a [Rule],
+    pub is_strict: bool,
     pub in_process: bool,
 }
 
@@ -52,10 +54,10 @@ impl Bench<'_> {
             Err(failure) => return ran(Status::Failed(failure), 0),
         };
         let outcome = transform.staged(|stage| self.library.call(index, plan, stage));
-        let did_run = !matches!(outcome.ending(), Ending::NotRun(_));
+        let was_called = outcome.was_called();
         let status = match (expect_all(outcome, plan).verify(), plan.known_failure) {
             (Ok(()), None) => Status::Passed,
-            (Err(_), Some(reason)) if did_run => Status::Known(reason.into()),
+            (Err(_), Some(reason)) if was_called => Status::Known(reason.into()),
             (Err(failure), _) => Status::Failed(failure),
             (Ok(()), Some(reason)) => Status::Failed(Failure::saying(format!(
                 "the case now passes; remove `known failure {reason:?}`"
@@ -84,7 +86,9 @@ impl Bench<'_> {
                 self.fixtures
                     .get(name)
                     .ok_or_else(|| Failure::saying(format!("the fixture {name} has no image")))?,
-            )?,
+            )
+            // The fixtures have been checked, so only the profile can be at odds with them.
+            .map_err(|failure| failure.with_help("this profile's flags change the layout; fixtures follow only `defines` under [headers]"))?,
             None if !plan.givens.is_empty() => {
                 load(&self.new_image(plan).map_err(|error| Failure::saying(error.to_string()))?)?
             }
@@ -96,7 +100,8 @@ impl Bench<'_> {
             .fold(transform, |transform, (name, bundle)| transform.given_register(name, bundle));
         transform = allowed.iter().copied().fold(transform, Transform::allow);
         transform = plan.free.iter().copied().fold(transform, Transform::may_change);
-        transform = plan.timeout.into_iter().fold(transform, Transform::timeout);
+        transform =
+            plan.timeout.into_iter().fold(transform, Transform::timeout).strict(self.is_strict);
         Ok(if self.in_process { transform.in_process() } else { transform })
     }
 
@@ -126,6 +131,12 @@ fn check(plan: &Plan<'_>) -> Result<(), Failure> {
         }
         Action::Nothing | Action::Call(_) if plan.expectations.is_empty() => {
             "the case asserts nothing in this profile: add an `expect`"
+        }
+        Action::Call(code)
+            if plan.returns().is_none()
+                && Identifier::try_from(code.text.trim().to_owned()).is_ok() =>
+        {
+            "`call` has a name and no call; add the arguments, as in `f(bundle)`"
         }
         Action::Nothing if !only_conditions => {
             "the case has no `call` or `step` to expect anything of"

@@ -1,5 +1,7 @@
 //! `diff`.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use ose_validate::internal::{Count, Image};
 use ose_validate::{Report, Rule};
@@ -7,6 +9,7 @@ use ose_validate::{Report, Rule};
 use super::reading::{Reader, Shape};
 use crate::cli::{Diff, Reporting};
 use crate::files::{STANDARD_STREAM, label};
+use crate::input::Form;
 use crate::output::{self, Findings, Verdict};
 
 pub(super) fn run(args: &Diff) -> Result<Verdict> {
@@ -14,8 +17,13 @@ pub(super) fn run(args: &Diff) -> Result<Verdict> {
         [&args.expected, &args.actual].iter().any(|path| path.as_os_str() != STANDARD_STREAM),
         "only one side can be standard input"
     );
-    let reader = Reader::new(&args.layout, &args.reading)?;
-    let (expected, actual) = (reader.bytes(&args.expected)?, reader.bytes(&args.actual)?);
+    let reader = Reader::new(&args.layout, &[])?;
+    let read = |path: &Path, other: &Path| {
+        let own_form = Form::of(path).filter(|_| Form::of(other).is_none());
+        reader.bytes(path, own_form.or(args.from), 0)
+    };
+    let expected = read(&args.expected, &args.actual)?;
+    let actual = read(&args.actual, &args.expected)?;
     let difference = match (reader.shape(&expected, None), reader.shape(&actual, None)) {
         (Shape::Image { layout, .. }, Shape::Image { .. } | Shape::StrangeImage) => {
             Image::read(&expected, &layout, None).diff(&Image::read(&actual, &layout, None))

@@ -86,7 +86,7 @@ pub(super) fn run(args: &Init) -> Result<Verdict> {
     regeneration.files.insert(path, text.into());
     regeneration.files.extend(example);
     let reporting = Reporting { json: args.json, github: false };
-    fixtures::write(&regeneration, &reporting)?;
+    fixtures::write(&regeneration, &reporting, &mut findings)?;
     findings
         .conclude(&reporting, fixtures::all_match(project.manifest.fixtures.len(), layout.name()))
 }

@@ -30,7 +30,7 @@ pub(super) fn run(args: &ShowLayout) -> Result<Verdict> {
     if args.source {
         output::data(|out| out.write_all(layout.source().as_bytes()))?;
     } else if args.json {
-        Findings::default().print_json(true, json!({ "layout": to_json(&layout) }))?;
+        Findings::default().attach("layout", to_json(&layout)).print_json(true)?;
     } else {
         output::data(|out| print(out, &layout))?;
     }

@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ose_layout::Layout;
+use ose_validate::Rule;
 use ose_validate::internal::{Framing, is_image, layout_of};
 
-use crate::cli::{self, LayoutArgs, Reading};
+use crate::cli::{self, LayoutArgs};
+use crate::files::label;
 use crate::input::{self, Form};
 use crate::project::Declared;
 
 pub(super) struct Reader {
-    declared: Declared,
+    pub declared: Declared,
     named: Option<Layout>,
-    form: Option<Form>,
 }
 
 pub(super) enum Shape {
@@ -28,17 +29,18 @@ pub(super) enum Shape {
 }
 
 impl Reader {
-    pub fn new(layout: &LayoutArgs, reading: &Reading) -> Result<Self> {
-        let declared = Declared::outside_project(layout)?;
-        Ok(Self {
-            named: declared.is_named().then(|| declared.layout()).transpose()?,
-            declared,
-            form: reading.from,
-        })
+    pub fn new(layout: &LayoutArgs, allowed: &[Rule]) -> Result<Self> {
+        let declared = Declared::outside_project(layout)?.allowing(allowed);
+        Ok(Self { named: declared.is_named().then(|| declared.layout()).transpose()?, declared })
     }
 
-    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
-        input::read(path, self.form, &self.declared.c_flags)
+    /// The input's bytes, without the first `skip`.
+    pub fn bytes(&self, path: &Path, form: Option<Form>, skip: usize) -> Result<Vec<u8>> {
+        let mut bytes = input::read(path, form, &self.declared.c_flags)?;
+        let len = bytes.len();
+        ensure!(skip <= len, "cannot skip {skip} bytes of {}, which has {len}", label(path));
+        bytes.drain(..skip);
+        Ok(bytes)
     }
 
     pub fn shape(&self, bytes: &[u8], framing: Option<cli::Framing>) -> Shape {

@@ -5,17 +5,17 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use ose_validate::internal::{
-    Frame, Frames, Framing, HexView, Image, Kind, Region, packet_regions,
+    Frame, Frames, Framing, HexView, Image, Printable, Region, packet_regions,
 };
-use ose_validate::{Dialect, Report, Severity, show, validate};
+use ose_validate::{Dialect, Finding, Report, Severity, show, validate};
 
 use super::reading::{Reader, Shape, guess};
 use crate::cli::Show;
 use crate::output::{self, CYAN, Verdict};
 
 pub(super) fn run(args: &Show) -> Result<Verdict> {
-    let reader = Reader::new(&args.layout, &args.reading)?;
-    let mut bytes = reader.bytes(&args.file)?;
+    let reader = Reader::new(&args.layout, &[])?;
+    let mut bytes = reader.bytes(&args.file, args.packets.from, args.packets.skip)?;
     let dialect = args.packets.dialect.into();
     match reader.shape(&bytes, args.packets.framing) {
         Shape::Packet => packet(&bytes, &validate(&bytes, dialect), args.hex)?,
@@ -29,19 +29,14 @@ pub(super) fn run(args: &Show) -> Result<Verdict> {
         }
         Shape::Stream(framing) => output::data(|out| {
             Frames::new(&mut bytes, framing)
-                .try_for_each(|each| frame(out, &each, framing, args.hex.then_some(dialect)))
+                .try_for_each(|each| frame(out, &each, framing, dialect, args.hex))
         })?,
         Shape::Image { layout, is_guessed } => {
             let image = Image::read(&bytes, &layout, None);
             let how =
                 if is_guessed { guess(&layout) } else { format!("read as {}", layout.name()) };
             output::data(|out| {
-                writeln!(
-                    out,
-                    "// a {} of {} bytes, {how}",
-                    if image.kind == Kind::Vm { "VM" } else { "context" },
-                    bytes.len()
-                )?;
+                writeln!(out, "// a {} of {} bytes, {how}", image.kind, bytes.len())?;
                 if args.hex {
                     hex_view(out, &image.report, |sink| image.regions(sink))
                 } else {
@@ -66,35 +61,36 @@ fn packet(bytes: &[u8], report: &Report, is_hex: bool) -> Result<()> {
     Ok(())
 }
 
-/// `hex` is the dialect by which to mark faults, if the hex view is wanted.
 fn frame(
     out: &mut dyn Write,
     frame: &Frame<'_>,
     framing: Framing,
-    hex: Option<Dialect>,
+    dialect: Dialect,
+    is_hex: bool,
 ) -> io::Result<()> {
     let &Frame { number, offset, bytes, is_broken, .. } = frame;
-    writeln!(
-        out,
-        "// packet {number}, at {offset:#x}{}",
-        if is_broken { ": its framing is broken" } else { "" }
-    )?;
-    match (hex, framing) {
-        (Some(dialect), _) => {
-            hex_view(out, &validate(bytes, dialect), |sink| packet_regions(bytes, sink))
-        }
-        (None, Framing::Slip) => writeln!(out, "{}", show(bytes)),
+    let report = validate(bytes, dialect);
+    let fault = match first_error(&report) {
+        _ if is_broken => ": its framing is broken".into(),
+        Some(error) if !is_hex => format!(", is malformed: {}", Printable(&error.message)),
+        _ => String::new(),
+    };
+    writeln!(out, "// packet {number}, at {offset:#x}{fault}")?;
+    match framing {
+        _ if is_hex => hex_view(out, &report, |sink| packet_regions(bytes, sink)),
+        Framing::Slip => writeln!(out, "{}", show(bytes)),
         // A list of sized packets is notation for the stream itself.
-        (None, Framing::Size) => writeln!(out, "{},", frame.as_sized_notation()),
+        Framing::Size => writeln!(out, "{},", frame.as_sized_notation()),
     }
+}
+
+fn first_error(report: &Report) -> Option<&Finding> {
+    report.findings().iter().find(|finding| finding.severity == Severity::Error)
 }
 
 /// Notation shows a fault without saying that it is one, and the hex view has no room for advice.
 fn mention_faults(report: &Report, are_marked: bool) {
-    let Some(error) = report.findings().iter().find(|finding| finding.severity == Severity::Error)
-    else {
-        return;
-    };
+    let Some(error) = first_error(report) else { return };
     if !are_marked {
         output::status(
             CYAN,

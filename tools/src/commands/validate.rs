@@ -5,13 +5,15 @@ use ose_validate::internal::{Count, validate_stream};
 use ose_validate::{Report, Rule, validate, validate_image};
 
 use super::reading::{Reader, Shape, guess};
-use crate::cli::Validate;
+use crate::cli::{Reporting, Validate};
 use crate::files::label;
 use crate::output::{self, CYAN, Findings, Verdict};
 
+const NAME_IT: &str = "name its layout with `--layout` or `--headers`";
+
 pub(super) fn run(args: &Validate) -> Result<Verdict> {
-    let reader = Reader::new(&args.layout, &args.reading)?;
-    let mut findings = Findings::new(&args.judging, &[]);
+    let reader = Reader::new(&args.layout, &args.judging.allow)?;
+    let mut findings = Findings::new(&reader.declared.allowed, args.judging.strict);
     let mut failures = Vec::new();
     for path in &args.files {
         match report(args, &reader, path) {
@@ -22,12 +24,16 @@ pub(super) fn run(args: &Validate) -> Result<Verdict> {
 
     // One file that cannot be checked does not hide what is wrong with the others.
     let reporting = &args.judging.reporting;
-    if let Some(last) = failures.pop() {
-        if !reporting.json {
+    if !failures.is_empty() {
+        if reporting.json {
+            let errors: Vec<_> = failures.iter().map(|error| format!("{error:#}")).collect();
+            findings.attach("error", errors.join("\n").into()).print_json(false)?;
+        } else {
             let _ = findings.print(reporting)?;
         }
-        failures.iter().for_each(|error| output::could_not(error, &Default::default()));
-        return Err(last);
+        let in_words = Reporting { json: false, ..*reporting };
+        failures.iter().for_each(|error| output::could_not(error, &in_words));
+        return Ok(Verdict::Unable);
     }
     match args.files.as_slice() {
         [only] => findings.conclude(reporting, format_args!("{} is valid", label(only))),
@@ -38,7 +44,7 @@ pub(super) fn run(args: &Validate) -> Result<Verdict> {
 }
 
 fn report(args: &Validate, reader: &Reader, path: &std::path::Path) -> Result<Report> {
-    let mut bytes = reader.bytes(path)?;
+    let mut bytes = reader.bytes(path, args.packets.from, args.packets.skip)?;
     let dialect = args.packets.dialect.into();
     let report = match reader.shape(&bytes, args.packets.framing) {
         Shape::Packet => validate(&bytes, dialect),
@@ -53,13 +59,19 @@ fn report(args: &Validate, reader: &Reader, path: &std::path::Path) -> Result<Re
             }
             validate_image(&bytes, &layout)
         }
+        Shape::StrangeImage if reader.declared.allowed.contains(&Rule::ContextTypetags) => {
+            bail!(
+                "cannot validate {}: it is an image of no built-in layout; {NAME_IT}",
+                label(path)
+            )
+        }
         Shape::StrangeImage => {
             let mut report = Report::default();
             report.add(Rule::ContextTypetags, |finding| {
                 let finding = finding
                     .says("this is an image, but no built-in layout has its type tags")
                     .at(None, "context /sx");
-                finding.help("name its layout with `--layout` or `--headers`")
+                finding.help(NAME_IT)
             });
             report
         }

@@ -19,7 +19,7 @@ pub(crate) enum Form {
     /// The bytes themselves
     #[value(alias = "bin")]
     Raw,
-    /// Hex text, or a dump from xxd, hexdump -C or Wireshark
+    /// Hex text, or a dump from xxd, hexdump -C, tcpdump or Wireshark
     Hex,
     /// A C array of bytes
     C,
@@ -32,13 +32,15 @@ pub(crate) enum Form {
 }
 
 impl Form {
-    fn of(path: &Path) -> Self {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("hex") => Self::Hex,
-            Some("h" | "c") => Self::C,
-            Some("rs") => Self::Rust,
-            Some("ctosc") => Self::Ctosc,
-            _ => Self::Raw,
+    /// The form that `argument`'s extension names.
+    pub fn of(argument: &Path) -> Option<Self> {
+        match split_symbol(argument).0.extension()?.to_ascii_lowercase().to_str()? {
+            "bin" => Some(Self::Raw),
+            "hex" => Some(Self::Hex),
+            "h" | "c" => Some(Self::C),
+            "rs" => Some(Self::Rust),
+            "ctosc" => Some(Self::Ctosc),
+            _ => None,
         }
     }
 }
@@ -46,7 +48,7 @@ impl Form {
 /// The bytes that `argument` stands for. `c_flags` are for a C array.
 pub(crate) fn read(argument: &Path, form: Option<Form>, c_flags: &[OsString]) -> Result<Vec<u8>> {
     let (path, symbol) = split_symbol(argument);
-    let form = form.unwrap_or_else(|| Form::of(&path));
+    let form = form.or_else(|| Form::of(argument)).unwrap_or(Form::Raw);
     ensure!(
         symbol.is_none() || form == Form::C,
         "cannot read {}: only a C file has symbols",
@@ -57,18 +59,15 @@ pub(crate) fn read(argument: &Path, form: Option<Form>, c_flags: &[OsString]) ->
         Form::Raw => files::read(&path, MAX_INPUT_LEN),
         Form::Ctosc => read_notation(&path),
         Form::C => c_array::read(&path, symbol, c_flags).with_context(in_file),
-        Form::Rust => {
-            let text = files::read_text(&path, MAX_INPUT_LEN)?;
-            Ok(literal::read(&text, Format::Rust)
-                .context("it is not a Rust literal that ose-verify wrote")
-                .with_context(in_file)?
-                .bytes)
-        }
-        Form::Hex => {
-            let text = files::read_text(&path, MAX_INPUT_LEN)?;
-            Ok(hex::decode(&text)
-                .map_err(|error| SourceError::new(&path, &text, error.range, error.message))?)
-        }
+        Form::Rust => files::with_text(&path, MAX_INPUT_LEN, |text| {
+            let held = literal::read(text, Format::Rust)
+                .context("it is not a Rust literal that ose-verify wrote");
+            Ok(held.with_context(in_file)?.bytes)
+        }),
+        Form::Hex => files::with_text(&path, MAX_INPUT_LEN, |text| {
+            Ok(hex::decode(text)
+                .map_err(|error| SourceError::new(&path, text, error.range, error.message))?)
+        }),
     }
 }
 

@@ -1,7 +1,8 @@
 //! What a build depends on that no compiler lists.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::Result;
@@ -13,9 +14,13 @@ use super::cache::{digest, file_digest};
 const COMPILER_VARIABLES: [&str; 6] =
     ["CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "SDKROOT"];
 
+/// Each takes a folder, joined to it or as the next argument.
+const SEARCH_OPTIONS: [&str; 3] = ["-I", "-iquote", "-isystem"];
+
 /// A digest of what decides a build besides its flags and the files that it reads.
 pub(super) fn environment<'p>(
     compiler: &Compiler,
+    flags: &'p [OsString],
     folders: impl Iterator<Item = &'p Path>,
 ) -> Result<String> {
     let mut parts =
@@ -28,16 +33,36 @@ pub(super) fn environment<'p>(
     );
     // Relative paths in the flags, and in the lists of headers, start here.
     parts.push(env::current_dir()?.into_os_string().into_encoded_bytes());
+
+    let flags = || flags.iter().filter_map(|flag| flag.to_str());
+    let response_files = flags().filter_map(|flag| flag.strip_prefix('@'));
+    parts.extend(response_files.flat_map(fs::read));
     // A new header can hide one that is further along the search path.
-    let entries = folders
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .flat_map(fs::read_dir)
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let headers: BTreeSet<_> =
-        entries.filter(|path| path.extension().is_some_and(|extension| extension == "h")).collect();
-    parts.extend(headers.into_iter().map(|path| path.into_os_string().into_encoded_bytes()));
+    let named = flags().map(|flag| {
+        Path::new(
+            SEARCH_OPTIONS.iter().find_map(|option| flag.strip_prefix(option)).unwrap_or(flag),
+        )
+    });
+    let folders: BTreeSet<_> = folders.chain(named).collect();
+    parts.extend(
+        folders
+            .into_iter()
+            .filter(|folder| folder.is_dir())
+            .flat_map(headers_in)
+            .map(|path| path.into_os_string().into_encoded_bytes()),
+    );
     Ok(digest(parts))
+}
+
+/// As deep as an `#include` commonly reaches.
+fn headers_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let folder = glob::Pattern::escape(&folder.to_string_lossy());
+    let options =
+        glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let patterns = ["*.h", "*/*.h", "*/*/*.h"].map(|pattern| Path::new(&folder).join(pattern));
+    patterns
+        .into_iter()
+        .flat_map(move |pattern| glob::glob_with(&pattern.to_string_lossy(), options))
+        .flatten()
+        .flatten()
 }

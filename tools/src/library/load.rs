@@ -137,6 +137,15 @@ impl Loaded {
     }
 }
 
+/// Ends the process without running a loaded library's destructors, which could change the exit
+/// code, or flushing what its constructors printed. Our own output is flushed as it is written.
+pub(crate) fn exit(code: c_int) -> ! {
+    unsafe extern "C" {
+        safe fn _exit(code: c_int) -> !;
+    }
+    _exit(code)
+}
+
 extern "C" fn begin_call(state: &mut State<'_, '_>) {
     state.stage.begin_call(!state.plan.set_up.is_empty());
 }

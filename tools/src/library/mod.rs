@@ -22,7 +22,7 @@ pub(crate) use self::build::Build;
 use self::cache::Cache;
 pub(crate) use self::capture::capture;
 use self::environment::environment;
-pub(crate) use self::load::{Loaded, Observed, Returned};
+pub(crate) use self::load::{Loaded, Observed, Returned, exit};
 use crate::case::{CaseFile, Plan};
 use crate::files::folder_of;
 use crate::project::manifest::{LibrarySection, Profile};
@@ -55,7 +55,10 @@ impl<'a> Library<'a> {
             .iter()
             .map(PathBuf::as_path)
             .chain(sources.iter().map(|source| folder_of(source)));
-        let environment = environment(&compiler, folders)?;
+        let cflags = section.profiles.values().flat_map(|profile| &profile.cflags);
+        let cflags: Vec<_> =
+            section.cflags.iter().chain(cflags).map(|flag| resolve_flag(project, flag)).collect();
+        let environment = environment(&compiler, &cflags, folders)?;
         let compiler = compiler.with(&declared.c_flags);
         Ok(Self {
             project,
@@ -71,10 +74,13 @@ impl<'a> Library<'a> {
     pub fn builds(&self) -> Vec<Build<'_>> {
         let build = |name: &str, Profile { defines, cflags }: &Profile| {
             let defines = defines.iter().map(|define| format!("-D{define}"));
-            let compiler = self
-                .compiler
-                .with(defines)
-                .with(self.section.cflags.iter().chain(cflags).map(|flag| self.flag(flag)));
+            let compiler = self.compiler.with(defines).with(
+                self.section
+                    .cflags
+                    .iter()
+                    .chain(cflags)
+                    .map(|flag| resolve_flag(self.project, flag)),
+            );
             Build { profile: name.into(), compiler, ..self.plain_build() }
         };
         let named: Vec<_> = self
@@ -141,20 +147,10 @@ impl<'a> Library<'a> {
         }
     }
 
-    /// The folder in `-IDIR` or `-LDIR` counts from the manifest, as every other path does.
-    fn flag(&self, flag: &str) -> OsString {
-        match flag.split_at_checked(2) {
-            Some((option @ ("-I" | "-L"), folder)) if !folder.is_empty() => {
-                OsString::from_iter([option.as_ref(), self.project.resolve(folder).as_os_str()])
-            }
-            _ => flag.into(),
-        }
-    }
-
     /// A name is for `-l`, and anything with a folder or an extension is a file.
     fn libs(&self) -> Vec<OsString> {
         let argument = |lib: &String| match Path::new(lib) {
-            _ if lib.starts_with('-') => self.flag(lib),
+            _ if lib.starts_with('-') => resolve_flag(self.project, lib),
             path if lib.contains('/')
                 || path.extension().is_some_and(|extension| {
                     ["a", "o", "so", "dylib"].iter().any(|known| extension == *known)
@@ -166,6 +162,15 @@ impl<'a> Library<'a> {
         };
         self.section.libs.iter().map(argument).collect()
     }
+}
+
+/// The path in `-IDIR`, `-LDIR` or `@FILE` counts from the manifest, as every other does.
+fn resolve_flag(project: &Project, flag: &str) -> OsString {
+    let resolved = ["-I", "-L", "@"].into_iter().find_map(|option| {
+        let path = flag.strip_prefix(option).filter(|path| !path.is_empty())?;
+        Some(OsString::from_iter([option.as_ref(), project.resolve(path).as_os_str()]))
+    });
+    resolved.unwrap_or_else(|| flag.into())
 }
 
 /// The C that goes with the sources.

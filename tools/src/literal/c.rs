@@ -11,6 +11,18 @@ use super::{Constant, Literal};
 
 pub(super) const REQUIRE_INT: &str = "OSE_VERIFY_INT";
 pub(super) const REQUIRE_TEXT: &str = "OSE_VERIFY_TEXT";
+pub(super) const GUARD_END: &str = "#undef OSE_VERIFY_INT\n#undef OSE_VERIFY_TEXT\n#endif";
+pub(super) const INCLUDE_GUARD: &str = "OSE_VERIFY_LITERAL_";
+pub(super) const ZEROS: &str = "OSE_ZEROS_";
+pub(super) const ALIGNED: &str = "#if defined(__GNUC__)
+__attribute__((aligned(16), unused))
+#elif defined(_MSC_VER)
+__declspec(align(16))
+#elif defined(__cplusplus)
+alignas(16)
+#else
+_Alignas(16)
+#endif";
 const ROW_LEN: usize = 8;
 const ROW_WIDTH: usize = 48;
 
@@ -25,11 +37,7 @@ impl Display for Header<'_> {
             Comment(&literal.mark().to_string()),
             Comment(&literal.description())
         )?;
-        writeln!(
-            f,
-            "\n#ifndef OSE_VERIFY_LITERAL_{0}\n#define OSE_VERIFY_LITERAL_{0}",
-            literal.name
-        )?;
+        writeln!(f, "\n#ifndef {INCLUDE_GUARD}{0}\n#define {INCLUDE_GUARD}{0}", literal.name)?;
         self.guard(f)?;
         self.constants(f)?;
         self.array(f)?;
@@ -39,7 +47,7 @@ impl Display for Header<'_> {
 
 impl Header<'_> {
     fn guard(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (name, claims) = (self.0.name, self.0.guard());
+        let (name, claims) = (self.0.name.as_str(), self.0.guard());
         let Some((image, layout)) = self.0.image.filter(|_| !claims.is_empty()) else {
             return Ok(());
         };
@@ -55,20 +63,7 @@ impl Header<'_> {
         if image.kind == Kind::Vm {
             writeln!(f, "#include \"{}\"", layout.declaration().vm.header)?;
         }
-        // C89 has no static assertion, and only GCC's and Clang's extensions can compare strings.
-        writeln!(
-            f,
-            "#define {REQUIRE_INT}(macro, value) \\
-    typedef char {name}_is_stale_for_##macro[(int)(macro) == (value) ? 1 : -1]
-#ifdef __GNUC__
-#define {REQUIRE_TEXT}(macro, value) \\
-    __extension__ struct {name}_##macro {{ \\
-        int {name}_is_stale_for_##macro : __builtin_strcmp(macro, value) == 0 ? 1 : -1; }}
-#else
-#define {REQUIRE_TEXT}(macro, value) \\
-    typedef char {name}_is_stale_for_##macro[sizeof(macro) == sizeof(value) ? 1 : -1]
-#endif"
-        )?;
+        writeln!(f, "{}", guard_macros(name))?;
         for Claim { name: macro_name, value, .. } in &claims {
             match value {
                 Value::Int(int) => writeln!(f, "{REQUIRE_INT}({macro_name}, {int});")?,
@@ -77,11 +72,12 @@ impl Header<'_> {
                 }
                 Value::Undefined => writeln!(
                     f,
-                    "#ifdef {macro_name}\n#error \"{name} is stale for {macro_name}\"\n#endif"
+                    "#ifdef {macro_name}\n{}",
+                    require_undefined(name, macro_name.as_str())
                 )?,
             }
         }
-        writeln!(f, "#undef {REQUIRE_INT}\n#undef {REQUIRE_TEXT}\n#endif")
+        writeln!(f, "{GUARD_END}")
     }
 
     /// An enum, because its members can size an array and draw no warning when unused.
@@ -107,20 +103,32 @@ impl Header<'_> {
         }
         writeln!(
             f,
-            "#if defined(__GNUC__)
-__attribute__((aligned(16), unused))
-#elif defined(_MSC_VER)
-__declspec(align(16))
-#elif defined(__cplusplus)
-alignas(16)
-#else
-_Alignas(16)
-#endif
-static const char {}[{}] = {{\n{}}};",
+            "{ALIGNED}\nstatic const char {}[{}] = {{\n{}}};",
             self.0.name, rows.end, rows.text
         )?;
         runs().try_for_each(|len| writeln!(f, "#undef {}", zeros_macro(len)))
     }
+}
+
+/// C89 has no static assertion, and only GCC's and Clang's extensions can compare strings.
+pub(super) fn guard_macros(name: &str) -> String {
+    format!(
+        "#define {REQUIRE_INT}(macro, value) \\
+    typedef char {name}_is_stale_for_##macro[(int)(macro) == (value) ? 1 : -1]
+#ifdef __GNUC__
+#define {REQUIRE_TEXT}(macro, value) \\
+    __extension__ struct {name}_##macro {{ \\
+        int {name}_is_stale_for_##macro : __builtin_strcmp(macro, value) == 0 ? 1 : -1; }}
+#else
+#define {REQUIRE_TEXT}(macro, value) \\
+    typedef char {name}_is_stale_for_##macro[sizeof(macro) == sizeof(value) ? 1 : -1]
+#endif"
+    )
+}
+
+/// What follows `#ifdef MACRO`.
+pub(super) fn require_undefined(name: &str, macro_name: &str) -> String {
+    format!("#error \"{name} is stale for {macro_name}\"\n#endif")
 }
 
 fn run_lens() -> impl DoubleEndedIterator<Item = usize> {
@@ -128,7 +136,7 @@ fn run_lens() -> impl DoubleEndedIterator<Item = usize> {
 }
 
 fn zeros_macro(len: usize) -> String {
-    format!("OSE_ZEROS_{len}")
+    format!("{ZEROS}{len}")
 }
 
 struct Rows {

@@ -7,6 +7,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
+use super::read::skip_blanks;
+use crate::files;
 use crate::limits::MARK_SEARCH_LEN;
 
 const FORMAT_VERSION: u32 = 1;
@@ -31,7 +33,7 @@ impl Mark {
                 |character: &char| !character.is_whitespace() && !"/*".contains(*character);
             text.chars().take(MARK_SEARCH_LEN).filter(is_kept).collect::<String>()
         };
-        let start = squeeze(text);
+        let start = squeeze(&text[..text.len() - skip_blanks(text).len()]);
         let (kind, rest) =
             start.split_once(&squeeze(LEAD))?.1.strip_prefix('(')?.split_once(",format")?;
         Some(Self { version: rest.split_once(')')?.0.parse().ok()?, is_fixture: kind == "fixture" })
@@ -64,7 +66,7 @@ impl fmt::Display for Mark {
 
 fn start_of(path: &Path) -> Option<Vec<u8>> {
     let mut start = Vec::new();
-    path.is_file().then_some(())?;
+    (!files::is_stream(path)).then_some(())?;
     File::open(path).ok()?.take(MARK_SEARCH_LEN as u64).read_to_end(&mut start).ok()?;
     Some(start)
 }

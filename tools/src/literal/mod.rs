@@ -1,4 +1,7 @@
 //! Bytes as a C or Rust array that can be read in a code review.
+//!
+//! Comments and layout may change freely. Other code needs a new format version, and a grammar in
+//! `read` beside the old one.
 
 mod c;
 pub(crate) mod c_text;
@@ -7,7 +10,6 @@ mod name;
 mod pieces;
 mod read;
 mod rust;
-mod tokens;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,7 +17,7 @@ use std::path::Path;
 use clap::ValueEnum;
 use ose_layout::Layout;
 use ose_layout::internal::{Claim, Scope, Value};
-use ose_validate::internal::{Image, Kind, Region, packet_regions};
+use ose_validate::internal::{Image, Kind, Part, Region, packet_regions};
 
 pub(crate) use self::mark::{Mark, ensure_replaceable};
 pub(crate) use self::name::Name;
@@ -102,7 +104,13 @@ impl<'a> Literal<'a> {
             value: self.bytes.len().saturating_sub(4),
         }];
         for context in &image.contexts {
-            let (Some(name), Some(start)) = (&context.name, context.bundle_start) else { continue };
+            let (Some(part), Some(start)) = (&context.part, context.bundle_start) else { continue };
+            let name = match part {
+                Part::Status => "status",
+                Part::Working => "context",
+                Part::Table => "cache",
+                Part::Register(name) => name.as_str(),
+            };
             for (field, value) in [("size", start - 4), ("id", start)] {
                 constants.push(Constant {
                     name: format!("{}_message_workingbundle_{field}_offset", name.to_lowercase()),
@@ -129,11 +137,7 @@ impl<'a> Literal<'a> {
 
     fn description(&self) -> String {
         let what = match self.image {
-            Some((image, layout)) => format!(
-                "A {} {} image",
-                layout.name(),
-                if image.kind == Kind::Vm { "VM" } else { "context" }
-            ),
+            Some((image, layout)) => format!("A {} {} image", layout.name(), image.kind),
             None => "An OSC packet".into(),
         };
         format!("{what} of {} bytes.", self.bytes.len())

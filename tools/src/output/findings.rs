@@ -3,10 +3,10 @@
 use anyhow::Result;
 use ose_validate::internal::{Count, Printable};
 use ose_validate::{Finding, Report, Rule, Severity};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Annotation, CYAN, Verdict, data, say};
-use crate::cli::{Judging, Reporting};
+use crate::cli::Reporting;
 use crate::limits::MAX_SHOWN;
 
 const JSON_VERSION: u32 = 1;
@@ -16,6 +16,7 @@ pub(crate) struct Findings {
     files: Vec<InFile>,
     allowed: Vec<Rule>,
     is_strict: bool,
+    members: Map<String, Value>,
 }
 
 struct InFile {
@@ -26,16 +27,14 @@ struct InFile {
 }
 
 impl Findings {
-    pub fn new(judging: &Judging, also_allowed: &[Rule]) -> Self {
-        Self {
-            files: Vec::new(),
-            allowed: [&judging.allow, also_allowed].concat(),
-            is_strict: judging.strict,
-        }
+    pub fn new(allowed: &[Rule], is_strict: bool) -> Self {
+        Self { allowed: allowed.into(), is_strict, ..Self::default() }
     }
 
-    pub fn allowed(&self) -> &[Rule] {
-        &self.allowed
+    /// Adds a member to the JSON object.
+    pub fn attach(&mut self, name: &str, value: Value) -> &Self {
+        self.members.insert(name.into(), value);
+        self
     }
 
     pub fn add(&mut self, file: impl Into<String>, report: Report) {
@@ -87,7 +86,7 @@ impl Findings {
 
     pub fn print(&self, reporting: &Reporting) -> Result<Verdict> {
         if reporting.json {
-            self.print_json(self.is_ok(), json!({}))?;
+            self.print_json(self.is_ok())?;
         } else {
             self.print_text();
         }
@@ -116,15 +115,18 @@ impl Findings {
         })
     }
 
-    /// `more` is an object whose members are added.
-    pub fn print_json(&self, is_ok: bool, more: Value) -> Result<()> {
+    pub fn print_json(&self, is_ok: bool) -> Result<()> {
         let findings: Vec<_> = self.shown().map(|(file, finding)| file.to_json(finding)).collect();
         let omitted = self.count(Severity::Error) + self.count(Severity::Warning) - findings.len();
         let mut object = json!({ "version": JSON_VERSION, "ok": is_ok, "findings": findings, "omitted": omitted });
-        if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
-            object.extend(more);
+        for (name, value) in &self.members {
+            object[name] = value.clone();
         }
-        data(|out| writeln!(out, "{object}"))
+        // JSON lets DEL and the C1 controls stand in a string, and a terminal obeys them.
+        let text = ('\x7f'..='\u{9f}').fold(object.to_string(), |text, control| {
+            text.replace(control, &format!("\\u{:04x}", u32::from(control)))
+        });
+        data(|out| writeln!(out, "{text}"))
     }
 }
 

@@ -22,11 +22,14 @@ pub(crate) const GREEN: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 pub(crate) const CYAN: Style = AnsiColor::Cyan.on_default().bold();
 
+/// Each is its exit code.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub(crate) enum Verdict {
-    Pass,
-    Fail,
+    Pass = 0,
+    Fail = 1,
+    /// The job could not be done.
+    Unable = 2,
 }
 
 impl Verdict {
@@ -55,7 +58,8 @@ pub(crate) fn data(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Resu
 
 /// Writes text to standard output, with its colours only if they are wanted there.
 pub(crate) fn coloured(text: impl Display) -> Result<()> {
-    let written = anstream::stdout().write_all(text.to_string().as_bytes());
+    let mut out = anstream::stdout();
+    let written = out.write_all(text.to_string().as_bytes()).and_then(|()| out.flush());
     written.map_err(|error| anyhow::Error::new(error).context("cannot write the output"))
 }
 
@@ -68,7 +72,7 @@ pub(crate) fn could_not(error: &anyhow::Error, reporting: &Reporting) {
     let message = format!("{error:#}");
     // The message is out; if these fail too there is no more to be done.
     if reporting.json {
-        let _ = Findings::default().print_json(false, serde_json::json!({ "error": message }));
+        let _ = Findings::default().attach("error", message.into()).print_json(false);
     } else if reporting.github {
         let _ = Annotation::error("ose-verify", &message).print();
     }

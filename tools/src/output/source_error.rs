@@ -24,7 +24,7 @@ pub(crate) struct SourceError {
 impl SourceError {
     pub fn new(path: &Path, text: &str, range: Range<usize>, message: impl Into<String>) -> Self {
         let (before, rest) = text.split_at_checked(range.start).unwrap_or((text, ""));
-        let rest = rest.split('\n').next().unwrap_or_default();
+        let rest = rest.lines().next().unwrap_or_default();
         let (marked, after) = rest.split_at_checked(range.len()).unwrap_or((rest, ""));
         let clip = |text: &str| text.chars().take(EXCERPT_LEN).collect::<String>();
         let after = if marked.chars().nth(EXCERPT_LEN).is_some() { "" } else { after };

@@ -87,7 +87,7 @@ impl Audit<'_> {
     fn read<'b>(&self, fixture: &Fixture, bytes: &'b [u8]) -> Image<'b> {
         let image = Image::read(bytes, self.layout, Some(fixture.kind.image_kind()));
         Image {
-            report: image.report.allow_all(&fixture.allow).allow_all(self.findings.allowed()),
+            report: image.report.allow_all(&fixture.allow).allow_all(&self.declared.allowed),
             ..image
         }
     }
@@ -96,8 +96,9 @@ impl Audit<'_> {
     /// fixture has to be captured.
     fn wanted(&mut self, fixture: &Fixture, outputs: &[Output]) -> Result<Option<Vec<u8>>> {
         if fixture.capture.is_some() {
-            return Ok(still_captured(fixture, outputs, |bytes| {
-                self.read(fixture, bytes).report.is_ok()
+            let len = self.project.generate(fixture, self.layout)?.len();
+            return Ok(still_captured(outputs, |bytes| {
+                bytes.len() == len && self.read(fixture, bytes).report.is_ok()
             }));
         }
         let name = fixture.name();

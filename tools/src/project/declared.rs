@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use ose_layout::internal::{Compiler, Constants, select};
 use ose_layout::{Headers, Layout};
+use ose_validate::Rule;
 
 use super::Project;
 use crate::cli::LayoutArgs;
@@ -19,6 +20,8 @@ pub(crate) struct Declared {
     pub search_path: Vec<PathBuf>,
     /// The command line's options that led here, for a remedy to repeat. Each has a space before it.
     pub options: String,
+    /// By the manifest and the command line.
+    pub allowed: Vec<Rule>,
 }
 
 /// The context of an error in reading the headers in this folder.
@@ -61,7 +64,13 @@ impl Declared {
             c_flags,
             search_path,
             options: options(args),
+            allowed: project.map(|project| project.manifest.allow.clone()).unwrap_or_default(),
         })
+    }
+
+    pub fn allowing(mut self, rules: &[Rule]) -> Self {
+        self.allowed.extend(rules);
+        self
     }
 
     /// For a command that also works with no project: a manifest counts only if it is named.
@@ -100,10 +109,15 @@ impl Declared {
     ) -> Result<Layout> {
         let candidates = self.named.as_ref().map_or(Layout::builtins(), std::slice::from_ref);
         match (&self.headers, &self.named) {
-            (Some(headers), _) => {
-                let constants = probe(headers, candidates)?;
-                select(candidates, &constants)
-                    .context(ReadingHeaders(headers.dir().display().to_string()))
+            (Some(headers), named) => {
+                let fallback =
+                    named.as_ref().filter(|_| self.allowed.contains(&Rule::HeaderMismatch));
+                match (select(candidates, &probe(headers, candidates)?), fallback) {
+                    (Err(error), Some(named)) if error.mismatch().is_some() => Ok(named.clone()),
+                    (selected, _) => {
+                        selected.context(ReadingHeaders(headers.dir().display().to_string()))
+                    }
+                }
             }
             (None, Some(layout)) => Ok(layout.clone()),
             (None, None) => {

@@ -39,14 +39,10 @@ impl Project {
 
 /// The image that a captured fixture's outputs agree on, if it still matches the declaration.
 pub(super) fn still_captured(
-    fixture: &Fixture,
     outputs: &[Output],
     is_valid: impl Fn(&[u8]) -> bool,
 ) -> Option<Vec<u8>> {
     let mut images = outputs.iter().filter_map(Output::bytes);
     let first = images.next()?;
-    let is_current = images.all(|other| other == first)
-        && fixture.size.is_none_or(|size| size == first.len())
-        && is_valid(first);
-    is_current.then(|| first.to_vec())
+    (images.all(|other| other == first) && is_valid(first)).then(|| first.to_vec())
 }

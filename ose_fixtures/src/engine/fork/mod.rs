@@ -15,30 +15,27 @@ use nix::sys::wait::WaitStatus;
 use nix::unistd::{ForkResult, fork, getpid};
 
 use self::arena::{Arena, Flush};
-use super::{Guards, Job, Settings, Trace};
+use super::{Guards, Job, Run, Settings, Trace};
 use crate::Ending;
 
-type Run = (Ending<Vec<u8>>, Trace);
-
-pub(super) fn run(job: &Job<'_>, settings: &Settings) -> io::Result<Run> {
+pub(super) fn run(job: &Job<'_>, settings: &Settings) -> io::Result<(Run, Option<Run>)> {
     let run = |flush| run_once(job, flush, settings);
-    match settings.guards {
-        Guards::Start => return run(Flush::Start),
-        Guards::End => return run(Flush::End),
-        Guards::Both => {}
-    }
-    let first = run(Flush::Start)?;
-    if job.subject.bytes.is_empty()
-        || matches!(first.0, Ending::OutOfBounds(_) | Ending::TimedOut(_))
+    let first = run(if settings.guards == Guards::End { Flush::End } else { Flush::Start })?;
+    if settings.guards != Guards::Both
+        || job.subject.bytes.is_empty()
+        || matches!(first.ending, Ending::OutOfBounds(_) | Ending::TimedOut(_))
     {
-        return Ok(first);
+        return Ok((first, None));
     }
     let second = run(Flush::End)?;
-    // An access out of bounds is the likely cause of whatever else went wrong.
-    Ok(match (&first.0, &second.0) {
-        (_, Ending::Returned(_)) => first,
-        (Ending::Returned(_), _) | (_, Ending::OutOfBounds(_)) => second,
-        _ => first,
+    Ok(match second.ending {
+        // An access out of bounds is the likely cause of whatever else went wrong.
+        Ending::OutOfBounds(_) => (second, None),
+        _ if first.ending == second.ending && first.trace.after == second.trace.after => {
+            (first, None)
+        }
+        // That is no fault in itself: the image or the result may hold a pointer.
+        _ => (first, Some(second)),
     })
 }
 
@@ -76,5 +73,5 @@ fn run_once(
         }
     };
     let stray_address = arena.fault_address().filter(|_| matches!(ending, Ending::Signalled(_)));
-    Ok((ending, Trace { output, stray_address, ..arena.memory().trace() }))
+    Ok(Run { ending, trace: Trace { output, stray_address, ..arena.memory().trace() } })
 }

@@ -41,5 +41,6 @@ pub(super) fn print(
             "message": message,
         }));
     }
-    findings.print_json(totals.failed == 0, json!({ "summary": totals, "cases": cases }))
+    findings.attach("summary", json!(totals));
+    findings.attach("cases", cases.into()).print_json(totals.failed == 0)
 }

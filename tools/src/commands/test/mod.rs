@@ -5,6 +5,8 @@ mod junit;
 mod session;
 mod text;
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Result, bail, ensure};
 use ose_validate::internal::Printable;
 
@@ -44,8 +46,12 @@ struct Totals {
 }
 
 pub(super) fn run(args: &Test) -> Result<Verdict> {
+    if let Some(path) = args.junit.as_ref().filter(|path| path.exists() && !files::is_stream(path))
+    {
+        junit::withdraw(path)?;
+    }
     let project = Project::open(args.layout.manifest.as_deref())?;
-    let declared = Declared::new(&args.layout, Some(&project))?;
+    let declared = Declared::new(&args.layout, Some(&project))?.allowing(&args.judging.allow);
     let library = Library::new(&project, &declared)?;
     let layout = library.plain_build().layout(&declared)?;
 
@@ -70,17 +76,16 @@ pub(super) fn run(args: &Test) -> Result<Verdict> {
         .into_iter()
         .filter(|build| args.profiles.is_empty() || args.profiles.contains(&build.profile))
         .collect();
-    let read = |path: &std::path::PathBuf| {
-        case::parse(path, &files::read_text(path, MAX_NOTATION_LEN)?, &vocabulary)
-    };
+    let read =
+        |path: &PathBuf| case::parse(path, &files::read_text(path, MAX_NOTATION_LEN)?, &vocabulary);
     let case_files =
         project.glob(&library.section.cases)?.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let runs = select(&case_files, &builds, &args.filters)?;
+    let runs = select(&case_files, &builds, &args.filters, &project.resolve(""))?;
     if args.list {
         return list(&runs);
     }
 
-    let mut findings = Findings::new(&args.judging, &project.manifest.allow);
+    let mut findings = Findings::new(&declared.allowed, args.judging.strict);
     let fixtures =
         Audit { project: &project, declared: &declared, layout: &layout, findings: &mut findings }
             .check()?;
@@ -93,7 +98,6 @@ pub(super) fn run(args: &Test) -> Result<Verdict> {
         &builds,
         &runs,
         &fixtures,
-        findings.allowed(),
     )?;
     report(args, &finished, runs.len(), findings)
 }
@@ -106,13 +110,14 @@ fn select<'a>(
     files: &'a [CaseFile],
     builds: &'a [Build<'_>],
     filters: &[String],
+    root: &Path,
 ) -> Result<Vec<Run<'a>>> {
     let mut runs = Vec::new();
     for (case_index, (file, case)) in cases(files).enumerate() {
+        let path = Path::new(&*file.label);
+        let path = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
         if filters.is_empty()
-            || filters
-                .iter()
-                .any(|filter| case.name.contains(filter) || file.label.contains(filter))
+            || filters.iter().any(|filter| case.name.contains(filter) || path.contains(filter))
         {
             let run = |(profile_index, build): (usize, &'a Build<'_>)| Run {
                 file,

@@ -50,9 +50,9 @@ impl<'a> Session<'a> {
         builds: &[Build<'_>],
         runs: &[Run<'r>],
         fixtures: &BTreeMap<String, Vec<u8>>,
-        allowed: &[ose_validate::Rule],
     ) -> Result<Vec<Finished<'r>>> {
         let Test { jobs, in_process, fail_fast, .. } = *self.args;
+        let (allowed, is_strict) = (&self.declared.allowed, self.args.judging.strict);
         let threads = jobs.map_or_else(library::default_threads, usize::from);
         let step = self.library.section.step.as_ref().map(|step| self.project.code(step));
         let mut profiles: Vec<(Bench<'_>, Vec<Plan<'_>>)> = Vec::new();
@@ -72,7 +72,15 @@ impl<'a> Session<'a> {
             };
             let library = self.library.load(build, &unit, threads, &self.progress)?;
             profiles.push((
-                Bench { library, layout, project: self.project, fixtures, allowed, in_process },
+                Bench {
+                    library,
+                    layout,
+                    project: self.project,
+                    fixtures,
+                    allowed,
+                    is_strict,
+                    in_process,
+                },
                 plans,
             ));
         }

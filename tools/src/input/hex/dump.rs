@@ -1,10 +1,13 @@
-//! Dumps whose lines start with an offset: `xxd`, `hexdump -C` and Wireshark's.
+//! Dumps whose lines start with an offset: `xxd`, `hexdump -C`, `od -tx1`, tcpdump's and Wireshark's.
 
-use super::{Mistake, append, lines, mistake};
+use super::{Mistake, append, lines, mistake, offset_in};
 use crate::limits::MAX_INPUT_LEN;
 
 /// The bytes on a full line of `hexdump -C` or Wireshark.
 const ROW_LEN: usize = 16;
+
+/// Of the dumps that are read, only `od`'s has offsets of this many digits, and they are octal.
+const OCTAL_OFFSET_LEN: usize = 7;
 
 fn is_hex(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_hexdigit())
@@ -15,7 +18,13 @@ fn first_word(line: &str) -> (&str, &str) {
     line.split_at(line.find(char::is_whitespace).unwrap_or(line.len()))
 }
 
-pub(super) fn is_dump(text: &str) -> bool {
+/// The dump that `text` is, without the line of summary that tcpdump prints above it.
+pub(super) fn find(text: &str) -> Option<&str> {
+    let start = lines(text).take(2).find(|line| line.starts_with("0x0000:"));
+    start.map(|line| &text[offset_in(text, line)..]).or(is_dump(text).then_some(text))
+}
+
+fn is_dump(text: &str) -> bool {
     let (first, rest) = first_word(lines(text).next().unwrap_or_default());
     let second = first_word(rest.trim_start()).0;
     match first.strip_suffix(':') {
@@ -23,7 +32,7 @@ pub(super) fn is_dump(text: &str) -> bool {
         None => {
             is_hex(first)
                 && is_hex(second)
-                && matches!((first.len(), second.len()), (4..=16, 2) | (7, _))
+                && matches!((first.len(), second.len()), (4..=16, 2) | (OCTAL_OFFSET_LEN, _))
         }
     }
 }
@@ -37,8 +46,7 @@ pub(super) fn decode(text: &str) -> Result<Vec<u8>, Mistake<'_>> {
             continue;
         }
         let (word, rest) = first_word(line);
-        let digits = word.strip_suffix(':').unwrap_or(word);
-        let Some(offset) = usize::from_str_radix(digits, 16).ok().filter(|_| is_hex(digits)) else {
+        let Some(offset) = offset_of(word) else {
             return mistake(word, "expected an offset, as on the dump's first line");
         };
         if start.is_none() {
@@ -53,7 +61,7 @@ pub(super) fn decode(text: &str) -> Result<Vec<u8>, Mistake<'_>> {
             return mistake(
                 word,
                 format!(
-                    "expected the offset {expected:x}; a line is missing, or a second dump starts here"
+                    "expected the offset {expected:#x}; a line is missing, or a second dump starts here"
                 ),
             );
         }
@@ -67,6 +75,12 @@ pub(super) fn decode(text: &str) -> Result<Vec<u8>, Mistake<'_>> {
     repeat.map_or(Ok(bytes), |star| {
         mistake(star, "the dump ends after `*`, so it does not say how often the line repeats")
     })
+}
+
+fn offset_of(word: &str) -> Option<usize> {
+    let digits = word.trim_start_matches("0x").trim_end_matches(':');
+    let radix = if digits.len() == OCTAL_OFFSET_LEN && digits == word { 8 } else { 16 };
+    usize::from_str_radix(digits, radix).ok().filter(|_| is_hex(digits))
 }
 
 fn check_first_line<'t>(text: &'t str, offset: &'t str, rest: &'t str) -> Result<(), Mistake<'t>> {
@@ -124,7 +138,7 @@ fn xxd_row<'t>(bytes: &mut Vec<u8>, row: &'t str) -> Result<(), Mistake<'t>> {
             "the text column shows that each group is reversed, as by `xxd -e`; dump without `-e`",
         );
     }
-    check_text(text, bytes.len() - start)
+    check_text(text, &bytes[start..])
 }
 
 fn shows(text: &str, bytes: &[u8]) -> bool {
@@ -144,7 +158,7 @@ fn spaced_row<'t>(bytes: &mut Vec<u8>, mut row: &'t str) -> Result<(), Mistake<'
         if rest.is_empty()
             || (count > 0 && (gap > 2 || rest.starts_with('|') || (gap == 2 && count >= ROW_LEN)))
         {
-            return check_text(rest, count);
+            return check_text(rest, &bytes[bytes.len() - count..]);
         }
         let (byte, later) = first_word(rest);
         if byte.len() != 2 {
@@ -155,14 +169,13 @@ fn spaced_row<'t>(bytes: &mut Vec<u8>, mut row: &'t str) -> Result<(), Mistake<'
     }
 }
 
-/// The text column is ignored, so it must not be long enough to hide more bytes.
-fn check_text(text: &str, byte_count: usize) -> Result<(), Mistake<'_>> {
+/// The text column is ignored, so it must not hide more bytes.
+fn check_text<'t>(text: &'t str, row: &[u8]) -> Result<(), Mistake<'t>> {
     let (text, bars) = (text.trim(), 2);
-    if text.chars().count() > byte_count + bars {
-        return mistake(
-            text,
-            format!("this is too long to be the text of the {byte_count} bytes before it"),
-        );
+    let could_be_bytes =
+        !text.is_empty() && text.split_whitespace().all(is_hex) && !shows(text, row);
+    if could_be_bytes || text.chars().count() > row.len() + bars {
+        return mistake(text, format!("this is not the text of the {} bytes before it", row.len()));
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Hex with no offsets: plain, spaced, a `0x…,` list or `\x` escapes.
 
-use super::{Mistake, append, lines, mistake};
+use super::{Mistake, after_comment, append, mistake};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
@@ -10,9 +10,6 @@ enum Style {
 }
 
 pub(super) fn decode(text: &str) -> Result<Vec<u8>, Mistake<'_>> {
-    if let Some(bytes) = byte_string(text.trim()) {
-        return Ok(bytes);
-    }
     let (mut bytes, mut first_style) = (Vec::new(), None);
     let is_alone = words(text).nth(1).is_none();
     for word in words(text) {
@@ -56,12 +53,21 @@ pub(super) fn decode(text: &str) -> Result<Vec<u8>, Mistake<'_>> {
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let is_separator =
         |character: char| character.is_whitespace() || ",:;{}[]\"'".contains(character);
-    lines(text)
-        .filter_map(|line| line.split('#').next()?.split("//").next())
-        .flat_map(|line| line.split("/*").flat_map(|piece| piece.splitn(2, "*/").last()))
-        .flat_map(move |line| line.split(is_separator))
+    between_comments(text)
+        .flat_map(move |piece| piece.split(is_separator))
         // A lone backslash continues a line.
         .filter(|word| !matches!(*word, "" | "\\"))
+}
+
+fn between_comments(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = text.find(['#', '/']).or((!text.is_empty()).then_some(text.len()))?;
+        let (piece, rest) = text.split_at(end);
+        // What opens no whole comment stays in the text, and is refused there.
+        let (piece, rest) = after_comment(rest).map_or((text, ""), |rest| (piece, rest));
+        text = rest;
+        Some(piece)
+    })
 }
 
 fn escapes<'t>(bytes: &mut Vec<u8>, word: &'t str) -> Result<(), Mistake<'t>> {
@@ -75,20 +81,4 @@ fn escapes<'t>(bytes: &mut Vec<u8>, word: &'t str) -> Result<(), Mistake<'t>> {
         Some(digits) if digits.len() == 2 => append(bytes, digits),
         _ => not_escape(piece),
     })
-}
-
-/// `b'/a\x00\x00'` or `b"…"`, as Python and Rust print bytes.
-fn byte_string(text: &str) -> Option<Vec<u8>> {
-    let python = text.strip_prefix("b'").and_then(|text| text.strip_suffix('\''));
-    let literal = python.map_or_else(
-        || text.starts_with("b\"").then(|| text.into()),
-        |inner| Some(format!("b\"{}\"", inner.replace('"', "\\\""))),
-    )?;
-    Some(
-        litrs::ByteStringLit::parse(literal)
-            .ok()
-            .filter(|literal| literal.suffix().is_empty())?
-            .value()
-            .to_vec(),
-    )
 }

@@ -1,5 +1,6 @@
 //! Hex text. What could be read in two ways is refused, with the cause.
 
+mod byte_string;
 mod dump;
 mod list;
 
@@ -21,14 +22,23 @@ fn mistake<'t, T>(part: &'t str, message: impl Into<String>) -> Result<T, Mistak
 }
 
 pub(crate) fn decode(text: &str) -> Result<Vec<u8>, HexError> {
-    let decoded = if dump::is_dump(text) { dump::decode(text) } else { list::decode(text) };
+    let decoded = match dump::find(text) {
+        _ if byte_string::is_byte_string(text) => byte_string::decode(text),
+        Some(dump) => dump::decode(dump),
+        None => list::decode(text),
+    };
     let decoded = decoded.and_then(|bytes| {
         if bytes.is_empty() { mistake(&text[..0], "there are no hex digits") } else { Ok(bytes) }
     });
     decoded.map_err(|Mistake { part, message }| {
-        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        let start = offset_in(text, part);
         HexError { range: start..start + part.len(), message }
     })
+}
+
+/// Where `part`, a slice of `text`, starts in it.
+fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
 }
 
 /// Appends the bytes of an even number of hex digits.
@@ -44,7 +54,18 @@ fn append<'t>(bytes: &mut Vec<u8>, digits: &'t str) -> Result<(), Mistake<'t>> {
     let start = bytes.len();
     bytes.resize(start + digits.len() / 2, 0);
     ::hex::decode_to_slice(digits, &mut bytes[start..])
-        .or_else(|_| mistake(digits, "an odd number of hex digits could be split into bytes in two ways; write two digits a byte"))
+        .or_else(|_| mistake(digits, "an odd number of digits may be decimal, or split into bytes in two ways; write two hex digits a byte"))
+}
+
+/// What follows the comment that starts `text`, if one does.
+fn after_comment(text: &str) -> Option<&str> {
+    match text.as_bytes() {
+        [b'#', ..] | [b'/', b'/', ..] => {
+            Some(text.trim_start_matches(|next| !matches!(next, '\n' | '\r')))
+        }
+        [b'/', b'*', ..] => Some(text[2..].split_once("*/")?.1),
+        _ => None,
+    }
 }
 
 /// The lines that are neither blank nor comments.
