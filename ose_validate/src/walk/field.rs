@@ -3,6 +3,9 @@
 use super::{AddressFault, Span};
 
 pub(crate) trait Visitor<'a> {
+    /// If not, the walk need not carry them through its recursion.
+    const READS_OFFSETS: bool = true;
+
     #[inline]
     fn field(&mut self, _: Field<'a>) {}
 

@@ -4,8 +4,10 @@ use super::{Kind, Problem, Span, Visitor, Walker, address, scan};
 use crate::Dialect;
 use crate::limits::MAX_DEPTH;
 
-/// In [`WIDTHS`], a tag that takes more than stepping over its bytes.
-const SPECIAL: u8 = u8::MAX;
+/// In [`WIDTHS`], the tags that take more than stepping over their bytes.
+const TEXT: u8 = 0xfd;
+const BLOB: u8 = 0xfe;
+const SPECIAL: u8 = 0xff;
 
 /// The width of each tag's argument. A table look-up keeps a run of numbers free of branches.
 #[expect(clippy::indexing_slicing, reason = "evaluated at compile time")]
@@ -17,6 +19,8 @@ const WIDTHS: [u8; 256] = {
             b'T' | b'F' | b'N' | b'I' => 0,
             b'i' | b'f' | b'r' | b'm' => 4,
             b'h' | b't' | b'd' => 8,
+            b's' | b'S' => TEXT,
+            b'b' => BLOB,
             _ => SPECIAL,
         };
         tag += 1;
@@ -31,7 +35,7 @@ fn width(tag: u8) -> u8 {
 
 fn is_known(tag: u8, dialect: Dialect) -> bool {
     width(tag) != SPECIAL
-        || b"sSbc[]".contains(&tag)
+        || b"c[]".contains(&tag)
         || (dialect == Dialect::Ose && b"CkH".contains(&tag))
 }
 
@@ -49,7 +53,7 @@ fn swallowed_tags(address: &[u8]) -> Option<usize> {
 
 // Even the rare paths are inlined, and call out only with plain slices. A call that took a `Span`
 // would keep every span in memory, with an offset that validation never reads.
-impl<'a, V: Visitor<'a>> Walker<V> {
+impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
     #[inline(always)]
     pub fn message(&mut self, mut rest: Span<'a>, depth: usize) {
         let is_whole = self.address(&mut rest).and_then(|address| {
@@ -68,7 +72,7 @@ impl<'a, V: Visitor<'a>> Walker<V> {
 
     #[inline(always)]
     fn address(&mut self, rest: &mut Span<'a>) -> Option<Span<'a>> {
-        if rest.bytes.first() != Some(&b'/') && self.dialect == Dialect::Osc {
+        if rest.bytes.first() != Some(&b'/') && self.dialect() == Dialect::Osc {
             self.fault(*rest, Problem::NoSlash);
             // A forgotten slash leaves the rest worth reading. Anything else is not a message.
             rest.bytes.first().filter(|byte| matches!(byte, b' '..=b'~'))?;
@@ -101,10 +105,9 @@ impl<'a, V: Visitor<'a>> Walker<V> {
         let tags = all_tags.after(1);
         for (index, &tag) in tags.bytes.iter().enumerate() {
             let read = match (width(tag), tag) {
-                (SPECIAL, b's' | b'S') => {
-                    self.string(rest, Kind::Argument(tag), scan::text).map(drop)
-                }
-                (SPECIAL, b'b') => self.blob(rest, tags.after(index)),
+                (width @ ..TEXT, _) => self.fixed(rest, tag, width, tags.after(index)).map(drop),
+                (TEXT, _) => self.string(rest, Kind::Argument(tag), scan::text).map(drop),
+                (BLOB, _) => self.blob(rest, tags.after(index)),
                 (SPECIAL, b'[') => {
                     if open_arrays == 0 {
                         outermost = index;
@@ -121,7 +124,6 @@ impl<'a, V: Visitor<'a>> Walker<V> {
                     Some(())
                 }
                 (SPECIAL, _) => self.rare_argument(rest, tag, tags.after(index)),
-                (width, _) => self.fixed(rest, tag, width, tags.after(index)).map(drop),
             };
             read?;
         }
@@ -155,7 +157,7 @@ impl<'a, V: Visitor<'a>> Walker<V> {
     #[inline(always)]
     fn rare_argument(&mut self, rest: &mut Span<'a>, tag: u8, tags: Span<'a>) -> Option<()> {
         super::cold();
-        match (tag, self.dialect) {
+        match (tag, self.dialect()) {
             (b'c', dialect) => {
                 let character = self.fixed(rest, tag, 4, tags)?;
                 if dialect == Dialect::Osc && character.size() > Some(0x7f) {
@@ -191,6 +193,19 @@ impl<'a, V: Visitor<'a>> Walker<V> {
 
     #[inline(always)]
     fn blob(&mut self, rest: &mut Span<'a>, tags: Span<'a>) -> Option<()> {
+        let Some(len) = scan::ordinary_blob_len(rest.bytes) else {
+            return self.faulty_blob(rest, tags);
+        };
+        let mut padding = rest.take(len.wrapping_add(7) & !3)?;
+        self.field(padding.take(4)?, Kind::BlobSize);
+        self.field(padding.take(len)?, Kind::Argument(b'b'));
+        self.field(padding, Kind::Padding { is_clean: true });
+        Some(())
+    }
+
+    #[inline(always)]
+    fn faulty_blob(&mut self, rest: &mut Span<'a>, tags: Span<'a>) -> Option<()> {
+        super::cold();
         let start = *rest;
         let Some(word) = rest.take(4) else {
             self.ran_out(start, Problem::Truncated { tag: b'b', needed: 4 }, tags);
@@ -206,24 +221,18 @@ impl<'a, V: Visitor<'a>> Walker<V> {
 
         let needed = shown.len().wrapping_neg() % 4;
         let padding = rest.take_up_to(needed);
-        // The padding is the low bytes of the blob's last word.
-        let last_word =
-            start.first(start.len().wrapping_sub(rest.len())).bytes.last_chunk().copied();
-        let dirt = last_word.map_or(0, u32::from_be_bytes) & !(u32::MAX << needed.wrapping_mul(8));
         let missing = needed.wrapping_sub(padding.len());
-        let is_clean = missing == 0 && dirt == 0;
+        let is_clean = missing == 0 && [0; 3].starts_with(padding.bytes);
         self.field(padding, Kind::Padding { is_clean });
         data?;
-        if !is_clean {
-            self.fault(padding, Problem::Padding { missing });
-        }
+        self.fault(padding, Problem::Padding { missing });
         Some(())
     }
 
     /// Tags that run on into the data also run out of bytes; then the first bad tag is the cause.
     #[inline(always)]
     fn ran_out(&mut self, rest: Span<'a>, problem: Problem, tags: Span<'a>) {
-        match first_unknown(tags.bytes, self.dialect) {
+        match first_unknown(tags.bytes, self.dialect()) {
             Some(index) => self.fault(tags.after(index), Problem::UnknownTag),
             None => self.fault(rest, problem),
         }
@@ -263,7 +272,7 @@ impl<'a, V: Visitor<'a>> Walker<V> {
             self.field(*rest, Kind::Padding { is_clean: false });
             return None;
         }
-        if self.dialect == Dialect::Osc && kind != Kind::TypeTags {
+        if self.dialect() == Dialect::Osc && kind != Kind::TypeTags {
             if !text.bytes.is_ascii() {
                 self.fault(text, Problem::NonAscii);
             }

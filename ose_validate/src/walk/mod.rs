@@ -23,9 +23,19 @@ pub(crate) const MARKER: &[u8; 8] = b"#bundle\0";
 /// The marker and the time tag.
 pub(crate) const BUNDLE_HEADER_LEN: usize = 16;
 
-pub(crate) struct Walker<V> {
+pub(crate) struct Walker<V, D = Dialect> {
     pub visitor: V,
-    dialect: Dialect,
+    dialect: D,
+}
+
+/// The usual dialect as a type, so that a walk with it never has to ask.
+#[derive(Clone, Copy)]
+struct AlwaysOsc;
+
+impl From<AlwaysOsc> for Dialect {
+    fn from(_: AlwaysOsc) -> Self {
+        Self::Osc
+    }
 }
 
 /// What a packet needs to know of the bundles around it.
@@ -43,8 +53,18 @@ impl Nesting {
 }
 
 pub(crate) fn is_faultless(packet: &[u8], dialect: Dialect) -> bool {
+    match dialect {
+        Dialect::Osc => is_faultless_in(packet, AlwaysOsc),
+        other => is_faultless_in(packet, other),
+    }
+}
+
+#[inline(never)]
+fn is_faultless_in(packet: &[u8], dialect: impl Copy + Into<Dialect>) -> bool {
     struct Faultless(bool);
     impl Visitor<'_> for Faultless {
+        const READS_OFFSETS: bool = false;
+
         #[inline]
         fn fault(&mut self, _: Fault<'_>) {
             self.0 = false;
@@ -55,9 +75,14 @@ pub(crate) fn is_faultless(packet: &[u8], dialect: Dialect) -> bool {
     walker.visitor.0
 }
 
-impl<'a, V: Visitor<'a>> Walker<V> {
-    pub fn new(visitor: V, dialect: Dialect) -> Self {
+impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
+    pub fn new(visitor: V, dialect: D) -> Self {
         Self { visitor, dialect }
+    }
+
+    #[inline(always)]
+    fn dialect(&self) -> Dialect {
+        self.dialect.into()
     }
 
     /// Walks a packet that stands alone.
@@ -79,9 +104,9 @@ impl<'a, V: Visitor<'a>> Walker<V> {
     #[inline(always)]
     pub fn packet(&mut self, packet: Span<'a>, nesting: Nesting) {
         let is_bundle = packet.bytes.first() == Some(&b'#')
-            && (self.dialect == Dialect::Osc || packet.bytes.starts_with(MARKER));
+            && (self.dialect() == Dialect::Osc || packet.bytes.starts_with(MARKER));
         if is_bundle {
-            self.bundle(packet.bytes, packet.offset, nesting)
+            self.bundle(packet.bytes, if V::READS_OFFSETS { packet.offset } else { 0 }, nesting)
         } else {
             self.message(packet, nesting.depth)
         }
@@ -110,7 +135,7 @@ impl<'a, V: Visitor<'a>> Walker<V> {
         let Some(tag) = rest.take(8) else { return self.give_up(*rest, Problem::NoTimeTag) };
         self.field(tag, Kind::TimeTag);
         let time = u64::from_be_bytes(*tag.bytes.first_chunk()?);
-        if time < outer.time && self.dialect == Dialect::Osc {
+        if time < outer.time && self.dialect() == Dialect::Osc {
             self.fault(tag, Problem::TimeOrder { outer: outer.time });
         }
         Some(Nesting { depth: outer.depth.wrapping_add(1), time })

@@ -42,6 +42,15 @@ pub(super) fn ordinary_len(bytes: &[u8], marks: impl Fn(u64) -> u64) -> Option<u
     }
 }
 
+/// The length of the data of the blob at the start of `bytes`, if that is there and its padding is zero.
+#[inline(always)]
+pub(super) fn ordinary_blob_len(bytes: &[u8]) -> Option<usize> {
+    const PADDING: [u32; 4] = [0, 0xff_ffff, 0xffff, 0xff];
+    let len = usize::try_from(u32::from_be_bytes(*bytes.first_chunk()?)).ok()?;
+    let last_word = *bytes.get(..len.checked_add(7)? & !3)?.last_chunk()?;
+    (u32::from_be_bytes(last_word) & PADDING.get(len % 4)? == 0).then_some(len)
+}
+
 /// The number of arguments, if `rest` is a message's tags and arguments, and those are up to seven
 /// of `i` and `f` with clean padding and no byte too few or too many.
 #[inline(always)]
@@ -70,7 +79,7 @@ pub(super) fn any_len(bytes: &[u8]) -> usize {
 
 /// A scan that gives up is still right, only slow, so no test of the walker would notice.
 #[cfg(test)]
-#[allow(clippy::indexing_slicing, clippy::arithmetic_side_effects)]
+#[allow(clippy::indexing_slicing, clippy::unwrap_used, clippy::arithmetic_side_effects)]
 mod tests {
     use alloc::vec::Vec;
 
@@ -107,6 +116,19 @@ mod tests {
                     ordinary_len(bytes, address),
                     len_by_bytes(bytes, |byte| matches!(byte, b'-'..=b'Z' | b'_'..=b'z'))
                 );
+            });
+        }
+    }
+
+    #[test]
+    fn blobs_are_measured_as_byte_by_byte() {
+        for (len, words) in (0..6).flat_map(|len| [(len, 0), (len, 1)]) {
+            variants(&[0, 0, 0, len, 7, 7, 7, 7, 7][..4 + usize::from(len)], words, |bytes| {
+                let len = u32::from_be_bytes(bytes[..4].try_into().unwrap()) as usize;
+                let padding = bytes[4..].get(len..len.next_multiple_of(4));
+                let is_ordinary =
+                    padding.is_some_and(|padding| padding.iter().all(|&byte| byte == 0));
+                assert_eq!(ordinary_blob_len(bytes), is_ordinary.then_some(len), "{bytes:?}");
             });
         }
     }

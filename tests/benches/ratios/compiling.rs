@@ -37,7 +37,7 @@ fn macros() -> String {
 fn notation(number: usize) -> String {
     let voice = |voice| format!("\"/synth/{voice}/parameters\"({number}, 440.5, \"lead\", true)");
     format!(
-        "bundle {{ {}, {}, {}, \"/samples/{number:04}\"(b\"twelve bytes\", 1, 2) }}",
+        "bundle {{ {}, {}, {}, \"/samples/{number:04}\"(b\"8 bytes!\", 1) }}",
         voice(1),
         voice(2),
         voice(3)
