@@ -58,7 +58,7 @@ fn thousand(dependencies: &str, expression: impl Fn(&str, &[u8]) -> String) -> i
         edits += 1;
         fs::write(
             folder.path().join("src/lib.rs"),
-            format!("{source}pub const EDIT: u32 = {edits};\n"),
+            format!("{}{source}", "// An edit that moves every line.\n".repeat(edits)),
         )
         .unwrap();
         cargo(folder.path(), "check");

@@ -1,5 +1,8 @@
 //! `check` and `regen`.
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use anyhow::{Result, bail};
 use ose_validate::internal::Count;
 
@@ -11,10 +14,15 @@ use crate::project::{Audit, Declared, Project, Regeneration};
 pub(super) fn check(args: &Check) -> Result<Verdict> {
     let project = Project::open(args.layout.manifest.as_deref())?;
     let declared = Declared::new(&args.layout, Some(&project))?.allowing(&args.judging.allow);
-    let layout = declared.layout()?;
+    // The outputs are read while the C compiler runs.
+    let (outputs, layout) = thread::scope(|scope| {
+        let layout = scope.spawn(|| declared.layout());
+        (project.read_outputs(), layout.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    });
+    let layout = layout?;
     let mut findings = Findings::new(&declared.allowed, args.judging.strict);
     Audit { project: &project, declared: &declared, layout: &layout, findings: &mut findings }
-        .check()?;
+        .check(outputs?)?;
     findings.conclude(
         &args.judging.reporting,
         all_match(project.manifest.fixtures.len(), layout.name()),

@@ -30,12 +30,28 @@ pub(crate) struct Regeneration {
     pub files: BTreeMap<PathBuf, Vec<u8>>,
 }
 
+/// Each fixture's outputs, as they are on disk.
+pub(crate) struct OutputsOfAll(Vec<Vec<Output>>);
+
+impl Project {
+    pub fn read_outputs(&self) -> Result<OutputsOfAll> {
+        let outputs = self.manifest.fixtures.iter().map(|fixture| self.outputs(fixture));
+        outputs.collect::<Result<_>>().map(OutputsOfAll)
+    }
+
+    fn outputs(&self, fixture: &Fixture) -> Result<Vec<Output>> {
+        fixture.outputs.iter().map(|path| Output::read(self.resolve(path.get_ref()))).collect()
+    }
+}
+
 impl Audit<'_> {
     /// Reports all that is stale, and returns each fixture's image by name.
-    pub fn check(&mut self) -> Result<BTreeMap<String, Vec<u8>>> {
+    pub fn check(
+        &mut self,
+        OutputsOfAll(outputs): OutputsOfAll,
+    ) -> Result<BTreeMap<String, Vec<u8>>> {
         let mut images = BTreeMap::new();
-        for fixture in &self.project.manifest.fixtures {
-            let outputs = self.outputs(fixture)?;
+        for (fixture, outputs) in self.project.manifest.fixtures.iter().zip(outputs) {
             let bytes = self.wanted(fixture, &outputs)?;
             if bytes.is_some() || fixture.capture.is_some() {
                 self.report_stale(fixture, &outputs, bytes.as_deref());
@@ -55,7 +71,7 @@ impl Audit<'_> {
             if !is_named && !named.is_empty() {
                 continue;
             }
-            let outputs = self.outputs(fixture)?;
+            let outputs = self.project.outputs(fixture)?;
             let mut bytes = self.wanted(fixture, &outputs)?;
             if fixture.capture.is_some() && (is_named || bytes.is_none()) {
                 bytes = self.capture(fixture, &outputs)?;
@@ -74,14 +90,6 @@ impl Audit<'_> {
         }
         self.project.find_orphans(self.findings);
         Ok(regeneration)
-    }
-
-    fn outputs(&self, fixture: &Fixture) -> Result<Vec<Output>> {
-        fixture
-            .outputs
-            .iter()
-            .map(|path| Output::read(self.project.resolve(path.get_ref())))
-            .collect()
     }
 
     fn read<'b>(&self, fixture: &Fixture, bytes: &'b [u8]) -> Image<'b> {

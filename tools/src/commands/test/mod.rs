@@ -88,7 +88,7 @@ pub(super) fn run(args: &Test) -> Result<Verdict> {
     let mut findings = Findings::new(&declared.allowed, args.judging.strict);
     let fixtures =
         Audit { project: &project, declared: &declared, layout: &layout, findings: &mut findings }
-            .check()?;
+            .check(project.read_outputs()?)?;
     if !findings.is_ok() {
         return findings.print(&args.judging.reporting);
     }

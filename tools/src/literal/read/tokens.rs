@@ -78,6 +78,15 @@ impl<'t> Tokens<'t> {
 
     /// Moves on for as long as the tokens are those of `code`, and returns whether all were.
     fn follow(&mut self, code: &str) -> bool {
+        // Most files are as we wrote them, and most tokens are no words.
+        match self.rest.strip_prefix(code) {
+            Some(rest) if code.ends_with(|last: char| last.is_ascii_punctuation()) => {
+                self.rest = skip_blanks(rest);
+                return true;
+            }
+            _ if self.rest.bytes().next() != code.bytes().next() => return false,
+            _ => {}
+        }
         let mut wanted = Tokens::new(code);
         while !wanted.rest.is_empty() {
             let mut ahead = *self;
