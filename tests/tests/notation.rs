@@ -180,6 +180,7 @@ fn comments_and_line_ends_do_not_count() {
     let clean = encode("bundle {\n\"/a\"(r\"x\ny\") }").unwrap();
     let saved = "\u{feff}//! top\r\n\r\nbundle { /* a */ // b\r\n/// c\r\n\"/a\"(r\"x\r\ny\"), }\r\n/// end";
     assert_eq!(encode(saved).unwrap(), clean);
+    assert_eq!(encode("sized \"/a\"(), // b\rsized \"/c\"()").unwrap_err().column(), Some(19));
 }
 
 #[test]
@@ -209,6 +210,11 @@ fn nesting_stops_at_128_levels() {
             );
         }
     }
+}
+
+#[test]
+fn siblings_are_no_nesting() {
+    assert!(encode(&format!("bundle {{ {} }}", "bundle {},".repeat(200))).is_ok());
 }
 
 #[test]

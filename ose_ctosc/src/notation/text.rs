@@ -24,6 +24,11 @@ pub fn parse_text<T: Send>(
         )));
     }
     let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
+    // It ends no comment, so it could hide all that follows.
+    if let Some(start) = text.find('\r') {
+        let message = "a carriage return stands alone; save the text with LF or CRLF line ends";
+        return Err(locate(&text, start..start + 1, message.into()));
+    }
     // proc-macro2 keeps a copy of all that a thread has lexed until the thread ends.
     thread::scope(|scope| {
         let lexer =

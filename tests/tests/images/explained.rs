@@ -2,6 +2,7 @@
 
 use ose_ctosc::{Arg, Bundle, ImageBuilder, Message, Packet};
 use ose_fixtures::{Layout, osc};
+use ose_validate::internal::{Image, Kind};
 use ose_validate::validate_image;
 
 use crate::{edited, five_registers, layout, rules};
@@ -21,11 +22,18 @@ fn context(address: &str, at: i32, bundle: impl AsRef<[u8]>, free: usize) -> Mes
     Message::new(address).args([0, 0, at + 36, total]).args(blobs)
 }
 
-/// A libose-2022 image with this working bundle.
-fn holding(elements: impl IntoIterator<Item: Into<Packet>>) -> Vec<u8> {
-    let working = Bundle::new().elements(elements).encode().unwrap();
-    let roots = [context("/sx", 16, osc! { bundle {} }, 16), context("/cx", 88, working, 0)];
+/// A libose-2022 image with this for `/cx`.
+fn roots(working: Message) -> Vec<u8> {
+    let roots = [context("/sx", 16, osc! { bundle {} }, 16), working];
     Packet::from(Bundle::new().elements(roots)).sized().encode().unwrap()
+}
+
+fn holding(elements: impl IntoIterator<Item: Into<Packet>>) -> Vec<u8> {
+    roots(context("/cx", 88, Bundle::new().elements(elements).encode().unwrap(), 0))
+}
+
+fn ints(count: usize) -> Vec<u8> {
+    Bundle::new().element(Message::new("").args(vec![0; count])).encode().unwrap()
 }
 
 fn table(bundle: impl AsRef<[u8]>, free: usize) -> Vec<u8> {
@@ -44,8 +52,10 @@ fn each_fault_is_explained() {
     };
     let (constant, scratch) = (with_blob("constant", 8), with_blob("scratch", 8));
     let no_registers = of_2022.with_registers(|_| false);
-    let ints =
-        |count| Bundle::new().element(Message::new("").args(vec![0; count])).encode().unwrap();
+    let larger_cache = edited(2023, "size = 256", "size = 260");
+    let small_cache = edited(2023, "size = 256", "size = 92");
+    let constant_int = edited(2023, "role = \"scratch\"", "role = \"constant\"");
+    let beside_table = |message| holding([context("/_0", 16, ints(30), 0), message]);
 
     let faults = [
         ("a wrong size word", patched(&old, &[(3, b"\x10")]), &of_2022),
@@ -65,8 +75,19 @@ fn each_fault_is_explained() {
         ("dirt far into the free space", far_dirt(), &of_2022),
         ("a stranger among the roots", patched(&old, &[(25, b"t")]), &of_2022),
         ("a second /sx", patched(&old, &[(97, b"s")]), &of_2022),
-        ("a context cut short", short_context(), &of_2022),
         ("a nested context", holding([context("/ab", 20, osc! { bundle {} }, 0)]), &of_2022),
+        ("a context cut short", roots(context("/cx", 88, [0; 12], 0)), &of_2022),
+        ("parent offsets", patched(&old, &[(47, b"\0"), (119, b"\0")]), &of_2022),
+        ("another cache size", young.clone(), &larger_cache),
+        ("a cache that would start with the image", old.clone(), &small_cache),
+        ("a constant int", patched(&new(&constant_int), &[(311, b"\x01")]), &constant_int),
+        (
+            "a host's context",
+            beside_table(context("/_h", 232, osc! { bundle {} }, 0)),
+            &no_registers,
+        ),
+        ("a host's context with older tags", vm(&of_2022), &of_2023),
+        ("a message among the registers", beside_table(Message::new("/_h")), &no_registers),
         ("a register with other tags", patched(&vm(&of_2022), &[(369, b"f")]), &of_2022),
         ("a table that leads astray", patched(&vm(&of_2022), &[(247, b"\0")]), &of_2022),
         ("a register too many", vm(&of_2022), &five_registers()),
@@ -96,12 +117,6 @@ fn far_dirt() -> Vec<u8> {
     patched(&image, &[(148 + 9000, b"!")])
 }
 
-fn short_context() -> Vec<u8> {
-    let cut = Message::new("/cx").args([0, 0, 124, 4]).args([b"", b""].map(Arg::from));
-    let roots = [context("/sx", 16, osc! { bundle {} }, 16), cut];
-    Packet::from(Bundle::new().elements(roots)).sized().encode().unwrap()
-}
-
 #[test]
 fn contexts_count_towards_the_limit_of_nesting() {
     // The outer bundle and the working bundle are the first two levels.
@@ -114,4 +129,14 @@ fn contexts_count_towards_the_limit_of_nesting() {
         rules(&validate_image(&image, &layout(2022)))
     };
     assert_eq!((rules_at(128), rules_at(129)), (vec![], vec!["limit"]));
+}
+
+#[test]
+fn a_vm_is_not_taken_for_a_context() {
+    let layout = layout(2022);
+    let as_context = |builder: ImageBuilder| {
+        rules(&Image::read(&builder.build().unwrap(), &layout, Some(Kind::Context)).report)
+    };
+    assert_eq!(as_context(ImageBuilder::vm(&layout)), ["context-unexpected"]);
+    assert_eq!(as_context(ImageBuilder::context(&layout)), [""; 0]);
 }

@@ -232,6 +232,10 @@ fn what_is_no_image_says_so() {
         ["context-missing"]
     );
     assert_eq!(rules(&validate_image(&vec![0; (256 << 20) + 4], &layout(2022))), ["limit"]);
+    assert_eq!(
+        rules(&validate_image(&vec![0; 256 << 20], &layout(2022))),
+        ["bundle-header", "image-size"]
+    );
     let swapped = [&image[..20], &image[92..], &image[20..92]].concat();
     assert_eq!(
         rules(&validate_image(&swapped, &layout(2022))),
