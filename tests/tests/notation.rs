@@ -213,6 +213,12 @@ fn nesting_stops_at_128_levels() {
 }
 
 #[test]
+fn an_operand_may_have_a_suffix() {
+    let suffixed = encode("\"\"(rgba(1i32, 2i64, 3u8, 4u32), char_bits(5u64))").unwrap();
+    assert_eq!(suffixed, b"\0\0\0\0,rc\0\x01\x02\x03\x04\0\0\0\x05");
+}
+
+#[test]
 fn siblings_are_no_nesting() {
     assert!(encode(&format!("bundle {{ {} }}", "bundle {},".repeat(200))).is_ok());
 }
@@ -244,6 +250,7 @@ fn sizes_past_the_limits_are_refused() {
         "the bytes pass the limit of 256 MiB"
     );
     let spaced = |len: usize| encode(&("\"\"()".to_owned() + &" ".repeat(len - 4)));
+    assert!(spaced(16 << 20).is_ok());
     assert_eq!(
         spaced((16 << 20) + 1).unwrap_err().to_string(),
         "the notation passes the limit of 16 MiB"
