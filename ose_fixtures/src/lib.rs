@@ -56,5 +56,5 @@ pub use {
 pub mod internal {
     pub use crate::assert::assert_eq;
     #[cfg(feature = "transforms")]
-    pub use crate::engine::Stage;
+    pub use crate::{engine::Stage, subject::WORKING_BUNDLE};
 }

@@ -7,7 +7,7 @@ use ose_validate::{Report, validate_image};
 use crate::judge::Terms;
 
 /// The name of `/cx`'s bundle, or of a bare one.
-pub(crate) const WORKING_BUNDLE: &str = "bundle";
+pub const WORKING_BUNDLE: &str = "bundle";
 
 #[derive(Clone)]
 pub(crate) struct Subject {

@@ -16,7 +16,9 @@ pub(crate) fn report(packet: &[u8], dialect: Dialect) -> Report {
     let mut report = Report::default();
     Walker::new(Reporter::new(&mut report, &String::new), dialect).whole(Span::new(packet));
     report.sort();
-    if let Some(hint) = hint::for_packet(packet).filter(|_| !report.is_ok()) {
+    if !report.is_ok()
+        && let Some(hint) = hint::for_packet(packet)
+    {
         report.help_all(&hint);
     }
     report

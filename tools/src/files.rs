@@ -61,6 +61,15 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// The paths under `folder` that match `pattern`.
+pub(crate) fn glob(folder: &Path, pattern: &str) -> Result<glob::Paths, glob::PatternError> {
+    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
+    // An editor's lock and swap files start with a dot.
+    let options =
+        glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    glob::glob_with(&pattern.to_string_lossy(), options)
+}
+
 /// Files that are written beside their targets, and put in place only when all are whole.
 #[derive(Default)]
 pub(crate) struct Batch(Vec<(NamedTempFile<()>, PathBuf)>);

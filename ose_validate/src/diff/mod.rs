@@ -15,7 +15,7 @@ use self::align::Change;
 pub(crate) use self::headline::Headline;
 use crate::limits::MAX_CHANGES;
 use crate::walk::{Span, is_faultless};
-use crate::{Dialect, Severity, hint, validate};
+use crate::{Dialect, hint, validate};
 
 /// How two packets differ, or `None` if their bytes are the same.
 ///
@@ -163,7 +163,7 @@ impl Difference {
 }
 
 fn describe_first_error(report: &crate::Report, start: usize) -> Option<String> {
-    let error = report.findings().iter().find(|finding| finding.severity == Severity::Error)?;
+    let error = report.first_error()?;
     Some(format!("{} ({} at {:#x})", error.message, error.rule, start + error.offset.unwrap_or(0)))
 }
 

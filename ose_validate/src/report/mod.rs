@@ -96,6 +96,10 @@ impl Report {
         }
     }
 
+    pub fn first_error(&self) -> Option<&Finding> {
+        self.findings().iter().find(|finding| finding.severity == Severity::Error)
+    }
+
     pub fn allow_all(self, rules: &[Rule]) -> Self {
         rules.iter().copied().fold(self, Self::allow)
     }

@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use ose_ctosc::internal::{Cursor, Literal, MAX_PACKET_LEN, Parser, SyntaxError, parse_text};
+use ose_fixtures::internal::WORKING_BUNDLE;
 use proc_macro2::Delimiter;
 
 use super::clause::{Clause, Expect, Returns, Start, Topic};
 use super::{Case, CaseFile, Code, Scoped};
 use crate::files;
 use crate::output::SourceError;
-
-const WORKING_BUNDLE: &str = "bundle";
 
 type Parsed<T> = Result<T, SyntaxError>;
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use ose_fixtures::internal::WORKING_BUNDLE;
 use ose_fixtures::{Failure, Fixture, Transform};
 use ose_layout::Layout;
 use ose_layout::internal::Identifier;
@@ -106,7 +107,7 @@ impl Bench<'_> {
     }
 
     fn new_image(&self, plan: &Plan<'_>) -> Result<Vec<u8>, ose_ctosc::Error> {
-        if plan.givens.iter().any(|&(name, _)| name != "bundle") {
+        if plan.givens.iter().any(|&(name, _)| name != WORKING_BUNDLE) {
             return FixtureKind::Vm.builder(&self.layout, None, plan.space).build();
         }
         let builder = ose_ctosc::ImageBuilder::context(&self.layout);

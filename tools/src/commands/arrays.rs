@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use ose_validate::Report;
-use ose_validate::internal::{Image, packet_regions};
+use ose_validate::internal::Image;
 
 use super::show::hex_view;
 use crate::cli::{Emit, Encode, Reporting, Writing};
@@ -54,12 +54,9 @@ fn write(literal: &Literal<'_>, writing: &Writing) -> Result<Verdict> {
             ensure_replaceable(path).and_then(|()| files::write(path, &literal.render(format)))?
         }
         // Raw bytes would be control characters there.
-        None if format == Format::Bin && std::io::stdout().is_terminal() => output::data(|out| {
-            hex_view(out, &Report::default(), |sink| match literal.image {
-                Some((image, _)) => image.regions(sink),
-                None => packet_regions(literal.bytes, sink),
-            })
-        })?,
+        None if format == Format::Bin && std::io::stdout().is_terminal() => {
+            output::data(|out| hex_view(out, &Report::default(), |sink| literal.regions(sink)))?
+        }
         None => output::data(|out| out.write_all(&literal.render(format)))?,
     }
     Ok(Verdict::Pass)

@@ -7,7 +7,7 @@ use anyhow::Result;
 use ose_validate::internal::{
     Frame, Frames, Framing, HexView, Image, Printable, Region, packet_regions,
 };
-use ose_validate::{Dialect, Finding, Report, Severity, show, validate};
+use ose_validate::{Dialect, Report, show, validate};
 
 use super::reading::{Reader, Shape, guess};
 use crate::cli::Show;
@@ -70,7 +70,7 @@ fn frame(
 ) -> io::Result<()> {
     let &Frame { number, offset, bytes, is_broken, .. } = frame;
     let report = validate(bytes, dialect);
-    let fault = match first_error(&report) {
+    let fault = match report.first_error() {
         _ if is_broken => ": its framing is broken".into(),
         Some(error) if !is_hex => format!(", is malformed: {}", Printable(&error.message)),
         _ => String::new(),
@@ -84,13 +84,9 @@ fn frame(
     }
 }
 
-fn first_error(report: &Report) -> Option<&Finding> {
-    report.findings().iter().find(|finding| finding.severity == Severity::Error)
-}
-
 /// Notation shows a fault without saying that it is one, and the hex view has no room for advice.
 fn mention_faults(report: &Report, are_marked: bool) {
-    let Some(error) = first_error(report) else { return };
+    let Some(error) = report.first_error() else { return };
     if !are_marked {
         output::status(
             CYAN,

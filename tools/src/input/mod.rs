@@ -34,13 +34,14 @@ pub(crate) enum Form {
 impl Form {
     /// The form that `argument`'s extension names.
     pub fn of(argument: &Path) -> Option<Self> {
-        match split_symbol(argument).0.extension()?.to_ascii_lowercase().to_str()? {
-            "bin" => Some(Self::Raw),
-            "hex" => Some(Self::Hex),
-            "h" | "c" => Some(Self::C),
-            "rs" => Some(Self::Rust),
-            "ctosc" => Some(Self::Ctosc),
-            _ => None,
+        let (path, _) = split_symbol(argument);
+        match (Format::of(&path), path.extension()?.to_ascii_lowercase().to_str()?) {
+            (Some(Format::Bin), _) => Some(Self::Raw),
+            (Some(Format::C), _) => Some(Self::C),
+            (Some(Format::Rust), _) => Some(Self::Rust),
+            (None, "hex") => Some(Self::Hex),
+            (None, "ctosc") => Some(Self::Ctosc),
+            (None, _) => None,
         }
     }
 }

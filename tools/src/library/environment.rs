@@ -9,6 +9,7 @@ use anyhow::Result;
 use ose_layout::internal::Compiler;
 
 use super::cache::{digest, file_digest};
+use crate::files;
 
 /// Variables through which the compiler finds other files.
 const COMPILER_VARIABLES: [&str; 6] =
@@ -56,13 +57,6 @@ pub(super) fn environment<'p>(
 
 /// As deep as an `#include` commonly reaches.
 fn headers_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let folder = glob::Pattern::escape(&folder.to_string_lossy());
-    let options =
-        glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-    let patterns = ["*.h", "*/*.h", "*/*/*.h"].map(|pattern| Path::new(&folder).join(pattern));
-    patterns
-        .into_iter()
-        .flat_map(move |pattern| glob::glob_with(&pattern.to_string_lossy(), options))
-        .flatten()
-        .flatten()
+    let patterns = ["*.h", "*/*.h", "*/*/*.h"];
+    patterns.into_iter().flat_map(|pattern| files::glob(folder, pattern)).flatten().flatten()
 }

@@ -143,16 +143,20 @@ impl<'a> Literal<'a> {
         format!("{what} of {} bytes.", self.bytes.len())
     }
 
+    /// Gives `sink` regions that cover the bytes exactly, in order.
+    pub fn regions(&self, sink: &mut dyn FnMut(Region<'a>)) {
+        match self.image {
+            Some((image, _)) => image.regions(sink),
+            None => packet_regions(self.bytes, sink),
+        }
+    }
+
     fn try_for_each_region(
         &self,
         mut write: impl FnMut(&Region<'_>) -> std::fmt::Result,
     ) -> std::fmt::Result {
         let mut result = Ok(());
-        let mut sink = |region| result = result.and_then(|()| write(&region));
-        match self.image {
-            Some((image, _)) => image.regions(&mut sink),
-            None => packet_regions(self.bytes, &mut sink),
-        }
+        self.regions(&mut |region| result = result.and_then(|()| write(&region)));
         result
     }
 }

@@ -123,9 +123,13 @@ impl Findings {
             object[name] = value.clone();
         }
         // JSON lets DEL and the C1 controls stand in a string, and a terminal obeys them.
-        let text = ('\x7f'..='\u{9f}').fold(object.to_string(), |text, control| {
-            text.replace(control, &format!("\\u{:04x}", u32::from(control)))
-        });
+        let mut text = String::new();
+        for character in object.to_string().chars() {
+            match character {
+                '\x7f'..='\u{9f}' => text += &format!("\\u{:04x}", u32::from(character)),
+                _ => text.push(character),
+            }
+        }
         data(|out| writeln!(out, "{text}"))
     }
 }

@@ -101,14 +101,10 @@ impl Project {
 
     /// The files that `patterns` match, in order. Each pattern must match one at least.
     pub fn glob(&self, patterns: &[Spanned<String>]) -> Result<Vec<PathBuf>> {
-        let root = glob::Pattern::escape(&self.resolve("").to_string_lossy());
-        // An editor's lock and swap files start with a dot.
-        let options =
-            glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let root = self.resolve("");
         let (mut paths, mut seen) = (Vec::new(), HashSet::new());
         for pattern in patterns {
-            let full = Path::new(&root).join(pattern.get_ref());
-            let matches = glob::glob_with(&full.to_string_lossy(), options)
+            let matches = files::glob(&root, pattern.get_ref())
                 .map_err(|error| self.error_at(pattern.span(), error.msg))?;
             let matches = matches.collect::<Result<Vec<_>, _>>()?;
             if matches.is_empty() {
