@@ -7,20 +7,21 @@
 //! - `<!-- file: PATH -->` writes the block to a file.
 //! - `<!-- run: COMMAND -->` runs a command that the page does not show.
 //!
-//! `SNAPSHOTS=overwrite` records what the commands print. Read the change before you commit it.
+//! `SNAPSHOTS=overwrite` records what the commands print, but never another exit code or verdict:
+//! write those by hand. Read the change before you commit it.
 
 #![cfg(target_os = "linux")]
 
+mod common;
+
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs, thread};
+
+use common::{repository, shell};
 
 const SEPARATOR: char = '\u{1e}';
 const PANIC: &str = "[exit 101]";
-
-fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
 
 /// The script for a page, and the page's text between its commands' outputs.
 fn parse(page: &str) -> (String, Vec<String>) {
@@ -64,29 +65,25 @@ fn parse(page: &str) -> (String, Vec<String>) {
     (script, texts)
 }
 
+/// Each command, with the lines of its output that say whether something passed. A command in a
+/// pipe has no exit code on the page, so these lines stand for it.
+fn verdicts(page: &str) -> Vec<Vec<&str>> {
+    fn verdict(line: &str) -> Option<&str> {
+        let is_exit_code = line.starts_with("[exit ") || line.starts_with("exit ");
+        let words = ["ok:", "FAILED:", "pass ", "FAIL  ", "known ", "skip "];
+        is_exit_code.then_some(line).or(words.into_iter().find(|word| line.starts_with(word)))
+    }
+    let blocks = page.split("```console").skip(1).filter_map(|rest| rest.split("\n```").next());
+    let commands = blocks.flat_map(|block| block.split("\n$ ").skip(1));
+    commands
+        .map(|text| text.lines().take(1).chain(text.lines().filter_map(verdict)).collect())
+        .collect()
+}
+
 fn run(page: &Path) {
-    let (script, texts) = parse(&fs::read_to_string(page).unwrap());
-    let (folder, tool) =
-        (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_BIN_EXE_ose-verify")));
-    let path = env::join_paths(
-        [tool.parent().unwrap().into()]
-            .into_iter()
-            .chain(env::split_paths(&env::var_os("PATH").unwrap())),
-    )
-    .unwrap();
-    let output = Command::new("sh")
-        .args(["-c", &script])
-        .current_dir(&folder)
-        .envs([
-            ("PATH", path.as_os_str()),
-            ("REPO", repository().as_os_str()),
-            ("LC_ALL", "C".as_ref()),
-        ])
-        .env_remove("CLICOLOR_FORCE")
-        .env_remove("NO_COLOR")
-        .stdin(Stdio::null())
-        .output()
-        .unwrap();
+    let recorded = fs::read_to_string(page).unwrap();
+    let (script, texts) = parse(&recorded);
+    let output = shell(&script, tempfile::tempdir().unwrap().path());
     let printed = String::from_utf8_lossy(&output.stdout);
     assert!(
         output.status.success() && !printed.contains(PANIC),
@@ -99,6 +96,12 @@ fn run(page: &Path) {
         .zip(printed.split(SEPARATOR))
         .flat_map(|(text, output)| [text, output])
         .collect();
+    let (recorded, found) = (verdicts(&recorded), verdicts(&actual));
+    let changed: Vec<_> = recorded.iter().zip(&found).filter(|(old, new)| old != new).collect();
+    assert!(
+        changed.is_empty(),
+        "{page:?} has other verdicts (recorded, found): {changed:#?}\n{actual}"
+    );
     snapbox::Assert::new()
         .action_env("SNAPSHOTS")
         .normalize_paths(false)

@@ -1,0 +1,8 @@
+//! A program written against any release still compiles and passes.
+
+extern crate renamed_macros as ose_ctosc_macros;
+
+#[allow(unsafe_code, clippy::all, clippy::undocumented_unsafe_blocks, reason = "it is frozen")]
+#[rustfmt::skip]
+#[path = "../releases/1/program.rs"]
+mod release_1;

@@ -1,0 +1,94 @@
+//! What users of each release stored or scripted still works. Nothing here can record new output.
+
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+/// Each release's folder, and a digest of all that is in it.
+const RELEASES: [(&str, &str); 1] = [("1", "67c7575d356546794cf382e0e40e1513")];
+
+#[derive(Deserialize)]
+struct Commands {
+    command: Vec<Command>,
+}
+
+#[derive(Deserialize)]
+struct Command {
+    run: String,
+    exit: i32,
+    json: Option<String>,
+}
+
+fn folder(release: &str) -> PathBuf {
+    common::repository().join("tests/releases").join(release)
+}
+
+/// A later release may add members, and reword texts.
+fn assert_has(found: &Value, promised: &Value, path: &str) {
+    match (found, promised) {
+        (Value::Object(found), Value::Object(promised)) => {
+            for (name, promised) in promised {
+                let path = format!("{path}.{name}");
+                assert_has(found.get(name).expect(&path), promised, &path);
+            }
+        }
+        (Value::Array(found), Value::Array(promised)) => {
+            assert_eq!(found.len(), promised.len(), "{path}: {found:#?}");
+            for (index, (found, promised)) in found.iter().zip(promised).enumerate() {
+                assert_has(found, promised, &format!("{path}[{index}]"));
+            }
+        }
+        (Value::String(_) | Value::Null, _) if promised == "<text or null>" => {}
+        (Value::Number(_), _) if promised == "<number>" => {}
+        _ => assert_eq!(found, promised, "{path}"),
+    }
+}
+
+#[test]
+fn every_command_of_every_release_works() {
+    for (release, _) in RELEASES {
+        let scratch = tempfile::tempdir().unwrap();
+        let copy = format!("cp -r \"$REPO\"/tests/releases/{release}/project .");
+        assert!(common::shell(&copy, scratch.path()).status.success());
+
+        let commands = fs::read_to_string(folder(release).join("commands.toml")).unwrap();
+        for Command { run, exit, json } in toml::from_str::<Commands>(&commands).unwrap().command {
+            let output = common::shell(&run, &scratch.path().join("project"));
+            let [stdout, stderr] =
+                [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+            assert_eq!(output.status.code(), Some(exit), "{run}\n{stdout}{stderr}");
+            if let Some(json) = json {
+                let found = serde_json::from_str(stdout.lines().next().expect(&run)).unwrap();
+                assert_has(&found, &serde_json::from_str(&json).unwrap(), &run);
+            }
+        }
+    }
+}
+
+fn hash(hasher: &mut blake3::Hasher, path: &Path) {
+    hasher.update(path.file_name().unwrap().as_encoded_bytes());
+    if path.is_file() {
+        hasher.update(&fs::read(path).unwrap());
+        return;
+    }
+    let mut entries: Vec<_> = path.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    entries.iter().for_each(|entry| hash(hasher, entry));
+}
+
+#[test]
+fn no_release_has_been_edited_or_left_out() {
+    for (release, digest) in RELEASES {
+        let mut hasher = blake3::Hasher::new();
+        hash(&mut hasher, &folder(release));
+        assert_eq!(&hasher.finalize().to_hex()[..32], digest, "release {release} has changed");
+    }
+    let folders = folder("").read_dir().unwrap().flatten().filter(|entry| entry.path().is_dir());
+    assert_eq!(folders.count(), RELEASES.len());
+}
