@@ -2,7 +2,7 @@
 
 use ose_fixtures::{Fixture, Layout};
 
-const SYMBOLS: &str = "fault new_context new_vm count top_address push_int push_string push_message drop dup swap find add lookup step";
+const SYMBOLS: &str = "fault new_context new_vm count top_address push_int push_string push_message drop dup swap find add lookup step run push_count push_address push_offset push_add";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=sample/include");

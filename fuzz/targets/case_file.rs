@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ose_verify_tests::invariants::case_file(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ose_verify::invariants::case_file(bytes));

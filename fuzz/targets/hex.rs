@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ose_verify_tests::invariants::hex(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ose_verify::invariants::hex(bytes));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ose_verify_tests::invariants::literal(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ose_verify::invariants::literal(bytes));

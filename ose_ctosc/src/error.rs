@@ -45,8 +45,7 @@ impl Error {
         Some(self.place.as_ref()?.column)
     }
 
-    /// The offending token, in the text without its byte order mark and with LF line ends.
-    #[doc(hidden)]
+    /// Where the offending token lies, in the text without its byte order mark and with LF line ends.
     pub fn byte_range(&self) -> Option<Range<usize>> {
         Some(self.place.as_ref()?.bytes.clone())
     }

@@ -14,23 +14,26 @@
 
 #![forbid(unsafe_code)]
 
-mod argument;
-#[doc(hidden)]
-mod draft;
+mod encoder;
 mod error;
+#[cfg(feature = "generate")]
+mod generate;
 #[cfg(feature = "images")]
 mod image;
 mod limits;
+#[cfg(any(feature = "tokens", feature = "generate"))]
+mod names;
 #[cfg(feature = "tokens")]
-#[doc(hidden)]
 mod notation;
-mod packet;
+#[cfg(feature = "proptest")]
+pub mod strategy;
+mod tree;
+mod variants;
 
-pub use argument::Arg;
 pub use error::Error;
 #[cfg(feature = "images")]
 pub use image::ImageBuilder;
-pub use packet::{Bundle, Message, Packet};
+pub use tree::{Arg, Blob, Bundle, Message, Other, Packet, Text, Value};
 
 /// The bytes that `notation` stands for: what `osc!` gives, at run time.
 ///
@@ -52,10 +55,23 @@ pub fn encode(notation: &str) -> Result<Vec<u8>, Error> {
 /// Shared with the other ose-verify crates. Not public API: any release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::draft::{Draft, HoleId, Mark, Patch, Splice, Spliced};
+    pub use crate::encoder::{Encoder, Mark, Patch, Splice, Spliced};
+    #[cfg(feature = "generate")]
+    pub use crate::generate::{Generator, distinct_bytes, distinct_text, smaller};
+    #[cfg(feature = "images")]
+    pub use crate::image::{Refill, RefillError};
     pub use crate::limits::{MAX_NOTATION_LEN, MAX_PACKET_LEN};
+    #[cfg(any(feature = "tokens", feature = "generate"))]
+    pub use crate::names::{Kind, Scalar};
     #[cfg(feature = "text")]
     pub use crate::notation::text::parse_text;
+    pub use crate::tree::{HoleId, Item};
+    pub use crate::variants::{Variant, variants};
     #[cfg(feature = "tokens")]
-    pub use crate::notation::{Cursor, Hole, HoleKind, Literal, Parser, Scalar, SyntaxError};
+    pub use crate::{
+        names::Resolver,
+        notation::{
+            Cursor, Hole, HoleKind, Literal, Parser, SyntaxError, check_depth, is_reserved,
+        },
+    };
 }

@@ -1,24 +1,26 @@
-//! A draft to a Rust expression. It names no crate but `core`, so `osc!` works under any name.
+//! Encoded bytes and their holes as a Rust expression. It names no crate but `core`, so `osc!` works under any name.
 
 use ose_ctosc::internal::{
-    Draft, Hole, HoleId, HoleKind, MAX_PACKET_LEN, Mark, Patch, Scalar, Spliced,
+    Encoder, Hole, HoleId, HoleKind, MAX_PACKET_LEN, Mark, Patch, Scalar, Spliced,
 };
-use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
-pub(crate) fn array(draft: &Draft, holes: &[Hole]) -> TokenStream {
+use crate::expressions::with_visible_groups;
+
+pub(crate) fn array(encoded: &Encoder, holes: &[Hole]) -> TokenStream {
     // One byte string is many times cheaper for rustc than a list of numbers.
-    let known = Literal::byte_string(&draft.bytes);
+    let known = Literal::byte_string(&encoded.bytes);
     if holes.is_empty() {
         return quote!((*#known));
     }
 
     let out = local("out");
-    let shifts = (0..draft.splices.len()).map(|index| shift_after(draft, holes, index));
+    let shifts = (0..encoded.splices.len()).map(|index| shift_after(encoded, holes, index));
     let template =
-        if draft.splices.is_empty() { quote!(*#known) } else { spliced(draft, holes, &known) };
+        if encoded.splices.is_empty() { quote!(*#known) } else { spliced(encoded, holes, &known) };
     // Expressions are evaluated in the order in which they were written.
-    let mut values: Vec<_> = draft
+    let mut values: Vec<_> = encoded
         .patches
         .iter()
         .filter_map(|patch| match *patch {
@@ -57,8 +59,8 @@ fn position(Mark { offset, splices }: Mark) -> TokenStream {
 }
 
 /// Defines the shift that splice `index` adds to.
-fn shift_after(draft: &Draft, holes: &[Hole], index: usize) -> TokenStream {
-    let splice = &draft.splices[index];
+fn shift_after(encoded: &Encoder, holes: &[Hole], index: usize) -> TokenStream {
+    let splice = &encoded.splices[index];
     let len = match splice.content {
         Spliced::Constant(HoleId(hole)) => {
             let (bytes, bind) = (local("bytes"), bind_bytes(&holes[hole]));
@@ -88,7 +90,7 @@ fn bind_bytes(Hole { kind, expression, span }: &Hole) -> TokenStream {
 }
 
 /// A constant expression for the bytes with every splice and size in place.
-fn spliced(draft: &Draft, holes: &[Hole], known: &Literal) -> TokenStream {
+fn spliced(encoded: &Encoder, holes: &[Hole], known: &Literal) -> TokenStream {
     let (out, rest, bytes) = (local("out"), local("rest"), local("bytes"));
     let copy_to = |at: Mark| {
         let at = position(at);
@@ -101,7 +103,7 @@ fn spliced(draft: &Draft, holes: &[Hole], known: &Literal) -> TokenStream {
 
     let mut steps = TokenStream::new();
     let mut start = Mark { offset: 0, splices: 0 };
-    for splice in &draft.splices {
+    for splice in &encoded.splices {
         steps.extend(copy_known(start, splice.at));
         if let Spliced::Constant(HoleId(hole)) = splice.content {
             steps.extend([bind_bytes(&holes[hole]), refuse_nul(&holes[hole]), copy_to(splice.at)]);
@@ -110,14 +112,14 @@ fn spliced(draft: &Draft, holes: &[Hole], known: &Literal) -> TokenStream {
     }
     let copy_rest = copy_to(start);
     steps.extend(quote!(let #bytes = #rest; #copy_rest));
-    for patch in &draft.patches {
+    for patch in &encoded.patches {
         if let Patch::Size { at, start, end } = *patch {
             let (start, end, copy) = (position(start), position(end), copy_to(at));
             steps.extend(quote!(let #bytes = &((#end - #start) as u32).to_be_bytes(); #copy));
         }
     }
 
-    let len = position(draft.mark());
+    let len = position(encoded.mark());
     quote!({
         const __OSC_LEN: usize = {
             ::core::assert!(#len <= #MAX_PACKET_LEN, "the packet passes the limit of 256 MiB");
@@ -163,31 +165,4 @@ fn value(hole: &Hole, at: Mark) -> TokenStream {
     let places = (0..scalar.width()).map(|byte| position(Mark { offset: at.offset + byte, ..at }));
     let expression = with_visible_groups(&hole.expression);
     quote!(let #value: #type_name = #expression; [#(#out[#places]),*] = #bytes;)
-}
-
-/// rustc forgets the invisible group around a `macro_rules!` fragment once a procedural macro has
-/// handled it, which would turn `$sum * 2` into `1 + 2 * 2`.
-fn with_visible_groups(expression: &TokenStream) -> TokenStream {
-    let is_colon =
-        |tree: &TokenTree| matches!(tree, TokenTree::Punct(punct) if punct.as_char() == ':');
-    let is_operator = |tree: TokenTree| match &tree {
-        TokenTree::Ident(word) => word == "as",
-        _ => matches!(tree, TokenTree::Punct(_)) && !is_colon(&tree),
-    };
-    let mut trees = expression.clone().into_iter().peekable();
-    let visible = std::iter::from_fn(|| {
-        let group = match trees.next()? {
-            TokenTree::Group(group) => group,
-            other => return Some(other),
-        };
-        // A type before `::` cannot stand in parentheses.
-        let needs_parentheses = group.delimiter() == Delimiter::None
-            && group.stream().into_iter().any(is_operator)
-            && !trees.peek().is_some_and(is_colon);
-        let delimiter = if needs_parentheses { Delimiter::Parenthesis } else { group.delimiter() };
-        let mut visible = Group::new(delimiter, with_visible_groups(&group.stream()));
-        visible.set_span(if needs_parentheses { Span::mixed_site() } else { group.span() });
-        Some(visible.into())
-    });
-    visible.collect()
 }

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod expand;
+mod expressions;
 
 use ose_ctosc::internal::{Cursor, Parser, SyntaxError};
 use proc_macro2::Span;
@@ -49,9 +50,9 @@ use quote::quote_spanned;
 /// ```
 #[proc_macro]
 pub fn osc(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    let mut parser = Parser::for_macro();
+    let mut parser = Parser::for_macro(expressions::split);
     match parser.stream(Cursor::new(input.into(), Span::call_site())) {
-        Ok(draft) => expand::array(&draft, &parser.into_holes()).into(),
+        Ok(encoded) => expand::array(&encoded, &parser.into_holes()).into(),
         Err(SyntaxError { span, message }) => {
             quote_spanned!(span=> ::core::compile_error!(#message)).into()
         }

@@ -26,6 +26,7 @@ macro_rules! assert_osc_eq {
     };
 }
 
+/// What [`assert_osc_eq!`] calls.
 #[track_caller]
 pub fn assert_eq(
     actual: &(impl AsRef<[u8]> + ?Sized),

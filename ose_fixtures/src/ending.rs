@@ -2,9 +2,12 @@ use std::fmt;
 use std::time::Duration;
 
 use ose_validate::internal::{Count, Printable};
+use serde::{Deserialize, Serialize};
+
+use crate::memory::Area;
 
 /// How a call ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Ending<T> {
     /// It returned this.
@@ -49,7 +52,7 @@ impl<T> fmt::Display for Ending<T> {
             Self::Aborted => f.write_str("aborted"),
             Self::OutOfBounds(access) => access.fmt(f),
             Self::Signalled(signal) => {
-                write!(f, "was killed by {}", crate::engine::signal_name(*signal))
+                write!(f, "was killed by {}", signal_name(*signal))
             }
             Self::Exited(code) => write!(f, "called exit({code}) and never returned"),
             Self::TimedOut(limit) => write!(f, "timed out after {limit:?} and was killed"),
@@ -59,10 +62,11 @@ impl<T> fmt::Display for Ending<T> {
 }
 
 /// The first access that a guard caught.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OutOfBounds {
     pub(crate) offset: isize,
-    pub(crate) image_len: usize,
+    pub(crate) area: Area,
+    pub(crate) area_len: usize,
     pub(crate) is_write: Option<bool>,
 }
 
@@ -83,18 +87,26 @@ impl fmt::Display for OutOfBounds {
         let verb = self
             .is_write
             .map_or("touched memory", |is_write| if is_write { "wrote" } else { "read" });
+        let Self { area, area_len, .. } = *self;
         match usize::try_from(self.offset) {
             Err(_) => {
-                write!(f, "{verb} {} before the image", Count(self.offset.unsigned_abs(), "byte"))
+                write!(f, "{verb} {} before the {area}", Count(self.offset.unsigned_abs(), "byte"))
             }
             Ok(offset) => {
-                let past = Count(offset + 1 - self.image_len, "byte");
+                let past = Count(offset + 1 - area_len, "byte");
                 write!(
                     f,
-                    "{verb} {past} past the end of the image (offset {offset} of {})",
-                    self.image_len
+                    "{verb} {past} past the end of the {area} (offset {offset} of {area_len})"
                 )
             }
         }
     }
+}
+
+fn signal_name(signal: i32) -> String {
+    #[cfg(unix)]
+    if let Ok(signal) = nix::sys::signal::Signal::try_from(signal) {
+        return signal.to_string();
+    }
+    format!("signal {signal}")
 }

@@ -3,6 +3,8 @@ use std::fmt::{self, Display, Formatter};
 use ose_validate::internal::Printable;
 use ose_validate::{Difference, Report};
 
+use crate::harm::Harm;
+
 /// Everything that was wrong with a fixture, a call or a suite.
 ///
 /// The alternate form, `{:#}`, has ANSI colours.
@@ -14,14 +16,15 @@ pub struct Failure {
 }
 
 /// A sentence, and what backs it up.
-#[derive(Clone)]
-pub(crate) struct Problem {
+#[derive(Clone, Debug)]
+pub struct Problem {
     title: String,
     evidence: Evidence,
     help: Option<String>,
+    pub(crate) harm: Option<Harm>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) enum Evidence {
     None,
     Findings(Report),
@@ -32,16 +35,28 @@ pub(crate) enum Evidence {
 }
 
 impl Problem {
+    /// With nothing to back it up.
     pub fn new(title: impl Into<String>) -> Self {
         Self::with(title, Evidence::None)
     }
 
-    pub fn with(title: impl Into<String>, evidence: Evidence) -> Self {
-        Self { title: title.into(), evidence, help: None }
+    /// Bytes that are not as expected.
+    pub fn differing(title: impl Into<String>, difference: Difference) -> Self {
+        Self::with(title, Evidence::Difference(difference.into()))
     }
 
+    pub(crate) fn with(title: impl Into<String>, evidence: Evidence) -> Self {
+        Self { title: title.into(), evidence, help: None, harm: None }
+    }
+
+    /// With what to do about it.
+    #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn harm(self, harm: impl Into<Option<Harm>>) -> Self {
+        Self { harm: harm.into(), ..self }
     }
 }
 
@@ -51,19 +66,9 @@ impl From<Problem> for Failure {
     }
 }
 
+#[doc(hidden)]
 impl Failure {
-    #[doc(hidden)]
-    pub fn saying(sentence: impl Into<String>) -> Self {
-        Problem::new(sentence).into()
-    }
-
-    #[doc(hidden)]
-    pub fn differing(title: &str, difference: Difference) -> Self {
-        Problem::with(title, Evidence::Difference(difference.into())).into()
-    }
-
     /// The same, with another remedy for its last problem.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_help(mut self, help: &str) -> Self {
         if let Some(last) = self.problems.last_mut() {
@@ -72,8 +77,14 @@ impl Failure {
         self
     }
 
+    /// What it shows the call to do, whatever was expected of it.
+    pub fn harms(&self) -> impl Iterator<Item = Harm> {
+        self.problems.iter().filter_map(|problem| problem.harm)
+    }
+}
+
+impl Failure {
     /// The first problem, in a line.
-    #[doc(hidden)]
     pub fn summary(&self) -> String {
         let Some(Problem { title, evidence, .. }) = self.problems.first() else {
             return String::new();
@@ -91,7 +102,7 @@ impl Failure {
 
 impl Display for Failure {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for (index, Problem { title, evidence, help }) in self.problems.iter().enumerate() {
+        for (index, Problem { title, evidence, help, .. }) in self.problems.iter().enumerate() {
             let (bold, plain) = if f.alternate() { ("\x1b[1m", "\x1b[0m") } else { ("", "") };
             writeln!(f, "{}{bold}{}{plain}", if index == 0 { "" } else { "\n" }, Printable(title))?;
             match evidence {

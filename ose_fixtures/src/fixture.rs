@@ -3,7 +3,6 @@ use std::sync::Arc;
 
 use ose_ctosc::ImageBuilder;
 use ose_layout::Layout;
-use ose_validate::internal::{Image, Kind, Part};
 
 use crate::failure::{Evidence, Problem};
 use crate::subject::Subject;
@@ -41,7 +40,12 @@ impl Fixture {
         Self::load_allowing(image, layout, &[])
     }
 
-    #[doc(hidden)]
+    /// The same for an image with a known fault: findings of `allowed` pass here. A transform of it
+    /// must [allow](Transform::allow) them too.
+    ///
+    /// # Errors
+    ///
+    /// The image breaks another rule.
     pub fn load_allowing(
         image: impl AsRef<[u8]>,
         layout: &Layout,
@@ -85,13 +89,7 @@ impl Fixture {
 
     /// A transform of the image as it is.
     pub fn transform<'a>(&self) -> Transform<'a> {
-        let image = Image::read(&self.image, &self.layout, None);
-        Transform::of(Subject {
-            bytes: self.image.to_vec(),
-            pointer: image.part(&Part::Working).and_then(|context| context.bundle_start),
-            layout: Some(self.layout.clone()),
-            is_vm: image.kind == Kind::Vm,
-        })
+        Transform::of(Subject::image(self.image.to_vec(), &self.layout))
     }
 
     /// Short for `transform().given(bundle)`.

@@ -10,34 +10,49 @@
 //! For a C library whose state is an OSC bundle, start from a `Fixture`. It needs the default
 //! features; without them the crate has just the two macros, the packet builder and [`validate`].
 
-#[doc(hidden)]
 mod assert;
 #[cfg(feature = "transforms")]
 mod ending;
 #[cfg(feature = "transforms")]
 mod engine;
+#[cfg(all(feature = "transforms", unix))]
+mod explore;
 #[cfg(feature = "transforms")]
 mod failure;
 #[cfg(feature = "transforms")]
 mod fixture;
 #[cfg(feature = "transforms")]
+mod harm;
+#[cfg(feature = "transforms")]
 mod judge;
 #[cfg(feature = "transforms")]
 mod limits;
 #[cfg(feature = "transforms")]
+mod memory;
+#[cfg(feature = "transforms")]
 mod outcome;
+#[cfg(feature = "transforms")]
+mod place;
 #[cfg(feature = "transforms")]
 mod subject;
 #[cfg(feature = "transforms")]
 mod suite;
 #[cfg(feature = "transforms")]
+mod tally;
+#[cfg(feature = "transforms")]
 mod transform;
 
-pub use ose_ctosc::{Arg, Bundle, Error as EncodeError, Message, Packet};
+#[cfg(all(feature = "transforms", unix))]
+pub use explore::{Explored, Explorer};
+#[cfg(feature = "proptest")]
+pub use ose_ctosc::strategy;
+pub use ose_ctosc::{Arg, Blob, Bundle, Error as EncodeError, Message, Packet, Text, Value};
 pub use ose_ctosc_macros::osc;
 #[cfg(feature = "headers")]
 pub use ose_layout::Headers;
-pub use ose_validate::{Dialect, Finding, Report, Rule, Severity, validate};
+pub use ose_validate::{
+    Dialect, Finding, Frame, Frames, Framing, Report, Rule, Severity, validate, validate_stream,
+};
 #[cfg(feature = "transforms")]
 pub use {
     ending::{Ending, OutOfBounds},
@@ -51,10 +66,23 @@ pub use {
     transform::Transform,
 };
 
-/// Shared with the macros and the other ose-verify crates. Not public API: any release may change it.
+/// Shared with the macros and with `ose_cases`. Not public API: any release may change it.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::assert::assert_eq;
+    #[cfg(all(feature = "transforms", unix))]
+    pub use crate::explore::{
+        Batch, Campaign, Discovery, Ground, Progress, Screening, Target, screen,
+    };
     #[cfg(feature = "transforms")]
-    pub use crate::{engine::Stage, subject::WORKING_BUNDLE};
+    pub use crate::{
+        engine::{Process, Run, Settings, Stage, run},
+        failure::Problem,
+        harm::Harm,
+        judge::{Expectation, Judge},
+        limits::{MAX_CALLS, MAX_WATCHED, SLEEP_LIMIT},
+        memory::Area,
+        place::Place,
+        subject::{Subject, Tolerance, rule_ids},
+    };
 }

@@ -1,11 +1,14 @@
 use std::fmt::{self, Debug};
 
+use serde::de::DeserializeOwned;
+
 use crate::assert::for_panic;
-use crate::engine::Phase;
+use crate::engine::Run;
 use crate::failure::Problem;
-use crate::judge::{Expectation, Trial};
-use crate::subject::WORKING_BUNDLE;
-use crate::suite::Tally;
+use crate::judge::{Expectation, Judge};
+use crate::place::Place;
+use crate::subject::Subject;
+use crate::tally::Tally;
 use crate::{Ending, Failure};
 
 /// A call that has been made, and what the test expects of it.
@@ -19,86 +22,107 @@ use crate::{Ending, Failure};
 ///   expectation of them or says that they [may change](crate::Transform::may_change).
 #[must_use = "nothing is checked until `assert` or `verify`"]
 pub struct Outcome<T> {
-    ending: Ending<T>,
-    trial: Trial,
+    record: Record,
+    /// One for each run.
+    endings: Vec<Ending<T>>,
     expectations: Expectations,
-    /// The run against the other guard, if it went differently. It must pass too.
-    other: Option<Box<Self>>,
     tally: Option<Tally>,
 }
 
-/// Panics if dropped unchecked, since that would be a test that cannot fail.
-#[derive(Default)]
-struct Expectations(Vec<Expectation>);
+/// A transform once it has run.
+pub(crate) struct Record {
+    pub subject: Subject,
+    pub may_change: Vec<Place>,
+    /// The first, and the one against the other guard if that went differently.
+    pub runs: Vec<Run>,
+    /// Why the call was not made.
+    pub mistake: Option<Failure>,
+}
+
+/// Those of each run. It panics if dropped unchecked, since that would be a test that cannot fail.
+struct Expectations(Vec<Vec<Expectation>>);
 
 impl Drop for Expectations {
     fn drop(&mut self) {
         assert!(
-            self.0.is_empty() || std::thread::panicking(),
+            self.0.iter().all(Vec::is_empty) || std::thread::panicking(),
             "these expectations were never checked: end with `.assert()`"
         );
     }
 }
 
+impl<T: DeserializeOwned> Outcome<T> {
+    pub(crate) fn new(mut record: Record, tally: Option<Tally>) -> Self {
+        let ending = |run: &mut Run| {
+            let result = run.results.last().map_or(&[][..], |result| result);
+            let ending = run.ending.clone().and_then(|()| match postcard::from_bytes(result) {
+                Ok(result) => Ending::Returned(result),
+                Err(error) => Ending::NotRun(format!("its result is not plain data: {error}")),
+            });
+            if let Ending::NotRun(reason) = &ending {
+                (run.ending, run.calls) = (Ending::NotRun(reason.clone()), Vec::new());
+            }
+            ending
+        };
+        let endings: Vec<_> = record.runs.iter_mut().map(ending).collect();
+        Self { expectations: Expectations(vec![Vec::new(); endings.len()]), record, endings, tally }
+    }
+}
+
 impl<T> Outcome<T> {
-    pub(crate) fn new(ending: Ending<T>, trial: Trial) -> Self {
-        Self { ending, trial, expectations: Expectations::default(), other: None, tally: None }
-    }
-
-    pub(crate) fn with(self, other: Option<Self>, tally: Option<Tally>) -> Self {
-        Self { other: other.map(Box::new), tally, ..self }
-    }
-
     /// How the call ended, and its result if it returned.
     pub fn ending(&self) -> &Ending<T> {
-        &self.ending
+        &self.endings[0]
     }
 
     /// The whole image as the call left it, even if it crashed.
     pub fn image(&self) -> &[u8] {
-        &self.trial.trace.after
+        let run = &self.record.runs[0];
+        run.calls.last().map_or(&run.last, |call| &call.after).image()
     }
 
-    /// What the call wrote to its standard output and error: the first and last 8 KiB.
+    /// What was written to standard output and error: the first and last 8 KiB of the set-up's, and
+    /// the same of the rest.
     pub fn output(&self) -> &str {
-        &self.trial.trace.output
-    }
-
-    /// Whether the call was reached, or else the set-up failed or nothing ran.
-    #[doc(hidden)]
-    pub fn was_called(&self) -> bool {
-        self.trial.trace.phase != Phase::SetUp
+        &self.record.runs[0].output
     }
 
     fn expect(self, expectation: Expectation) -> Self {
-        self.expect_of_each(&|_| expectation.clone())
+        self.expect_of_each(|_| expectation.clone())
     }
 
-    fn expect_of_each(mut self, expectation: &dyn Fn(&Ending<T>) -> Expectation) -> Self {
-        self.expectations.0.push(expectation(&self.ending));
-        self.other = self.other.map(|other| Box::new(other.expect_of_each(expectation)));
+    fn expect_of_each(mut self, expectation: impl Fn(&Ending<T>) -> Expectation) -> Self {
+        for (expectations, ending) in self.expectations.0.iter_mut().zip(&self.endings) {
+            expectations.push(expectation(ending));
+        }
         self
     }
 
     /// Expects the working bundle to be exactly `bundle`.
     pub fn expect_bundle(self, bundle: impl AsRef<[u8]>) -> Self {
-        self.expect_register(WORKING_BUNDLE, bundle)
+        self.expect(Expectation::Bundle {
+            place: Place::WorkingBundle,
+            bundle: bundle.as_ref().into(),
+        })
     }
 
     /// Expects a register, named as in `"stack"` or by its address, to hold exactly `bundle`.
     pub fn expect_register(self, name: &str, bundle: impl AsRef<[u8]>) -> Self {
-        self.expect(Expectation::Bundle { name: name.into(), bytes: bundle.as_ref().to_vec() })
+        self.expect(Expectation::Bundle {
+            place: Place::named(name),
+            bundle: bundle.as_ref().into(),
+        })
     }
 
     /// Expects the working context's status word, read big-endian. For a library that writes it in
     /// the host's order, expect `status.swap_bytes()`.
     pub fn expect_status(self, status: i32) -> Self {
-        self.expect_register_status(WORKING_BUNDLE, status)
+        self.expect(Expectation::Status { place: Place::WorkingBundle, status })
     }
 
     /// Expects a register's own status word.
     pub fn expect_register_status(self, name: &str, status: i32) -> Self {
-        self.expect(Expectation::Status { name: name.into(), status })
+        self.expect(Expectation::Status { place: Place::named(name), status })
     }
 
     /// Expects the call to return `expected`.
@@ -106,29 +130,21 @@ impl<T> Outcome<T> {
     where
         T: PartialEq<U> + Debug,
     {
-        self.expect_that(|result| {
-            (*result != expected).then(|| {
-                Failure::saying(format!("the result is {result:?}; expected {expected:?}"))
-            })
+        self.expect_of_each(|ending| match ending {
+            Ending::Returned(result) if *result != expected => Expectation::Result(Some(
+                Problem::new(format!("the result is {result:?}; expected {expected:?}")),
+            )),
+            _ => Expectation::Result(None),
         })
     }
 
-    /// Expects `judge` to find nothing wrong with the result.
-    #[doc(hidden)]
-    pub fn expect_that(self, judge: impl Fn(&T) -> Option<Failure>) -> Self {
-        self.expect_of_each(&|ending| {
-            let failure = if let Ending::Returned(result) = ending { judge(result) } else { None };
-            Expectation::OfResult(failure.and_then(|mut failure| failure.problems.pop()))
-        })
-    }
-
-    /// Expects what every call that returns owes, even if this one is to abort.
-    #[doc(hidden)]
+    /// Expects a valid image and no change that the test does not mention. A call that returns owes
+    /// that anyway; beside [`expect_abort`](Self::expect_abort) this asks it of one that aborts.
     pub fn expect_unchanged(self) -> Self {
         self.expect(Expectation::Unchanged)
     }
 
-    /// Expects the call to abort, with `text` in its output. `""` matches any abort.
+    /// Expects the call to abort, having printed `text` itself. `""` matches any abort.
     pub fn expect_abort(self, text: &str) -> Self {
         self.expect(Expectation::Abort { text: text.into() })
     }
@@ -147,20 +163,15 @@ impl<T> Outcome<T> {
         let expectations = std::mem::take(&mut self.expectations.0);
         if let Some(tally) = &self.tally {
             // With no expectation it still asserts that nothing changed.
-            tally.count(expectations.len().max(1));
+            tally.count(expectations[0].len().max(1));
         }
-        let problems =
-            self.trial.problems(&self.ending.and_then(|_| Ending::Returned(())), &expectations);
-        let of_other = self.other.map_or(Ok(()), |other| other.verify());
-        if !problems.is_empty() {
-            return Err(Failure { problems, output: self.trial.trace.output });
+        let Record { subject, may_change, runs, mistake } = &self.record;
+        mistake.clone().map_or(Ok(()), Err)?;
+        let judge = Judge { subject, may_change: std::slice::from_ref(may_change), watched: &[] };
+        if let Some(warning) = judge.warning(&runs[0]) {
+            eprintln!("warning: {warning}");
         }
-        of_other.map_err(|mut failure| {
-            let why =
-                "it passed its first run and failed its second, with the image at another address";
-            failure.problems.push(Problem::new(why));
-            failure
-        })
+        judge.verdict(runs, |run| vec![expectations[run].clone()])
     }
 
     /// Checks everything. With no expectation, it asserts that the call changed nothing.
@@ -215,7 +226,7 @@ impl<T> Outcome<T> {
 impl<T: Debug> Debug for Outcome<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Outcome")
-            .field("ending", &self.ending)
+            .field("ending", self.ending())
             .field("output", &self.output())
             .finish_non_exhaustive()
     }

@@ -1,13 +1,12 @@
-use std::cell::RefCell;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::rc::Rc;
 
 use ose_validate::internal::Count;
 
 use crate::assert::for_panic;
 use crate::engine::panic_message;
 use crate::failure::{Evidence, Problem};
+use crate::tally::{Counts, Tally};
 use crate::{Failure, Transform};
 
 /// A table or sweep of named cases in one `#[test]`. It goes on after a failure, and ends with
@@ -68,7 +67,7 @@ impl<'a> Suite<'a> {
     pub fn case(&mut self, name: impl Into<String>, body: impl FnOnce(&Case<'a>)) -> &mut Self {
         let case = Case { name: name.into(), start: self.start.clone(), tally: Tally::default() };
         let ended = catch_unwind(AssertUnwindSafe(|| body(&case)));
-        let Counts { assertions, mut failures } = case.tally.0.take();
+        let Counts { assertions, mut failures } = case.tally.take();
         match ended {
             Err(payload) => failures
                 .push(Problem::new(format!("it panicked: {}", panic_message(&*payload))).into()),
@@ -169,7 +168,8 @@ impl<'a> Case<'a> {
     pub fn assert_osc_eq(&self, actual: impl AsRef<[u8]>, expected: impl AsRef<[u8]>) {
         self.tally.count(1);
         if let Some(difference) = ose_validate::diff(&expected, &actual) {
-            self.tally.fail(Failure::differing("the packet is not as expected:", difference));
+            self.tally
+                .fail(Problem::differing("the packet is not as expected:", difference).into());
         }
     }
 }
@@ -177,25 +177,5 @@ impl<'a> Case<'a> {
 impl fmt::Debug for Case<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Case").field("name", &self.name).finish_non_exhaustive()
-    }
-}
-
-/// What one case has asserted, shared with the transforms that it starts.
-#[derive(Clone, Default)]
-pub(crate) struct Tally(Rc<RefCell<Counts>>);
-
-#[derive(Default)]
-struct Counts {
-    assertions: usize,
-    failures: Vec<Failure>,
-}
-
-impl Tally {
-    pub fn count(&self, assertions: usize) {
-        self.0.borrow_mut().assertions += assertions;
-    }
-
-    pub fn fail(&self, failure: Failure) {
-        self.0.borrow_mut().failures.push(failure);
     }
 }

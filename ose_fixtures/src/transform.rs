@@ -1,17 +1,17 @@
 use std::fmt;
-use std::mem::take;
 use std::rc::Rc;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::engine::{self, Run, Settings, Stage};
-use crate::failure::{Evidence, Problem};
-use crate::judge::{Terms, Trial};
-use crate::subject::{Subject, WORKING_BUNDLE};
-use crate::suite::Tally;
-use crate::{Ending, Fixture, Guards, Outcome, Rule, WorkingBundle};
+use crate::engine::{self, Process, Run, Settings, Stage};
+use crate::failure::Problem;
+use crate::outcome::Record;
+use crate::place::Place;
+use crate::subject::Subject;
+use crate::tally::Tally;
+use crate::{Failure, Fixture, Guards, Outcome, Rule, WorkingBundle};
 
 type Hook<'a> = Rc<dyn Fn(&mut WorkingBundle<'_>) + 'a>;
 
@@ -24,70 +24,74 @@ type Hook<'a> = Rc<dyn Fn(&mut WorkingBundle<'_>) + 'a>;
 /// such as writing a file, happens twice. The child has only the calling thread. It may allocate,
 /// but must not wait for a lock or a lazy value that another thread could have held at the fork;
 /// if it does, it times out. It may print and panic, and its output is shown only in a failure.
+/// A process that it starts is killed when it ends, unless that has left its process group.
 #[derive(Clone)]
 #[must_use = "nothing runs until `when` or `run`"]
 pub struct Transform<'a> {
     subject: Subject,
     settings: Settings,
-    terms: Terms,
+    may_change: Vec<Place>,
     set_up: Vec<Hook<'a>>,
     tear_down: Vec<Hook<'a>>,
     /// The first mistake in describing the call. It is reported like any other failure.
-    mistake: Option<Problem>,
+    mistake: Option<Failure>,
     pub(crate) tally: Option<Tally>,
 }
 
 impl<'a> Transform<'a> {
     pub(crate) fn of(subject: Subject) -> Self {
-        let (settings, terms) = (Settings::default(), Terms::default());
+        let (settings, may_change) = (Settings::default(), Vec::new());
         let (set_up, tear_down) = (Vec::new(), Vec::new());
-        Self { subject, settings, terms, set_up, tear_down, mistake: None, tally: None }
+        Self { subject, settings, may_change, set_up, tear_down, mistake: None, tally: None }
     }
 
     /// A call on a bundle with no context around it: a size word, then the bytes that the pointer
     /// points to, as `osc! { sized bundle { … } }` gives them. They may be malformed.
     pub fn bare(sized_bundle: impl AsRef<[u8]>) -> Self {
         let bytes = sized_bundle.as_ref().to_vec();
-        let mistake =
-            (bytes.len() < 4).then(|| Problem::new("a bare bundle starts with its size word"));
-        Self { mistake, ..Self::of(Subject::without_context(bytes, Some(4))) }
+        let mistake = (bytes.len() < 4)
+            .then(|| Problem::new("a bare bundle starts with its size word").into());
+        Self { mistake, ..Self::of(Subject::bare(bytes)) }
     }
 
     /// A call whose bundle is a null pointer, or that takes none.
     pub fn null() -> Self {
-        Self::of(Subject::without_context(Vec::new(), None))
+        Self::of(Subject::default())
     }
 
     /// Puts `bundle` in place of a context's working bundle.
     pub fn given(self, bundle: impl AsRef<[u8]>) -> Self {
-        self.given_register(WORKING_BUNDLE, bundle)
+        self.give(&Place::WorkingBundle, bundle.as_ref())
     }
 
     /// Puts `bundle` in a VM's register, named as in `"stack"` or by its address.
-    pub fn given_register(mut self, name: &str, bundle: impl AsRef<[u8]>) -> Self {
+    pub fn given_register(self, name: &str, bundle: impl AsRef<[u8]>) -> Self {
+        self.give(&Place::named(name), bundle.as_ref())
+    }
+
+    fn give(mut self, place: &Place, bundle: &[u8]) -> Self {
         if self.mistake.is_none() {
-            self.mistake = self.subject.fill(name, bundle.as_ref()).err().map(Problem::new);
+            self.mistake = self.subject.give(place, bundle).err();
         }
         self
     }
 
     /// Lets a known fault pass: findings of `rule` do not fail this call.
     pub fn allow(mut self, rule: Rule) -> Self {
-        self.terms.allowed.push(rule);
+        self.subject.tolerance.allowed.push(rule);
         self
     }
 
     /// Lets the call change something that the test has no expectation of: `"bundle"` or `"status"`
     /// of the working context, or both of a register or of the context at an address.
     pub fn may_change(mut self, name: &str) -> Self {
-        self.terms.free.push(name.into());
+        self.may_change.push(Place::named(name));
         self
     }
 
-    /// Lets no warning pass in the image.
-    #[doc(hidden)]
-    pub fn strict(mut self, is_strict: bool) -> Self {
-        self.terms.is_strict = is_strict;
+    /// Lets no warning pass in the image, as `--strict` does.
+    pub fn strict(mut self) -> Self {
+        self.subject.tolerance.is_strict = true;
         self
     }
 
@@ -144,8 +148,9 @@ impl<'a> Transform<'a> {
         limit: usize,
         step: impl Fn(&mut WorkingBundle<'_>) -> bool,
     ) -> Outcome<usize> {
-        if self.subject.layout.is_none() {
-            self.mistake = Some(Problem::new("only a fixture can be validated after each step"));
+        if self.subject.layout().is_none() {
+            self.mistake =
+                Some(Problem::new("only a fixture can be validated after each step").into());
         }
         self.between_hooks(|stage| {
             let mut has_more = true;
@@ -157,59 +162,30 @@ impl<'a> Transform<'a> {
     }
 
     fn between_hooks<T: Serialize + DeserializeOwned>(
-        mut self,
+        self,
         call: impl Fn(&mut Stage<'_>) -> T,
     ) -> Outcome<T> {
-        let (set_up, tear_down) = (take(&mut self.set_up), take(&mut self.tear_down));
-        self.settings.is_rust = true;
-        self.staged(|stage| {
+        let Self { subject, settings, may_change, set_up, tear_down, mistake, tally } = self;
+        let body = |stage: &mut Stage<'_>| {
             set_up.iter().for_each(|hook| hook(stage.bundle()));
-            stage.begin_call(!set_up.is_empty());
+            stage.begin_call();
             let result = call(stage);
             stage.end_call(!tear_down.is_empty());
             tear_down.iter().rev().for_each(|hook| hook(stage.bundle()));
-            // A child exits without flushing. If this fails, only some output is lost.
-            let _ = std::io::Write::flush(&mut std::io::stdout());
-            result
-        })
-    }
-
-    /// The engine's entrance: `body` is set-up, call and tear-down, and tells the stage which is which.
-    #[doc(hidden)]
-    pub fn staged<T: Serialize + DeserializeOwned>(
-        self,
-        body: impl Fn(&mut Stage<'_>) -> T,
-    ) -> Outcome<T> {
-        let mistake = self.mistake.clone().or_else(|| self.malformed_given());
-        let serialise = |stage: &mut Stage<'_>| {
-            postcard::to_allocvec(&body(stage)).expect("the result is plain data")
+            stage.report(&postcard::to_allocvec(&result).expect("the result is plain data"));
         };
-        let (run, other) = match &mistake {
-            Some(_) => (Run::not_made("it was given an unusable image"), None),
-            None => engine::run(&self.subject, &self.terms, &self.settings, &serialise),
+        let mistake = mistake.or_else(|| subject.ensure_valid().err());
+        let runs = match mistake {
+            Some(_) => vec![Run::not_made("it was given an unusable image")],
+            None => engine::run(
+                &subject,
+                &settings,
+                Process { runs_rust: true, ..Process::default() },
+                &body,
+            ),
         };
-        let other = other.map(|run| outcome(run, self.subject.clone(), self.terms.clone(), None));
-        outcome(run, self.subject, self.terms, mistake).with(other, self.tally)
+        Outcome::new(Record { subject, may_change, runs, mistake }, tally)
     }
-
-    fn malformed_given(&self) -> Option<Problem> {
-        let findings = Evidence::Findings(self.subject.faults(&self.subject.bytes, &self.terms)?);
-        let help = "if that is what the test is about, allow the rule";
-        Some(Problem::with("the image is malformed before the call:", findings).help(help))
-    }
-}
-
-fn outcome<T: DeserializeOwned>(
-    Run { ending, trace }: Run,
-    subject: Subject,
-    terms: Terms,
-    mistake: Option<Problem>,
-) -> Outcome<T> {
-    let ending = ending.and_then(|bytes| match postcard::from_bytes(&bytes) {
-        Ok(result) => Ending::Returned(result),
-        Err(error) => Ending::NotRun(format!("its result is not plain data: {error}")),
-    });
-    Outcome::new(ending, Trial { subject, trace, terms, mistake })
 }
 
 impl From<&Fixture> for Transform<'_> {

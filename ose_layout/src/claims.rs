@@ -3,18 +3,40 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Layout;
-use crate::declaration::{Address, Identifier};
+use crate::declaration::{Address, Identifier, Register};
 
-/// The macros that a set of headers defines, among those that were asked for.
-pub type Constants = BTreeMap<Identifier, Value>;
+/// The constants that a set of headers declares, among those that were asked for.
+pub type Constants = BTreeMap<Identifier, Constant>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What the headers say of one name.
+#[derive(Clone, Debug)]
+pub struct Constant {
+    /// It is undefined if the basis is unknown.
+    pub value: Value,
+    /// How they say it.
+    pub basis: Basis,
+}
+
+/// How the headers state a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// As a macro of plain numbers or text, or not at all.
+    Macro,
+    /// Through an enum or a `const` variable whose value they give.
+    Variable,
+    /// Through a variable whose value is elsewhere, such as an `extern` one.
+    Unknown,
+}
+
+/// The value of a constant.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
+    /// An integer.
     Int(i64),
+    /// A string.
     Text(String),
+    /// There is no such constant.
     Undefined,
 }
 
@@ -31,29 +53,47 @@ impl fmt::Display for Value {
 /// The smallest kind of image that a macro bears on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
+    /// Every image.
     Context,
+    /// Only a VM.
     Vm,
 }
 
 /// The value that a macro must have for the layout to be right.
 #[derive(Clone, Debug)]
 pub struct Claim {
+    /// The macro, or the variable.
     pub name: Identifier,
+    /// What the layout implies.
     pub value: Value,
+    /// What it is, in words.
     pub meaning: String,
+    /// Which images depend on it.
     pub scope: Scope,
+    /// It is a string, and not an integer.
     pub is_text: bool,
+    /// How the headers stated it, if the layout is from headers.
+    pub basis: Basis,
 }
 
-struct Claims {
+struct Claims<'l> {
+    layout: &'l Layout,
     list: Vec<Claim>,
     scope: Scope,
 }
 
-impl Claims {
+impl Claims<'_> {
     fn add(&mut self, name: Option<&Identifier>, value: Value, meaning: &str, is_text: bool) {
         let Some(name) = name.cloned() else { return };
-        self.list.push(Claim { name, value, meaning: meaning.into(), scope: self.scope, is_text });
+        let basis = self.layout.basis_of(&name);
+        self.list.push(Claim {
+            name,
+            value,
+            meaning: meaning.into(),
+            scope: self.scope,
+            is_text,
+            basis,
+        });
     }
 
     fn int(&mut self, name: Option<&Identifier>, value: i64, meaning: &str) {
@@ -80,7 +120,7 @@ impl Layout {
     #[doc(hidden)]
     pub fn claims(&self) -> Vec<Claim> {
         let context = &self.declaration().context;
-        let mut claims = Claims { list: Vec::new(), scope: Scope::Context };
+        let mut claims = Claims { layout: self, list: Vec::new(), scope: Scope::Context };
         for field in &context.fields {
             claims.size(
                 field.size_macro.as_ref(),
@@ -131,7 +171,25 @@ impl Layout {
                 register.size,
                 &format!("fixed size of {}", register.name),
             );
+            if let Some(flag) =
+                register.size_flag().filter(|flag| self.basis_of(flag) == Basis::Variable)
+            {
+                claims.size(
+                    Some(&flag),
+                    register.size,
+                    &format!("flag for the size of {}", register.name),
+                );
+            }
         }
         claims.list
+    }
+}
+
+impl Register {
+    /// The flag from which libose takes the register's size: `OSE_CONF_VM_STACK_SIZE` for
+    /// `OSEVM_STACK_SIZE`. It is a macro even where the size is an `extern` variable.
+    pub(crate) fn size_flag(&self) -> Option<Identifier> {
+        let rest = self.size_macro.as_ref()?.as_str().strip_prefix("OSEVM_")?;
+        format!("OSE_CONF_VM_{rest}").try_into().ok()
     }
 }

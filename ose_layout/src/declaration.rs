@@ -1,12 +1,14 @@
 //! The layout file format, as types.
 
+#![expect(missing_docs, reason = "the manual's page on layouts describes each key")]
+
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// The contents of a layout file.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Declaration {
     pub version: u32,
@@ -15,7 +17,7 @@ pub struct Declaration {
     pub vm: Vm,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Context {
     pub header: String,
@@ -32,7 +34,7 @@ pub struct Context {
 }
 
 /// One argument of a context message.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Field {
     pub name: String,
@@ -48,7 +50,7 @@ pub struct Field {
     pub offset_macro: Option<Identifier>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Tag {
     #[serde(rename = "i")]
     Int,
@@ -65,7 +67,7 @@ impl Tag {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// Always holds its initial value.
@@ -81,7 +83,7 @@ pub enum Role {
     FreeSpace,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Vm {
     pub header: String,
@@ -91,7 +93,7 @@ pub struct Vm {
     pub registers: Vec<Register>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Table {
     pub address: Address,
@@ -102,7 +104,7 @@ pub struct Table {
     pub leading: Vec<i32>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Register {
     pub name: Identifier,
@@ -127,7 +129,7 @@ impl Declaration {
 }
 
 /// A name that is safe to write into C or Rust.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(try_from = "String")]
 pub struct Identifier(String);
 
@@ -158,7 +160,7 @@ impl fmt::Display for Identifier {
 }
 
 /// A context's address: three visible characters, so that it fills one word.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(try_from = "String")]
 pub struct Address(String);
 

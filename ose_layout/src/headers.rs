@@ -1,15 +1,11 @@
 use std::collections::BTreeMap;
-use std::ffi::{CStr, OsString};
-use std::fmt::Write;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::claims::{Claim, Constants, Value};
-use crate::compiler::Compiler;
-use crate::object_file::ObjectFile;
+use crate::c::{Compiler, Wanted};
+use crate::claims::{Constant, Constants, Value};
 use crate::select::select;
 use crate::{Error, Layout};
-
-const SYMBOL_PREFIX: &str = "ose_verify_probe_";
 
 /// A library's C headers, and the flags that it is built with.
 ///
@@ -64,8 +60,11 @@ impl Headers {
     }
 
     fn select_among(&self, candidates: &[Layout]) -> Result<Layout, Error> {
-        let compiler = Compiler::from_env()?.with(self.flags());
-        select(candidates, &self.probe(candidates, &compiler)?)
+        self.select_with(candidates, &Compiler::from_env()?.with(self.flags()))
+    }
+
+    fn search_path(&self) -> impl Iterator<Item = &PathBuf> {
+        std::iter::once(&self.dir).chain(&self.includes)
     }
 }
 
@@ -73,10 +72,6 @@ impl Headers {
 impl Headers {
     pub fn dir(&self) -> &Path {
         &self.dir
-    }
-
-    pub fn search_path(&self) -> impl Iterator<Item = &PathBuf> {
-        std::iter::once(&self.dir).chain(&self.includes)
     }
 
     pub fn flags(&self) -> Vec<OsString> {
@@ -91,28 +86,35 @@ impl Headers {
             .collect()
     }
 
-    /// The value of every macro that a candidate makes a claim about, from one compilation.
-    /// `compiler` must already have [`Self::flags`].
-    pub fn probe(&self, candidates: &[Layout], compiler: &Compiler) -> Result<Constants, Error> {
-        let mut source = String::new();
-        for header in self.header_names(candidates)? {
-            writeln!(source, "#include <{header}>").expect("a String takes any text");
-        }
-        let claims: BTreeMap<_, _> = candidates
-            .iter()
-            .flat_map(Layout::claims)
-            .map(|claim| (claim.name.clone(), claim))
-            .collect();
-        source.extend(claims.values().map(definition));
+    /// The one of `candidates` that agrees with the headers, as `compiler` reads them. It must
+    /// already have [`Self::flags`].
+    pub fn select_with(&self, candidates: &[Layout], compiler: &Compiler) -> Result<Layout, Error> {
+        select(candidates, &self.constants(candidates, compiler)?)
+    }
 
-        let object =
-            compiler.compile(&source, &format!("the headers in {}", self.dir.display()))?;
-        let data = object.data()?;
-        let read = |claim: Claim| {
-            let bytes = data.get(format!("{SYMBOL_PREFIX}{}", claim.name).as_str())?;
-            Some((claim.name, if claim.is_text { text(bytes) } else { int(bytes)? }))
-        };
-        Ok(claims.into_values().filter_map(read).collect())
+    fn constants(&self, candidates: &[Layout], compiler: &Compiler) -> Result<Constants, Error> {
+        let includes: String = self
+            .header_names(candidates)?
+            .iter()
+            .map(|header| format!("#include <{header}>\n"))
+            .collect();
+        let claims =
+            candidates.iter().flat_map(Layout::claims).map(|claim| (claim.name, claim.is_text));
+        let registers = candidates.iter().flat_map(|layout| &layout.declaration().vm.registers);
+        let flags = registers.filter_map(|register| Some((register.size_flag()?, false)));
+        let wanted: BTreeMap<_, _> = claims.chain(flags).collect();
+        let wanted: Vec<_> =
+            wanted.into_iter().map(|(name, is_text)| Wanted { name, is_text }).collect();
+
+        let subject = format!("the headers in {}", self.dir.display());
+        let mut constants = compiler.constants(&includes, &wanted, &subject)?;
+        for constant in constants.values_mut() {
+            // On a 32-bit target, a negative offset that involves `sizeof` is a large unsigned number.
+            if let Constant { value: Value::Int(int), .. } = constant {
+                *int = u32::try_from(*int).map_or(*int, |word| word.cast_signed().into());
+            }
+        }
+        Ok(constants)
     }
 
     /// The headers to include. Each must be in our folders, or a copy that is installed on the
@@ -134,27 +136,4 @@ impl Headers {
         }
         Ok(names)
     }
-}
-
-fn definition(Claim { name, is_text, .. }: &Claim) -> String {
-    let symbol = format!("{SYMBOL_PREFIX}{name}");
-    let definition = if *is_text {
-        format!("const char {symbol}[] = {name};")
-    } else {
-        ObjectFile::define_int(&symbol, name.as_str())
-    };
-    // `#line` makes the compiler name the macro when its value is not a constant.
-    format!("#ifdef {name}\n#line 1 \"the value of {name}\"\n{definition}\n#endif\n")
-}
-
-fn text(bytes: &[u8]) -> Value {
-    Value::Text(
-        CStr::from_bytes_until_nul(bytes).unwrap_or_default().to_string_lossy().into_owned(),
-    )
-}
-
-fn int(bytes: &[u8]) -> Option<Value> {
-    let int = ObjectFile::int(bytes)?;
-    // On a 32-bit target, a negative offset that involves `sizeof` is a large unsigned number.
-    Some(Value::Int(u32::try_from(int).map_or(int, |word| word.cast_signed().into())))
 }

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
@@ -7,7 +8,8 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
-use crate::declaration::{Declaration, Field, Register, Role};
+use crate::claims::Basis;
+use crate::declaration::{Declaration, Field, Identifier, Register, Role};
 use crate::limits::MAX_FILE_LEN;
 use crate::{Error, soundness};
 
@@ -31,7 +33,8 @@ static BUILTINS: LazyLock<[Layout; 3]> = LazyLock::new(|| {
 pub struct Layout {
     declaration: Arc<Declaration>,
     source: Arc<str>,
-    from_headers: bool,
+    /// The constants that are not plain macros, if headers have been read.
+    bases: Option<Arc<BTreeMap<Identifier, Basis>>>,
 }
 
 impl Layout {
@@ -96,7 +99,9 @@ impl Layout {
 
     /// The distance from a context's size word to the `#` of its bundle.
     pub fn bundle_offset(&self) -> usize {
-        let tags = (self.type_tags().len() + 1).next_multiple_of(WORD);
+        let letters = self.fields().iter().filter(|field| field.tag.is_some()).count();
+        // With the comma and the NUL.
+        let tags = (letters + 2).next_multiple_of(WORD);
         let (size_word, address) = (WORD, WORD);
         size_word + address + tags + self.span_to_bundle(0)
     }
@@ -134,7 +139,7 @@ impl Layout {
 
     /// Whether headers were read and agree with every claim.
     pub fn is_from_headers(&self) -> bool {
-        self.from_headers
+        self.bases.is_some()
     }
 
     /// The length of a context that holds an empty bundle and has no free space.
@@ -156,8 +161,25 @@ impl Layout {
         layout
     }
 
-    pub(crate) fn as_headers_state_it(&self, declaration: Declaration) -> Self {
-        Self { declaration: Arc::new(declaration), source: self.source.clone(), from_headers: true }
+    /// The layout with this declaration, which another process has taken from one.
+    pub fn from_declaration(declaration: Declaration) -> Self {
+        Self { declaration: Arc::new(declaration), source: "".into(), bases: None }
+    }
+
+    pub(crate) fn as_headers_state_it(
+        &self,
+        declaration: Declaration,
+        bases: BTreeMap<Identifier, Basis>,
+    ) -> Self {
+        Self {
+            source: self.source.clone(),
+            bases: Some(bases.into()),
+            ..Self::from_declaration(declaration)
+        }
+    }
+
+    pub(crate) fn basis_of(&self, name: &Identifier) -> Basis {
+        self.bases.as_ref().and_then(|bases| bases.get(name).copied()).unwrap_or(Basis::Macro)
     }
 }
 
@@ -180,7 +202,7 @@ impl FromStr for Layout {
         }
         let declaration = toml::from_str(source).map_err(syntax)?;
         soundness::check(&declaration).map_err(Error::new)?;
-        Ok(Self { declaration: Arc::new(declaration), source: source.into(), from_headers: false })
+        Ok(Self { source: source.into(), ..Self::from_declaration(declaration) })
     }
 }
 

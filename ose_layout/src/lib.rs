@@ -9,22 +9,16 @@
 
 #![forbid(unsafe_code)]
 
-#[doc(hidden)]
-mod claims;
 #[cfg(feature = "headers")]
-#[doc(hidden)]
-mod compiler;
-#[doc(hidden)]
+mod c;
+mod claims;
 mod declaration;
 mod error;
 #[cfg(feature = "headers")]
 mod headers;
 mod layout;
 mod limits;
-#[cfg(feature = "headers")]
-#[doc(hidden)]
-mod object_file;
-#[doc(hidden)]
+#[cfg_attr(not(feature = "headers"), allow(dead_code, reason = "only headers select a layout"))]
 mod select;
 mod soundness;
 
@@ -36,11 +30,9 @@ pub use layout::Layout;
 /// Shared with the other ose-verify crates. Not public API: any release may change it.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::claims::{Claim, Constants, Scope, Value};
     #[cfg(feature = "headers")]
-    pub use crate::compiler::Compiler;
-    pub use crate::declaration::{Address, Declaration, Field, Identifier, Register, Role, Tag};
-    #[cfg(feature = "headers")]
-    pub use crate::object_file::ObjectFile;
-    pub use crate::select::{Disagreement, Mismatch, select};
+    pub use crate::c::{Compiler, ObjectFile, StringLiteral, Token, Tokens, Wanted, skip_blanks};
+    pub use crate::claims::{Basis, Claim, Constant, Scope, Value};
+    pub use crate::declaration::{Declaration, Field, Identifier, Register, Role, Tag};
+    pub use crate::select::Mismatch;
 }

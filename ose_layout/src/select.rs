@@ -1,8 +1,9 @@
 //! From header constants to the one layout that agrees with all of them.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::claims::{Constants, Value};
+use crate::claims::{Basis, Constant, Constants, Value};
 use crate::declaration::{Address, Declaration, Identifier};
 use crate::{Error, Layout, soundness};
 
@@ -11,18 +12,25 @@ use crate::{Error, Layout, soundness};
 pub struct Mismatch {
     /// The layout with the fewest disagreements.
     pub nearest: Layout,
+    /// Where they differ from it.
     pub disagreements: Vec<Disagreement>,
 }
 
+/// A constant that is not what a layout implies.
 #[derive(Clone, Debug)]
 pub struct Disagreement {
+    /// Its name.
     pub name: Identifier,
+    /// What it is, in words.
     pub meaning: String,
+    /// By the layout.
     pub expected: Value,
+    /// By the headers.
     pub found: Value,
 }
 
 impl Disagreement {
+    /// As a sentence.
     pub fn describe(&self, layout: &Layout) -> String {
         let Self { name, meaning, expected, found } = self;
         match expected {
@@ -46,11 +54,11 @@ impl fmt::Display for Mismatch {
 }
 
 /// The candidate that agrees with `constants` once it has taken their sizes and registers.
-pub fn select(candidates: &[Layout], constants: &Constants) -> Result<Layout, Error> {
+pub(crate) fn select(candidates: &[Layout], constants: &Constants) -> Result<Layout, Error> {
     let mut nearest: Option<Mismatch> = None;
     for candidate in candidates {
         let declaration = adopt(candidate.declaration().clone(), constants).map_err(Error::new)?;
-        let layout = candidate.as_headers_state_it(declaration);
+        let layout = candidate.as_headers_state_it(declaration, bases(candidate, constants));
         let disagreements = disagreements(&layout, candidates, constants);
         if disagreements.is_empty() {
             soundness::check(layout.declaration()).map_err(|cause| {
@@ -65,11 +73,36 @@ pub fn select(candidates: &[Layout], constants: &Constants) -> Result<Layout, Er
     Err(nearest.map_or_else(|| Error::new("there is no layout to choose from"), Error::from))
 }
 
+fn is_unknown(name: Option<&Identifier>, constants: &Constants) -> bool {
+    name.and_then(|name| constants.get(name))
+        .is_some_and(|constant| constant.basis == Basis::Unknown)
+}
+
+/// How each constant was stated. A size's flag counts only where it stands in for the size.
+fn bases(layout: &Layout, constants: &Constants) -> BTreeMap<Identifier, Basis> {
+    let mut bases: BTreeMap<_, _> =
+        constants.iter().map(|(name, constant)| (name.clone(), constant.basis)).collect();
+    for register in &layout.declaration().vm.registers {
+        let Some(flag) = register
+            .size_flag()
+            .filter(|flag| bases.remove(flag).is_some_and(|basis| basis != Basis::Unknown))
+        else {
+            continue;
+        };
+        if is_unknown(register.size_macro.as_ref(), constants) {
+            bases.insert(flag, Basis::Variable);
+        }
+    }
+    bases
+}
+
 fn disagreements(layout: &Layout, rivals: &[Layout], constants: &Constants) -> Vec<Disagreement> {
-    let mut claims = layout.claims();
+    let own = layout.claims();
+    let mut claims: Vec<_> =
+        own.iter().filter(|claim| claim.basis != Basis::Unknown).cloned().collect();
     // A macro for a field that only a rival has rules this layout out.
     for mut claim in rivals.iter().flat_map(Layout::claims) {
-        if claims.iter().all(|own| own.name != claim.name) {
+        if own.iter().chain(&claims).all(|known| known.name != claim.name) {
             claim.value = Value::Undefined;
             claims.push(claim);
         }
@@ -77,7 +110,10 @@ fn disagreements(layout: &Layout, rivals: &[Layout], constants: &Constants) -> V
     claims
         .into_iter()
         .map(|claim| Disagreement {
-            found: constants.get(&claim.name).cloned().unwrap_or(Value::Undefined),
+            found: match constants.get(&claim.name) {
+                Some(Constant { basis: Basis::Unknown, .. }) => Value::Text("a variable".into()),
+                constant => constant.map_or(Value::Undefined, |constant| constant.value.clone()),
+            },
             name: claim.name,
             meaning: claim.meaning,
             expected: claim.value,
@@ -92,7 +128,7 @@ fn adopt(mut declaration: Declaration, constants: &Constants) -> Result<Declarat
         .as_ref()
         .and_then(|name| constants.get_key_value(name))
     {
-        Some((name, &Value::Int(int))) => usize::try_from(int)
+        Some((name, &Constant { value: Value::Int(int), .. })) => usize::try_from(int)
             .map(Some)
             .map_err(|_| format!("{name} is {int}; it cannot be negative")),
         _ => Ok(None),
@@ -105,7 +141,7 @@ fn adopt(mut declaration: Declaration, constants: &Constants) -> Result<Declarat
         .as_ref()
         .and_then(|name| constants.get_key_value(name))
     {
-        Some((name, Value::Text(text))) => {
+        Some((name, Constant { value: Value::Text(text), .. })) => {
             Address::try_from(text.clone()).map(Some).map_err(|cause| format!("{name}: {cause}"))
         }
         _ => Ok(None),
@@ -121,11 +157,16 @@ fn adopt(mut declaration: Declaration, constants: &Constants) -> Result<Declarat
         vm.table.address = address;
     }
     for register in &mut vm.registers {
-        if register.size_macro.is_some() {
+        if is_unknown(register.size_macro.as_ref(), constants) {
+            register.size = size(&register.size_flag())?.or(register.size);
+        } else if register.size_macro.is_some() {
             register.size = size(&register.size_macro)?;
         }
         match address(&register.address_macro)? {
             Some(address) => (register.address, register.present) = (address, true),
+            None if is_unknown(register.address_macro.as_ref(), constants) => {
+                register.present = true
+            }
             None => register.present &= register.address_macro.is_none(),
         }
     }

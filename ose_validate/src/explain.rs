@@ -4,9 +4,10 @@ use alloc::format;
 use alloc::string::{String, ToString};
 
 use crate::limits::{MAX_DEPTH, MAX_INPUT_LEN};
-use crate::print::{Count, Hex, Quoted, TimeTag};
+use crate::print::TimeTag;
 use crate::trail::{Trail, join};
 use crate::walk::{AddressFault, Fault, Field, Kind, Problem, Span, Visitor, Walker};
+use crate::words::{Count, Hex, Quoted};
 use crate::{Dialect, Finding, Report, Rule, hint};
 
 const FOUR_MORE_ZEROS: &str = "a string that fills its last word needs four more zeros";

@@ -13,9 +13,13 @@ const SLIP_ESCAPE: u8 = 0xdb;
 const SLIP_ESCAPED_END: u8 = 0xdc;
 const SLIP_ESCAPED_ESCAPE: u8 = 0xdd;
 
+/// How a stream is cut into packets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Framing {
+    /// Each packet follows its size, as on TCP.
     Size,
+    /// SLIP, as on a serial line.
     Slip,
 }
 
@@ -26,6 +30,7 @@ pub struct Frame<'a> {
     pub number: usize,
     /// Where the packet starts in the stream.
     pub offset: usize,
+    /// The packet, without its framing.
     pub bytes: &'a [u8],
     /// The framing is broken, and `bytes` are as the stream has them, size word and all.
     pub is_broken: bool,
@@ -42,6 +47,7 @@ pub struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
+    /// The packets of `stream`, which SLIP leaves overwritten.
     pub fn new(stream: &'a mut [u8], framing: Framing) -> Self {
         Self { rest: stream, offset: 0, count: 0, framing }
     }
@@ -146,7 +152,16 @@ impl Frame<'_> {
     }
 }
 
-/// Checks every packet of a stream. Offsets count from the start of the stream.
+/// Checks the framing and every packet of a stream. Offsets count from the start of the stream,
+/// which SLIP leaves overwritten.
+///
+/// ```
+/// use ose_validate::{Dialect, Framing, Rule, validate_stream};
+///
+/// let mut stream = *b"\xc0/a\0\0,\0\0\0\xc0/b\0\0,i\0\0\xc0";
+/// let report = validate_stream(&mut stream, Framing::Slip, Dialect::Osc);
+/// assert_eq!(report.findings()[0].rule, Rule::ArgumentTruncated);
+/// ```
 pub fn validate_stream(stream: &mut [u8], framing: Framing, dialect: Dialect) -> Report {
     let mut report = Report::default();
     let mut frames = Frames::new(stream, framing);

@@ -23,7 +23,6 @@ extern crate alloc;
 #[cfg(feature = "diff")]
 mod diff;
 mod explain;
-#[doc(hidden)]
 mod framing;
 mod hint;
 #[cfg(feature = "images")]
@@ -33,11 +32,13 @@ mod print;
 mod report;
 mod trail;
 mod walk;
+mod words;
 
 use core::fmt::Display;
 
 #[cfg(feature = "diff")]
 pub use diff::{Difference, diff};
+pub use framing::{Frame, Frames, Framing, validate_stream};
 #[cfg(feature = "images")]
 pub use image::validate_image;
 pub use report::{Finding, Report, Rule, Severity, UnknownRule};
@@ -80,9 +81,9 @@ pub fn show(packet: &(impl AsRef<[u8]> + ?Sized)) -> impl Display + '_ {
 pub mod internal {
     #[cfg(feature = "diff")]
     pub use crate::diff::diff_in;
-    pub use crate::framing::{Frame, Frames, Framing, validate_stream};
     #[cfg(feature = "images")]
     pub use crate::image::{Context, Image, Kind, Part, is_image, layout_of, validate_vm};
     pub use crate::limits::{MAX_INPUT_LEN, MAX_LISTED};
-    pub use crate::print::{Count, HexView, Printable, Region, packet_regions};
+    pub use crate::print::{Region, hex_view, packet_regions};
+    pub use crate::words::{Count, Printable};
 }

@@ -4,11 +4,9 @@
 pub(crate) const MAX_DEPTH: usize = 128;
 
 /// The longest packet or image.
-#[doc(hidden)]
 pub const MAX_INPUT_LEN: usize = 256 << 20;
 
 /// The most findings that a report keeps for each rule, and shows in all. It counts the rest.
-#[doc(hidden)]
 pub const MAX_LISTED: usize = 100;
 
 /// How often the printer tries to see past a wrong size word. Each try may read all that is left.

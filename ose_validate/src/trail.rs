@@ -4,8 +4,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use crate::print::Quoted;
 use crate::walk::{Field, Kind};
+use crate::words::Quoted;
 
 #[derive(Default)]
 pub(crate) struct Trail<'a> {
@@ -48,13 +48,8 @@ impl<'a> Trail<'a> {
     /// The path to the current element, and then to `part` of it.
     pub fn to(&self, part: &str) -> String {
         let indexes = self.elements.iter().filter_map(|begun| begun.checked_sub(1));
-        let elements: Vec<_> = indexes.map(|index| format!("element {index}")).collect();
-        let element = match self.address.map(Quoted) {
-            Some(address) if elements.is_empty() => address.to_string(),
-            Some(address) => format!("{} {address}", elements.join(", ")),
-            None => elements.join(", "),
-        };
-        join(&element, part)
+        let elements = indexes.fold(String::new(), |outer, index| to_element(&outer, index));
+        join(&with_address(&elements, self.address), part)
     }
 
     /// The path to the last field.
@@ -93,4 +88,18 @@ fn argument(index: usize, tag: u8) -> String {
 pub(crate) fn join(outer: &str, inner: &str) -> String {
     let comma = if outer.is_empty() || inner.is_empty() { "" } else { ", " };
     format!("{outer}{comma}{inner}")
+}
+
+/// The path to element `index` of the bundle at `outer`.
+pub(crate) fn to_element(outer: &str, index: usize) -> String {
+    join(outer, &format!("element {index}"))
+}
+
+/// The path to an element, with its address if it is a message.
+pub(crate) fn with_address(path: &str, address: Option<&[u8]>) -> String {
+    match address.map(Quoted) {
+        Some(address) if path.is_empty() => address.to_string(),
+        Some(address) => format!("{path} {address}"),
+        None => path.into(),
+    }
 }

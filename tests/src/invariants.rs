@@ -1,10 +1,10 @@
 //! What must hold for any bytes. The property tests and the fuzz targets both call these.
 
 use ose_layout::Layout;
-use ose_validate::internal::{
-    Frames, Framing, HexView, Image, Region, layout_of, packet_regions, validate_stream,
+use ose_validate::internal::{Image, Region, hex_view, layout_of, packet_regions};
+use ose_validate::{
+    Dialect, Frames, Framing, Report, Rule, show, validate, validate_image, validate_stream,
 };
-use ose_validate::{Dialect, Report, Rule, show, validate, validate_image};
 
 fn assert_printable(text: &str) {
     assert!(
@@ -28,18 +28,15 @@ fn assert_sound(report: &Report, len: usize) {
 fn assert_regions_cover<'a>(
     bytes: &'a [u8],
     report: &Report,
-    regions: impl FnOnce(&mut dyn FnMut(Region<'a>)),
+    regions: impl Fn(&mut dyn FnMut(Region<'a>)),
 ) {
-    let (mut covered, mut text) = (Vec::<u8>::new(), String::new());
-    let mut view = HexView::new(&mut text, report.findings());
+    let mut covered = Vec::<u8>::new();
     regions(&mut |region| {
         assert_eq!(region.offset, covered.len());
         covered.extend(region.bytes);
-        view.region(&region);
     });
-    view.finish().unwrap();
     assert_eq!(covered, bytes);
-    assert_printable(&text);
+    assert_printable(&hex_view(report.findings(), regions).to_string());
 }
 
 pub fn walker(bytes: &[u8]) {
@@ -132,38 +129,10 @@ pub fn framings(bytes: &[u8]) {
     );
 }
 
-/// The input as the tool would hand it to a parser.
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")
-}
-
 pub fn notation(bytes: &[u8]) {
     match ose_ctosc::encode(&String::from_utf8_lossy(bytes)) {
         Ok(bytes) if bytes.len() < 1 << 16 => print_then_encode(&bytes),
         Ok(_) => {}
         Err(error) => assert!(error.line() > Some(0) && error.column() > Some(0), "{error}"),
-    }
-}
-
-pub fn case_file(bytes: &[u8]) {
-    match ose_verify::fuzz::case_file(&text(bytes)) {
-        Ok(unit) => assert!(unit.ends_with("    0\n};\n")),
-        Err(message) => assert!(message.contains("fuzz.osetest:"), "{message}"),
-    }
-}
-
-/// Any text is read or refused, and any bytes come back from their hex.
-pub fn hex(bytes: &[u8]) {
-    let _ = ose_verify::fuzz::hex(&text(bytes));
-    let listed: String = bytes.iter().map(|byte| format!("{byte:#x}, ")).collect();
-    assert_eq!(ose_verify::fuzz::hex(&listed).unwrap_or_default(), bytes);
-}
-
-/// Any text is read or refused, and any bytes come back from their literals.
-pub fn literal(bytes: &[u8]) {
-    let _ = ose_verify::fuzz::read_literal(&text(bytes));
-    for literal in ose_verify::fuzz::write_literals(bytes) {
-        assert_printable(&literal);
-        assert_eq!(ose_verify::fuzz::read_literal(&literal).as_deref(), Some(bytes), "{literal}");
     }
 }

@@ -9,17 +9,7 @@ fn each_holds_every_invariant() {
             println!("{}", input.display());
             let bytes = std::fs::read(input).unwrap();
             use invariants::*;
-            for invariant in [
-                walker,
-                image,
-                print_then_encode,
-                diff,
-                notation,
-                case_file,
-                hex,
-                literal,
-                framings,
-            ] {
+            for invariant in [walker, image, print_then_encode, diff, notation, framings] {
                 invariant(&bytes);
             }
         }

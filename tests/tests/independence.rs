@@ -1,6 +1,51 @@
 //! No expected byte comes from the code under test, and that holds inside this project too.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use proc_macro2::{TokenStream, TokenTree};
+
+const CRATES: [&str; 7] = [
+    "ose_layout",
+    "ose_ctosc",
+    "ose_ctosc_macros",
+    "ose_validate",
+    "ose_fixtures",
+    "ose_cases",
+    "tools",
+];
+
+fn source_folder(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name).join("src")
+}
+
+fn rust_files(path: &Path) -> Vec<PathBuf> {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| rust_files(&entry.unwrap().path())).collect(),
+        Err(_) => Vec::from_iter((path.extension().unwrap() == "rs").then(|| path.into())),
+    }
+}
+
+/// The file's tokens up to its unit tests, with no comments, and with its brackets as tokens.
+fn tokens(file: &Path) -> Vec<String> {
+    fn flatten(stream: TokenStream) -> Vec<String> {
+        let one = |token| match token {
+            TokenTree::Group(group) => {
+                [vec!["(".into()], flatten(group.stream()), vec![")".into()]].concat()
+            }
+            other => vec![other.to_string()],
+        };
+        stream.into_iter().flat_map(one).collect()
+    }
+    let text = fs::read_to_string(file).unwrap();
+    flatten(text.split("\n#[cfg(test)]").next().unwrap().parse().unwrap())
+}
+
+fn words_in(path: &Path) -> BTreeSet<String> {
+    rust_files(path).iter().flat_map(|file| tokens(file)).collect()
+}
 
 /// Every package that `package` is built from, with all its features.
 fn dependencies(package: &str) -> Vec<String> {
@@ -33,6 +78,8 @@ fn the_writer_and_the_reader_never_meet_and_neither_uses_rosc() {
         ("ose_validate", &["ose_ctosc", "rosc"]),
         ("ose_layout", &["ose_ctosc", "ose_validate", "rosc"]),
         ("ose_fixtures", &["rosc"]),
+        ("ose_cases", &["rosc", "ose-verify"]),
+        ("ose_verify_tests", &["ose-verify"]),
     ] {
         let found: Vec<_> = dependencies(package)
             .into_iter()
@@ -47,10 +94,102 @@ fn the_writer_and_the_reader_never_meet_and_neither_uses_rosc() {
 }
 
 /// Both use `ose_layout`, whose offsets are the reader's to rely on and the writer's to measure.
+/// So the writer may call only the methods named here: a new one is forbidden until it is judged.
 #[test]
-fn the_image_builder_takes_no_offset_from_the_layout() {
-    let builder = include_str!("../../ose_ctosc/src/image.rs");
-    for method in ["bundle_offset(", "field_offset(", "overhead(", "claims("] {
-        assert!(!builder.contains(method), "{method}");
+fn the_writer_takes_no_offset_from_the_layout() {
+    let allowed = ["name", "type_tags", "registers", "declaration", "fields"];
+    let layout = ["layout.rs", "claims.rs"]
+        .map(|file| tokens(&source_folder("ose_layout").join(file)))
+        .concat();
+    let methods =
+        layout.windows(3).filter(|window| window[..2] == ["pub", "fn"]).map(|window| &window[2]);
+    let forbidden: Vec<_> = methods.filter(|name| !allowed.contains(&name.as_str())).collect();
+    assert!(forbidden.iter().any(|name| *name == "bundle_offset"), "the methods would be seen");
+
+    for file in rust_files(&source_folder("ose_ctosc")) {
+        for window in tokens(&file).windows(2) {
+            let is_path_or_method = [".", ":"].contains(&window[0].as_str());
+            assert!(
+                !(is_path_or_method && forbidden.contains(&&window[1])),
+                "{file:?} uses `{}`",
+                window[1]
+            );
+        }
+    }
+}
+
+/// Whoever writes an OSC word needs one of these, so a second writer would show.
+#[test]
+fn nothing_above_the_writer_writes_osc() {
+    let writes = |name| words_in(&source_folder(name)).contains("to_be_bytes");
+    assert!(writes("ose_ctosc"));
+    assert_eq!(
+        Vec::from_iter(["ose_fixtures", "ose_cases"].into_iter().filter(|name| writes(name))),
+        [""; 0]
+    );
+}
+
+/// The top-level modules that a module names as `crate::module`, or through a name that the crate's root takes from one.
+fn modules_used(folder: &Path, module: &Path) -> BTreeSet<String> {
+    let root = tokens(&folder.join("lib.rs")).join(" ").replace(": :", "::");
+    let mut owners = BTreeMap::new();
+    for import in root.split(" use ").skip(1) {
+        let words: Vec<_> = import
+            .split(';')
+            .next()
+            .unwrap()
+            .split(' ')
+            .filter(|word| word.starts_with(char::is_alphabetic))
+            .filter(|word| !["crate", "self"].contains(word))
+            .collect();
+        owners.extend(
+            words[1..]
+                .iter()
+                .filter(|word| word.starts_with(char::is_uppercase))
+                .map(|word| (*word, words[0])),
+        );
+    }
+    let mut used = BTreeSet::new();
+    for tokens in rust_files(module).iter().map(|file| tokens(file)) {
+        for start in (3..tokens.len()).filter(|at| tokens[at - 3..*at] == ["crate", ":", ":"]) {
+            let len = if tokens[start] == "(" {
+                tokens[start..].iter().position(|token| token == ";").unwrap()
+            } else {
+                1
+            };
+            used.extend(
+                tokens[start..start + len]
+                    .iter()
+                    .map(|name| owners.get(name.as_str()).copied().unwrap_or(name).to_owned()),
+            );
+        }
+    }
+    used
+}
+
+#[test]
+fn the_folders_of_a_crate_form_no_cycle() {
+    for folder in CRATES.map(source_folder) {
+        let subfolders = fs::read_dir(&folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .filter(|path| path.is_dir());
+        let mut uses: BTreeMap<_, _> = subfolders
+            .map(|path| {
+                (
+                    path.file_name().unwrap().to_str().unwrap().to_owned(),
+                    modules_used(&folder, &path),
+                )
+            })
+            .collect();
+        // Take away each folder that uses none of the others. What remains is in a cycle.
+        while let Some(lowest) = uses
+            .keys()
+            .find(|name| !uses[*name].iter().any(|used| used != *name && uses.contains_key(used)))
+            .cloned()
+        {
+            uses.remove(&lowest);
+        }
+        assert!(uses.is_empty(), "{folder:?}: {:?}", uses.keys());
     }
 }

@@ -1,8 +1,7 @@
 //! The manual's examples of the notation and of the rules.
 
 use ose_fixtures::{ImageBuilder, Layout};
-use ose_validate::internal::{Framing, validate_stream};
-use ose_validate::{Dialect, Rule, validate, validate_image};
+use ose_validate::{Dialect, Framing, Rule, validate, validate_image, validate_stream};
 
 #[test]
 fn each_line_of_notation_has_the_bytes_in_its_comment() {

@@ -256,3 +256,11 @@ fn sizes_past_the_limits_are_refused() {
         "the notation passes the limit of 16 MiB"
     );
 }
+
+#[test]
+fn a_hole_is_any_rust_expression() {
+    const fn pick<A, B>() -> u32 {
+        (size_of::<A>() + size_of::<B>()) as u32
+    }
+    assert_eq!(osc! { ""(time(pick::<u8, u8>(), 4)) }, osc! { ""(time(2, 4)) });
+}

@@ -76,10 +76,8 @@ pub(crate) struct Batch(Vec<(NamedTempFile<()>, PathBuf)>);
 
 impl Batch {
     pub fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        // Through a symbolic link, not over it.
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        let file =
-            stage(&target, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        let staged = follow_links(path).and_then(|target| Ok((stage(&target, bytes)?, target)));
+        let (file, target) = staged.with_context(|| format!("cannot write {}", path.display()))?;
         // Closed now, so that a large batch does not run out of descriptors.
         self.0.push((NamedTempFile::from_parts((), file.into_temp_path()), target));
         Ok(())
@@ -91,6 +89,19 @@ impl Batch {
                 .map_err(|error| error.error)
                 .with_context(|| format!("cannot write {}", target.display()))
         })
+    }
+}
+
+/// Where a write to `path` would land, even if that file does not exist yet.
+pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    // As many as Linux follows.
+    const MAX_LINKS: usize = 40;
+    let chain = std::iter::successors(Some(path.to_owned()), |link| {
+        Some(folder_of(link).join(fs::read_link(link).ok()?))
+    });
+    match chain.take(MAX_LINKS + 1).enumerate().last() {
+        Some((..MAX_LINKS, target)) => Ok(target),
+        _ => Err(io::Error::other("its symbolic links form a loop")),
     }
 }
 

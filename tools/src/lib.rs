@@ -1,40 +1,45 @@
 //! The code of the `ose-verify` command. It is a library only so that it can be fuzzed, and has no
-//! public API: use `ose_fixtures` from Rust.
+//! promised API: use `ose_fixtures` from Rust.
+//!
+//! Each folder uses only those after it: `commands`, `project`, `input`, `literal`, `report`.
 
-mod case;
-mod cli;
 mod commands;
 mod files;
-#[doc(hidden)]
-pub mod fuzz;
 mod input;
-mod library;
+pub mod invariants;
 mod limits;
 mod literal;
-mod output;
 mod project;
+mod report;
 
 use std::io::ErrorKind;
 
 use clap::Parser;
 
-use crate::output::Verdict;
+use crate::report::Verdict;
 
-#[doc(hidden)]
+/// Runs the command, and exits.
 pub fn main() -> ! {
-    let command = cli::Cli::parse().command;
+    #[cfg(unix)]
+    if std::env::args_os().nth(1).is_some_and(|first| first == project::WORKER_FLAG) {
+        ose_cases::serve();
+    }
+    let command = commands::Cli::parse().command;
     let reporting = command.reporting();
-    let verdict =
-        commands::run(command).or_else(|error| output::mismatch_as_findings(error, &reporting));
+    let verdict = command.run().or_else(|error| project::mismatch_as_findings(error, &reporting));
     let verdict = verdict.unwrap_or_else(|error| {
         // Whoever closed the pipe has seen enough.
         if error
             .downcast_ref::<std::io::Error>()
             .is_none_or(|error| error.kind() != ErrorKind::BrokenPipe)
         {
-            output::could_not(&error, &reporting);
+            report::could_not(&error, &reporting);
         }
         Verdict::Unable
     });
-    library::exit(verdict as i32)
+    // `--in-process` loads a library here, whose destructors must not get to change the exit code.
+    #[cfg(unix)]
+    ose_cases::exit(verdict as i32);
+    #[cfg(not(unix))]
+    std::process::exit(verdict as i32)
 }

@@ -7,10 +7,10 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use super::literal::Literal;
 use super::{Parsed, SyntaxError};
 
+/// The tokens that are still to be read.
 #[derive(Debug)]
 pub struct Cursor {
     tokens: VecDeque<Token>,
-    /// Where to point when the tokens have run out.
     end: Span,
 }
 
@@ -22,6 +22,7 @@ enum Token {
 }
 
 impl Cursor {
+    /// `end` is where an error points once the tokens have run out.
     pub fn new(stream: TokenStream, end: Span) -> Self {
         let mut cursor = Self { tokens: VecDeque::new(), end };
         cursor.append(stream);
@@ -59,10 +60,12 @@ impl Cursor {
         is_doc
     }
 
+    /// Whether all have been read.
     pub fn is_empty(&self) -> bool {
         self.tokens.is_empty()
     }
 
+    /// Where the next token is.
     pub fn span(&self) -> Span {
         match self.tokens.front() {
             Some(Token::Word(_, span)) => *span,
@@ -72,23 +75,37 @@ impl Cursor {
         }
     }
 
+    /// A mistake at the next token.
     pub fn error(&self, message: impl Into<String>) -> SyntaxError {
         SyntaxError::new(self.span(), message)
     }
 
+    /// The next token, if it is a word.
     pub fn peek_word(&self) -> Option<&str> {
-        match self.tokens.front()? {
+        self.word_at(0)
+    }
+
+    /// Whether the token `index` places ahead is in parentheses.
+    pub fn has_operands_at(&self, index: usize) -> bool {
+        matches!(self.tokens.get(index), Some(Token::Other(TokenTree::Group(group))) if group.delimiter() == Delimiter::Parenthesis)
+    }
+
+    /// The token `index` places ahead, if it is a word.
+    pub fn word_at(&self, index: usize) -> Option<&str> {
+        match self.tokens.get(index)? {
             Token::Word(word, _) => Some(word),
             Token::Other(_) => None,
         }
     }
 
+    /// Takes the next token, if it is a word.
     pub fn word(&mut self) -> Option<String> {
         let word = self.peek_word()?.to_owned();
         self.tokens.pop_front();
         Some(word)
     }
 
+    /// Takes the next token, if it is `word`.
     pub fn eat_word(&mut self, word: &str) -> bool {
         self.peek_word() == Some(word) && self.tokens.pop_front().is_some()
     }
@@ -98,14 +115,12 @@ impl Cursor {
         self.tokens.get(1).and_then(Token::punct) == Some(punct)
     }
 
-    pub fn second_is_word(&self, word: &str) -> bool {
-        matches!(self.tokens.get(1), Some(Token::Word(second, _)) if second == word)
-    }
-
+    /// Whether the next token is a literal.
     pub fn at_literal(&self) -> bool {
         matches!(self.tokens.front(), Some(Token::Other(TokenTree::Literal(_))))
     }
 
+    /// Takes the next token, if it is `punct`.
     pub fn eat(&mut self, punct: char) -> bool {
         self.tokens.front().and_then(Token::punct) == Some(punct)
             && self.tokens.pop_front().is_some()
@@ -122,7 +137,7 @@ impl Cursor {
                 Ok(None)
             };
         };
-        let literal = Literal::parse(token, negated);
+        let literal = Literal::parse(token.clone(), negated);
         self.tokens.pop_front();
         literal.map(Some)
     }
@@ -183,7 +198,7 @@ impl Cursor {
     }
 
     /// Parses all that is left as `items` separated by commas.
-    pub(super) fn list<T>(
+    pub fn list<T>(
         mut self,
         items: &str,
         mut parse: impl FnMut(&mut Self) -> Parsed<T>,

@@ -1,18 +1,23 @@
 //! Places in `osc!` that Rust values fill.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 
-use super::{Cursor, Literal, Parsed, Parser, SyntaxError};
-use crate::argument::{Fixed, Slot};
-use crate::draft::HoleId;
+use super::{Cursor, Literal, Outside, Parsed, Parser, SyntaxError};
+use crate::names::Scalar;
+use crate::tree::{Arg, HoleId, Irregular, Slot, Value};
 
+/// A Rust expression in `osc!`.
 #[derive(Debug)]
 pub struct Hole {
+    /// What it must be.
     pub kind: HoleKind,
+    /// As it was written.
     pub expression: TokenStream,
+    /// Its first token.
     pub span: Span,
 }
 
+/// What a hole takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HoleKind {
     /// Any expression of this type.
@@ -25,30 +30,7 @@ pub enum HoleKind {
     TextBytes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    I32,
-    I64,
-    U8,
-    U32,
-    U64,
-    F32,
-    F64,
-    Char,
-    Bool,
-}
-
-impl Scalar {
-    pub fn width(self) -> usize {
-        match self {
-            Self::U8 | Self::Bool => 1,
-            Self::I32 | Self::U32 | Self::F32 | Self::Char => 4,
-            Self::I64 | Self::U64 | Self::F64 => 8,
-        }
-    }
-}
-
-impl Parser {
+impl Parser<'_> {
     /// The hole `word(EXPRESSION)`, whose word at `span` has been read.
     pub(super) fn hole(
         &mut self,
@@ -57,81 +39,84 @@ impl Parser {
         span: Span,
         kind: HoleKind,
     ) -> Parsed<HoleId> {
-        if self.holes.is_none() {
+        if !self.is_macro() {
             let message = format!(
                 "`{word}(…)` takes a Rust value, so it works only in `osc!`; write the value itself"
             );
             return Err(SyntaxError::new(span, message));
         }
         let operands = tokens.operands(&format!("{word}(VALUE)"))?;
-        let mut expression: Vec<_> = operands.stream().into_iter().collect();
-        expression.pop_if(|last| is_comma(last));
-        let first = expression
-            .first()
-            .ok_or_else(|| SyntaxError::new(operands.span(), "expected a Rust value"))?;
-        Ok(self.add_hole(Hole {
-            kind,
-            span: first.span(),
-            expression: expression.into_iter().collect(),
-        }))
+        match <[_; 1]>::try_from(self.split(&operands)?) {
+            Ok([expression]) => Ok(self.add_hole(kind, expression)),
+            Err(none) if none.is_empty() => {
+                Err(SyntaxError::new(operands.span(), "expected a Rust value"))
+            }
+            Err(_) => Err(SyntaxError::new(operands.span(), "expected one Rust value")),
+        }
     }
 
-    fn add_hole(&mut self, hole: Hole) -> HoleId {
-        let holes = self.holes.get_or_insert_default();
-        holes.push(hole);
-        HoleId(holes.len() - 1)
+    fn add_hole(&mut self, kind: HoleKind, expression: TokenStream) -> HoleId {
+        self.holes.push(Hole { kind, span: first_span(&expression), expression });
+        HoleId(self.holes.len() - 1)
     }
 
     pub(super) fn mark_as_text(&mut self, HoleId(index): HoleId) {
-        self.holes.get_or_insert_default()[index].kind = HoleKind::TextBytes;
+        self.holes[index].kind = HoleKind::TextBytes;
     }
 
-    /// The value of `usage`, such as `time(seconds, fraction)`: `count` unsigned integers of one
-    /// type. Each is a literal or, in the macro, an expression.
-    pub(super) fn unsigned_operands(
-        &mut self,
-        operands: &proc_macro2::Group,
-        usage: &str,
-        tag: u8,
-        scalar: Scalar,
-        count: usize,
-    ) -> Parsed<Fixed> {
+    /// The operands between commas. Only in the macro can an operand have a comma of its own.
+    fn split(&self, operands: &Group) -> Parsed<Vec<TokenStream>> {
+        if let Outside::Rust(split) = self.outside {
+            return split(operands.stream());
+        }
         let trees: Vec<_> = operands.stream().into_iter().collect();
-        let mut expressions: Vec<_> = trees.split(is_comma).collect();
-        expressions.pop_if(|last| last.is_empty());
-        if expressions.len() != count || expressions.iter().any(|expression| expression.is_empty())
-        {
+        let is_comma = |tree: &_| matches!(tree, TokenTree::Punct(punct) if punct.as_char() == ',');
+        let mut operands: Vec<TokenStream> =
+            trees.split(is_comma).map(|trees| trees.iter().cloned().collect()).collect();
+        operands.pop_if(|last| last.is_empty());
+        Ok(operands)
+    }
+
+    /// The value of `usage`, such as `time(seconds, fraction)`: `N` unsigned integers of one type,
+    /// from which `value` makes it. Each is a literal or, in the macro, an expression.
+    pub(super) fn unsigned_operands<const N: usize>(
+        &mut self,
+        operands: &Group,
+        usage: &str,
+        scalar: Scalar,
+        value: fn([u64; N]) -> Value,
+    ) -> Parsed<Arg> {
+        let expressions = self.split(operands)?;
+        if expressions.len() != N || expressions.iter().any(TokenStream::is_empty) {
             return Err(SyntaxError::new(operands.span(), format!("expected `{usage}`")));
         }
 
-        let mut fixed = Fixed::new(tag, &[]);
-        for trees in expressions {
-            let (expression, span) =
-                (trees.iter().cloned().collect::<TokenStream>(), trees[0].span());
-            let mut tokens = Cursor::new(expression.clone(), span);
-            if self.holes.is_some() && !tokens.is_one_literal() {
-                let hole = self.add_hole(Hole { kind: HoleKind::Scalar(scalar), expression, span });
-                fill(&mut fixed, scalar, hole);
+        let (mut ints, mut slots) = ([0; N], Vec::new());
+        for (index, expression) in expressions.into_iter().enumerate() {
+            let mut tokens = Cursor::new(expression.clone(), first_span(&expression));
+            if self.is_macro() && !tokens.is_one_literal() {
+                let hole = self.add_hole(HoleKind::Scalar(scalar), expression);
+                slots.push(Slot { offset: index * scalar.width(), hole });
                 continue;
             }
             let (span, literal) = (tokens.span(), tokens.literal()?);
-            let int = Literal::int_in(
-                literal.filter(|_| tokens.is_empty()),
-                0..=(1 << (8 * scalar.width())) - 1,
-                span,
-            )?;
-            fixed.extend(&int.to_be_bytes()[16 - scalar.width()..]);
+            let range = 0..=(1 << (8 * scalar.width())) - 1;
+            ints[index] =
+                Literal::int_in(literal.filter(|_| tokens.is_empty()), range, span)? as u64;
         }
-        Ok(fixed)
+        Ok(with_holes(value(ints), slots))
     }
 }
 
-/// Appends room for `hole` to `fixed`.
-pub(super) fn fill(fixed: &mut Fixed, scalar: Scalar, hole: HoleId) {
-    fixed.slots.push(Slot { offset: fixed.bytes().len(), hole });
-    fixed.extend(&[0; 8][..scalar.width()]);
+/// `value`, with the bytes at `slots` left to Rust.
+pub(super) fn with_holes(value: Value, slots: Vec<Slot>) -> Arg {
+    if slots.is_empty() {
+        Arg::flat(value)
+    } else {
+        Arg::irregular(Irregular::WithHoles { value, slots })
+    }
 }
 
-fn is_comma(tree: &TokenTree) -> bool {
-    matches!(tree, TokenTree::Punct(punct) if punct.as_char() == ',')
+fn first_span(tokens: &TokenStream) -> Span {
+    tokens.clone().into_iter().next().map_or_else(Span::call_site, |first| first.span())
 }

@@ -4,10 +4,14 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use proc_macro2::Span;
+use syn::Lit;
 
 use super::{Parsed, SyntaxError};
+use crate::limits::MAX_DIGITS;
 
+/// A literal's value.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "each is named after its Rust type")]
 pub enum Literal {
     I32(i32),
     I64(i64),
@@ -24,43 +28,44 @@ pub enum Literal {
 }
 
 impl Literal {
-    pub(super) fn parse(token: &proc_macro2::Literal, negated: bool) -> Parsed<Self> {
-        let text = token.to_string();
-        // A literal that another macro made can carry its own sign.
-        let (text, negated) =
-            text.strip_prefix('-').map_or((&*text, negated), |rest| (rest, !negated));
-        Self::from_text(text, negated).map_err(|message| SyntaxError::new(token.span(), message))
+    pub(super) fn parse(token: proc_macro2::Literal, negated: bool) -> Parsed<Self> {
+        let span = token.span();
+        Self::from_token(token, negated).map_err(|message| SyntaxError::new(span, message))
     }
 
-    fn from_text(text: &str, negated: bool) -> Result<Self, String> {
-        let literal =
-            litrs::Literal::parse(text).map_err(|error| format!("bad literal: {error}"))?;
-        match literal {
-            litrs::Literal::Integer(int)
-                if int.suffix().starts_with('f') && int.base() == litrs::IntegerBase::Decimal =>
-            {
-                float(int.raw_main_part(), int.suffix(), negated)
+    fn from_token(token: proc_macro2::Literal, negated: bool) -> Result<Self, String> {
+        let text = token.to_string();
+        // A literal that another macro made can carry its own sign, which `syn` keeps in its digits.
+        let unsigned = text.trim_start_matches('-');
+        let is_decimal = !matches!(unsigned.as_bytes(), [b'0', b'x' | b'o' | b'b', ..]);
+        if has_too_many_digits(unsigned) {
+            return Err(TOO_WIDE.into());
+        }
+        match Lit::new(token) {
+            Lit::Int(int) if int.suffix().starts_with('f') && is_decimal => {
+                float(int.base10_digits(), int.suffix(), negated)
             }
-            litrs::Literal::Integer(int) => {
-                let magnitude =
-                    int.value::<i128>().ok_or("this integer does not fit in 64 bits")?;
-                integer(if negated { -magnitude } else { magnitude }, int.suffix())
+            Lit::Int(int) => {
+                let value: i128 = int.base10_digits().parse().map_err(|_| TOO_WIDE)?;
+                integer(if negated { value.saturating_neg() } else { value }, int.suffix())
             }
-            litrs::Literal::Float(number) => float(number.number_part(), number.suffix(), negated),
+            Lit::Float(number) => float(number.base10_digits(), number.suffix(), negated),
             _ if negated => Err("only a number can follow `-`".into()),
-            _ if !literal.suffix().is_empty() => {
+            literal if !literal.suffix().is_empty() => {
                 Err(format!("expected `,` before `{}`", literal.suffix()))
             }
-            litrs::Literal::String(text) => Ok(Self::Text(text.value().into())),
-            litrs::Literal::ByteString(bytes) => Ok(Self::Bytes(bytes.value().into())),
-            litrs::Literal::Char(character) => Ok(Self::Char(character.value())),
-            litrs::Literal::Byte(_) => {
-                Err("write 'x' for a character, or b\"x\" for a blob".into())
+            Lit::Str(text) => Ok(Self::Text(text.value())),
+            Lit::ByteStr(bytes) => Ok(Self::Bytes(bytes.value())),
+            Lit::Char(character) => Ok(Self::Char(character.value())),
+            Lit::Byte(_) => Err("write 'x' for a character, or b\"x\" for a blob".into()),
+            Lit::CStr(_) => {
+                Err("write \"text\" for a string: its terminator is added for you".into())
             }
-            _ => Err("write \"text\" for a string: its terminator is added for you".into()),
+            _ => Err("this is not a literal; write it as Rust would".into()),
         }
     }
 
+    /// Its value, if it is an integer of any type.
     pub fn as_int(&self) -> Option<i128> {
         Some(match *self {
             Self::I32(int) => int.into(),
@@ -83,6 +88,14 @@ impl Literal {
             )
         })
     }
+}
+
+const TOO_WIDE: &str = "this integer does not fit in 64 bits";
+
+fn has_too_many_digits(literal: &str) -> bool {
+    let is_number = literal.starts_with(|first: char| first.is_ascii_digit());
+    let whole = || literal.split('.').next().unwrap_or_default().trim_start_matches(['0', '_']);
+    literal.len() > MAX_DIGITS && is_number && whole().len() > MAX_DIGITS
 }
 
 fn integer(int: i128, suffix: &str) -> Result<Literal, String> {
@@ -116,7 +129,7 @@ pub(super) fn out_of_range(int: i128, type_name: &str) -> String {
 }
 
 fn float(digits: &str, suffix: &str, negated: bool) -> Result<Literal, String> {
-    let digits = format!("{}{}", if negated { "-" } else { "" }, digits.replace('_', ""));
+    let digits = format!("{}{digits}", if negated { "-" } else { "" }).replace("--", "");
     match suffix {
         "" | "f32" => finite(&digits).map(Literal::F32).ok_or_else(|| {
             format!(

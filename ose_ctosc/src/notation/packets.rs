@@ -2,22 +2,23 @@
 
 use proc_macro2::Delimiter;
 
+use super::names::named;
 use super::{Cursor, HoleKind, Parsed, Parser, SyntaxError};
-use crate::argument::Arg;
-use crate::draft::Draft;
-use crate::packet::{Body, Bundle, Bytes, Message, Packet, SizeWord, Tags};
+use crate::encoder::Encoder;
+use crate::names::Kind;
+use crate::tree::{Arg, Body, Bundle, Bytes, Message, Packet, SizeWord, Tags, Text, Word};
 
 const A_PACKET: &str = "a packet: `\"/address\"(…)` or `bundle { … }`";
 
-impl Parser {
+impl Parser<'_> {
     /// All of `tokens`: one packet, or a stream of `sized` ones.
-    pub fn stream(&mut self, mut tokens: Cursor) -> Parsed<Draft> {
-        let mut draft = Draft::default();
+    pub fn stream(&mut self, mut tokens: Cursor) -> Parsed<Encoder> {
+        let mut encoder = Encoder::default();
         loop {
-            let is_sized = self.append_packet(&mut tokens, &mut draft)?;
+            let is_sized = self.append_packet(&mut tokens, &mut encoder)?;
             let separated = tokens.eat(',');
             if tokens.is_empty() {
-                return Ok(draft);
+                return Ok(encoder);
             }
             if !is_sized || !matches!(tokens.peek_word(), Some("sized" | "size" | "raw")) {
                 return Err(tokens
@@ -31,41 +32,35 @@ impl Parser {
         }
     }
 
-    /// The bytes of the next packet.
-    pub fn packet_bytes(&mut self, tokens: &mut Cursor) -> Parsed<Vec<u8>> {
-        encoded(tokens.span(), &self.packet(tokens)?)
-    }
-
-    /// The same after a size word, which is the true one unless the packet has `size(N)`.
-    pub fn sized_packet_bytes(&mut self, tokens: &mut Cursor) -> Parsed<Vec<u8>> {
-        encoded(tokens.span(), &with_size_word(self.packet(tokens)?))
-    }
-
-    /// The next *bytes* or packet: what `blob(…)` takes.
-    pub fn blob_bytes(&mut self, tokens: &mut Cursor) -> Parsed<Vec<u8>> {
-        encoded(tokens.span(), &self.blob_contents(tokens)?)
+    /// A packet with a size word, which is the true one unless the packet has `size(N)`.
+    pub fn sized_packet(&mut self, tokens: &mut Cursor) -> Parsed<Packet> {
+        self.packet(tokens).map(with_size_word)
     }
 
     /// Returns whether the packet has a size word.
-    fn append_packet(&mut self, tokens: &mut Cursor, draft: &mut Draft) -> Parsed<bool> {
+    fn append_packet(&mut self, tokens: &mut Cursor, encoder: &mut Encoder) -> Parsed<bool> {
         let span = tokens.span();
         let packet = self.packet(tokens)?;
-        draft.append(&packet).map_err(|error| SyntaxError::new(span, error.message))?;
+        encoder.append(&packet).map_err(|error| SyntaxError::new(span, error.message))?;
         Ok(matches!(packet.size, SizeWord::Computed | SizeWord::Forced(_)))
     }
 
     /// A packet outside a bundle, where `sized` has a meaning.
-    pub(super) fn packet(&mut self, tokens: &mut Cursor) -> Parsed<Packet> {
+    pub fn packet(&mut self, tokens: &mut Cursor) -> Parsed<Packet> {
         let sized = tokens.eat_word("sized");
         let packet = self.element(tokens)?;
         Ok(if sized { with_size_word(packet) } else { packet })
     }
 
     fn element(&mut self, tokens: &mut Cursor) -> Parsed<Packet> {
-        let size = tokens.forced_size()?;
+        let size = self.forced_size(tokens)?;
         let span = tokens.span();
-        let packet = if tokens.eat_word("bundle") {
+        let packet = if self.peek_name(tokens).is_some_and(Kind::is_packet) {
+            named(tokens.word().unwrap_or_default())
+        } else if tokens.eat_word("bundle") {
             self.nested(span, |parser| parser.bundle(tokens))?.into()
+        } else if self.peek_name(tokens).is_some() {
+            self.message(tokens)?.into()
         } else if tokens.eat_word("raw") {
             let bytes = tokens.operand("raw(b\"…\")", |tokens| self.bytes(tokens))?;
             Packet::verbatim(bytes)
@@ -78,7 +73,7 @@ impl Parser {
             self.message(tokens)?.into()
         };
         Ok(match size {
-            Some(size) => packet.size(size),
+            Some(size) => Packet { size: SizeWord::Forced(size), ..packet },
             None => packet,
         })
     }
@@ -91,7 +86,11 @@ impl Parser {
         let elements = tokens
             .enter(Delimiter::Brace)
             .ok_or_else(|| tokens.error("expected `{`, as in `bundle { … }`"))?;
-        Ok(Bundle::with(time).elements(elements.list("elements", |tokens| self.element(tokens))?))
+        let elements = elements.list("elements", |tokens| match self.peek_name(tokens) {
+            Some(Kind::Elements) => Ok(named(tokens.word().unwrap_or_default())),
+            _ => self.element(tokens),
+        })?;
+        Ok(Bundle::with(time).elements(elements))
     }
 
     fn message(&mut self, tokens: &mut Cursor) -> Parsed<Message> {
@@ -113,6 +112,29 @@ impl Parser {
         Ok(Message::with(address, tags).args(arguments))
     }
 
+    /// Whether a packet can start with the next token.
+    pub fn at_packet(&self, tokens: &Cursor) -> bool {
+        let words = ["bundle", "sized", "size", "raw", "packet", "string", "str"];
+        let is_packet_word = |word| words.contains(&word) || (word == "concat" && self.has_names());
+        tokens.at_literal()
+            || tokens.peek_word().is_some_and(is_packet_word)
+            || self.peek_name(tokens).is_some()
+    }
+
+    /// `size(N)`, if it is next. A size word is any 32 bits, signed or not.
+    pub(super) fn forced_size(&mut self, tokens: &mut Cursor) -> Parsed<Option<Word>> {
+        if self.peek_name(tokens).is_some() || !tokens.eat_word("size") {
+            return Ok(None);
+        }
+        let word = tokens.operand("size(12)", |tokens| {
+            match self.expression(tokens, "an int", |kind| kind == Kind::INT)? {
+                Some((expression, _)) => Ok(Word::Computed(Box::new(expression))),
+                None => tokens.word_value().map(Word::Literal),
+            }
+        });
+        word.map(Some)
+    }
+
     fn tags(&mut self, tokens: &mut Cursor) -> Parsed<Tags> {
         if !tokens.eat_word("tags") {
             return Ok(Tags::Computed);
@@ -122,9 +144,7 @@ impl Parser {
             (!tokens.eat_word("none")).then(|| self.text(tokens, expected)).transpose()
         })?;
         Ok(match text {
-            Some(bytes) => {
-                Tags::Forced(crate::packet::Text { bytes, pad: self.pad(tokens)?.map(Box::new) })
-            }
+            Some(bytes) => Tags::Forced(Text { bytes, pad: self.pad(tokens)?.map(Box::new) }),
             None => Tags::Absent,
         })
     }
@@ -134,22 +154,7 @@ fn with_size_word(packet: Packet) -> Packet {
     if matches!(packet.size, SizeWord::Forced(_)) { packet } else { packet.sized() }
 }
 
-fn encoded(span: proc_macro2::Span, packet: &Packet) -> Parsed<Vec<u8>> {
-    packet.encode().map_err(|error| SyntaxError::new(span, error.message))
-}
-
 impl Cursor {
-    /// Whether a packet can start with the next token.
-    pub fn at_packet(&self) -> bool {
-        let words = ["bundle", "sized", "size", "raw", "packet", "string", "str"];
-        self.at_literal() || self.peek_word().is_some_and(|word| words.contains(&word))
-    }
-
-    /// `size(N)`, if it is next. A size word is any 32 bits, signed or not.
-    pub(super) fn forced_size(&mut self) -> Parsed<Option<i32>> {
-        self.eat_word("size").then(|| self.operand("size(12)", Self::word_value)).transpose()
-    }
-
     /// An integer that fits in 32 bits, signed or not.
     pub fn word_value(&mut self) -> Parsed<i32> {
         Ok(self.int_in(i32::MIN.into()..=u32::MAX.into())? as i32)

@@ -1,16 +1,21 @@
 //! The grammar of bytes, strings and their padding.
 
+use super::names::computed;
 use super::{Cursor, HoleKind, Literal, Parsed, Parser, SyntaxError};
 use crate::limits::MAX_PACKET_LEN;
-use crate::packet::{Bytes, Text};
+use crate::names::Kind;
+use crate::tree::{Bytes, Expression, Text};
 
 pub(super) const BYTES_WORDS: [&str; 3] = ["hex", "zeros", "bytes"];
 
-impl Parser {
+impl Parser<'_> {
     /// `b"…"`, `hex("…")`, `zeros(N)` or `bytes(C)`.
     pub(super) fn bytes(&mut self, tokens: &mut Cursor) -> Parsed<Bytes> {
         let span = tokens.span();
-        if tokens.eat_word("hex") {
+        let fits = |kind: Kind| kind.is_text() || kind == Kind::Blob;
+        if let Some((expression, _)) = self.expression(tokens, "a blob or a string", fits)? {
+            Ok(Bytes::Computed(Box::new(expression)))
+        } else if tokens.eat_word("hex") {
             tokens.operand("hex(\"01 02\")", |tokens| {
                 let span = tokens.span();
                 let digits = tokens.string("hex digits, as in `hex(\"01 02\")`")?;
@@ -18,7 +23,12 @@ impl Parser {
             })
         } else if tokens.eat_word("zeros") {
             tokens.operand("zeros(4)", |tokens| {
-                Ok(Bytes::Zeros(tokens.int_in(0..=MAX_PACKET_LEN as i128)? as usize))
+                Ok(match self.expression(tokens, "an int", |kind| kind == Kind::INT)? {
+                    Some((count, kind)) => {
+                        Bytes::Computed(Box::new(Expression::Zeros(computed(count, kind))))
+                    }
+                    None => Bytes::Zeros(tokens.int_in(0..=MAX_PACKET_LEN as i128)? as usize),
+                })
             })
         } else if tokens.eat_word("bytes") {
             self.hole(tokens, "bytes", span, HoleKind::Bytes).map(Bytes::Constant)
@@ -32,17 +42,22 @@ impl Parser {
     /// `"…"`, `string(BYTES)` or `str(C)`. `expected` names what belongs here, for the error.
     pub(super) fn text(&mut self, tokens: &mut Cursor, expected: &str) -> Parsed<Bytes> {
         let span = tokens.span();
-        let bytes = if tokens.eat_word("string") {
-            let bytes = tokens.operand("string(b\"\\xff\")", |tokens| self.bytes(tokens))?;
-            if let Bytes::Constant(hole) = bytes {
-                self.mark_as_text(hole);
-            }
-            bytes
-        } else if tokens.eat_word("str") {
-            Bytes::Constant(self.hole(tokens, "str", span, HoleKind::Str)?)
-        } else {
-            Bytes::Literal(tokens.string(expected)?.into_bytes())
-        };
+        let bytes =
+            if let Some((expression, _)) = self.expression(tokens, expected, Kind::is_text)? {
+                Bytes::Computed(Box::new(expression))
+            } else if tokens.eat_word("string") {
+                let bytes = tokens.operand("string(b\"\\xff\")", |tokens| self.bytes(tokens))?;
+                if let Bytes::Constant(hole) = bytes {
+                    self.mark_as_text(hole);
+                }
+                bytes
+            } else if tokens.eat_word("str") {
+                Bytes::Constant(self.hole(tokens, "str", span, HoleKind::Str)?)
+            } else if let Some(word) = tokens.peek_word().filter(|_| self.has_names()) {
+                return Err(tokens.error(format!("there is no name `{word}`; expected {expected}")));
+            } else {
+                Bytes::Literal(tokens.string(expected)?.into_bytes())
+            };
         without_nul(bytes, span)
     }
 
@@ -62,7 +77,7 @@ impl Parser {
 pub(super) fn without_nul(bytes: Bytes, span: proc_macro2::Span) -> Parsed<Bytes> {
     match &bytes {
         Bytes::Literal(text) if !text.contains(&0) => Ok(bytes),
-        Bytes::Zeros(0) | Bytes::Constant(_) => Ok(bytes),
+        Bytes::Zeros(0) | Bytes::Constant(_) | Bytes::Computed(_) => Ok(bytes),
         _ => Err(SyntaxError::new(
             span,
             "a NUL would end this string; write a blob, or put what follows the text in `pad(…)`",
@@ -80,6 +95,7 @@ impl Cursor {
         }
     }
 
+    /// An integer literal in `range`.
     pub fn int_in(&mut self, range: std::ops::RangeInclusive<i128>) -> Parsed<i128> {
         let span = self.span();
         Literal::int_in(self.literal()?, range, span)

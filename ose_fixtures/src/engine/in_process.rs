@@ -1,9 +1,14 @@
 //! A run with no isolation, for debuggers and for platforms without `fork`.
 
-use super::stage::{COPIES, Memory, Progress};
-use super::{Job, Run, exit_guard};
+use std::ops::Range;
+
+use super::journal::{Journal, Notes};
+use super::stage::{Isolation, Stage};
+use super::{Body, Run, Settings, catch_panic, exit_guard};
+use crate::ending::{Ending, OutOfBounds};
 use crate::limits::MARGIN_LEN;
-use crate::{Ending, OutOfBounds};
+use crate::memory::{Area, Memory};
+use crate::subject::Subject;
 
 /// Not zero, because an overrun so often writes zeros.
 const UNTOUCHED: u8 = 0xa5;
@@ -11,25 +16,60 @@ const UNTOUCHED: u8 = 0xa5;
 /// What libose's own literals have.
 const ALIGNMENT: usize = 16;
 
-pub(super) fn run(job: &Job<'_>) -> Run {
-    let len = job.subject.bytes.len();
-    let mut buffer = vec![UNTOUCHED; len + 2 * MARGIN_LEN + ALIGNMENT];
-    let start = MARGIN_LEN + buffer.as_ptr().addr().wrapping_neg() % ALIGNMENT;
-    let image = &mut buffer[start..start + len];
-    image.copy_from_slice(&job.subject.bytes);
+struct NoIsolation;
 
-    let mut memory =
-        Memory { progress: &Progress::default(), image, copies: &mut vec![0; COPIES * len] };
-    let ending = exit_guard::around(|| job.perform(&mut memory))
+impl Isolation for NoIsolation {}
+
+/// An area between margins in which a write is noticed.
+struct WithMargins {
+    area: Area,
+    bytes: Vec<u8>,
+    own: Range<usize>,
+}
+
+impl WithMargins {
+    fn new(area: Area, contents: &[u8]) -> Self {
+        let mut bytes = vec![UNTOUCHED; contents.len() + 2 * MARGIN_LEN + ALIGNMENT];
+        let start = MARGIN_LEN + bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        let own = start..start + contents.len();
+        bytes[own.clone()].copy_from_slice(contents);
+        Self { area, bytes, own }
+    }
+
+    fn overrun(&self) -> Option<OutOfBounds> {
+        let mut margins = (0..self.own.start).chain(self.own.end..self.bytes.len());
+        let offset = margins.find(|&index| self.bytes[index] != UNTOUCHED)? as isize
+            - self.own.start as isize;
+        Some(OutOfBounds {
+            offset,
+            area: self.area,
+            area_len: self.own.len(),
+            is_write: Some(true),
+        })
+    }
+}
+
+pub(super) fn run(subject: &Subject, settings: &Settings, body: &Body<'_>) -> Run {
+    let start = &subject.memory;
+    let mut areas =
+        Area::ALL.map(|area| WithMargins::new(area, start.get(area).unwrap_or_default()));
+    let (notes, mut bytes) = (Notes::new(), vec![0; Journal::len(start, settings.calls)]);
+
+    let own = areas.each_mut().map(|area| &mut area.bytes[area.own.clone()]);
+    let mut stage = Stage::new(
+        own,
+        Journal::new(&notes, &mut bytes, start),
+        subject,
+        settings.calls,
+        &NoIsolation,
+    );
+    let ending = exit_guard::around(|| catch_panic(|| body(&mut stage)))
         .map_or_else(Ending::Panicked, Ending::Returned);
-    let trace = memory.trace();
 
-    let touched =
-        (0..start).chain(start + len..buffer.len()).find(|&index| buffer[index] != UNTOUCHED);
-    let overrun = touched.map(|index| OutOfBounds {
-        offset: index as isize - start as isize,
-        image_len: len,
-        is_write: Some(true),
-    });
-    Run { ending: overrun.map_or(ending, Ending::OutOfBounds), trace }
+    let mut last = Memory::default();
+    for area in areas.iter().filter(|area| start.get(area.area).is_some()) {
+        last.set(area.area, area.bytes[area.own.clone()].to_vec());
+    }
+    let ending = areas.iter().find_map(WithMargins::overrun).map_or(ending, Ending::OutOfBounds);
+    Journal::new(&notes, &mut bytes, start).read(ending, last, settings.calls)
 }

@@ -1,24 +1,31 @@
-//! The one engine: runs a call over an image, and tells what became of both.
+//! The one engine: makes calls over some memory, and tells what became of both.
 
 mod exit_guard;
 #[cfg(unix)]
 mod fork;
 mod in_process;
+mod journal;
+mod run;
 mod stage;
+mod working_bundle;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-pub(crate) use self::stage::{Phase, Stepping};
-pub use self::stage::{Stage, WorkingBundle};
-use crate::Ending;
-use crate::judge::Terms;
+use serde::{Deserialize, Serialize};
+
+#[cfg(unix)]
+pub(crate) use self::fork::{Flush, Series, Stopped};
+pub use self::run::{Call, Run};
+pub(crate) use self::run::{Checkpoint, Stepping};
+pub use self::stage::Stage;
+pub use self::working_bundle::WorkingBundle;
 use crate::limits::DEFAULT_TIMEOUT;
 use crate::subject::Subject;
 
 /// Which end of the image a guard page is flush with. It cannot be flush with both at once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Guards {
     /// Each in turn, so the call runs twice.
@@ -30,85 +37,66 @@ pub enum Guards {
     End,
 }
 
-#[derive(Clone, Debug)]
-#[cfg_attr(not(unix), allow(dead_code))]
-pub(crate) struct Settings {
+/// How to make a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    /// For set-up, calls and tear-down together.
     pub timeout: Duration,
+    /// Where the guards are.
     pub guards: Guards,
+    /// With no fork, and so with no guards or time limit.
     pub in_process: bool,
-    /// The call is a Rust closure, which may print or panic. Preparing for that slows a fork.
-    pub is_rust: bool,
+    /// How many calls the body makes.
+    pub calls: usize,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { timeout: DEFAULT_TIMEOUT, guards: Guards::Both, in_process: false, is_rust: false }
+        Self { timeout: DEFAULT_TIMEOUT, guards: Guards::Both, in_process: false, calls: 1 }
     }
 }
 
-/// Set-up, call and tear-down. It returns the call's result, serialised.
-type Body<'a> = dyn Fn(&mut Stage<'_>) -> Vec<u8> + 'a;
-
-struct Job<'a> {
-    subject: &'a Subject,
-    terms: &'a Terms,
-    body: &'a Body<'a>,
+/// What the engine must know of the process that it forks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Process<'a> {
+    /// The code is a Rust closure, which may print or panic. Preparing for that slows a fork.
+    pub runs_rust: bool,
+    /// A socket that closes when nobody waits for the run any more, which then ends.
+    #[cfg(unix)]
+    pub lifeline: Option<std::os::fd::BorrowedFd<'a>>,
+    #[cfg(not(unix))]
+    #[doc = "Only Unix has one."]
+    pub lifeline: Option<&'a ()>,
+    /// Called when a child has finished or aborted, since its exit runs no destructors.
+    pub before_exit: Option<extern "C" fn()>,
+    /// The exit code with which a sanitizer ends the child.
+    pub sanitizer_exit: Option<i32>,
 }
 
-/// What a run left behind.
-#[derive(Default)]
-pub(crate) struct Trace {
-    /// How far it got.
-    pub phase: Phase,
-    pub has_tear_down: bool,
-    pub stepping: Stepping,
-    /// The steps that left the image valid.
-    pub good_steps: usize,
-    /// The image after set-up, if there was any.
-    pub before: Option<Vec<u8>>,
-    /// The image after the last good step, if there was one.
-    pub last_good: Option<Vec<u8>>,
-    pub after: Vec<u8>,
-    pub output: String,
-    /// The address of a bad access that was not near the image.
-    pub stray_address: Option<usize>,
-}
+/// Set-up, calls and tear-down. It tells the stage which is which.
+pub type Body<'a> = dyn Fn(&mut Stage<'_>) + 'a;
 
-pub(crate) struct Run {
-    /// The result is serialised.
-    pub ending: Ending<Vec<u8>>,
-    pub trace: Trace,
-}
-
-impl Run {
-    pub fn not_made(reason: impl Into<String>) -> Self {
-        Self { ending: Ending::NotRun(reason.into()), trace: Trace::default() }
-    }
-}
-
-/// The run to judge, and the one against the other guard if that went differently.
-pub(crate) fn run(
+/// The run to judge, and then the one against the other guard if that went differently.
+pub fn run(
     subject: &Subject,
-    terms: &Terms,
     settings: &Settings,
+    process: Process<'_>,
     body: &Body<'_>,
-) -> (Run, Option<Run>) {
-    let job = Job { subject, terms, body };
+) -> Vec<Run> {
     match settings.in_process {
         #[cfg(unix)]
-        false => fork::run(&job, settings)
-            .unwrap_or_else(|error| (Run::not_made(format!("cannot isolate it: {error}")), None)),
-        _ => (in_process::run(&job), None),
+        false => fork::run(subject, settings, process, body)
+            .unwrap_or_else(|error| vec![Run::not_made(format!("cannot isolate it: {error}"))]),
+        _ => {
+            let _ = process;
+            vec![in_process::run(subject, settings, body)]
+        }
     }
 }
 
-impl Job<'_> {
-    /// The result, or the message of a panic.
-    fn perform(&self, memory: &mut stage::Memory<'_>) -> Result<Vec<u8>, String> {
-        let mut stage = Stage::new(memory, self.subject, self.terms);
-        catch_unwind(AssertUnwindSafe(|| (self.body)(&mut stage)))
-            .map_err(|payload| panic_message(&*payload))
-    }
+/// Runs `work`, and gives the message of a panic in it.
+fn catch_panic(work: impl FnOnce()) -> Result<(), String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| panic_message(&*payload))
 }
 
 pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> String {
@@ -117,12 +105,4 @@ pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> String {
         .copied()
         .or_else(|| payload.downcast_ref::<String>().map(String::as_str));
     text.unwrap_or("(not a text)").into()
-}
-
-pub(crate) fn signal_name(signal: i32) -> String {
-    #[cfg(unix)]
-    if let Ok(signal) = nix::sys::signal::Signal::try_from(signal) {
-        return signal.to_string();
-    }
-    format!("signal {signal}")
 }

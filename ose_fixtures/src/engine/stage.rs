@@ -1,214 +1,159 @@
-//! The call's side of a run: its pointer, and the notes that outlive a crash.
+//! The body's side of a run: its memory, and how it says where it has got to.
 
 use std::fmt;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
 
-use ose_layout::Layout;
-use ose_validate::internal::Image;
+use super::WorkingBundle;
+use super::journal::{CallNotes, Journal, Snapshot};
+use super::run::{Checkpoint, Stepping};
+use crate::memory::Area;
+use crate::subject::Subject;
 
-use super::Trace;
-use crate::judge::Terms;
-use crate::subject::{self, Subject};
-
-/// The bundle that a call works on: `/cx`'s in a fixture.
-pub struct WorkingBundle<'m> {
-    image: &'m mut [u8],
-    offset: Option<usize>,
-    layout: Option<&'m Layout>,
+/// What only a forked child does. In process each does nothing.
+pub(super) trait Isolation {
+    /// Ends a process that the code under test has forked, whose notes must not count.
+    fn end_if_a_copy(&self) {}
+    /// Keeps what is printed from now on apart from what came before.
+    fn begin_last_call(&self) {}
+    /// Ends the run, about which there is no more to learn.
+    fn stop(&self) {}
 }
 
-impl WorkingBundle<'_> {
-    /// The pointer that libose's functions take: to the bundle's `#`. It is valid for the whole
-    /// image, so the library may read below it.
-    pub fn as_mut_ptr(&mut self) -> *mut u8 {
-        self.offset
-            .map_or(std::ptr::null_mut(), |offset| self.image.as_mut_ptr().wrapping_add(offset))
-    }
-
-    /// The same pointer for a register, named as in `"stack"` or by its address.
-    ///
-    /// # Panics
-    ///
-    /// There is no such register.
-    #[track_caller]
-    pub fn register_ptr(&mut self, name: &str) -> *mut u8 {
-        let layout = self.layout.expect("only a fixture has registers");
-        let image = Image::read(self.image, layout, None);
-        let start =
-            subject::find(&image, layout, name).unwrap_or_else(|why| panic!("{why}")).bundle_start;
-        self.image.as_mut_ptr().wrapping_add(start.expect("the register holds no bundle"))
-    }
-
-    /// The whole image, for code that works on a slice.
-    pub fn image(&mut self) -> &mut [u8] {
-        self.image
-    }
-
-    /// Where the bundle starts in the [`image`](Self::image).
-    pub fn offset(&self) -> usize {
-        self.offset.unwrap_or(0)
-    }
-}
-
-impl fmt::Debug for WorkingBundle<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("WorkingBundle").field("offset", &self.offset).finish_non_exhaustive()
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Phase {
-    #[default]
-    SetUp,
-    Call,
-    TearDown,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Stepping {
-    #[default]
-    No,
-    Running,
-    Finished,
-    AtLimit,
-    /// The last step left the image invalid.
-    Broken,
-}
-
-/// Atomic, so that each note is in memory before the code that may crash. All zeros is a new one.
-#[derive(Default)]
-pub(super) struct Progress {
-    phase: AtomicU8,
-    stepping: AtomicU8,
-    good_steps: AtomicUsize,
-    has_before: AtomicBool,
-    has_after: AtomicBool,
-}
-
-/// The image, and room for three copies of it.
-pub(super) struct Memory<'m> {
-    pub progress: &'m Progress,
-    pub image: &'m mut [u8],
-    pub copies: &'m mut [u8],
-}
-
-#[derive(Clone, Copy)]
-enum Snapshot {
-    Before,
-    LastGood,
-    After,
-}
-
-pub(super) const COPIES: usize = 3;
-
-impl Snapshot {
-    fn range(self, image: &[u8]) -> std::ops::Range<usize> {
-        self as usize * image.len()..(self as usize + 1) * image.len()
-    }
-}
-
-impl Progress {
-    fn stepping(&self) -> Stepping {
-        use Stepping::*;
-        [No, Running, Finished, AtLimit, Broken]
-            .get(usize::from(self.stepping.load(SeqCst)))
-            .copied()
-            .unwrap_or(No)
-    }
-}
-
-impl Memory<'_> {
-    pub fn trace(&self) -> Trace {
-        let progress = self.progress;
-        let copy = |copy: Snapshot| self.copies[copy.range(self.image)].to_vec();
-        let good_steps = progress.good_steps.load(SeqCst);
-        Trace {
-            phase: [Phase::SetUp, Phase::Call]
-                .get(usize::from(progress.phase.load(SeqCst)))
-                .copied()
-                .unwrap_or(Phase::TearDown),
-            has_tear_down: progress.has_after.load(SeqCst),
-            stepping: progress.stepping(),
-            good_steps,
-            before: progress.has_before.load(SeqCst).then(|| copy(Snapshot::Before)),
-            last_good: (good_steps > 0).then(|| copy(Snapshot::LastGood)),
-            after: if progress.has_after.load(SeqCst) {
-                copy(Snapshot::After)
-            } else {
-                self.image.to_vec()
-            },
-            ..Trace::default()
-        }
-    }
-}
-
-#[doc(hidden)]
+/// The memory of one run, and its journal.
 pub struct Stage<'m> {
     bundle: WorkingBundle<'m>,
-    progress: &'m Progress,
-    copies: &'m mut [u8],
+    packet: &'m mut [u8],
+    buffer: &'m mut [u8],
+    journal: Journal<'m>,
     subject: &'m Subject,
-    terms: &'m Terms,
+    isolation: &'m dyn Isolation,
+    calls: usize,
+    calls_begun: usize,
+    /// A checkpoint has failed, so later ones must not overwrite what it kept.
+    is_broken: bool,
 }
 
 impl<'m> Stage<'m> {
-    pub(super) fn new(memory: &'m mut Memory<'_>, subject: &'m Subject, terms: &'m Terms) -> Self {
-        let bundle = WorkingBundle {
-            image: memory.image,
-            offset: subject.pointer,
-            layout: subject.layout.as_ref(),
-        };
-        Self { bundle, progress: memory.progress, copies: memory.copies, subject, terms }
+    pub(super) fn new(
+        [image, packet, buffer]: [&'m mut [u8]; 3],
+        journal: Journal<'m>,
+        subject: &'m Subject,
+        calls: usize,
+        isolation: &'m dyn Isolation,
+    ) -> Self {
+        let bundle = WorkingBundle::new(image, subject);
+        Self {
+            bundle,
+            packet,
+            buffer,
+            journal,
+            subject,
+            isolation,
+            calls,
+            calls_begun: 0,
+            is_broken: false,
+        }
     }
 
+    /// The image, and the call's pointer into it.
     pub fn bundle(&mut self) -> &mut WorkingBundle<'m> {
         &mut self.bundle
     }
 
-    pub fn begin_call(&mut self, had_set_up: bool) {
-        if had_set_up {
-            self.keep(Snapshot::Before);
-            self.progress.has_before.store(true, SeqCst);
+    /// One area of the call's memory. It is empty if the call has none.
+    pub fn area(&mut self, area: Area) -> &mut [u8] {
+        match area {
+            Area::Image => self.bundle.image,
+            Area::Packet => self.packet,
+            Area::Buffer => self.buffer,
         }
-        self.progress.phase.store(Phase::Call as u8, SeqCst);
     }
 
+    /// The set-up, or what followed the last call, is over.
+    pub fn begin_call(&mut self) {
+        self.isolation.end_if_a_copy();
+        // Code that jumps back could begin more calls than there is room for.
+        assert!(self.calls_begun < self.calls, "the code began a call twice");
+        self.keep(Snapshot::Before(self.calls_begun));
+        self.calls_begun += 1;
+        if self.calls_begun == self.calls {
+            self.isolation.begin_last_call();
+        }
+        self.journal.notes.calls_begun.store(self.calls_begun, SeqCst);
+    }
+
+    /// The call has returned. What runs from here to the next call is a tear-down, if it has any.
     pub fn end_call(&mut self, has_tear_down: bool) {
-        if has_tear_down {
-            self.keep(Snapshot::After);
-            self.progress.has_after.store(true, SeqCst);
+        let Some((index, notes)) = self.current_call() else { return };
+        if notes.broken.get().is_none() {
+            self.keep(Snapshot::After(index));
         }
-        self.progress.phase.store(Phase::TearDown as u8, SeqCst);
+        notes.has_tear_down.store(has_tear_down, SeqCst);
+        notes.has_ended.store(true, SeqCst);
     }
 
-    /// Checks the step just taken, if there was one, and says whether to take another. It only
-    /// reads the image.
+    /// Hands `result` to whoever judges the run.
+    pub fn report(&mut self, result: &[u8]) {
+        self.isolation.end_if_a_copy();
+        self.journal.add_result(result);
+    }
+
+    /// Checks the step just taken, if there was one, and says whether to take another.
     pub fn next_step(&mut self, has_more: bool, limit: usize) -> bool {
-        let was_running = self.progress.stepping() == Stepping::Running;
-        let next = if was_running && self.subject.faults(self.bundle.image, self.terms).is_some() {
-            Stepping::Broken
-        } else {
-            if was_running {
-                self.keep(Snapshot::LastGood);
-                self.progress.good_steps.fetch_add(1, SeqCst);
-            }
-            match has_more {
-                false => Stepping::Finished,
-                true if self.steps() == limit => Stepping::AtLimit,
-                true => Stepping::Running,
-            }
+        let Some((_, notes)) = self.current_call() else { return false };
+        if notes.stepping() == Stepping::Running && !self.check(Checkpoint::Step) {
+            return false;
+        }
+        let next = match has_more {
+            false => Stepping::Finished,
+            true if self.steps() == limit => Stepping::AtLimit,
+            true => Stepping::Running,
         };
-        self.progress.stepping.store(next as u8, SeqCst);
+        notes.set_stepping(next);
         next == Stepping::Running
     }
 
+    /// How many steps of the last call have left the image valid.
     pub fn steps(&self) -> usize {
-        self.progress.good_steps.load(SeqCst)
+        self.journal.notes.calls[self.calls_begun.saturating_sub(1)]
+            .count(Checkpoint::Step)
+            .load(SeqCst)
     }
 
-    fn keep(&mut self, copy: Snapshot) {
-        self.copies[copy.range(self.bundle.image)].copy_from_slice(self.bundle.image);
+    /// Checks the image after a return of watched function `index`. Outside a call it does nothing.
+    pub fn watched_returned(&mut self, index: usize) {
+        if !self.check(Checkpoint::Return(index)) {
+            self.isolation.stop();
+        }
+    }
+
+    /// The call that is under way.
+    fn current_call(&self) -> Option<(usize, &'m CallNotes)> {
+        self.isolation.end_if_a_copy();
+        let index = self.calls_begun.checked_sub(1)?;
+        Some((index, &self.journal.notes.calls[index]))
+            .filter(|(_, notes)| !notes.has_ended.load(SeqCst))
+    }
+
+    /// Whether the image has been valid at every checkpoint, this one included.
+    fn check(&mut self, checkpoint: Checkpoint) -> bool {
+        let Some((index, notes)) = self.current_call().filter(|_| !self.is_broken) else {
+            return !self.is_broken;
+        };
+        self.is_broken = self.subject.faults(self.bundle.image).is_some();
+        if self.is_broken {
+            self.keep(Snapshot::After(index));
+            notes.broken.set(checkpoint);
+        } else {
+            self.keep(Snapshot::LastGood);
+            notes.count(checkpoint).fetch_add(1, SeqCst);
+            notes.last_good.set(checkpoint);
+        }
+        !self.is_broken
+    }
+
+    fn keep(&mut self, snapshot: Snapshot) {
+        self.journal.keep(snapshot, [&*self.bundle.image, self.packet, self.buffer].into_iter());
     }
 }
 

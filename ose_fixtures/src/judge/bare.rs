@@ -1,16 +1,17 @@
 //! Expectations of a bundle that has no context.
 
-use super::{Expectation, Trial, diff};
-use crate::failure::{Evidence, Problem};
-use crate::subject::WORKING_BUNDLE;
+use super::call::Hearing;
+use super::diff;
+use crate::failure::Problem;
+use crate::place::Place;
 
-impl Trial {
-    pub(super) fn wrong_bare_bundle(&self, name: &str, expected: &[u8]) -> Option<Problem> {
-        let Some((size, bytes)) =
-            self.trace.after.split_first_chunk().filter(|_| name == WORKING_BUNDLE)
-        else {
+impl Hearing<'_> {
+    pub(super) fn wrong_bare_bundle(&self, place: &Place, expected: &[u8]) -> Option<Problem> {
+        let sized = self.call.after.image().split_first_chunk();
+        let Some((size, bytes)) = sized.filter(|_| *place == Place::WorkingBundle) else {
             return Some(Problem::new(format!(
-                "the call was given no {name} to expect anything of"
+                "the call was given no {} to expect anything of",
+                place.name()
             )));
         };
         let size = i32::from_be_bytes(*size);
@@ -20,23 +21,6 @@ impl Trial {
                 bytes.len()
             )));
         };
-        let difference = diff(expected, actual)?;
-        Some(Problem::with(
-            "the bundle is not as expected:",
-            Evidence::Difference(difference.into()),
-        ))
-    }
-
-    pub(super) fn bare_change(&self, expectations: &[Expectation]) -> Option<Problem> {
-        let is_mentioned = self.terms.free.iter().any(|name| name == WORKING_BUNDLE)
-            || expectations
-                .iter()
-                .any(|expectation| matches!(expectation, Expectation::Bundle { .. }));
-        let difference = diff(self.before(), &self.trace.after).filter(|_| !is_mentioned)?;
-        Some(super::unchanged::problem(
-            "the bundle",
-            WORKING_BUNDLE,
-            Evidence::Difference(difference.over_time().into()),
-        ))
+        Some(Problem::differing("the bundle is not as expected:", diff(expected, actual)?))
     }
 }

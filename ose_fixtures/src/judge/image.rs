@@ -3,25 +3,32 @@
 use ose_layout::Layout;
 use ose_validate::internal::{Context, Count, Image, Part};
 
-use super::{Trial, diff};
-use crate::engine::Stepping;
+use super::call::Hearing;
+use super::diff;
 use crate::failure::{Evidence, Problem};
-use crate::subject::find;
+use crate::harm::Harm;
+use crate::place::Place;
 
-impl Trial {
+const MERELY_SWAPPED: &str =
+    "it is merely byte-swapped: the status is big-endian, and one side has it in the host's order";
+
+impl Hearing<'_> {
     pub(super) fn image_findings(&self, title: String) -> Option<Problem> {
-        let report = self.subject.faults(&self.trace.after, &self.terms)?;
-        Some(Problem::with(title, Evidence::Findings(report)))
+        let report = self.judge.subject.faults(self.call.after.image())?;
+        Some(Problem::with(title, Evidence::Findings(report)).harm(Harm::InvalidImage))
     }
 
     fn in_context(
         &self,
         layout: &Layout,
-        name: &str,
+        place: &Place,
         judge: impl FnOnce(&Image<'_>, &Context) -> Option<Problem>,
     ) -> Option<Problem> {
-        let image = Image::read(&self.trace.after, layout, None);
-        match find(&image, layout, name) {
+        let image = Image::read(self.call.after.image(), layout, None);
+        match place.find(&image, layout) {
+            Ok(_) if *place == Place::Status => {
+                Some(Problem::new("there is no register \"status\""))
+            }
             Ok(context) => judge(&image, context),
             Err(why) => Some(Problem::new(why)),
         }
@@ -30,17 +37,17 @@ impl Trial {
     pub(super) fn wrong_bundle(
         &self,
         layout: &Layout,
-        name: &str,
+        place: &Place,
         expected: &[u8],
     ) -> Option<Problem> {
-        self.in_context(layout, name, |image, context| {
+        self.in_context(layout, place, |image, context| {
             let Some(actual) = image.bundle_of(context) else {
                 return Some(Problem::new(format!("{} cannot be read", bundle_title(context))));
             };
             let difference = diff(expected, actual)?;
-            Some(Problem::with(
+            Some(Problem::differing(
                 format!("{} is not as expected:", bundle_title(context)),
-                Evidence::Difference(difference.into()),
+                difference,
             ))
         })
     }
@@ -48,42 +55,27 @@ impl Trial {
     pub(super) fn wrong_status(
         &self,
         layout: &Layout,
-        name: &str,
+        place: &Place,
         expected: i32,
     ) -> Option<Problem> {
-        self.in_context(layout, name, |image, context| {
+        self.in_context(layout, place, |image, context| {
             let Some(found) = image.status_of(context) else {
                 return Some(Problem::new(format!("a context of {} has no status", layout.name())));
             };
-            let problem = Problem::new(format!("{} is {}; expected {}", status_title(context), status(found), status(expected)));
+            let (title, words) = (status_title(context), [found, expected].map(status));
+            let problem = Problem::new(format!("{title} is {}; expected {}", words[0], words[1]));
             match found {
                 _ if found == expected => None,
-                _ if found.swap_bytes() == expected => {
-                    Some(problem.help("it is merely byte-swapped: the status is big-endian, and one side has it in the host's order"))
-                }
+                _ if found.swap_bytes() == expected => Some(problem.help(MERELY_SWAPPED)),
                 _ => Some(problem),
             }
         })
     }
 
-    /// For a VM that broke or crashed in mid-run: each context that the step had changed.
-    pub(super) fn changes_in_last_step(&self) -> Vec<Problem> {
-        match (self.trace.stepping, self.trace.good_steps) {
-            (Stepping::Running | Stepping::Broken, 0) => {
-                self.changes_since(self.before(), "the start")
-            }
-            (Stepping::Running | Stepping::Broken, step) => self.changes_since(
-                self.trace.last_good.as_deref().unwrap_or_default(),
-                &format!("step {step}"),
-            ),
-            _ => Vec::new(),
-        }
-    }
-
     pub(super) fn changes_since(&self, before: &[u8], since: &str) -> Vec<Problem> {
-        let Some(layout) = &self.subject.layout else { return Vec::new() };
+        let Some(layout) = self.judge.subject.layout() else { return Vec::new() };
         let (before, after) =
-            (Image::read(before, layout, None), Image::read(&self.trace.after, layout, None));
+            (Image::read(before, layout, None), Image::read(self.call.after.image(), layout, None));
 
         let change = |title: &str, difference: ose_validate::Difference| {
             Problem::with(

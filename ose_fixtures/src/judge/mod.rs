@@ -1,16 +1,22 @@
-//! Holds a finished call against what the test expects, and against what every call owes.
+//! Holds a finished run against what the test expects, and against what every call owes.
 
 mod bare;
+mod call;
+mod expectation;
 mod image;
 mod unchanged;
 
-use ose_validate::internal::{Count, diff_in};
+use ose_validate::internal::diff_in;
 use ose_validate::{Dialect, Difference};
 
-use crate::engine::{Phase, Stepping, Trace};
-use crate::failure::Problem;
+use self::call::Hearing;
+pub use self::expectation::Expectation;
+use crate::ending::Ending;
+use crate::engine::Run;
+use crate::failure::{Failure, Problem};
+use crate::harm::Harm;
+use crate::place::Place;
 use crate::subject::Subject;
-use crate::{Ending, Rule};
 
 /// Addresses below this are taken for an offset from a null pointer, on either side of it.
 const NEAR_NULL: usize = 1 << 16;
@@ -20,163 +26,128 @@ fn diff(expected: &[u8], actual: &[u8]) -> Option<Difference> {
     diff_in(Dialect::Ose, expected, actual)
 }
 
-/// What a test lets pass.
-#[derive(Clone, Default)]
-pub(crate) struct Terms {
-    pub allowed: Vec<Rule>,
-    /// Warnings fail too.
-    pub is_strict: bool,
-    /// The names that may change.
-    pub free: Vec<String>,
+/// All that holds for every call of a test.
+#[derive(Clone, Copy, Debug)]
+pub struct Judge<'a> {
+    /// What the run started from.
+    pub subject: &'a Subject,
+    /// For each call, what need not be unchanged.
+    pub may_change: &'a [Vec<Place>],
+    /// The functions after each return of which the image was validated.
+    pub watched: &'a [String],
 }
 
-#[derive(Clone)]
-pub(crate) enum Expectation {
-    Bundle {
-        name: String,
-        bytes: Vec<u8>,
-    },
-    Status {
-        name: String,
-        status: i32,
-    },
-    /// Already judged, where the result's type was known.
-    OfResult(Option<Problem>),
-    Abort {
-        text: String,
-    },
-    Unfinished,
-    /// What every call that returns owes, here even of one that aborts.
-    Unchanged,
-}
-
-pub(crate) struct Trial {
-    pub subject: Subject,
-    pub trace: Trace,
-    pub terms: Terms,
-    /// Why the call was not made.
-    pub mistake: Option<Problem>,
-}
-
-impl Trial {
-    pub fn problems(&self, ending: &Ending<()>, expectations: &[Expectation]) -> Vec<Problem> {
-        if let Some(mistake) = &self.mistake {
-            return vec![mistake.clone()];
+impl Judge<'_> {
+    /// Each of `runs` must pass. `expectations` gives those of each call, for one run.
+    ///
+    /// # Errors
+    ///
+    /// All that is wrong with the first call that fell short.
+    pub fn verdict(
+        self,
+        runs: &[Run],
+        expectations: impl Fn(usize) -> Vec<Vec<Expectation>>,
+    ) -> Result<(), Failure> {
+        for (index, run) in runs.iter().enumerate() {
+            let mut problems = self.problems(run, &expectations(index));
+            if problems.is_empty() {
+                continue;
+            }
+            let why =
+                "it passed its first run and failed its second, with the image at another address";
+            problems.extend((index > 0).then(|| Problem::new(why)));
+            return Err(Failure { problems, output: run.output.clone() });
         }
-        let abort_text = expectations.iter().find_map(|expectation| match expectation {
-            Expectation::Abort { text } => Some(text),
-            _ => None,
-        });
-        let is_expected_abort =
-            *ending == Ending::Aborted && abort_text.is_some() && self.trace.phase == Phase::Call;
-        if self.trace.stepping == Stepping::Broken {
-            let title = format!("step {} left the image invalid:", self.trace.good_steps + 1);
-            return self
-                .image_findings(title)
-                .into_iter()
-                .chain(self.changes_in_last_step())
-                .collect();
-        }
-        if *ending != Ending::Returned(()) && !is_expected_abort {
-            return [self.bad_ending(ending, abort_text.is_some())]
-                .into_iter()
-                .chain(self.changes_in_last_step())
-                .collect();
-        }
+        Ok(())
+    }
 
-        let mut problems: Vec<_> = expectations
+    /// What is doubtful about a run, and yet no reason to fail it.
+    pub fn warning(self, run: &Run) -> Option<String> {
+        let after_set_up = run.calls.first()?.before.image();
+        let report = (after_set_up != self.subject.memory.image())
+            .then(|| self.subject.faults(after_set_up))??;
+        let first = report.findings().first()?;
+        Some(format!(
+            "the set-up left the image invalid: {} ({}); if that is meant, allow the rule",
+            first.message, first.rule
+        ))
+    }
+
+    fn problems(self, run: &Run, expectations: &[Vec<Expectation>]) -> Vec<Problem> {
+        if run.calls.is_empty() {
+            let who = if let Ending::NotRun(_) = run.ending { "the call" } else { "the set-up" };
+            let expects_abort = expectations.last().is_some_and(|last| abort_text(last).is_some());
+            return vec![bad_ending(run, who, expects_abort)];
+        }
+        for (index, (call, own)) in run.calls.iter().zip(expectations).enumerate() {
+            let is_last_begun = index + 1 == run.calls.len();
+            let hearing = Hearing {
+                judge: self,
+                run,
+                call,
+                may_change: &self.may_change[index],
+                is_last_begun,
+            };
+            let mut problems = hearing.problems(own);
+            if !problems.is_empty() {
+                let which = format!("call {} of {} fell short:", index + 1, expectations.len());
+                problems.splice(..0, (expectations.len() > 1).then(|| Problem::new(which)));
+                return problems;
+            }
+        }
+        if run.calls.len() < expectations.len() {
+            return vec![Problem::new(format!("call {} was never made", run.calls.len() + 1))];
+        }
+        self.idle_watches(run)
+    }
+
+    /// A watch that never fired has checked nothing.
+    fn idle_watches(self, run: &Run) -> Vec<Problem> {
+        let is_idle =
+            |&(index, _): &(usize, &String)| run.calls.iter().all(|call| call.returns[index] == 0);
+        let idle = self
+            .watched
             .iter()
-            .filter_map(|expectation| self.unmet(expectation, is_expected_abort))
-            .collect();
-        if self.trace.stepping == Stepping::AtLimit
-            && !expectations.iter().any(|each| matches!(each, Expectation::Unfinished))
-        {
-            problems.insert(
-                0,
-                Problem::new(format!(
-                    "the VM was still running at the limit of {}",
-                    Count(self.trace.good_steps, "step")
-                )),
-            );
-        }
-        // An abort may leave the image half done.
-        if !is_expected_abort
-            || expectations.iter().any(|each| matches!(each, Expectation::Unchanged))
-        {
-            let findings = self.image_findings("the call left the image invalid:".into());
-            let is_invalid = findings.is_some();
-            problems.extend(findings);
-            problems.extend(match &self.subject.layout {
-                Some(layout) => self.unmentioned_changes(layout, expectations),
-                None => self.bare_change(expectations).into_iter().collect(),
-            });
-            // Findings alone say what is broken, and not what the call was doing.
-            if is_invalid && problems.len() == 1 {
-                problems.extend(self.changes_since(self.before(), "the start"));
-            }
-        }
-        problems
+            .enumerate()
+            .filter(is_idle)
+            .filter(|_| run.ending != Ending::Aborted);
+        idle.map(|(_, name)| {
+            Problem::new(format!(
+                "{name} never returned during the call, so watching it checked nothing"
+            ))
+        })
+        .collect()
     }
+}
 
-    fn bad_ending(&self, ending: &Ending<()>, expected_abort: bool) -> Problem {
-        let who = match (ending, self.trace.phase, self.trace.stepping) {
-            (Ending::NotRun(_), ..) => "the call".into(),
-            (_, Phase::SetUp, _) => "the set-up".into(),
-            (_, Phase::Call, Stepping::Running) => format!("step {}", self.trace.good_steps + 1),
-            (_, Phase::Call, _) => "the call".into(),
-            (_, Phase::TearDown, _) if self.trace.has_tear_down => "the tear-down".into(),
-            // In process, an overrun is noticed only at the very end.
-            (_, Phase::TearDown, _) => "the call".into(),
-        };
-        let place = match self.trace.stray_address {
-            Some(address) if address.cast_signed().unsigned_abs() < NEAR_NULL => {
-                ", through a null pointer".into()
-            }
-            Some(address) => format!(", at the address {address:#x}"),
-            None => String::new(),
-        };
-        let missed = match ending {
-            Ending::Aborted if expected_abort => {
-                ", which does not count as the abort expected of the call"
-            }
-            _ if expected_abort => "; expected an abort",
-            _ => "",
-        };
-        Problem::new(format!("{who} {ending}{place}{missed}"))
-    }
+fn abort_text(expectations: &[Expectation]) -> Option<&str> {
+    expectations.iter().find_map(|expectation| match expectation {
+        Expectation::Abort { text } => Some(text.as_str()),
+        _ => None,
+    })
+}
 
-    fn unmet(&self, expectation: &Expectation, aborted: bool) -> Option<Problem> {
-        match (expectation, &self.subject.layout) {
-            (Expectation::Bundle { name, bytes }, Some(layout)) => {
-                self.wrong_bundle(layout, name, bytes)
-            }
-            (Expectation::Bundle { name, bytes }, None) => self.wrong_bare_bundle(name, bytes),
-            (Expectation::Status { name, status }, Some(layout)) => {
-                self.wrong_status(layout, name, *status)
-            }
-            (Expectation::Status { .. }, None) => Some(Problem::new("only a fixture has a status")),
-            (Expectation::OfResult(_), _) if aborted => {
-                Some(Problem::new("the call aborted, so it has no result"))
-            }
-            (Expectation::OfResult(problem), _) => problem.clone(),
-            (Expectation::Abort { .. }, _) if !aborted => {
-                Some(Problem::new("the call returned; expected an abort"))
-            }
-            (Expectation::Abort { text }, _) => (!self.trace.output.contains(text)).then(|| {
-                Problem::new(format!("the call aborted, but its output does not have {text:?}"))
-            }),
-            (Expectation::Unchanged, _) => None,
-            (Expectation::Unfinished, _) => (self.trace.stepping != Stepping::AtLimit).then(|| {
-                Problem::new(format!(
-                    "the VM finished after {}; expected it to reach the limit",
-                    Count(self.trace.good_steps, "step")
-                ))
-            }),
+/// `who` was running when the run ended.
+fn bad_ending(run: &Run, who: &str, expects_abort: bool) -> Problem {
+    let what = match &run.ending {
+        _ if run.is_sanitizer_report => "drew a sanitizer's report".into(),
+        Ending::Returned(()) => "returned before its end".into(),
+        ending => ending.to_string(),
+    };
+    let place = match run.stray_address {
+        Some(address) if address.cast_signed().unsigned_abs() < NEAR_NULL => {
+            ", through a null pointer".into()
         }
-    }
-
-    /// The image that the call started from.
-    fn before(&self) -> &[u8] {
-        self.trace.before.as_deref().unwrap_or(&self.subject.bytes)
-    }
+        Some(address) => format!(", at the address {address:#x}"),
+        None => String::new(),
+    };
+    let missed = match run.ending {
+        Ending::Aborted if expects_abort => {
+            ", which does not count as the abort expected of the call"
+        }
+        _ if expects_abort => "; expected an abort",
+        _ => "",
+    };
+    Problem::new(format!("{who} {what}{place}{missed}"))
+        .harm(Harm::of(&run.ending, run.is_sanitizer_report))
 }

@@ -3,50 +3,76 @@
 //! The cache and the other scratch fields are never compared, since only bundles and status words are.
 
 use ose_layout::Layout;
+use ose_validate::Rule;
 use ose_validate::internal::{Context, Image, Part};
 
+use super::call::Hearing;
 use super::image::{bundle_title, status, status_title};
-use super::{Expectation, Trial, diff};
-use crate::Rule;
+use super::{Expectation, Judge, diff};
 use crate::failure::{Evidence, Problem};
-use crate::subject::{WORKING_BUNDLE, find, name_of};
+use crate::harm::Harm;
+use crate::memory::Area;
+use crate::place::Place;
 
-const WORKING_STATUS: &str = "status";
 const OUTER_TIME_TAG: std::ops::Range<usize> = 12..20;
 
-impl Trial {
-    pub(super) fn unmentioned_changes(
-        &self,
+impl Hearing<'_> {
+    pub(super) fn unmentioned_changes(&self, expectations: &[Expectation]) -> Vec<Problem> {
+        let (before, after) = (self.call.before.image(), self.call.after.image());
+        let expects_a_bundle =
+            expectations.iter().any(|each| matches!(each, Expectation::Bundle { .. }));
+        let mut problems = match self.judge.subject.layout() {
+            Some(layout) => {
+                self.judge.changed_contexts(layout, [before, after], self.may_change, expectations)
+            }
+            None if expects_a_bundle => Vec::new(),
+            None => {
+                Vec::from_iter(self.changed_area(Area::Image, "the bundle", &Place::WorkingBundle))
+            }
+        };
+        problems.extend(self.changed_area(Area::Packet, "the packet", &Place::Packet));
+        problems
+    }
+
+    fn changed_area(&self, area: Area, title: &str, place: &Place) -> Option<Problem> {
+        let difference = diff(self.call.before.get(area)?, self.call.after.get(area)?)?;
+        let evidence = Evidence::Difference(difference.over_time().into());
+        (!self.may_change.contains(place)).then(|| changed(title, place, evidence))
+    }
+}
+
+impl Judge<'_> {
+    /// The bundles and status words that differ between two states, and that the test does not mention.
+    pub(crate) fn changed_contexts(
+        self,
         layout: &Layout,
+        states: [&[u8]; 2],
+        may_change: &[Place],
         expectations: &[Expectation],
     ) -> Vec<Problem> {
-        let (before, after) = (
-            Image::read(self.before(), layout, None),
-            Image::read(&self.trace.after, layout, None),
-        );
-        let named = |name: &str| find(&before, layout, name).ok();
-        let mut problems = Vec::from_iter(self.outer_time_change());
+        let [before, after] = states.map(|state| Image::read(state, layout, None));
+        let mut problems = Vec::from_iter(self.outer_time_change(states));
 
         // Each is the offset of a context, or the range of one with all that it holds.
         let (mut bundles, mut statuses, mut interiors) = (Vec::new(), Vec::new(), Vec::new());
-        for name in &self.terms.free {
-            match find(&before, layout, if name == WORKING_STATUS { WORKING_BUNDLE } else { name })
-            {
+        for place in may_change.iter().filter(|place| **place != Place::Packet) {
+            match place.find(&before, layout) {
                 Ok(context) => {
-                    bundles.extend((name != WORKING_STATUS).then_some(context.span.start));
-                    statuses.extend((name != WORKING_BUNDLE).then_some(context.span.start));
+                    bundles.extend((*place != Place::Status).then_some(context.span.start));
+                    statuses.extend((*place != Place::WorkingBundle).then_some(context.span.start));
                 }
                 Err(why) => problems.push(Problem::new(why)),
             }
         }
+        let context_at = |place: &Place| place.find(&before, layout).ok();
         for expectation in expectations {
             match expectation {
-                Expectation::Bundle { name, .. } => {
-                    bundles.extend(named(name).map(|context| context.span.start));
-                    interiors.extend(named(name).and_then(|context| context.bundle.clone()));
+                Expectation::Bundle { place, .. } => {
+                    bundles.extend(context_at(place).map(|context| context.span.start));
+                    interiors.extend(context_at(place).and_then(|context| context.bundle.clone()));
                 }
-                Expectation::Status { name, .. } => {
-                    statuses.extend(named(name).map(|context| context.span.start))
+                Expectation::Status { place, .. } => {
+                    statuses.extend(context_at(place).map(|context| context.span.start))
                 }
                 _ => {}
             }
@@ -69,10 +95,13 @@ impl Trial {
     }
 
     /// It is the one field that lies in no context, and that may be wrong with only a warning.
-    fn outer_time_change(&self) -> Option<Problem> {
-        let is_same = self.before().get(OUTER_TIME_TAG) == self.trace.after.get(OUTER_TIME_TAG);
-        (!is_same && !self.terms.allowed.contains(&Rule::ContextTimetag))
-            .then(|| Problem::new("the call wrote to the time tag of the image's outer bundle"))
+    fn outer_time_change(self, [before, after]: [&[u8]; 2]) -> Option<Problem> {
+        let is_same = before.get(OUTER_TIME_TAG) == after.get(OUTER_TIME_TAG);
+        let problem = || {
+            Problem::new("the call wrote to the time tag of the image's outer bundle")
+                .harm(Harm::TouchesMore)
+        };
+        (!is_same && !self.subject.tolerance.allowed.contains(&Rule::ContextTimetag)).then(problem)
     }
 }
 
@@ -92,19 +121,19 @@ impl Pair<'_> {
             let host_start = old.len().saturating_sub(4 * self.host_slots());
             new[host_start..].copy_from_slice(&old[host_start..]);
         }
-        let (title, name) = (bundle_title(self.old), name_of(self.old));
+        let (title, place) = (bundle_title(self.old), Place::of(self.old));
         if let Some(difference) = diff(&old, &new) {
-            return Some(problem(
+            return Some(changed(
                 &title,
-                &name,
+                &place,
                 Evidence::Difference(difference.over_time().into()),
             ));
         }
-        let place = |context: &Context| (context.address, context.span.clone());
+        let spot = |context: &Context| (context.address, context.span.clone());
         let is_same =
-            self.before.children(self.old).map(place).eq(self.after.children(self.new).map(place));
+            self.before.children(self.old).map(spot).eq(self.after.children(self.new).map(spot));
         (!is_same)
-            .then(|| problem(&format!("the set of contexts in {title}"), &name, Evidence::None))
+            .then(|| changed(&format!("the set of contexts in {title}"), &place, Evidence::None))
     }
 
     fn host_slots(&self) -> usize {
@@ -114,24 +143,30 @@ impl Pair<'_> {
 
     fn status_change(&self) -> Option<Problem> {
         let (old, new) = (self.before.status_of(self.old)?, self.after.status_of(self.new)?);
-        let name = name_of(self.old);
-        let name = if name == WORKING_BUNDLE { WORKING_STATUS } else { &name };
+        let place = if self.old.is(&Part::Working) { Place::Status } else { Place::of(self.old) };
         let title = format!(
             "{} changed from {} to {}, and the test does not mention it",
             status_title(self.old),
             status(old),
             status(new)
         );
-        (old != new).then(|| Problem::new(title).help(remedy(name)))
+        (old != new).then(|| Problem::new(title).help(remedy(&place)).harm(Harm::TouchesMore))
     }
 }
 
-pub(super) fn problem(what: &str, name: &str, evidence: Evidence) -> Problem {
+fn changed(what: &str, place: &Place, evidence: Evidence) -> Problem {
     let colon = if matches!(evidence, Evidence::None) { "" } else { ":" };
     Problem::with(format!("{what} changed, and the test does not mention it{colon}"), evidence)
-        .help(remedy(name))
+        .help(remedy(place))
+        .harm(Harm::TouchesMore)
 }
 
-fn remedy(name: &str) -> String {
-    format!("if that is right, expect its new value, or say that {name:?} may change")
+fn remedy(place: &Place) -> String {
+    match place {
+        Place::Packet => "if that is right, say `may change packet`".into(),
+        _ => format!(
+            "if that is right, expect its new value, or say that {:?} may change",
+            place.name()
+        ),
+    }
 }

@@ -1,11 +1,10 @@
 //! Pairs up the elements of two packets, and finds the first few that differ.
 
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::limits::{MAX_CHANGES, MAX_DEPTH, MAX_LOOKAHEAD};
-use crate::trail::join;
+use crate::trail::to_element;
 use crate::walk::{BUNDLE_HEADER_LEN, Span, elements, is_bundle};
 
 pub(super) struct Change<'a> {
@@ -157,7 +156,7 @@ impl<'a> Bundles<'a> {
     }
 
     fn path_to(&self, index: usize) -> String {
-        join(&self.path, &format!("element {index}"))
+        to_element(&self.path, index)
     }
 }
 

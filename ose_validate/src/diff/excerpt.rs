@@ -8,8 +8,9 @@ use core::fmt::{self, Formatter};
 use pretty_assertions::StrComparison;
 
 use super::align::{Change, ChangeKind};
-use crate::print::{Count, Notation};
+use crate::print::Notation;
 use crate::walk::Span;
+use crate::words::Count;
 
 /// Packets up to this long are compared whole, which shows a change among its neighbours.
 const SMALL_PACKET: usize = 512;

@@ -8,9 +8,10 @@ use super::align::{self, Change, ChangeKind};
 use super::excerpt::first_line;
 use super::locate::Located;
 use crate::limits::MAX_DEPTH;
-use crate::print::{Brief, Count, Hex, Quoted};
-use crate::trail::join;
+use crate::print::Brief;
+use crate::trail::{join, with_address};
 use crate::walk::{Field, Kind, Span, is_bundle};
+use crate::words::{Count, Hex};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Headline {
@@ -112,7 +113,7 @@ impl Headline {
         Self {
             expected_offset: expected.offset,
             actual_offset: actual.offset,
-            path: named(path, Located::at(element.after(4), 0).address),
+            path: with_address(path, Located::at(element.after(4), 0).address),
             verdict: format!(" {verdict}{more}"),
             expected: side(expected),
             found: side(actual),
@@ -153,7 +154,7 @@ impl Headline {
             }
         }
 
-        let owner_path = join(&named(path, left.address), &left.owner_part);
+        let owner_path = join(&with_address(path, left.address), &left.owner_part);
         let hold_bundles = [&left, &right]
             .iter()
             .all(|side| side.is(Kind::Argument(b'b')) && is_bundle(side.span().bytes));
@@ -236,12 +237,4 @@ fn mismatch(expected: Span<'_>, actual: Span<'_>) -> usize {
 fn lacks_a_zero_word(shorter: Span<'_>, longer: Span<'_>, index: usize) -> bool {
     let word = index / 4 * 4;
     longer.after(word).bytes.strip_prefix(&[0; 4]) == Some(shorter.after(word).bytes)
-}
-
-fn named(path: &str, address: Option<&[u8]>) -> String {
-    match address.map(Quoted) {
-        Some(address) if path.is_empty() => address.to_string(),
-        Some(address) => format!("{path} {address}"),
-        None => path.into(),
-    }
 }

@@ -14,7 +14,7 @@ use core::fmt::{self, Display, Formatter};
 use self::align::Change;
 pub(crate) use self::headline::Headline;
 use crate::limits::MAX_CHANGES;
-use crate::walk::{Span, is_faultless};
+use crate::walk::{Span, has_size_prefix, is_faultless};
 use crate::{Dialect, hint, validate};
 
 /// How two packets differ, or `None` if their bytes are the same.
@@ -37,12 +37,11 @@ pub fn diff(
 /// `dialect` is what the actual bytes are held to, if the expected ones meet it.
 pub fn diff_in(dialect: Dialect, expected: &[u8], actual: &[u8]) -> Option<Difference> {
     let (mut expected, mut actual) = (Span::new(expected), Span::new(actual));
-    let is_sized = |packet: Span<'_>| packet.len() > 4 && packet.size() == Some(packet.len() - 4);
-    if is_sized(expected) && is_sized(actual) {
+    if has_size_prefix(expected) && has_size_prefix(actual) {
         (expected, actual) = (expected.after(4), actual.after(4));
     }
     let mut difference = Difference::between(expected, actual, "", dialect)?;
-    if is_sized(expected) && expected.after(4).bytes == actual.bytes {
+    if has_size_prefix(expected) && expected.after(4).bytes == actual.bytes {
         difference.hint = Some("only the size word in front is missing".into());
     }
     Some(difference)
@@ -77,31 +76,31 @@ impl Difference {
         &self.headline.path
     }
 
-    /// The first line of the text.
-    #[doc(hidden)]
+    /// The first line of the text: what differs, and where.
     pub fn summary(&self) -> String {
         self.headline.summary()
     }
 
-    #[doc(hidden)]
+    /// The value that belongs there, or its bytes if the values look alike.
     pub fn expected(&self) -> String {
         self.headline.expected.unlike(&self.headline.found).into()
     }
 
-    #[doc(hidden)]
+    /// The value that is there, in the same form.
     pub fn found(&self) -> String {
         self.headline.found.unlike(&self.headline.expected).into()
     }
+}
 
+#[doc(hidden)]
+impl Difference {
     /// The same, between an earlier and a later state.
-    #[doc(hidden)]
     #[must_use]
     pub fn over_time(self) -> Self {
         Self { labels: ["before", "after"], hint: None, ..self }
     }
 
     /// Only the notation diff, or the first line where there is none.
-    #[doc(hidden)]
     pub fn write_notation(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.notation.is_empty() {
             writeln!(f, "{}", self.headline.brief(self.labels))

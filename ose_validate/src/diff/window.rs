@@ -4,8 +4,8 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use crate::print::Hex;
 use crate::walk::Span;
+use crate::words::Hex;
 
 const WORDS_BEFORE: usize = 2;
 const WORDS: usize = 5;

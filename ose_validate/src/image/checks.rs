@@ -9,9 +9,9 @@ use ose_layout::internal::{Field, Identifier, Role};
 
 use super::context::{Context, Part, Slot};
 use super::shape::{Head, Shape};
-use crate::print::{Count, Hex, Quoted};
 use crate::report::Cause;
 use crate::walk::{BUNDLE_HEADER_LEN, Span};
+use crate::words::{Count, Hex, Quoted};
 use crate::{Finding, Report, Rule};
 
 pub(super) struct Checks<'c> {

@@ -6,9 +6,9 @@ use core::ops::Range;
 use ose_layout::internal::{Identifier, Role};
 
 /// Where the parts of one context lie in its image.
-#[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct Context {
+    /// Without its NUL.
     pub address: [u8; 3],
     /// `None` if it is not one of the layout's.
     pub part: Option<Part>,
@@ -25,7 +25,6 @@ pub struct Context {
 }
 
 /// A context that the layout calls for.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Part {
     /// `/sx`.
@@ -34,6 +33,7 @@ pub enum Part {
     Working,
     /// A VM's table of its registers.
     Table,
+    /// The register of this name.
     Register(Identifier),
 }
 
@@ -49,6 +49,7 @@ pub(super) struct Slot {
 }
 
 impl Context {
+    /// Whether it plays `part`.
     pub fn is(&self, part: &Part) -> bool {
         self.part.as_ref() == Some(part)
     }
@@ -62,6 +63,7 @@ impl Context {
         self.span.end.checked_sub(self.bundle_start? + 4)
     }
 
+    /// The free space, after its length word.
     pub fn free(&self) -> Option<Range<usize>> {
         Some(self.bundle.as_ref()?.end + 4..self.span.end)
     }

@@ -31,15 +31,16 @@ pub fn validate_image(image: &(impl AsRef<[u8]> + ?Sized), layout: &Layout) -> R
 }
 
 /// The same for an image that must be a VM, however little is left of it.
-#[doc(hidden)]
 pub fn validate_vm(image: &[u8], layout: &Layout) -> Report {
     Reader::read(image, layout, Some(Kind::Vm), false).report
 }
 
-#[doc(hidden)]
+/// What an image is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// One working bundle.
     Context,
+    /// A working bundle of registers.
     Vm,
 }
 
@@ -50,13 +51,15 @@ impl fmt::Display for Kind {
 }
 
 /// An image with its contexts, as far as they could be read.
-#[doc(hidden)]
 #[derive(Debug)]
 pub struct Image<'a> {
+    /// The whole image.
     pub bytes: &'a [u8],
+    /// What it turned out to be.
     pub kind: Kind,
     /// In the order of the bytes, so each comes before those inside it.
     pub contexts: Vec<Context>,
+    /// All that is wrong with it.
     pub report: Report,
 }
 
@@ -66,14 +69,17 @@ impl<'a> Image<'a> {
         Reader::read(bytes, layout, kind, true)
     }
 
+    /// The context that plays `part`.
     pub fn part(&self, part: &Part) -> Option<&Context> {
         self.contexts.iter().find(|context| context.is(part))
     }
 
+    /// The bytes of a context's bundle, if it can be read.
     pub fn bundle_of(&self, context: &Context) -> Option<&'a [u8]> {
         self.bytes.get(context.bundle.clone()?)
     }
 
+    /// A context's status word, if the layout has one.
     pub fn status_of(&self, context: &Context) -> Option<i32> {
         context.slot(ose_layout::internal::Role::Status).map(|slot| slot.value)
     }
@@ -90,6 +96,7 @@ impl<'a> Image<'a> {
             .filter(move |context| context.depth == depth + 1)
     }
 
+    /// The context that starts at this offset.
     pub fn context_at(&self, size_word: usize) -> Option<&Context> {
         self.contexts.get(
             self.contexts.binary_search_by_key(&size_word, |context| context.span.start).ok()?,

@@ -12,8 +12,8 @@ use super::shape::{Head, Shape};
 use super::{Image, Kind, roots, vm};
 use crate::explain::Reporter;
 use crate::limits::MAX_INPUT_LEN;
-use crate::print::{Count, Hex, Quoted};
 use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Nesting, Span, Walker};
+use crate::words::{Count, Hex, Quoted};
 use crate::{Dialect, Report, Rule};
 
 /// What a bundle is for, which decides what may lie in it.

@@ -9,7 +9,6 @@ use super::{Image, Part, vm};
 use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Span, elements};
 
 /// Whether `bytes` are plainly an image: a size word, and a bundle that starts with `/sx`.
-#[doc(hidden)]
 pub fn is_image(bytes: &[u8]) -> bool {
     let bundle = Span::new(bytes).after(4);
     bundle.bytes.starts_with(MARKER)
@@ -17,7 +16,6 @@ pub fn is_image(bytes: &[u8]) -> bool {
 }
 
 /// The built-in layout with the image's type tags, and with the registers that the image has.
-#[doc(hidden)]
 pub fn layout_of(bytes: &[u8]) -> Option<Layout> {
     let bundle = Span::new(bytes).after(4);
     // The first is read without its size word, and `/cx` answers if `/sx` is damaged.

@@ -7,8 +7,9 @@ use core::fmt::{self, Display, Formatter};
 use super::shape::Head;
 use super::{Context, Image};
 use crate::Dialect;
-use crate::print::{Annotator, Count, Notation, Quoted, Region};
+use crate::print::{Annotator, Notation, Region};
 use crate::walk::{Nesting, Span, Walker};
+use crate::words::{Count, Quoted};
 
 /// Context by context, with the free space summarised.
 impl Display for Image<'_> {

@@ -9,8 +9,8 @@ use ose_layout::internal::Register;
 
 use super::checks::source;
 use super::{Context, Image, Part};
-use crate::print::{Count, Quoted};
 use crate::walk::{BUNDLE_HEADER_LEN, Field, Kind, Span, Visitor, Walker, elements};
+use crate::words::{Count, Quoted};
 use crate::{Dialect, Report, Rule};
 
 pub(super) fn part_at(layout: &Layout, address: &[u8]) -> Option<Part> {

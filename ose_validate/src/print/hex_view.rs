@@ -3,35 +3,42 @@
 use alloc::string::ToString;
 use core::fmt::{self, Write};
 
-use super::{Count, Hex, Printable, Region};
+use super::Region;
 use crate::Finding;
+use crate::words::{Count, Hex, Printable};
 
 /// Deeper bundles are indented no further, so that a row stays short.
 const MAX_INDENT: usize = 16;
 
-/// Takes regions in order and writes their rows.
-#[doc(hidden)]
-#[derive(Debug)]
-pub struct HexView<'f, W> {
-    out: W,
-    findings: &'f [Finding],
-    result: fmt::Result,
+/// A row for each word of the regions that `regions` gives, with `findings` marked under theirs.
+pub fn hex_view<'a>(
+    findings: &[Finding],
+    regions: impl Fn(&mut dyn FnMut(Region<'a>)),
+) -> impl fmt::Display {
+    HexView { findings, regions }
 }
 
-impl<'f, W: Write> HexView<'f, W> {
-    pub fn new(out: W, findings: &'f [Finding]) -> Self {
-        Self { out, findings, result: Ok(()) }
-    }
+struct HexView<'f, R> {
+    findings: &'f [Finding],
+    regions: R,
+}
 
-    pub fn region(&mut self, region: &Region<'_>) {
-        self.result = self.result.and_then(|()| self.rows(region));
+impl<'a, R: Fn(&mut dyn FnMut(Region<'a>))> fmt::Display for HexView<'_, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut rows, mut result) = (Rows { out: f, findings: self.findings }, Ok(()));
+        (self.regions)(&mut |region| result = result.and_then(|()| rows.of(&region)));
+        result.and_then(|()| rows.mark_before(usize::MAX, None))
     }
+}
 
-    pub fn finish(mut self) -> fmt::Result {
-        self.result.and_then(|()| self.mark_before(usize::MAX, None))
-    }
+struct Rows<'f, W> {
+    out: W,
+    /// Those that are still to be marked.
+    findings: &'f [Finding],
+}
 
-    fn rows(&mut self, region: &Region<'_>) -> fmt::Result {
+impl<W: Write> Rows<'_, W> {
+    fn of(&mut self, region: &Region<'_>) -> fmt::Result {
         let (mut offset, mut rest) = (region.offset, region.bytes);
         while let Some(word) = rest.chunks(4).next() {
             let zeros = rest.iter().take_while(|&&byte| byte == 0).count() / 4 * 4;

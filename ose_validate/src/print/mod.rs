@@ -6,13 +6,10 @@ mod notation;
 mod regions;
 mod repair;
 mod value;
-mod words;
 
-pub use hex_view::HexView;
+pub use hex_view::hex_view;
 pub(crate) use notation::{Notation, SizedNotation};
 #[cfg(feature = "images")]
 pub(crate) use regions::Annotator;
 pub use regions::{Region, packet_regions};
 pub(crate) use value::{Brief, TimeTag};
-pub use words::{Count, Printable};
-pub(crate) use words::{Hex, Quoted};

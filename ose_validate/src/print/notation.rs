@@ -6,18 +6,16 @@ use super::repair;
 use super::value::{Bytes, NewLine, TimeTag};
 use crate::Dialect;
 use crate::limits::{MAX_DEPTH, MAX_REPAIRS};
-use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Span, Walker, is_bundle, is_faultless};
+use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Span, Walker, has_size_prefix, is_bundle};
 
 pub(crate) struct Notation<'a>(pub &'a [u8]);
 
 impl Display for Notation<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut packet = Span::new(self.0);
-        let body = packet.after(4);
-        let has_prefix = packet.size() == Some(body.len()) && !body.is_empty();
-        if has_prefix && !is_faultless(packet.bytes, Dialect::Ose) {
+        if has_size_prefix(packet) {
             f.write_str("sized ")?;
-            packet = body;
+            packet = packet.after(4);
         }
         Printer { out: f, repairs: MAX_REPAIRS }.packet(packet, Level::default())
     }

@@ -6,26 +6,28 @@ use alloc::string::String;
 use super::Brief;
 use crate::Dialect;
 use crate::trail::Trail;
-use crate::walk::{Field, Kind, Nesting, Span, Visitor, Walker};
+use crate::walk::{Field, Kind, Nesting, Span, Visitor, Walker, has_size_prefix};
 
 /// One field and its padding.
-#[doc(hidden)]
 #[derive(Debug)]
 pub struct Region<'a> {
+    /// From the start of the input.
     pub offset: usize,
+    /// With any padding.
     pub bytes: &'a [u8],
     /// How many bundles lie around it.
     pub depth: usize,
+    /// Its name and its value.
     pub meaning: String,
+    /// It is a string.
     pub is_text: bool,
 }
 
 /// Gives `sink` regions that cover `packet` exactly, in order.
-#[doc(hidden)]
 pub fn packet_regions<'a>(packet: &'a [u8], sink: &mut dyn FnMut(Region<'a>)) {
     let mut annotator = Annotator::new(packet, sink, 0);
     let mut body = Span::new(packet);
-    if body.size() == Some(body.after(4).len()) && packet.len() > 4 {
+    if has_size_prefix(body) {
         annotator.emit(body.take_up_to(4), format!("size word: {}", packet.len() - 4), false);
     }
     Walker::new(annotator, Dialect::Ose).packet(body, Nesting::default());

@@ -2,8 +2,8 @@
 
 use core::fmt::{self, Display, Formatter, Write};
 
-use super::{Count, Hex, Quoted};
 use crate::walk::{Field, Kind};
+use crate::words::{Count, Hex, Quoted};
 
 /// Bytes on one line of `hex(…)`.
 const HEX_LINE: usize = 32;

@@ -64,6 +64,16 @@ impl Report {
         self
     }
 
+    /// This report without the findings of any of `rules`.
+    pub fn allow_all(self, rules: &[Rule]) -> Self {
+        rules.iter().copied().fold(self, Self::allow)
+    }
+
+    /// The first finding that is an error.
+    pub fn first_error(&self) -> Option<&Finding> {
+        self.findings().iter().find(|finding| finding.severity == Severity::Error)
+    }
+
     fn listed_mut(&mut self) -> &mut [Finding] {
         self.0.as_mut().map_or(&mut [], |findings| &mut findings.listed)
     }
@@ -94,14 +104,6 @@ impl Report {
         if *count <= MAX_LISTED {
             findings.listed.push(fill(Finding::new(rule)));
         }
-    }
-
-    pub fn first_error(&self) -> Option<&Finding> {
-        self.findings().iter().find(|finding| finding.severity == Severity::Error)
-    }
-
-    pub fn allow_all(self, rules: &[Rule]) -> Self {
-        rules.iter().copied().fold(self, Self::allow)
     }
 
     /// Puts the findings in the order of the input.

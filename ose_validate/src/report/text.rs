@@ -5,7 +5,7 @@ use core::fmt::{self, Display, Formatter};
 
 use super::{Cause, Finding, Report, Severity};
 use crate::limits::MAX_LISTED;
-use crate::print::{Count, Printable};
+use crate::words::{Count, Printable};
 
 pub(super) struct Text<'a> {
     pub report: &'a Report,

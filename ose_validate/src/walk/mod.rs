@@ -204,3 +204,12 @@ pub(crate) fn elements(mut bundle: Span<'_>) -> impl Iterator<Item = Span<'_>> {
 pub(crate) fn is_bundle(bytes: &[u8]) -> bool {
     bytes.len() >= BUNDLE_HEADER_LEN && bytes.starts_with(MARKER)
 }
+
+/// Whether `bytes` are a packet behind its size word. The one place where that is guessed.
+pub(crate) fn has_size_prefix(bytes: Span<'_>) -> bool {
+    // The start of a valid message can equal its length by chance.
+    let packet = bytes.after(4);
+    !packet.is_empty()
+        && bytes.size() == Some(packet.len())
+        && !is_faultless(bytes.bytes, Dialect::Ose)
+}

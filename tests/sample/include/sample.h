@@ -40,6 +40,13 @@ void sample_drop(ose_bundle bundle);
 void sample_dup(ose_bundle bundle);
 void sample_swap(ose_bundle bundle);
 
+/* These push the number of elements, the top's address, the offset of the lowest element with that
+ * address, and the instruction "/!/add". */
+void sample_push_count(ose_bundle bundle);
+void sample_push_address(ose_bundle bundle);
+void sample_push_offset(ose_bundle bundle);
+void sample_push_add(ose_bundle bundle);
+
 /* The offset of the element with this address, or 0. The last hit is kept in the cache. */
 int32_t sample_find(ose_bundle bundle, const char *address);
 
@@ -51,5 +58,10 @@ void sample_lookup(ose_bundle vm, const char *address);
  * "/!/double", or "/$/NAME" to look up "/NAME". Anything else goes to the stack.
  * Returns whether there is more to do. */
 int sample_step(ose_bundle vm);
+void sample_run(ose_bundle vm);
+
+/* Plain packets, as any OSC library has them. Both return -1 to refuse. */
+int32_t sample_write_text(char *buffer, int32_t size, const char *address, const char *text);
+int32_t sample_count_arguments(const char *message, int32_t size);
 
 #endif

@@ -98,3 +98,25 @@ int32_t sample_find(ose_bundle bundle, const char *address)
     }
     return 0;
 }
+
+void sample_push_count(ose_bundle bundle)
+{
+    sample_push_int(bundle, sample_count(bundle));
+}
+
+void sample_push_address(ose_bundle bundle)
+{
+    REQUIRE(bundle, sample_count(bundle) >= 1, SAMPLE_TOO_FEW);
+    sample_push_string(bundle, sample_top_address(bundle));
+}
+
+void sample_push_offset(ose_bundle bundle)
+{
+    REQUIRE(bundle, sample_count(bundle) >= 1, SAMPLE_TOO_FEW);
+    sample_push_int(bundle, sample_find(bundle, sample_top_address(bundle)));
+}
+
+void sample_push_add(ose_bundle bundle)
+{
+    sample_push_message(bundle, "/!/add", sample_fault == SAMPLE_WRONG_LITERAL_LENGTH ? 3 : 6);
+}

@@ -58,7 +58,7 @@ static void run_top_of_control(ose_bundle vm)
 
     sample_drop(control);
     if (doubles)
-        sample_push_message(control, "/!/add", sample_fault == SAMPLE_WRONG_LITERAL_LENGTH ? 3 : 6);
+        sample_push_add(control);
 }
 
 int sample_step(ose_bundle vm)
@@ -71,4 +71,10 @@ int sample_step(ose_bundle vm)
         sample_drop(input);
     }
     return sample_count(control) + sample_count(input) > 0;
+}
+
+void sample_run(ose_bundle vm)
+{
+    while (sample_step(vm))
+        continue;
 }

@@ -67,7 +67,6 @@ proptest! {
         invariants::print_then_encode(&bytes);
         invariants::walker(&bytes);
         invariants::framings(&bytes);
-        invariants::literal(&bytes);
     }
 
     #[test]

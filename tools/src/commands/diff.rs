@@ -1,18 +1,36 @@
 //! `diff`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use ose_validate::internal::{Count, Image};
+use ose_validate::internal::Image;
 use ose_validate::{Report, Rule};
 
+use super::options::NAMED_MANIFEST;
 use super::reading::{Reader, Shape};
-use crate::cli::{Diff, Reporting};
 use crate::files::{STANDARD_STREAM, label};
 use crate::input::Form;
-use crate::output::{self, Findings, Verdict};
+use crate::project::LayoutOptions;
+use crate::report::{self, Count, Findings, Reporting, Verdict};
 
-pub(super) fn run(args: &Diff) -> Result<Verdict> {
+#[derive(clap::Args)]
+#[command(mut_arg("manifest", |arg| arg.help(NAMED_MANIFEST)))]
+pub(super) struct Args {
+    /// The right bytes, in any form that `validate` takes
+    pub expected: PathBuf,
+    /// The bytes under test
+    pub actual: PathBuf,
+    /// Print one JSON object to standard output, in place of text
+    #[arg(long)]
+    pub json: bool,
+    /// The form of both inputs, or of the one whose extension names none
+    #[arg(long, value_name = "FORM", ignore_case = true)]
+    pub from: Option<Form>,
+    #[command(flatten)]
+    pub layout: LayoutOptions,
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
     ensure!(
         [&args.expected, &args.actual].iter().any(|path| path.as_os_str() != STANDARD_STREAM),
         "only one side can be standard input"
@@ -34,7 +52,7 @@ pub(super) fn run(args: &Diff) -> Result<Verdict> {
     let mut report = Report::default();
     match difference {
         Some(difference) if !args.json => {
-            return output::coloured(format_args!("{difference:#}")).map(|()| Verdict::Fail);
+            return report::coloured(format_args!("{difference:#}")).map(|()| Verdict::Fail);
         }
         Some(difference) => report.add(Rule::BytesDiffer, |finding| {
             finding

@@ -4,13 +4,24 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use ose_layout::Layout;
-use ose_layout::internal::{Role, Tag, Value};
+use ose_layout::internal::{Basis, Claim, Role, Tag, Value};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::cli::ShowLayout;
-use crate::output::{self, Findings, Verdict};
-use crate::project::Declared;
+use crate::project::{LayoutChoice, LayoutOptions};
+use crate::report::{self, Findings, Verdict};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Print the layout's file, to start one of your own from
+    #[arg(long, conflicts_with = "json")]
+    pub source: bool,
+    /// Print one JSON object to standard output, in place of text
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub layout: LayoutOptions,
+}
 
 #[derive(Serialize)]
 struct Row {
@@ -25,14 +36,14 @@ struct Row {
     offset_macro: Option<String>,
 }
 
-pub(super) fn run(args: &ShowLayout) -> Result<Verdict> {
-    let layout = Declared::required(&args.layout)?.layout()?;
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let layout = LayoutChoice::required(&args.layout)?.layout()?;
     if args.source {
-        output::data(|out| out.write_all(layout.source().as_bytes()))?;
+        report::data(|out| out.write_all(layout.source().as_bytes()))?;
     } else if args.json {
         Findings::default().attach("layout", to_json(&layout)).print_json(true)?;
     } else {
-        output::data(|out| print(out, &layout))?;
+        report::data(|out| print(out, &layout))?;
     }
     Ok(Verdict::Pass)
 }
@@ -63,6 +74,7 @@ fn to_json(layout: &Layout) -> serde_json::Value {
         };
         (claim.name.to_string(), value)
     });
+    let unchecked = layout.claims().into_iter().filter(|claim| claim.basis == Basis::Unknown);
     json!({
         "name": layout.name(),
         "type_tags": layout.type_tags(),
@@ -70,6 +82,7 @@ fn to_json(layout: &Layout) -> serde_json::Value {
         "fields": rows(layout),
         "registers": registers.collect::<Vec<_>>(),
         "macros": macros.collect::<serde_json::Map<_, _>>(),
+        "unchecked": unchecked.map(|claim| claim.name).collect::<Vec<_>>(),
     })
 }
 
@@ -103,17 +116,27 @@ fn print(out: &mut dyn Write, layout: &Layout) -> io::Result<()> {
         .collect();
     writeln!(out, "\nregisters: {}\n", registers.join(", "))?;
 
-    let claims = layout.claims();
+    let (unknown, known): (Vec<_>, Vec<_>) =
+        layout.claims().into_iter().partition(|claim| claim.basis == Basis::Unknown);
+    let title = if layout.is_from_headers() {
+        "the headers agree on:"
+    } else {
+        "headers would have to agree on:"
+    };
+    print_claims(out, title, &known)?;
+    if !unknown.is_empty() {
+        print_claims(
+            out,
+            "\nnot checked, since the headers give these no value; the layout or a flag above has:",
+            &unknown,
+        )?;
+    }
+    Ok(())
+}
+
+fn print_claims(out: &mut dyn Write, title: &str, claims: &[Claim]) -> io::Result<()> {
     let width = claims.iter().map(|claim| claim.name.as_str().len()).max().unwrap_or(0);
-    writeln!(
-        out,
-        "{}",
-        if layout.is_from_headers() {
-            "the headers agree on:"
-        } else {
-            "headers would have to agree on:"
-        }
-    )?;
+    writeln!(out, "{title}")?;
     claims.iter().try_for_each(|claim| {
         writeln!(out, "{:width$}  {:>9}  {}", claim.name, claim.value.to_string(), claim.meaning)
     })

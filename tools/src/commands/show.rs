@@ -1,33 +1,46 @@
 //! `show`.
 
-use std::fmt;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use ose_validate::internal::{
-    Frame, Frames, Framing, HexView, Image, Printable, Region, packet_regions,
-};
-use ose_validate::{Dialect, Report, show, validate};
+use ose_validate::internal::{Image, packet_regions};
+use ose_validate::{Dialect, Frame, Frames, Framing, Report, show, validate};
 
-use super::reading::{Reader, Shape, guess};
-use crate::cli::Show;
-use crate::output::{self, CYAN, Verdict};
+use super::options::NAMED_MANIFEST;
+use super::reading::{Packets, Reader, Shape, guess};
+use crate::project::LayoutOptions;
+use crate::report::{self, CYAN, Printable, Verdict, hex_view};
 
-pub(super) fn run(args: &Show) -> Result<Verdict> {
+#[derive(clap::Args)]
+#[command(mut_arg("manifest", |arg| arg.help(NAMED_MANIFEST)))]
+pub(super) struct Args {
+    /// Any form that `validate` takes
+    pub file: PathBuf,
+    /// Print offset, word and meaning, with the faults marked
+    #[arg(long)]
+    pub hex: bool,
+    #[command(flatten)]
+    pub packets: Packets,
+    #[command(flatten)]
+    pub layout: LayoutOptions,
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
     let reader = Reader::new(&args.layout, &[])?;
     let mut bytes = reader.bytes(&args.file, args.packets.from, args.packets.skip)?;
     let dialect = args.packets.dialect.into();
     match reader.shape(&bytes, args.packets.framing) {
         Shape::Packet => packet(&bytes, &validate(&bytes, dialect), args.hex)?,
         Shape::StrangeImage => {
-            output::status(
+            report::status(
                 CYAN,
                 "note:",
                 "no built-in layout has this image's type tags, so it is shown as a packet",
             );
             packet(&bytes, &Report::default(), args.hex)?;
         }
-        Shape::Stream(framing) => output::data(|out| {
+        Shape::Stream(framing) => report::data(|out| {
             Frames::new(&mut bytes, framing)
                 .try_for_each(|each| frame(out, &each, framing, dialect, args.hex))
         })?,
@@ -35,10 +48,10 @@ pub(super) fn run(args: &Show) -> Result<Verdict> {
             let image = Image::read(&bytes, &layout, None);
             let how =
                 if is_guessed { guess(&layout) } else { format!("read as {}", layout.name()) };
-            output::data(|out| {
+            report::data(|out| {
                 writeln!(out, "// a {} of {} bytes, {how}", image.kind, bytes.len())?;
                 if args.hex {
-                    hex_view(out, &image.report, |sink| image.regions(sink))
+                    write!(out, "{}", hex_view(image.report.findings(), |sink| image.regions(sink)))
                 } else {
                     write!(out, "{image}")
                 }
@@ -50,9 +63,9 @@ pub(super) fn run(args: &Show) -> Result<Verdict> {
 }
 
 fn packet(bytes: &[u8], report: &Report, is_hex: bool) -> Result<()> {
-    output::data(|out| {
+    report::data(|out| {
         if is_hex {
-            hex_view(out, report, |sink| packet_regions(bytes, sink))
+            write!(out, "{}", hex_view(report.findings(), |sink| packet_regions(bytes, sink)))
         } else {
             writeln!(out, "{}", show(bytes))
         }
@@ -77,10 +90,12 @@ fn frame(
     };
     writeln!(out, "// packet {number}, at {offset:#x}{fault}")?;
     match framing {
-        _ if is_hex => hex_view(out, &report, |sink| packet_regions(bytes, sink)),
-        Framing::Slip => writeln!(out, "{}", show(bytes)),
+        _ if is_hex => {
+            write!(out, "{}", hex_view(report.findings(), |sink| packet_regions(bytes, sink)))
+        }
         // A list of sized packets is notation for the stream itself.
         Framing::Size => writeln!(out, "{},", frame.as_sized_notation()),
+        _ => writeln!(out, "{}", show(bytes)),
     }
 }
 
@@ -88,7 +103,7 @@ fn frame(
 fn mention_faults(report: &Report, are_marked: bool) {
     let Some(error) = report.first_error() else { return };
     if !are_marked {
-        output::status(
+        report::status(
             CYAN,
             "note:",
             format_args!(
@@ -99,22 +114,6 @@ fn mention_faults(report: &Report, are_marked: bool) {
         );
     }
     if let Some(help) = &error.help {
-        output::status(CYAN, "help:", help);
+        report::status(CYAN, "help:", help);
     }
-}
-
-pub(super) fn hex_view<'a>(
-    out: &mut dyn Write,
-    report: &Report,
-    regions: impl Fn(&mut dyn FnMut(Region<'a>)),
-) -> io::Result<()> {
-    struct View<'r, R>(&'r Report, R);
-    impl<'a, R: Fn(&mut dyn FnMut(Region<'a>))> fmt::Display for View<'_, R> {
-        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            let mut view = HexView::new(f, self.0.findings());
-            self.1(&mut |region| view.region(&region));
-            view.finish()
-        }
-    }
-    write!(out, "{}", View(report, regions))
 }

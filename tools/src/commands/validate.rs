@@ -1,22 +1,38 @@
 //! `validate`.
 
-use anyhow::{Result, bail};
-use ose_validate::internal::{Count, validate_stream};
-use ose_validate::{Report, Rule, validate, validate_image};
+use std::path::{Path, PathBuf};
 
-use super::reading::{Reader, Shape, guess};
-use crate::cli::{Reporting, Validate};
+use anyhow::{Result, bail};
+use ose_validate::{Report, Rule, validate, validate_image, validate_stream};
+
+use super::options::{Judging, NAMED_MANIFEST};
+use super::reading::{Packets, Reader, Shape, guess};
 use crate::files::label;
-use crate::output::{self, CYAN, Findings, Verdict};
+use crate::project::LayoutOptions;
+use crate::report::{self, CYAN, Count, Findings, Reporting, Verdict};
+
+#[derive(clap::Args)]
+#[command(mut_arg("manifest", |arg| arg.help(NAMED_MANIFEST)))]
+pub(super) struct Args {
+    /// Raw bytes, .hex, .h or .c (FILE:SYMBOL if it has several arrays), .rs or .ctosc; - is standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub packets: Packets,
+    #[command(flatten)]
+    pub layout: LayoutOptions,
+    #[command(flatten)]
+    pub judging: Judging,
+}
 
 const NAME_IT: &str = "name its layout with `--layout` or `--headers`";
 
-pub(super) fn run(args: &Validate) -> Result<Verdict> {
+pub(super) fn run(args: &Args) -> Result<Verdict> {
     let reader = Reader::new(&args.layout, &args.judging.allow)?;
-    let mut findings = Findings::new(&reader.declared.allowed, args.judging.strict);
+    let mut findings = Findings::new(&reader.choice.allowed, args.judging.strict);
     let mut failures = Vec::new();
     for path in &args.files {
-        match report(args, &reader, path) {
+        match report_on(args, &reader, path) {
             Ok(report) => findings.add(label(path), report),
             Err(error) => failures.push(error),
         }
@@ -32,7 +48,7 @@ pub(super) fn run(args: &Validate) -> Result<Verdict> {
             let _ = findings.print(reporting)?;
         }
         let in_words = Reporting { json: false, ..*reporting };
-        failures.iter().for_each(|error| output::could_not(error, &in_words));
+        failures.iter().for_each(|error| report::could_not(error, &in_words));
         return Ok(Verdict::Unable);
     }
     match args.files.as_slice() {
@@ -43,7 +59,7 @@ pub(super) fn run(args: &Validate) -> Result<Verdict> {
     }
 }
 
-fn report(args: &Validate, reader: &Reader, path: &std::path::Path) -> Result<Report> {
+fn report_on(args: &Args, reader: &Reader, path: &Path) -> Result<Report> {
     let mut bytes = reader.bytes(path, args.packets.from, args.packets.skip)?;
     let dialect = args.packets.dialect.into();
     let report = match reader.shape(&bytes, args.packets.framing) {
@@ -51,7 +67,7 @@ fn report(args: &Validate, reader: &Reader, path: &std::path::Path) -> Result<Re
         Shape::Stream(framing) => validate_stream(&mut bytes, framing, dialect),
         Shape::Image { layout, is_guessed } => {
             if is_guessed {
-                output::status(
+                report::status(
                     CYAN,
                     "note:",
                     format_args!("{} is {}", label(path), guess(&layout)),
@@ -59,7 +75,7 @@ fn report(args: &Validate, reader: &Reader, path: &std::path::Path) -> Result<Re
             }
             validate_image(&bytes, &layout)
         }
-        Shape::StrangeImage if reader.declared.allowed.contains(&Rule::ContextTypetags) => {
+        Shape::StrangeImage if reader.choice.allowed.contains(&Rule::ContextTypetags) => {
             bail!(
                 "cannot validate {}: it is an image of no built-in layout; {NAME_IT}",
                 label(path)

@@ -4,11 +4,10 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use ose_layout::internal::{Compiler, Identifier, ObjectFile};
+use ose_layout::internal::{Compiler, Identifier, ObjectFile, StringLiteral};
 
 use crate::files;
 use crate::limits::MAX_INPUT_LEN;
-use crate::literal::c_text::StringLiteral;
 
 const SIZE_SYMBOL: &str = "ose_verify_size_of_";
 

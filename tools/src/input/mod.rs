@@ -12,7 +12,7 @@ use clap::ValueEnum;
 use crate::files;
 use crate::limits::{MAX_INPUT_LEN, MAX_NOTATION_LEN};
 use crate::literal::{self, Format};
-use crate::output::SourceError;
+use crate::report::SourceError;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Form {
@@ -61,9 +61,9 @@ pub(crate) fn read(argument: &Path, form: Option<Form>, c_flags: &[OsString]) ->
         Form::Ctosc => read_notation(&path),
         Form::C => c_array::read(&path, symbol, c_flags).with_context(in_file),
         Form::Rust => files::with_text(&path, MAX_INPUT_LEN, |text| {
-            let held = literal::read(text, Format::Rust)
+            let stored = literal::read(text, Format::Rust)
                 .context("it is not a Rust literal that ose-verify wrote");
-            Ok(held.with_context(in_file)?.bytes)
+            Ok(stored.with_context(in_file)?.bytes)
         }),
         Form::Hex => files::with_text(&path, MAX_INPUT_LEN, |text| {
             Ok(hex::decode(text)

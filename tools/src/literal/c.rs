@@ -2,15 +2,16 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use ose_layout::internal::{Claim, Value};
+use ose_layout::internal::{Basis, Claim, StringLiteral, Value};
 use ose_validate::internal::{Kind, Region};
 
-use super::c_text::{Char, Comment, StringLiteral};
+use super::c_text::{Char, Comment};
 use super::pieces::{Piece, comment, pieces};
 use super::{Constant, Literal};
 
 pub(super) const REQUIRE_INT: &str = "OSE_VERIFY_INT";
 pub(super) const REQUIRE_TEXT: &str = "OSE_VERIFY_TEXT";
+pub(super) const REQUIRE_VARIABLE: &str = "OSE_VERIFY_VARIABLE";
 pub(super) const GUARD_END: &str = "#undef OSE_VERIFY_INT\n#undef OSE_VERIFY_TEXT\n#endif";
 pub(super) const INCLUDE_GUARD: &str = "OSE_VERIFY_LITERAL_";
 pub(super) const ZEROS: &str = "OSE_ZEROS_";
@@ -64,8 +65,15 @@ impl Header<'_> {
             writeln!(f, "#include \"{}\"", layout.declaration().vm.header)?;
         }
         writeln!(f, "{}", guard_macros(name))?;
-        for Claim { name: macro_name, value, .. } in &claims {
+        let has_variables = claims.iter().any(|claim| claim.basis == Basis::Variable);
+        if has_variables {
+            writeln!(f, "{}", variable_macro(name))?;
+        }
+        for Claim { name: macro_name, value, basis, .. } in &claims {
             match value {
+                Value::Int(int) if *basis == Basis::Variable => {
+                    writeln!(f, "{REQUIRE_VARIABLE}({macro_name}, {int});")?
+                }
                 Value::Int(int) => writeln!(f, "{REQUIRE_INT}({macro_name}, {int});")?,
                 Value::Text(text) => {
                     writeln!(f, "{REQUIRE_TEXT}({macro_name}, {});", StringLiteral(text))?
@@ -76,6 +84,9 @@ impl Header<'_> {
                     require_undefined(name, macro_name.as_str())
                 )?,
             }
+        }
+        if has_variables {
+            writeln!(f, "#undef {REQUIRE_VARIABLE}")?;
         }
         writeln!(f, "{GUARD_END}")
     }
@@ -122,6 +133,21 @@ pub(super) fn guard_macros(name: &str) -> String {
 #else
 #define {REQUIRE_TEXT}(macro, value) \\
     typedef char {name}_is_stale_for_##macro[sizeof(macro) == sizeof(value) ? 1 : -1]
+#endif"
+    )
+}
+
+/// In C a `const` variable cannot size an array, but GCC and Clang take one in an initialiser.
+pub(super) fn variable_macro(name: &str) -> String {
+    format!(
+        "#if defined(__GNUC__) && !defined(__cplusplus)
+#define {REQUIRE_VARIABLE}(macro, value) \\
+    __extension__ static const char {name}_is_stale_for_##macro __attribute__((unused)) = 1 / ((int)(macro) == (value))
+#elif defined(__cplusplus)
+#define {REQUIRE_VARIABLE}(macro, value) \\
+    typedef char {name}_is_stale_for_##macro[(int)(macro) == (value) ? 1 : -1]
+#else
+#define {REQUIRE_VARIABLE}(macro, value) typedef char {name}_cannot_test_##macro
 #endif"
     )
 }

@@ -2,22 +2,6 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-pub(crate) struct StringLiteral<'a>(pub &'a str);
-
-impl Display for StringLiteral<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_char('"')?;
-        for byte in self.0.bytes() {
-            match byte {
-                // `?` could start a trigraph, and octal cannot run on into the next character.
-                b'"' | b'\\' | b'?' | ..b' ' | 0x7f.. => write!(f, "\\{byte:03o}")?,
-                _ => f.write_char(byte.into())?,
-            }
-        }
-        f.write_char('"')
-    }
-}
-
 pub(super) struct Comment<'a>(pub &'a str);
 
 impl Display for Comment<'_> {

@@ -6,8 +6,8 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use ose_layout::internal::skip_blanks;
 
-use super::read::skip_blanks;
 use crate::files;
 use crate::limits::MARK_SEARCH_LEN;
 

@@ -1,10 +1,11 @@
 //! Bytes as a C or Rust array that can be read in a code review.
 //!
-//! Comments and layout may change freely. Other code needs a new format version, and a grammar in
-//! `read` beside the old one.
+//! Comments and layout may change freely. Other code needs a grammar in `read` that still takes the
+//! old.
 
 mod c;
-pub(crate) mod c_text;
+mod c_text;
+mod confirm;
 mod mark;
 mod name;
 mod pieces;
@@ -16,12 +17,12 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use ose_layout::Layout;
-use ose_layout::internal::{Claim, Scope, Value};
+use ose_layout::internal::{Basis, Claim, Scope, Value};
 use ose_validate::internal::{Image, Kind, Part, Region, packet_regions};
 
 pub(crate) use self::mark::{Mark, ensure_replaceable};
 pub(crate) use self::name::Name;
-pub(crate) use self::read::{Held, read};
+pub(crate) use self::read::{Contents, read};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Format {
@@ -121,8 +122,13 @@ impl<'a> Literal<'a> {
         constants
     }
 
-    /// The macros that the image depends on, if it was made from headers.
+    /// The constants that the C literal tests, so that it stops compiling when one changes.
     pub fn guard(&self) -> Vec<Claim> {
+        self.claims().into_iter().filter(|claim| claim.basis != Basis::Unknown).collect()
+    }
+
+    /// The constants that the image depends on, if it was made from headers.
+    pub fn claims(&self) -> Vec<Claim> {
         let Some((image, layout)) = self.image.filter(|(_, layout)| layout.is_from_headers())
         else {
             return Vec::new();

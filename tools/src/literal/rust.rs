@@ -7,13 +7,12 @@ use ose_validate::internal::Region;
 use super::pieces::{Piece, comment, pieces};
 use super::{Constant, Format, Literal};
 
-pub(super) const ROWS: &str = "let mut rows: &[(usize, &[u8])] = &[";
+pub(super) const ROWS: &str = "let mut rows: &[(usize, &[u8])] = &";
 pub(super) const ASSEMBLY: &str = "while let [(offset, row), rest @ ..] = rows {
         bytes.split_at_mut(*offset).1.split_at_mut(row.len()).0.copy_from_slice(row);
         rows = rest;
     }
-    bytes
-};";
+    bytes";
 const ROW_LEN: usize = 8;
 const TEXT_ROW_LEN: usize = 32;
 const ROW_WIDTH: usize = 46;
@@ -32,13 +31,17 @@ impl Display for Items<'_> {
 #[allow(dead_code, long_running_const_eval)]
 pub const {}: &[u8] = &{{
     // Each row is an offset and its bytes. All other bytes are zero.
-    {ROWS}",
+    {ROWS}[",
             literal.mark(),
             literal.description(),
             literal.symbol(Format::Rust)
         )?;
         literal.try_for_each_region(|region| rows(f, region))?;
-        writeln!(f, "    ];\n    let mut bytes = [0u8; {}];\n    {ASSEMBLY}", literal.bytes.len())?;
+        writeln!(
+            f,
+            "    ];\n    let mut bytes = [0u8; {}];\n    {ASSEMBLY}\n}};",
+            literal.bytes.len()
+        )?;
         self.constants(f)
     }
 }

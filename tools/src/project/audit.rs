@@ -11,15 +11,15 @@ use ose_validate::{Report, Rule};
 use super::manifest::Fixture;
 use super::origin::still_captured;
 use super::staleness::Output;
-use super::{Declared, Project};
+use super::{LayoutChoice, Project};
 use crate::files::{self, label};
+use crate::input;
 use crate::literal::{Literal, ensure_replaceable};
-use crate::output::Findings;
-use crate::{input, library};
+use crate::report::Findings;
 
 pub(crate) struct Audit<'a> {
     pub project: &'a Project,
-    pub declared: &'a Declared,
+    pub choice: &'a LayoutChoice,
     pub layout: &'a Layout,
     pub findings: &'a mut Findings,
 }
@@ -30,15 +30,7 @@ pub(crate) struct Regeneration {
     pub files: BTreeMap<PathBuf, Vec<u8>>,
 }
 
-/// Each fixture's outputs, as they are on disk.
-pub(crate) struct OutputsOfAll(Vec<Vec<Output>>);
-
 impl Project {
-    pub fn read_outputs(&self) -> Result<OutputsOfAll> {
-        let outputs = self.manifest.fixtures.iter().map(|fixture| self.outputs(fixture));
-        outputs.collect::<Result<_>>().map(OutputsOfAll)
-    }
-
     fn outputs(&self, fixture: &Fixture) -> Result<Vec<Output>> {
         fixture.outputs.iter().map(|path| Output::read(self.resolve(path.get_ref()))).collect()
     }
@@ -46,15 +38,13 @@ impl Project {
 
 impl Audit<'_> {
     /// Reports all that is stale, and returns each fixture's image by name.
-    pub fn check(
-        &mut self,
-        OutputsOfAll(outputs): OutputsOfAll,
-    ) -> Result<BTreeMap<String, Vec<u8>>> {
+    pub fn check(&mut self) -> Result<BTreeMap<String, Vec<u8>>> {
         let mut images = BTreeMap::new();
-        for (fixture, outputs) in self.project.manifest.fixtures.iter().zip(outputs) {
+        for fixture in &self.project.manifest.fixtures {
+            let outputs = self.project.outputs(fixture)?;
             let bytes = self.wanted(fixture, &outputs)?;
             if bytes.is_some() || fixture.capture.is_some() {
-                self.report_stale(fixture, &outputs, bytes.as_deref());
+                self.report_stale(fixture, &outputs, bytes.as_deref())?;
             }
             images.extend(bytes.map(|bytes| (fixture.name().to_string(), bytes)));
         }
@@ -79,9 +69,9 @@ impl Audit<'_> {
             let Some(bytes) = bytes else { continue };
             let image = self.read(fixture, &bytes);
             let literal = Literal::of_image(fixture.name(), &image, self.layout);
-            for output in outputs {
+            for output in outputs.into_iter().filter(|output| !output.is_exactly(&literal)) {
                 let mut report = Report::default();
-                output.judge(fixture.name().as_str(), Some(&literal), &mut report);
+                output.judge(fixture.name().as_str(), Some(&literal), self.choice, &mut report)?;
                 if !report.is_clean() {
                     ensure_replaceable(&output.path)?;
                     regeneration.files.insert(output.path, literal.render(output.format));
@@ -95,7 +85,7 @@ impl Audit<'_> {
     fn read<'b>(&self, fixture: &Fixture, bytes: &'b [u8]) -> Image<'b> {
         let image = Image::read(bytes, self.layout, Some(fixture.kind.image_kind()));
         Image {
-            report: image.report.allow_all(&fixture.allow).allow_all(&self.declared.allowed),
+            report: image.report.allow_all(&fixture.allow).allow_all(&self.choice.allowed),
             ..image
         }
     }
@@ -132,7 +122,7 @@ impl Audit<'_> {
             self.findings.add_with_remedy(label(&path), report.allow_all(&fixture.allow), remedy);
             return Ok(None);
         }
-        let bytes = input::read(&path, None, &self.declared.c_flags)?;
+        let bytes = input::read(&path, None, &self.choice.c_flags)?;
         Ok(self.if_valid(fixture, bytes, label(&path), remedy))
     }
 
@@ -163,9 +153,8 @@ impl Audit<'_> {
             return Ok(None);
         };
         let len = self.project.generate(fixture, self.layout)?.len();
-        let bytes = library::capture(
-            self.project,
-            self.declared,
+        let bytes = self.project.capture(
+            self.choice,
             fixture.name().as_str(),
             self.project.code(code),
             len,
@@ -183,24 +172,33 @@ impl Audit<'_> {
         Ok(self.if_valid(fixture, bytes, label(&rejected), remedy))
     }
 
-    fn report_stale(&mut self, fixture: &Fixture, outputs: &[Output], wanted: Option<&[u8]>) {
+    fn report_stale(
+        &mut self,
+        fixture: &Fixture,
+        outputs: &[Output],
+        wanted: Option<&[u8]>,
+    ) -> Result<()> {
         let image = wanted.map(|bytes| self.read(fixture, bytes));
         let literal =
             image.as_ref().map(|image| Literal::of_image(fixture.name(), image, self.layout));
         // The outputs of one fixture go stale together, and their fields need naming only once.
         let mut explained: Vec<_> = wanted.into_iter().collect();
         for output in outputs {
+            if literal.as_ref().is_some_and(|literal| output.is_exactly(literal)) {
+                continue;
+            }
             let unexplained = output.bytes().filter(|bytes| !explained.contains(bytes));
             let mut report =
                 unexplained.map(|bytes| self.read(fixture, bytes).report).unwrap_or_default();
             explained.extend(unexplained);
-            output.judge(fixture.name().as_str(), literal.as_ref(), &mut report);
+            output.judge(fixture.name().as_str(), literal.as_ref(), self.choice, &mut report)?;
             report.sort();
             self.findings.add_with_remedy(
                 label(&output.path),
                 report.allow_all(&fixture.allow),
-                format!("run `ose-verify regen{}`", self.declared.options),
+                format!("run `ose-verify regen{}`", self.choice.options),
             );
         }
+        Ok(())
     }
 }

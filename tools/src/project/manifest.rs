@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use ose_fixtures::internal::rule_ids;
 use ose_layout::internal::Identifier;
 use ose_validate::Rule;
 use ose_validate::internal::Kind;
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 use toml::Spanned;
 
 use crate::literal::Name;
@@ -20,13 +21,15 @@ pub(super) const FORMAT_VERSION: u32 = 1;
 pub(crate) struct Manifest {
     #[expect(dead_code, reason = "it is checked before the rest is read")]
     version: u32,
-    #[serde(default, deserialize_with = "rules")]
+    #[serde(default, with = "rule_ids")]
     pub allow: Vec<Rule>,
     #[serde(default)]
     pub headers: HeadersSection,
     #[serde(default, rename = "fixture")]
     pub fixtures: Vec<Fixture>,
     pub library: Option<LibrarySection>,
+    #[serde(default)]
+    pub explore: ExploreSection,
 }
 
 #[derive(Default, Deserialize)]
@@ -53,7 +56,7 @@ pub(crate) struct Fixture {
     pub outputs: Vec<Spanned<PathBuf>>,
     pub pinned: Option<Spanned<PathBuf>>,
     pub capture: Option<Spanned<String>>,
-    #[serde(default, deserialize_with = "rules")]
+    #[serde(default, with = "rule_ids")]
     pub allow: Vec<Rule>,
 }
 
@@ -126,9 +129,12 @@ pub(crate) struct Profile {
     pub cflags: Vec<String>,
 }
 
-fn rules<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Rule>, D::Error> {
-    Vec::<String>::deserialize(deserializer)?
-        .iter()
-        .map(|id| id.parse().map_err(de::Error::custom))
-        .collect()
+/// Each list has patterns for functions' names.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ExploreSection {
+    #[serde(default)]
+    pub exclude: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub vm: Vec<Spanned<String>>,
 }

@@ -1,8 +1,11 @@
 //! A manifest, and the files that it names.
 
 mod audit;
-mod declared;
+mod layout_choice;
+#[cfg(unix)]
+mod library;
 pub(crate) mod manifest;
+mod mismatch;
 mod origin;
 mod orphans;
 mod staleness;
@@ -12,18 +15,21 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use ose_cases::Code;
 use serde::Deserialize;
 use toml::Spanned;
 
 pub(crate) use self::audit::{Audit, Regeneration};
-pub(crate) use self::declared::{Declared, ReadingHeaders};
+pub(crate) use self::layout_choice::{LayoutChoice, LayoutOptions};
+#[cfg(unix)]
+pub(crate) use self::library::{WORKER_FLAG, default_threads};
 pub(crate) use self::manifest::FixtureKind;
 use self::manifest::{FILE_NAME, FORMAT_VERSION, Fixture, Manifest};
-use crate::case::Code;
+pub(crate) use self::mismatch::mismatch_as_findings;
 use crate::files;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::literal::Format;
-use crate::output::SourceError;
+use crate::report::SourceError;
 
 pub(crate) struct Project {
     pub manifest: Manifest,
@@ -35,7 +41,7 @@ impl Project {
     /// The manifest that is named, or else the nearest one upwards.
     pub fn open(named: Option<&Path>) -> Result<Self> {
         let path = named.map(Path::to_owned).or_else(nearest).with_context(|| {
-            format!("there is no {FILE_NAME} here or in a folder above; run `ose-verify init --headers DIR`, or name one with `--manifest`")
+            format!("there is no {FILE_NAME} here or in a folder above; run `ose-verify init`, or name one with `--manifest`")
         })?;
         let text = files::read_text(&path, MAX_NOTATION_LEN)?;
         Self::parse(path, text)
@@ -165,6 +171,7 @@ fn conflict(fixture: &Fixture) -> Option<&'static str> {
 
 /// One value for every path to a file, even one that does not exist yet.
 fn identity(path: &Path) -> PathBuf {
+    let path = &files::follow_links(path).unwrap_or_else(|_| path.into());
     path.canonicalize().unwrap_or_else(|_| match path.file_name() {
         Some(name) => identity(files::folder_of(path)).join(name),
         None => path.into(),
@@ -177,4 +184,11 @@ pub(crate) fn nearest() -> Option<PathBuf> {
         .ancestors()
         .position(|folder| folder.join(FILE_NAME).is_file())?;
     Some(std::iter::repeat_n("..", depth).chain([FILE_NAME]).collect())
+}
+
+#[cfg(not(unix))]
+impl Project {
+    fn capture(&self, _: &LayoutChoice, name: &str, _: Code, _: usize) -> Result<Vec<u8>> {
+        bail!("cannot capture {name}: a library can be loaded only on Unix")
+    }
 }

@@ -8,7 +8,7 @@ use ose_validate::{Report, Rule};
 use super::{Project, identity};
 use crate::files::{self, folder_of};
 use crate::literal::{Format, Mark};
-use crate::output::Findings;
+use crate::report::Findings;
 
 impl Project {
     pub(super) fn find_orphans(&self, findings: &mut Findings) {

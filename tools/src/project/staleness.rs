@@ -1,82 +1,121 @@
 //! Whether one output holds what it should.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use ose_layout::internal::Value;
+use ose_layout::internal::{Basis, Value};
 use ose_validate::internal::Image;
 use ose_validate::{Finding, Report, Rule};
 
+use super::LayoutChoice;
 use crate::files;
 use crate::limits::MAX_INPUT_LEN;
-use crate::literal::{self, Format, Held, Literal, Mark};
+use crate::literal::{self, Contents, Format, Literal, Mark};
 
+/// One of a fixture's files, as it is on disk.
 pub(super) struct Output {
     pub path: PathBuf,
     pub format: Format,
-    state: State,
-}
-
-enum State {
-    Missing,
-    /// Edited into something that is not one of our literals.
-    Unreadable(String),
-    Holds(Held),
+    /// `None` if it does not exist.
+    file: Option<Vec<u8>>,
+    /// Or why it is not one of our literals. Most files are as we would write them, and never need reading.
+    contents: OnceCell<Result<Contents, String>>,
 }
 
 impl Output {
     pub fn read(path: PathBuf) -> Result<Self> {
-        let format = Format::of(&path).unwrap_or(Format::Bin);
-        if !path.try_exists().with_context(|| format!("cannot read {}", path.display()))? {
-            return Ok(Self { path, format, state: State::Missing });
+        let (format, in_file) = (Format::of(&path).unwrap_or(Format::Bin), || {
+            format!("cannot read {}", path.display())
+        });
+        let file = path
+            .try_exists()
+            .with_context(in_file)?
+            .then(|| files::read(&path, MAX_INPUT_LEN))
+            .transpose()?;
+        let text = file
+            .as_ref()
+            .filter(|_| format != Format::Bin)
+            .and_then(|bytes| files::decode(bytes).ok());
+        text.as_deref()
+            .and_then(Mark::of)
+            .map(Mark::ensure_known)
+            .transpose()
+            .with_context(in_file)?;
+        Ok(Self { path, format, file, contents: OnceCell::new() })
+    }
+
+    /// Whether the file is just what we would write, but for a text's line ends and byte order mark.
+    pub fn is_exactly(&self, wanted: &Literal<'_>) -> bool {
+        match (&self.file, self.format) {
+            (None, _) => false,
+            (Some(bytes), Format::Bin) => bytes == wanted.bytes,
+            (Some(bytes), _) => utf8(bytes).is_ok_and(|text| {
+                text.replace("\r\n", "\n").as_bytes() == wanted.render(self.format)
+            }),
         }
-        let bytes = files::read(&path, MAX_INPUT_LEN)?;
-        let held = if format == Format::Bin {
-            Ok(Held { bytes, ..Held::default() })
-        } else {
-            let text = files::decode(&bytes);
-            if let Some(mark) = text.as_deref().ok().and_then(Mark::of) {
-                mark.ensure_known().with_context(|| format!("cannot read {}", path.display()))?;
+    }
+
+    fn contents(&self) -> Option<&Result<Contents, String>> {
+        let bytes = self.file.as_ref()?;
+        Some(self.contents.get_or_init(|| {
+            match self.format {
+                Format::Bin => Ok(Contents { bytes: bytes.clone(), ..Contents::default() }),
+                format => utf8(bytes)
+                    .and_then(|text| literal::read(text, format))
+                    .map_err(|error| format!("{error:#}")),
             }
-            text.and_then(|text| literal::read(&text, format))
-        };
-        Ok(Self {
-            path,
-            format,
-            state: held.map_or_else(|error| State::Unreadable(format!("{error:#}")), State::Holds),
-        })
+        }))
     }
 
     pub fn bytes(&self) -> Option<&[u8]> {
-        match &self.state {
-            State::Holds(held) => Some(&held.bytes),
-            State::Missing | State::Unreadable(_) => None,
-        }
+        Some(&self.contents()?.as_ref().ok()?.bytes)
     }
 
     /// Adds a finding unless this output holds `wanted`. With none, the fixture has to be captured.
-    pub fn judge(&self, name: &str, wanted: Option<&Literal<'_>>, report: &mut Report) {
+    pub fn judge(
+        &self,
+        name: &str,
+        wanted: Option<&Literal<'_>>,
+        choice: &LayoutChoice,
+        report: &mut Report,
+    ) -> Result<()> {
         let stale = |why: String| format!("{name} is stale: {why}");
-        match (&self.state, wanted) {
-            (State::Missing, _) => report.add(Rule::FixtureMissing, |finding| {
-                finding.says(format!("this output of {name} does not exist"))
-            }),
-            (State::Unreadable(why), _) => report.add(Rule::FixtureStale, |finding| {
-                finding
-                    .says(stale(format!("this is not a literal as ose-verify writes one ({why})")))
-            }),
-            (State::Holds(_), None) => report.add(Rule::FixtureStale, |finding| {
-                finding.says(stale(
-                    "its outputs disagree with the headers, the manifest or each other".into(),
-                ))
-            }),
-            (State::Holds(held), Some(wanted)) => {
-                if let Some(change) = Change::between(held, wanted, self.format) {
-                    report.add(Rule::FixtureStale, |finding| change.describe(finding, stale));
+        let why = match (self.contents(), wanted) {
+            (None, _) => {
+                report.add(Rule::FixtureMissing, |finding| {
+                    finding.says(format!("this output of {name} does not exist"))
+                });
+                None
+            }
+            (Some(Err(why)), _) => {
+                Some(format!("this is not a literal as ose-verify writes one ({why})"))
+            }
+            (Some(Ok(_)), None) => {
+                Some("its outputs disagree with the headers, the manifest or each other".into())
+            }
+            (Some(Ok(stored)), Some(wanted)) => {
+                match Change::between(stored, wanted, self.format) {
+                    Some(change) => {
+                        report.add(Rule::FixtureStale, |finding| change.describe(finding, stale));
+                        None
+                    }
+                    None if self.format == Format::C => {
+                        wanted.refuted_by(&choice.compiler()?, &self.path)?
+                    }
+                    None => None,
                 }
             }
-        }
+        };
+        why.into_iter()
+            .for_each(|why| report.add(Rule::FixtureStale, |finding| finding.says(stale(why))));
+        Ok(())
     }
+}
+
+/// Compilers take no other encoding, whatever mark it has.
+fn utf8(bytes: &[u8]) -> Result<&str> {
+    Ok(str::from_utf8(bytes).ok().context("it is not UTF-8 text")?.trim_start_matches('\u{feff}'))
 }
 
 struct Change {
@@ -89,14 +128,20 @@ struct Change {
 
 impl Change {
     /// A macro that changed is the cause of all else, so it is named first; an offset is only an effect.
-    fn between(held: &Held, wanted: &Literal<'_>, format: Format) -> Option<Self> {
+    fn between(stored: &Contents, wanted: &Literal<'_>, format: Format) -> Option<Self> {
         let constants = wanted.expected_constants(format);
+        let claims = wanted.claims();
         let constant = |name: &str| {
-            let (expected, found) = (constants.get(name), held.constants.get(name));
-            (expected != found).then(|| Self::of_constant(name, expected, found))
+            let (expected, found) = (constants.get(name), stored.constants.get(name));
+            // A literal from before variables were read has no test of one, and is not stale for that.
+            let is_variable = claims
+                .iter()
+                .any(|claim| claim.name.as_str() == name && claim.basis != Basis::Macro);
+            let is_untested = is_variable && matches!(found, None | Some(Value::Undefined));
+            (expected != found && !is_untested).then(|| Self::of_constant(name, expected, found))
         };
         let symbol = wanted.symbol(format);
-        let renamed = held.symbol.clone().filter(|found| *found != symbol).map(|found| Self {
+        let renamed = stored.symbol.clone().filter(|found| *found != symbol).map(|found| Self {
             why: format!("its array is named {found}, not {symbol}"),
             offset: None,
             path: String::new(),
@@ -105,9 +150,9 @@ impl Change {
         });
         renamed
             .or_else(|| wanted.guard().iter().find_map(|claim| constant(claim.name.as_str())))
-            .or_else(|| Self::of_bytes(&held.bytes, wanted))
+            .or_else(|| Self::of_bytes(&stored.bytes, wanted))
             .or_else(|| {
-                constants.keys().chain(held.constants.keys()).find_map(|name| constant(name))
+                constants.keys().chain(stored.constants.keys()).find_map(|name| constant(name))
             })
     }
 
@@ -123,14 +168,14 @@ impl Change {
         }
     }
 
-    fn of_bytes(held: &[u8], wanted: &Literal<'_>) -> Option<Self> {
-        let (image, layout) = wanted.image.filter(|_| held != wanted.bytes)?;
-        if held.len() != wanted.bytes.len() {
-            let (expected, found) = (wanted.bytes.len().to_string(), held.len().to_string());
+    fn of_bytes(stored: &[u8], wanted: &Literal<'_>) -> Option<Self> {
+        let (image, layout) = wanted.image.filter(|_| stored != wanted.bytes)?;
+        if stored.len() != wanted.bytes.len() {
+            let (expected, found) = (wanted.bytes.len().to_string(), stored.len().to_string());
             let why = format!("it has {found} bytes, and should have {expected}");
             return Some(Self { why, offset: None, path: String::new(), expected, found });
         }
-        let difference = image.diff(&Image::read(held, layout, None))?;
+        let difference = image.diff(&Image::read(stored, layout, None))?;
         let (expected, found) = (difference.expected(), difference.found());
         let why = format!("it has {found} where it should have {expected}");
         Some(Self {

@@ -1,77 +1,146 @@
-//! A run in a forked child, over an image between guard pages.
+//! A run in a forked child, over memory between guard pages.
 
 #![allow(unsafe_code)]
 
 mod arena;
 mod child;
 mod output;
+mod record;
 mod rust_runtime;
+mod series;
+mod spawn;
 mod wait;
 
-use std::io;
+use std::io::{self, PipeWriter};
+use std::os::fd::AsFd;
 
-use nix::sys::signal::Signal;
-use nix::sys::wait::WaitStatus;
-use nix::unistd::{ForkResult, fork, getpid};
+pub(crate) use self::arena::Flush;
+use self::arena::{Arena, Parts, Shared};
+pub(crate) use self::series::{Series, Stopped};
+use self::spawn::{Ended, LastWords};
+use super::journal::{Journal, Notes};
+use super::stage::{Isolation, Stage};
+use super::{Body, Guards, Process, Run, Settings, catch_panic};
+use crate::ending::Ending;
+use crate::memory::{Area, Memory};
+use crate::subject::Subject;
 
-use self::arena::{Arena, Flush};
-use super::{Guards, Job, Run, Settings, Trace};
-use crate::Ending;
+// SAFETY: it is made of atomic integers, and of flags that are only ever stored as `bool`s.
+unsafe impl Shared for Notes {}
 
-pub(super) fn run(job: &Job<'_>, settings: &Settings) -> io::Result<(Run, Option<Run>)> {
-    let run = |flush| run_once(job, flush, settings);
+pub(super) fn run(
+    subject: &Subject,
+    settings: &Settings,
+    process: Process<'_>,
+    body: &Body<'_>,
+) -> io::Result<Vec<Run>> {
+    let run = |flush| run_once(subject, settings, process, body, flush);
     let first = run(if settings.guards == Guards::End { Flush::End } else { Flush::Start })?;
     if settings.guards != Guards::Both
-        || job.subject.bytes.is_empty()
+        || subject.memory.len() == 0
         || matches!(first.ending, Ending::OutOfBounds(_) | Ending::TimedOut(_))
     {
-        return Ok((first, None));
+        return Ok(vec![first]);
     }
     let second = run(Flush::End)?;
     Ok(match second.ending {
         // An access out of bounds is the likely cause of whatever else went wrong.
-        Ending::OutOfBounds(_) => (second, None),
-        _ if first.ending == second.ending && first.trace.after == second.trace.after => {
-            (first, None)
-        }
+        Ending::OutOfBounds(_) => vec![second],
+        _ if first.went_like(&second) => vec![first],
         // That is no fault in itself: the image or the result may hold a pointer.
-        _ => (first, Some(second)),
+        _ => vec![first, second],
     })
 }
 
-fn run_once(
-    job: &Job<'_>,
-    flush: Flush,
-    &Settings { timeout, is_rust, .. }: &Settings,
-) -> io::Result<Run> {
-    let mut arena = Arena::new(&job.subject.bytes, flush)?;
-    let (reader, writer) = io::pipe()?;
-    let parent = getpid();
-    // SAFETY: the child runs the test's closure, whose limits `Transform` documents, and leaves by
-    // `_exit`. It allocates, which the C libraries of Linux, macOS and the BSDs keep safe over a fork.
-    let fork = || unsafe { fork() };
-    if is_rust {
-        rust_runtime::wrap_panic_hook(child::is_this_process);
-    }
-    let child = match if is_rust { rust_runtime::fork_clear_of_output(fork) } else { fork() }? {
-        ForkResult::Child => child::run(job, &mut arena, &writer, parent, timeout),
-        ForkResult::Parent { child } => child,
-    };
-    drop(writer);
-    let (status, output) = wait::until_over(child, reader, timeout)?;
+struct InChild<'a> {
+    last_call_output: &'a PipeWriter,
+    runs_rust: bool,
+}
 
-    let ending = match status {
-        None => Ending::TimedOut(timeout),
-        Some(WaitStatus::Signaled(_, Signal::SIGABRT, _)) => Ending::Aborted,
-        Some(WaitStatus::Signaled(_, signal, _)) => {
-            arena.out_of_bounds().map_or(Ending::Signalled(signal as i32), Ending::OutOfBounds)
+impl Isolation for InChild<'_> {
+    fn end_if_a_copy(&self) {
+        if child::is_a_copy() {
+            child::exit();
         }
-        // An exit code proves nothing: only a child that got to its end has left a result.
-        Some(WaitStatus::Exited(_, code)) => arena.result().unwrap_or(Ending::Exited(code)),
-        Some(other) => {
-            return Err(io::Error::other(format!("unexpected state of the child: {other:?}")));
-        }
-    };
-    let stray_address = arena.fault_address().filter(|_| matches!(ending, Ending::Signalled(_)));
-    Ok(Run { ending, trace: Trace { output, stray_address, ..arena.memory().trace() } })
+    }
+
+    fn begin_last_call(&self) {
+        child::flush(self.runs_rust);
+        // If it fails, the call's output counts as the set-up's, and no abort can match it.
+        let _ = child::print_to(self.last_call_output.as_fd());
+    }
+
+    fn stop(&self) {
+        child::exit();
+    }
+}
+
+fn run_once(
+    subject: &Subject,
+    settings: &Settings,
+    process: Process<'_>,
+    body: &Body<'_>,
+    flush: Flush,
+) -> io::Result<Run> {
+    let start = &subject.memory;
+    let place = |area, pages_len| flush.place(start.get(area).map_or(0, <[u8]>::len), pages_len);
+    let lens = Area::ALL.map(|area| start.get(area).map(<[u8]>::len));
+    let mut arena = Arena::<Notes>::new(Journal::len(start, settings.calls), lens)?;
+    for (area, pages) in Area::ALL.into_iter().zip(arena.parts().pages) {
+        let own = place(area, pages.len());
+        pages[own].copy_from_slice(start.get(area).unwrap_or_default());
+    }
+
+    let ((earlier, earlier_end), (later, later_end)) = (io::pipe()?, io::pipe()?);
+    let child = spawn::start(
+        &mut arena,
+        process,
+        settings.timeout,
+        |Parts { header, spare, pages, .. }| {
+            child::print_to(earlier_end.as_fd())?;
+            let mut areas = Area::ALL.into_iter();
+            let own = pages.map(|pages| {
+                let own = place(areas.next().unwrap_or(Area::Image), pages.len());
+                &mut pages[own]
+            });
+            let isolation = InChild { last_call_output: &later_end, runs_rust: process.runs_rust };
+            let mut stage = Stage::new(
+                own,
+                Journal::new(header, spare, start),
+                subject,
+                settings.calls,
+                &isolation,
+            );
+            let panic = catch_panic(|| body(&mut stage)).err();
+            panic.iter().for_each(|message| stage.report(message.as_bytes()));
+            child::flush(process.runs_rust);
+            Ok(panic.is_some())
+        },
+    )?;
+    drop((earlier_end, later_end));
+    let (status, [earlier, later]) =
+        wait::until_over(child, [earlier, later], settings.timeout, process.lifeline)?;
+
+    let last_words = LastWords::of(arena.parts().record);
+    let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, place));
+    let Ended { ending, stray_address, is_sanitizer_report } =
+        last_words.explain(status, access, process);
+    let Parts { header, spare, pages, .. } = arena.parts();
+    let mut last = Memory::default();
+    for (area, pages) in
+        Area::ALL.into_iter().zip(pages).filter(|&(area, _)| start.get(area).is_some())
+    {
+        last.set(area, pages[place(area, pages.len())].to_vec());
+    }
+    let mut run = Journal::new(header, spare, start).read(ending, last, settings.calls);
+    if let Ending::Panicked(message) = &mut run.ending {
+        *message = String::from_utf8_lossy(&run.results.pop().unwrap_or_default()).into_owned();
+    }
+    Ok(Run {
+        last_call_output: earlier.len(),
+        output: earlier + &later,
+        stray_address,
+        is_sanitizer_report,
+        ..run
+    })
 }

@@ -4,13 +4,15 @@
 //! inherits it, and ours may close it and run on.
 
 use std::io::{self, PipeReader, Read};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
+use nix::libc;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::signal::{Signal, kill};
-use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 
 use super::output::Output;
@@ -24,32 +26,36 @@ const READ_LEN: usize = 1024;
 /// Enough reads to empty a pipe of Linux's largest default size, 1 MiB.
 const FINAL_READS: usize = 1024;
 
-/// The child's status, or `None` if it timed out, and its output. It is reaped on every path.
-pub(super) fn until_over(
+/// The child's status, or `timeout` if it was killed at that, and what came through each pipe. On
+/// every path the child is reaped, and its process group killed.
+pub(super) fn until_over<const N: usize>(
     pid: Pid,
-    pipe: PipeReader,
+    pipes: [PipeReader; N],
     timeout: Duration,
-) -> io::Result<(Option<WaitStatus>, String)> {
+    lifeline: Option<BorrowedFd<'_>>,
+) -> io::Result<(Result<ExitStatus, Duration>, [String; N])> {
     let started = Instant::now();
     let mut child = Child { pid, is_reaped: false };
-    let mut watch =
-        Watch { pipe: Some(pipe), exit: exit_descriptor(pid), output: Output::default() };
+    let pipes = pipes.map(|pipe| Pipe { reader: Some(pipe), output: Output::default() });
+    let mut watch = Watch { pipes, exit: exit_descriptor(pid), lifeline };
     let status = loop {
         let left = timeout.saturating_sub(started.elapsed());
         watch.read_within(if watch.exit.is_some() { left } else { left.min(TICK) })?;
-        match child.try_reap()? {
+        match child.reap(libc::WNOHANG)? {
             None if !left.is_zero() => {}
-            status => break status,
+            status => break status.ok_or(timeout),
         }
     };
     drop(child);
-    // A process that the child started could go on writing for ever.
+    // A process that has left the child's group could go on writing for ever.
     for _ in 0..FINAL_READS {
-        if watch.pipe.is_none() || !watch.read_within(Duration::ZERO)? {
+        if watch.pipes.iter().all(|pipe| pipe.reader.is_none())
+            || !watch.read_within(Duration::ZERO)?
+        {
             break;
         }
     }
-    Ok((status, watch.output.into_text()))
+    Ok((status, watch.pipes.map(|pipe| pipe.output.into_text())))
 }
 
 struct Child {
@@ -58,34 +64,46 @@ struct Child {
 }
 
 impl Child {
-    fn try_reap(&mut self) -> nix::Result<Option<WaitStatus>> {
-        let status = waitpid(self.pid, Some(WaitPidFlag::WNOHANG));
+    /// nix's `waitpid` would fail on a real-time signal, for which it has no name.
+    fn reap(&mut self, options: libc::c_int) -> nix::Result<Option<ExitStatus>> {
+        let mut status = 0;
+        // SAFETY: `status` is valid for the call to write to.
+        let reaped =
+            Errno::result(unsafe { libc::waitpid(self.pid.as_raw(), &raw mut status, options) });
         // After an error, too, the pid may be another process's, which must not be killed.
-        self.is_reaped = status != Ok(WaitStatus::StillAlive);
-        status.map(|status| self.is_reaped.then_some(status))
+        self.is_reaped = !matches!(reaped, Ok(0) | Err(Errno::EINTR));
+        reaped.map(|pid| (pid != 0).then(|| ExitStatus::from_raw(status)))
     }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
         if !self.is_reaped && kill(self.pid, Signal::SIGKILL).is_ok() {
-            while waitpid(self.pid, None) == Err(Errno::EINTR) {}
+            while self.reap(0) == Err(Errno::EINTR) {}
         }
+        // Usually the group is empty by now.
+        let _ = killpg(self.pid, Signal::SIGKILL);
     }
 }
 
-struct Watch {
+struct Pipe {
     /// `None` once it has ended.
-    pipe: Option<PipeReader>,
-    exit: Option<OwnedFd>,
+    reader: Option<PipeReader>,
     output: Output,
 }
 
-impl Watch {
-    /// Waits for output or the child's end, and returns whether output was read.
+struct Watch<'a, const N: usize> {
+    pipes: [Pipe; N],
+    exit: Option<OwnedFd>,
+    lifeline: Option<BorrowedFd<'a>>,
+}
+
+impl<const N: usize> Watch<'_, N> {
+    /// Waits for output or the child's end, and returns whether a pipe had anything to say.
     fn read_within(&mut self, limit: Duration) -> io::Result<bool> {
+        let readers = self.pipes.iter().filter_map(|pipe| Some(pipe.reader.as_ref()?.as_fd()));
         let descriptors =
-            self.pipe.iter().map(AsFd::as_fd).chain(self.exit.iter().map(AsFd::as_fd));
+            self.lifeline.into_iter().chain(readers).chain(self.exit.iter().map(AsFd::as_fd));
         let mut polled: Vec<_> =
             descriptors.map(|descriptor| PollFd::new(descriptor, PollFlags::POLLIN)).collect();
         let millis =
@@ -94,16 +112,25 @@ impl Watch {
             Err(Errno::EINTR) => return Ok(false),
             other => other?,
         };
-        let is_ready = polled.first().is_some_and(|first| first.any() == Some(true));
-        let Some(pipe) = self.pipe.as_mut().filter(|_| is_ready) else { return Ok(false) };
-
-        let mut buffer = [0; READ_LEN];
-        let len = pipe.read(&mut buffer)?;
-        self.output.push(&buffer[..len]);
-        if len == 0 {
-            self.pipe = None;
+        let ready: Vec<_> = polled.iter().map(|polled| polled.any() == Some(true)).collect();
+        let mut ready = ready.into_iter();
+        if self.lifeline.is_some() && ready.next() == Some(true) {
+            return Err(io::Error::other("nobody waits for the run any more"));
         }
-        Ok(len > 0)
+
+        let mut has_read = false;
+        for pipe in &mut self.pipes {
+            let Some(reader) = pipe.reader.as_mut().filter(|_| ready.next() == Some(true)) else {
+                continue;
+            };
+            let mut buffer = [0; READ_LEN];
+            match reader.read(&mut buffer)? {
+                0 => pipe.reader = None,
+                len => pipe.output.push(&buffer[..len]),
+            }
+            has_read = true;
+        }
+        Ok(has_read)
     }
 }
 

@@ -2,22 +2,60 @@
 
 mod json;
 mod junit;
-mod session;
 mod text;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
-use ose_validate::internal::Printable;
+use anyhow::{Result, ensure};
+use indicatif::ProgressBar;
+use ose_cases::{Case, CaseFile, RunSettings, Runner, Status, parallel};
 
-use self::session::Session;
-use crate::case::{self, Case, CaseFile, Ran, Status, Vocabulary};
-use crate::cli::Test;
+use super::options::Judging;
+use super::running::{OpenProject, progress_line};
 use crate::files;
-use crate::library::{Build, Library};
-use crate::limits::MAX_NOTATION_LEN;
-use crate::output::{self, Findings, Verdict};
-use crate::project::{Audit, Declared, Project};
+use crate::project::{LayoutOptions, default_threads};
+use crate::report::{self, Findings, Printable, Verdict};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Run only the cases whose name or file has one of these
+    #[arg(value_name = "FILTER")]
+    pub filters: Vec<String>,
+    /// Run only this profile
+    #[arg(long = "profile", value_name = "NAME")]
+    pub profiles: Vec<String>,
+    /// List the cases, and run none
+    #[arg(long, conflicts_with_all = ["json", "junit"])]
+    pub list: bool,
+    /// How many cases or compilers run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Start no case after one has failed
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Make the calls one by one with no fork, those of the first profile in this process, for a debugger
+    #[arg(long, conflicts_with = "jobs")]
+    pub in_process: bool,
+    /// Other values for `any`; one seed always gives the same ones
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// How often each case draws the values of `any` [default: 200]
+    #[arg(long, value_name = "N")]
+    pub count: Option<NonZeroUsize>,
+    /// Also list the library's functions that no case enters
+    #[arg(long, conflicts_with = "list")]
+    pub unreached: bool,
+    /// Also write a JUnit XML report
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub layout: LayoutOptions,
+    #[command(flatten)]
+    pub judging: Judging,
+}
 
 /// One case in one profile.
 #[derive(Clone, Copy)]
@@ -31,7 +69,15 @@ struct Run<'a> {
 
 struct Finished<'a> {
     run: Run<'a>,
-    ran: Ran,
+    verdict: ose_cases::Verdict,
+}
+
+/// All that a run of the command has to tell.
+struct Results<'a> {
+    finished: Vec<Finished<'a>>,
+    totals: Totals,
+    /// For each source that has any, the functions that no case entered. `None` unless asked for.
+    unreached: Option<Vec<(PathBuf, BTreeSet<String>)>>,
 }
 
 #[derive(Default, serde::Serialize)]
@@ -43,90 +89,84 @@ struct Totals {
     skipped: usize,
     known_failures: usize,
     not_run: usize,
+    /// Of the cases with `for` or `any`.
+    rows: usize,
 }
 
-pub(super) fn run(args: &Test) -> Result<Verdict> {
+pub(super) fn run(args: &Args) -> Result<Verdict> {
     if let Some(path) = args.junit.as_ref().filter(|path| path.exists() && !files::is_stream(path))
     {
         junit::withdraw(path)?;
     }
-    let project = Project::open(args.layout.manifest.as_deref())?;
-    let declared = Declared::new(&args.layout, Some(&project))?.allowing(&args.judging.allow);
-    let library = Library::new(&project, &declared)?;
-    let layout = library.plain_build().layout(&declared)?;
-
-    let builds = library.builds();
-    let vocabulary = Vocabulary {
-        profiles: builds.iter().map(|build| build.profile.clone()).collect(),
-        registers: layout.registers().map(String::from).collect(),
-        fixtures: project
-            .manifest
-            .fixtures
-            .iter()
-            .map(|fixture| fixture.name().to_string())
-            .collect(),
-    };
-    if let Some(unknown) = args.profiles.iter().find(|name| !vocabulary.profiles.contains(name)) {
-        bail!(
-            "there is no profile {unknown:?}; the manifest has {}",
-            vocabulary.profiles.join(", ")
-        );
+    let open = OpenProject::new(&args.layout, &args.judging)?;
+    let OpenProject { project, choice, layout } = &open;
+    let (threads, mut names) =
+        (args.jobs.map_or_else(default_threads, usize::from), project.profile_names()?);
+    if !args.profiles.is_empty() {
+        names = BTreeSet::from_iter(args.profiles.clone()).into_iter().collect();
     }
-    let builds: Vec<_> = builds
-        .into_iter()
-        .filter(|build| args.profiles.is_empty() || args.profiles.contains(&build.profile))
-        .collect();
-    let read =
-        |path: &PathBuf| case::parse(path, &files::read_text(path, MAX_NOTATION_LEN)?, &vocabulary);
-    let case_files =
-        project.glob(&library.section.cases)?.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let runs = select(&case_files, &builds, &args.filters, &project.resolve(""))?;
+    let profiles = project.profiles(&names, choice, threads)?;
+    let case_files = project.case_files(layout.as_ref())?;
+    let runs = select(&case_files, &names, &args.filters, &project.resolve(""))?;
     if args.list {
         return list(&runs);
     }
-
-    let mut findings = Findings::new(&declared.allowed, args.judging.strict);
-    let fixtures =
-        Audit { project: &project, declared: &declared, layout: &layout, findings: &mut findings }
-            .check(project.read_outputs()?)?;
+    let (findings, usual) = open.check_fixtures(&args.judging)?;
     if !findings.is_ok() {
         return findings.print(&args.judging.reporting);
     }
 
-    let finished = Session::new(args, &project, &declared, &library).run_all(
-        &case_files,
-        &builds,
-        &runs,
-        &fixtures,
-    )?;
-    report(args, &finished, runs.len(), findings)
-}
+    let Args { in_process, seed, unreached, .. } = *args;
+    let settings = RunSettings {
+        in_process,
+        seed,
+        draws: args.count.map(usize::from),
+        notes_entries: unreached,
+        ..usual
+    };
+    let progress = progress_line(!in_process);
+    let show_progress = |message| progress.set_message(message);
+    let library = project.open_library(layout.as_ref(), threads, &show_progress)?;
+    let selected: Vec<_> =
+        runs.iter().filter(|run| run.profile_index == 0).map(|run| run.case_index).collect();
+    let start = |(index, profile)| {
+        Runner::new(&library, profile, &case_files, &selected, &settings, index == 0)
+    };
+    let runners = profiles.iter().enumerate().map(start).collect::<Result<Vec<_>>>()?;
 
-fn cases(files: &[CaseFile]) -> impl Iterator<Item = (&CaseFile, &Case)> {
-    files.iter().flat_map(|file| file.cases.iter().map(move |case| (file, case)))
+    let finished = run_all(args, &runs, &runners, if in_process { 1 } else { threads }, &progress)?;
+    progress.finish_and_clear();
+    let sources = || project.glob(&project.library_section()?.sources);
+    let unreached = unreached.then(|| unreached_functions(sources()?, &runners)).transpose()?;
+    report(
+        args,
+        &Results { totals: Totals::of(&finished, runs.len()), finished, unreached },
+        findings,
+    )
 }
 
 fn select<'a>(
     files: &'a [CaseFile],
-    builds: &'a [Build<'_>],
+    profiles: &'a [String],
     filters: &[String],
     root: &Path,
 ) -> Result<Vec<Run<'a>>> {
     let mut runs = Vec::new();
-    for (case_index, (file, case)) in cases(files).enumerate() {
-        let path = Path::new(&*file.label);
+    let cases = files.iter().flat_map(|file| file.cases.iter().map(move |case| (file, case)));
+    for (case_index, (file, case)) in cases.enumerate() {
+        let path = &file.source.path;
         let path = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
         if filters.is_empty()
             || filters.iter().any(|filter| case.name.contains(filter) || path.contains(filter))
         {
-            let run = |(profile_index, build): (usize, &'a Build<'_>)| Run {
+            let run = |(profile_index, profile): (usize, &'a String)| Run {
                 file,
                 case,
-                profile: &build.profile,
+                profile,
                 case_index,
                 profile_index,
             };
-            runs.extend(builds.iter().enumerate().map(run));
+            runs.extend(profiles.iter().enumerate().map(run));
         }
     }
     ensure!(
@@ -140,47 +180,104 @@ fn select<'a>(
     Ok(runs)
 }
 
-fn list(runs: &[Run<'_>]) -> Result<Verdict> {
-    let mut once_each = runs.iter().filter(|run| run.profile_index == 0);
-    output::data(|out| {
-        once_each.try_for_each(|run| writeln!(out, "{}: {}", Printable(&run.place()), run.name()))
-    })?;
-    Ok(Verdict::Pass)
+/// Prints a line for each as it ends.
+fn run_all<'r>(
+    args: &Args,
+    runs: &[Run<'r>],
+    runners: &[Runner<'_>],
+    threads: usize,
+    progress: &ProgressBar,
+) -> Result<Vec<Finished<'r>>> {
+    let lines = text::Lines::new(runs);
+    let (mut finished, mut printed) = (Vec::new(), Ok(()));
+    let work = |run: &Run<'_>| {
+        progress.set_message(format!("running {} ({})", run.name(), run.profile));
+        let verdict = runners[run.profile_index].run(run.case_index);
+        if args.fail_fast && matches!(verdict.status, Status::Failed(_)) {
+            ControlFlow::Break(verdict)
+        } else {
+            ControlFlow::Continue(verdict)
+        }
+    };
+    parallel::for_each(runs, threads, work, |&run, verdict| {
+        let done = Finished { run, verdict };
+        if !args.judging.reporting.json && printed.is_ok() {
+            printed = progress.suspend(|| lines.print(&done));
+        }
+        finished.push(done);
+        if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    printed.map(|()| finished)
 }
 
-fn report(
-    args: &Test,
-    finished: &[Finished<'_>],
-    selected: usize,
-    findings: Findings,
-) -> Result<Verdict> {
-    let mut totals =
-        Totals { cases: finished.len(), not_run: selected - finished.len(), ..Totals::default() };
-    for Finished { ran, .. } in finished {
-        totals.assertions += ran.assertions;
-        *match ran.status {
-            Status::Passed => &mut totals.passed,
-            Status::Failed(_) => &mut totals.failed,
-            Status::Skipped(_) => &mut totals.skipped,
-            Status::Known(_) => &mut totals.known_failures,
-        } += 1;
+/// A function counts as reached if a case entered it in any profile.
+fn unreached_functions(
+    sources: Vec<PathBuf>,
+    runners: &[Runner<'_>],
+) -> Result<Vec<(PathBuf, BTreeSet<String>)>> {
+    let mut of_sources = vec![BTreeMap::<String, bool>::new(); sources.len()];
+    for runner in runners {
+        for (all, of_profile) in of_sources.iter_mut().zip(runner.entered_functions()?) {
+            of_profile
+                .into_iter()
+                .for_each(|(name, is_entered)| *all.entry(name).or_default() |= is_entered);
+        }
     }
+    let unreached = |all: BTreeMap<String, bool>| {
+        all.into_iter()
+            .filter(|(_, is_entered)| !is_entered)
+            .map(|(name, _)| name)
+            .collect::<BTreeSet<_>>()
+    };
+    Ok(sources
+        .into_iter()
+        .zip(of_sources.into_iter().map(unreached))
+        .filter(|(_, names)| !names.is_empty())
+        .collect())
+}
+
+fn list(runs: &[Run<'_>]) -> Result<Verdict> {
+    let once_each = runs.iter().filter(|run| run.profile_index == 0);
+    let lines: String =
+        once_each.map(|run| format!("{}: {}\n", Printable(&run.place()), run.name())).collect();
+    report::coloured(lines).map(|()| Verdict::Pass)
+}
+
+impl Totals {
+    fn of(finished: &[Finished<'_>], selected: usize) -> Self {
+        let mut totals =
+            Self { cases: finished.len(), not_run: selected - finished.len(), ..Self::default() };
+        for Finished { verdict, .. } in finished {
+            totals.assertions += verdict.assertions;
+            totals.rows += verdict.rows.map_or(0, |rows| rows.passed + rows.failed);
+            *match verdict.status {
+                Status::Passed => &mut totals.passed,
+                Status::Failed(_) => &mut totals.failed,
+                Status::Skipped(_) => &mut totals.skipped,
+                Status::Known(..) => &mut totals.known_failures,
+            } += 1;
+        }
+        totals
+    }
+}
+
+fn report(args: &Args, results: &Results<'_>, findings: Findings) -> Result<Verdict> {
     if let Some(path) = &args.junit {
-        files::write(path, junit::report(finished)?.as_bytes())?;
+        files::write(path, junit::report(&results.finished)?.as_bytes())?;
     }
     let reporting = &args.judging.reporting;
     if reporting.json {
-        json::print(finished, &totals, findings)?;
+        json::print(results, findings)?;
     } else {
         let _ = findings.print(reporting)?;
-        text::conclude(finished, &totals, reporting.github)?;
+        text::conclude(results, reporting.github)?;
     }
-    Ok(Verdict::of(totals.failed == 0))
+    Ok(Verdict::of(results.totals.failed == 0))
 }
 
 impl Run<'_> {
     fn place(&self) -> String {
-        format!("{}:{}", self.file.label, self.case.line)
+        format!("{}:{}", self.file.source.label(), self.case.line)
     }
 
     /// The case's name on one line.

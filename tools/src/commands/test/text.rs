@@ -1,11 +1,10 @@
 //! The report for a person: a line a case, then each failure in full.
 
 use anyhow::Result;
-use ose_validate::internal::{Count, Printable};
+use ose_cases::{RowCounts, Status};
 
-use super::{Finished, Run, Totals, one_line};
-use crate::case::Status;
-use crate::output::{Annotation, GREEN, RED, YELLOW, coloured};
+use super::{Finished, Results, Run, one_line};
+use crate::report::{Annotation, Count, GREEN, Printable, RED, YELLOW, coloured};
 
 pub(super) struct Lines {
     profile_width: usize,
@@ -16,14 +15,24 @@ impl Lines {
         Self { profile_width: runs.iter().map(|run| run.profile.len()).max().unwrap_or(0) }
     }
 
-    pub fn print(&self, Finished { run, ran }: &Finished<'_>) -> Result<()> {
-        let (style, word, reason) = match &ran.status {
+    pub fn print(&self, Finished { run, verdict }: &Finished<'_>) -> Result<()> {
+        let (style, word, reason) = match &verdict.status {
             Status::Passed => (GREEN, "pass", None),
             Status::Failed(_) => (RED, "FAIL", None),
             Status::Skipped(reason) => (YELLOW, "skip", Some(reason)),
-            Status::Known(reason) => (YELLOW, "known", Some(reason)),
+            Status::Known(reason, _) => (YELLOW, "known", Some(reason)),
         };
-        let reason = reason.map(|reason| format!(" ({})", one_line(reason))).unwrap_or_default();
+        let rows =
+            verdict.rows.map(|RowCounts { passed, failed, set_aside }| match (failed, set_aside) {
+                (0, 0) => Count(passed, "row").to_string(),
+                (0, _) => format!("{}; {set_aside} more did not fit", Count(passed, "row")),
+                _ => format!("{failed} of {}", Count(passed + failed, "row")),
+            });
+        let reason = reason
+            .cloned()
+            .or(rows)
+            .map(|reason| format!(" ({})", one_line(&reason)))
+            .unwrap_or_default();
         coloured(format_args!(
             "{style}{word:5}{style:#}  {:1$}  {2}{reason}\n",
             run.profile,
@@ -33,9 +42,23 @@ impl Lines {
     }
 }
 
-pub(super) fn conclude(finished: &[Finished<'_>], totals: &Totals, annotates: bool) -> Result<()> {
-    for Finished { run, ran } in finished {
-        let Status::Failed(failure) = &ran.status else { continue };
+pub(super) fn conclude(
+    Results { finished, totals, unreached }: &Results<'_>,
+    annotates: bool,
+) -> Result<()> {
+    for (run, warning) in finished
+        .iter()
+        .flat_map(|done| done.verdict.warnings.iter().map(|warning| (&done.run, warning)))
+    {
+        let (title, place) = (format!("{} ({})", run.name(), run.profile), run.place());
+        coloured(format_args!(
+            "\n{YELLOW}warning:{YELLOW:#} {title}\n  --> {}\n{}\n",
+            Printable(&place),
+            Printable(warning)
+        ))?;
+    }
+    for Finished { run, verdict } in finished {
+        let Status::Failed(failure) = &verdict.status else { continue };
         let title = format!("{} ({})", run.name(), run.profile);
         coloured(format_args!(
             "\n{RED}FAIL{RED:#} {title}\n  --> {}\n{failure:#}",
@@ -43,8 +66,21 @@ pub(super) fn conclude(finished: &[Finished<'_>], totals: &Totals, annotates: bo
         ))?;
         if annotates {
             Annotation::error(&title, &failure.to_string())
-                .at(&run.file.label, Some(run.case.line))
+                .at(&run.file.source.label(), Some(run.case.line))
                 .print()?;
+        }
+    }
+
+    match unreached.as_deref() {
+        None => {}
+        Some([]) => coloured("\nevery function of the library was entered\n")?,
+        Some(sources) => {
+            coloured("\nno case entered:\n")?;
+            for (file, names) in sources {
+                let line =
+                    format!("{}: {}", file.display(), Vec::from_iter(names.clone()).join(", "));
+                coloured(format_args!("  {}\n", one_line(&line)))?;
+            }
         }
     }
 

@@ -64,7 +64,7 @@ fn append<'t>(bytes: &mut Vec<u8>, text: &'t str) -> Result<&'t str, Mistake<'t>
             Some(other) => as_rust.push(other),
         }
     }
-    match litrs::ByteStringLit::parse(as_rust + "\"") {
+    match syn::parse_str::<syn::LitByteStr>(&(as_rust + "\"")) {
         Ok(literal) => bytes.extend(literal.value()),
         Err(_) => {
             return mistake(text, "this byte string has a bad escape, or text that is not ASCII");

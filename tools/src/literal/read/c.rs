@@ -3,21 +3,21 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
-use ose_layout::internal::Value;
+use ose_layout::internal::{StringLiteral, Token, Value};
 
-use super::tokens::{Token, Tokens};
-use super::{Held, grow};
+use super::tokens::{Reader, int};
+use super::{Contents, grow};
 use crate::literal::c::{
-    ALIGNED, GUARD_END, INCLUDE_GUARD, REQUIRE_INT, REQUIRE_TEXT, ZEROS, guard_macros,
-    require_undefined,
+    ALIGNED, GUARD_END, INCLUDE_GUARD, REQUIRE_INT, REQUIRE_TEXT, REQUIRE_VARIABLE, ZEROS,
+    guard_macros, require_undefined, variable_macro,
 };
-use crate::literal::c_text::StringLiteral;
 
 /// The length of each macro for a run of zeros.
 type Runs<'t> = HashMap<&'t str, usize>;
 
-pub(super) fn read(tokens: &mut Tokens<'_>) -> Result<Held> {
-    let mut held = Held::default();
+pub(super) fn read(text: &str) -> Result<Contents> {
+    let tokens = &mut Reader::new(text);
+    let mut stored = Contents::default();
     tokens.expect("#ifndef")?;
     let name = tokens.take(|token| match token {
         Token::Word(word) => word.strip_prefix(INCLUDE_GUARD),
@@ -25,40 +25,47 @@ pub(super) fn read(tokens: &mut Tokens<'_>) -> Result<Held> {
     })?;
     tokens.expect(&format!("#define {INCLUDE_GUARD}{name}"))?;
     if tokens.eat("#ifndef OSE_VERIFY_NO_GUARD") {
-        guard(tokens, name, &mut held)?;
+        guard(tokens, name, &mut stored)?;
     }
     if tokens.eat("enum {") {
         while !tokens.eat("};") {
             let member = tokens.word()?;
             tokens.expect("=")?;
-            held.constants.insert(member.into(), Value::Int(tokens.int()?));
+            stored.constants.insert(member.into(), Value::Int(tokens.int()?));
             tokens.eat(",");
         }
     }
     let runs = runs(tokens)?;
     tokens.expect(ALIGNED)?;
     tokens.expect("static const char")?;
-    held.symbol = Some(tokens.word()?.into());
-    held.bytes = array(tokens, &runs)?;
+    stored.symbol = Some(tokens.word()?.into());
+    stored.bytes = array(tokens, &runs)?;
     while tokens.eat("#undef") {
         tokens.word()?;
     }
-    tokens.expect("#endif").map(|()| held)
+    tokens.expect("#endif")?;
+    tokens.end().map(|()| stored)
 }
 
-fn guard(tokens: &mut Tokens<'_>, name: &str, held: &mut Held) -> Result<()> {
+fn guard(tokens: &mut Reader<'_>, name: &str, stored: &mut Contents) -> Result<()> {
     while tokens.eat("#include") {
         tokens.quoted()?;
     }
     tokens.expect(&guard_macros(name))?;
-    while !tokens.eat(GUARD_END) {
+    let has_variables = tokens.eat(&variable_macro(name));
+    let end = if has_variables {
+        format!("#undef {REQUIRE_VARIABLE}\n{GUARD_END}")
+    } else {
+        GUARD_END.into()
+    };
+    while !tokens.eat(&end) {
         if tokens.eat("#ifdef") {
             let undefined = tokens.word()?;
             tokens.expect(&require_undefined(name, undefined))?;
-            held.constants.insert(undefined.into(), Value::Undefined);
+            stored.constants.insert(undefined.into(), Value::Undefined);
             continue;
         }
-        let is_int = tokens.eat(REQUIRE_INT);
+        let is_int = tokens.eat(REQUIRE_INT) || tokens.eat(REQUIRE_VARIABLE);
         if !is_int {
             tokens.expect(REQUIRE_TEXT)?;
         }
@@ -70,13 +77,13 @@ fn guard(tokens: &mut Tokens<'_>, name: &str, held: &mut Held) -> Result<()> {
             true => Value::Int(tokens.int()?),
             false => Value::Text(string(tokens.quoted()?)),
         };
-        held.constants.insert(required.into(), value);
+        stored.constants.insert(required.into(), value);
         tokens.expect(");")?;
     }
     Ok(())
 }
 
-fn runs<'t>(tokens: &mut Tokens<'t>) -> Result<Runs<'t>> {
+fn runs<'t>(tokens: &mut Reader<'t>) -> Result<Runs<'t>> {
     let mut runs = Runs::new();
     while tokens.eat("#define") {
         let (name, mut len) = (tokens.word()?, 0_usize);
@@ -95,7 +102,7 @@ fn runs<'t>(tokens: &mut Tokens<'t>) -> Result<Runs<'t>> {
     Ok(runs)
 }
 
-fn array(tokens: &mut Tokens<'_>, runs: &Runs<'_>) -> Result<Vec<u8>> {
+fn array(tokens: &mut Reader<'_>, runs: &Runs<'_>) -> Result<Vec<u8>> {
     let (mut bytes, mut offset) = (Vec::new(), 0);
     tokens.expect("[")?;
     grow(&mut bytes, tokens.int()?)?;
@@ -103,10 +110,10 @@ fn array(tokens: &mut Tokens<'_>, runs: &Runs<'_>) -> Result<Vec<u8>> {
     while !tokens.eat("}") {
         let (byte, count) = tokens.take(|token| match token {
             Token::Quoted(character) => {
-                Some((litrs::ByteLit::parse(format!("b{character}")).ok()?.value(), 1))
+                Some((syn::parse_str::<syn::LitByte>(&format!("b{character}")).ok()?.value(), 1))
             }
             Token::Word(word) if word.starts_with(ZEROS) => Some((0, *runs.get(word)?)),
-            _ => Some((token.int()?, 1)),
+            _ => Some((int(token)?, 1)),
         })?;
         let len = bytes.len();
         ensure!(count <= len - offset, "it has more than the {len} bytes of its array");

@@ -1,7 +1,7 @@
 //! What a text literal of ours holds, whatever has become of its comments and layout.
 //!
-//! No compiler is needed, so `check` stays quick however many literals there are. Any code that the
-//! writer would not have put there could change the bytes, so it is refused.
+//! Any code that the writer would not have put there could change the bytes, so it is refused. For C
+//! that is not the last word: see `confirm`.
 
 mod c;
 mod rust;
@@ -12,23 +12,38 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use ose_layout::internal::Value;
 
-use self::tokens::Tokens;
-pub(super) use self::tokens::skip_blanks;
 use super::Format;
 use crate::limits::MAX_INPUT_LEN;
 
+/// What a file of ours has in it.
 #[derive(Default)]
-pub(crate) struct Held {
+pub(crate) struct Contents {
     /// `None` for raw bytes.
     pub symbol: Option<String>,
     pub bytes: Vec<u8>,
     pub constants: BTreeMap<String, Value>,
 }
 
-pub(crate) fn read(text: &str, format: Format) -> Result<Held> {
-    let mut tokens = Tokens::new(text);
-    let held = if format == Format::C { c::read(&mut tokens) } else { rust::read(&mut tokens) }?;
-    tokens.end().map(|()| held)
+pub(crate) fn read(text: &str, format: Format) -> Result<Contents> {
+    let stored = if format == Format::C { c::read(text) } else { rust::read(text) };
+    // proc-macro2 keeps a copy of all that it has lexed until it is told that no span is left.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    stored
+}
+
+/// The value of an integer literal with one of `suffixes`. `syn` takes quadratic time over a long one.
+fn int<T: std::str::FromStr<Err: std::fmt::Display>>(
+    token: proc_macro2::Literal,
+    suffixes: &[&str],
+) -> Option<T> {
+    match (token.to_string().len() < 100).then(|| syn::Lit::new(token))? {
+        syn::Lit::Int(int) if suffixes.contains(&int.suffix()) => int.base10_parse().ok(),
+        _ => None,
+    }
+}
+
+fn other_code(line: usize) -> anyhow::Error {
+    anyhow::anyhow!("line {line} has other code")
 }
 
 /// Adds zeros until `bytes` has `len` at least.

@@ -1,0 +1,267 @@
+//! The cases' C as one translation unit. `#line` sends every compile error to the case file.
+//!
+//! A case is one function, however many rows it has: their values come through the host.
+
+use std::fmt::{self, Display, Formatter};
+
+use ose_layout::internal::StringLiteral;
+
+use crate::plan::{Action, CType, CallPlan, Plan};
+use crate::syntax::{Code, OfResult, Return};
+
+/// The function for plan `n` is entry `n` of this array.
+pub(crate) const TABLE: &str = "ose_verify_cases";
+
+/// `Host` and `CValue` in `worker/host.rs` are the other half of these structs.
+const PREAMBLE: &str = "
+__extension__ typedef long long ose_verify_int;
+struct ose_verify_value { ose_verify_int integer; double real; char *bytes; };
+struct ose_verify_host {
+    void *state;
+    char *bundle, *packet, *buffer;
+    int32_t packet_size, buffer_size;
+    const char *case_name;
+    const struct ose_verify_value *values;
+    void (*begin_call)(void *);
+    int (*next_step)(void *, int);
+    void (*returned_int)(void *, ose_verify_int, double);
+    void (*returned_float)(void *, double);
+    void (*returned_pointer)(void *, const void *, ose_verify_int);
+    void (*end_call)(void *);
+    void (*condition)(void *, int);
+    void (*report)(void *);
+};
+#define OSE_VERIFY_GIVEN __attribute__((unused))
+#ifdef __cplusplus
+#define OSE_VERIFY_AUTO auto
+#else
+#define OSE_VERIFY_AUTO __extension__ __auto_type
+#endif
+";
+
+const FOR_IMAGES: &str = "
+/* libose's type is a pointer, or in a debug build a struct of one. */
+typedef char ose_bundle_is_one_pointer[sizeof(ose_bundle) == sizeof(char *) ? 1 : -1];
+";
+
+/// The C that goes with the library's sources.
+pub(crate) struct Glue<'a> {
+    /// What it is, for messages: `the cases`.
+    pub subject: &'a str,
+    pub file_stem: &'a str,
+    pub headers: &'a [String],
+    pub prelude: &'a [&'a Code],
+    /// `None` for one that this build does not run.
+    pub plans: Vec<Option<&'a Plan<'a>>>,
+    pub has_images: bool,
+    pub is_instrumented: bool,
+}
+
+impl<'a> Glue<'a> {
+    /// For calls on images that no case file has.
+    pub fn plain(
+        subject: &'a str,
+        file_stem: &'a str,
+        headers: &'a [String],
+        plans: &'a [Plan<'a>],
+    ) -> Self {
+        let plans = plans.iter().map(Some).collect();
+        Self {
+            subject,
+            file_stem,
+            headers,
+            prelude: &[],
+            plans,
+            has_images: true,
+            is_instrumented: false,
+        }
+    }
+
+    /// All that comes before the cases.
+    pub fn head(headers: &[String], prelude: &[&Code]) -> String {
+        let standard = ["stddef", "stdint", "stdio", "stdlib", "string"]
+            .map(|name| format!("#include <{name}.h>\n"));
+        let own = headers.iter().map(|header| format!("#include \"{header}\"\n"));
+        let prelude = prelude.iter().map(|code| format!("{}{OURS}\n", Theirs(code, &code.text)));
+        standard.into_iter().chain(own).chain(prelude).collect()
+    }
+
+    fn case(&self, f: &mut Formatter<'_>, plan: &Plan<'_>) -> fmt::Result {
+        self.givens(f, plan)?;
+        // Each set-up opens a block, so that it may declare locals in any C, and hide ours.
+        for code in &plan.set_up {
+            writeln!(f, "{{{}{};{OURS}", Theirs(code, &code.text), Line(code))?;
+        }
+        for call in &plan.calls {
+            writeln!(f, "ose_verify->begin_call(ose_verify->state);")?;
+            action(f, call)?;
+            writeln!(f, "ose_verify->end_call(ose_verify->state);")?;
+            for code in call.conditions() {
+                writeln!(
+                    f,
+                    "{}ose_verify->condition(ose_verify->state, !!{});{OURS}",
+                    Line(code),
+                    Value(code)
+                )?;
+            }
+            writeln!(f, "ose_verify->report(ose_verify->state);")?;
+        }
+        for code in &plan.tear_down {
+            writeln!(f, "{{{}{};}}{OURS}", Theirs(code, &code.text), Line(code))?;
+        }
+        // One more report shows that no `return` has cut the case short.
+        writeln!(f, "ose_verify->report(ose_verify->state);\n{}", "}".repeat(plan.set_up.len()))
+    }
+
+    /// The variables that a case starts with.
+    fn givens(&self, f: &mut Formatter<'_>, plan: &Plan<'_>) -> fmt::Result {
+        let mut declare = |declaration: &str, value: &str| {
+            writeln!(f, "OSE_VERIFY_GIVEN {declaration} = {value};")
+        };
+        declare("const char *const case_name", "ose_verify->case_name")?;
+        for (name, _) in [("packet", plan.packet.is_some()), ("buffer", plan.buffer.is_some())]
+            .iter()
+            .filter(|(_, is_given)| *is_given)
+        {
+            declare(&format!("char *const {name}"), &format!("ose_verify->{name}"))?;
+            declare(&format!("const int32_t {name}_size"), &format!("ose_verify->{name}_size"))?;
+        }
+        for (index, variable) in plan.variables().iter().enumerate() {
+            let (name, value) = (variable.name, format!("ose_verify->values[{index}]"));
+            match variable.c_type() {
+                Some(CType::Integer(c_type)) => declare(
+                    &format!("const {c_type} {name}"),
+                    &format!("({c_type}){value}.integer"),
+                )?,
+                Some(CType::Real(c_type)) => {
+                    declare(&format!("const {c_type} {name}"), &format!("({c_type}){value}.real"))?
+                }
+                Some(CType::Bytes) => {
+                    declare(&format!("char *const {name}"), &format!("{value}.bytes"))?;
+                    declare(
+                        &format!("const int32_t {name}_size"),
+                        &format!("(int32_t){value}.integer"),
+                    )?;
+                }
+                None => {}
+            }
+        }
+        if self.has_images {
+            declare("char *const bundle_bytes", "ose_verify->bundle")?;
+            writeln!(f, "ose_bundle bundle;\nmemcpy(&bundle, &bundle_bytes, sizeof bundle);")?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Glue<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}{PREAMBLE}{}",
+            Self::head(self.headers, self.prelude),
+            if self.has_images { FOR_IMAGES } else { "" }
+        )?;
+        for (index, plan) in self.plans.iter().enumerate() {
+            let Some(plan) = plan else { continue };
+            writeln!(
+                f,
+                "static void ose_verify_case_{index}(const struct ose_verify_host *ose_verify)\n{{"
+            )?;
+            self.case(f, plan).and_then(|()| writeln!(f, "}}"))?;
+        }
+        // Not `const`, which in C++ would keep it from the loader.
+        writeln!(
+            f,
+            "__attribute__((visibility(\"default\"))) void (*{TABLE}[])(const struct ose_verify_host *) = {{"
+        )?;
+        for (index, plan) in self.plans.iter().enumerate() {
+            if plan.is_some() {
+                writeln!(f, "    ose_verify_case_{index},")
+            } else {
+                writeln!(f, "    0,")
+            }?;
+        }
+        writeln!(f, "    0\n}};")
+    }
+}
+
+fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>) -> fmt::Result {
+    let code = match call.action {
+        Action::Nothing | Action::Step(None) => return Ok(()),
+        Action::Step(Some(code)) => {
+            let each_step = "{ int ose_verify_more = 1;\nwhile (ose_verify->next_step(ose_verify->state, ose_verify_more))";
+            return writeln!(
+                f,
+                "{each_step}{}ose_verify_more = !!{}; }}{OURS}",
+                Line(code),
+                Value(code)
+            );
+        }
+        Action::Call(code) => code,
+    };
+    let (c_type, suffix, callback) = match call.value() {
+        None | Some(OfResult::That(_)) => {
+            return writeln!(f, "{}(void){};{OURS}", Line(code), Value(code));
+        }
+        // `| 0` refuses a float, where a conversion would cut it. As a double the value keeps its sign.
+        Some(OfResult::Returns(Return::Int(_)) | OfResult::Written(_)) => (
+            "OSE_VERIFY_AUTO",
+            " | 0",
+            "int(ose_verify->state, (ose_verify_int)returned_value, (double)returned_value)".into(),
+        ),
+        Some(OfResult::Returns(Return::Float(_))) => {
+            ("double", "", "float(ose_verify->state, returned_value)".into())
+        }
+        Some(OfResult::Returns(Return::Bytes { length: Some(length), .. })) => (
+            "const void *",
+            "",
+            format!(
+                "pointer(ose_verify->state, returned_value, (ose_verify_int)({} | 0){OURS}\n)",
+                Value(length)
+            ),
+        ),
+        Some(OfResult::Returns(expected)) => {
+            let c_type =
+                if let Return::Text(_) = expected { "const char *" } else { "const void *" };
+            (c_type, "", "pointer(ose_verify->state, returned_value, 0)".to_owned())
+        }
+    };
+    writeln!(f, "{}{{ {c_type} returned_value = {}{suffix};{OURS}", Line(code), Value(code))?;
+    writeln!(f, "ose_verify->returned_{callback}; }}")
+}
+
+/// Ends what a case file answers for.
+const OURS: &str = "\n#line 1 \"<ose-verify>\"";
+
+/// Says that the next line is the one on which this code starts.
+struct Line<'a>(&'a Code);
+
+impl Display for Line<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\n#line {} {}", self.0.line, StringLiteral(&self.0.file))
+    }
+}
+
+/// Part of a user's code, at its own line and column.
+struct Theirs<'a>(&'a Code, &'a str);
+
+impl Display for Theirs<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        // The blank line keeps a final backslash from joining what follows.
+        writeln!(f, "{}{}{}", Line(self.0), " ".repeat(self.0.column.min(200)), self.1)
+    }
+}
+
+/// Statements whose value is that of the last: an extension that GCC and Clang share.
+struct Value<'a>(&'a Code);
+
+impl Display for Value<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let statements = self
+            .0
+            .text
+            .trim_end_matches(|character: char| character == ';' || character.is_whitespace());
+        write!(f, "__extension__ ({{{}{};}})", Theirs(self.0, statements), Line(self.0))
+    }
+}

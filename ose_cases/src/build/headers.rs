@@ -1,0 +1,139 @@
+//! What the cases' C can see: the library's headers and every prelude.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use ose_layout::internal::{
+    Basis, Compiler, Constant, Identifier, ObjectFile, Token, Tokens, Value, Wanted,
+};
+
+use crate::plan::{Headers, Plan};
+use crate::syntax::{CName, CaseFile, Code, Mistake};
+
+/// Stands between the headers and the code that is expanded after them.
+const BORDER: &str = "ose_verify_border";
+
+pub(crate) struct CaseHeaders<'a> {
+    compiler: &'a Compiler,
+    /// The start of the cases' translation unit.
+    text: String,
+    functions: OnceLock<HashSet<String>>,
+}
+
+impl<'a> CaseHeaders<'a> {
+    pub fn new(compiler: &'a Compiler, text: String) -> Self {
+        Self { compiler, text, functions: OnceLock::new() }
+    }
+
+    /// The value of each C constant that `plans` expect. It is read from an object file, so no code
+    /// of the library has a say in it.
+    pub fn constants<'p>(
+        &self,
+        plans: impl Iterator<Item = &'p Plan<'p>>,
+    ) -> Result<HashMap<String, i64>> {
+        let mut first_uses = BTreeMap::new();
+        for plan in plans {
+            for name in plan.constants() {
+                first_uses
+                    .entry(Identifier::try_from(name.text.clone()).map_err(anyhow::Error::msg)?)
+                    .or_insert((plan.file, name));
+            }
+        }
+        if first_uses.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let wanted: Vec<_> =
+            first_uses.keys().map(|name| Wanted { name: name.clone(), is_text: false }).collect();
+        let read = |wanted: &[Wanted]| self.compiler.constants(&self.text, wanted, "the cases");
+        let all = read(&wanted)
+            .or_else(|error| read(&[]).map(|_| Default::default()).map_err(|_| error))?;
+
+        let value = |(wanted, (file, name)): (&Wanted, (&CaseFile, &CName))| {
+            // If they did not compile together, each is asked about alone.
+            let constant = all.get(&wanted.name).cloned().map_or_else(
+                || read(std::slice::from_ref(wanted)).map(|mut one| one.remove(&wanted.name)),
+                |found| Ok(Some(found)),
+            );
+            let why = match constant {
+                Ok(Some(Constant { value: Value::Int(int), basis })) if basis != Basis::Unknown => {
+                    return Ok((name.text.clone(), int));
+                }
+                Ok(None) => {
+                    "there is no such name in the case, and no such constant in the headers or a prelude"
+                }
+                Ok(Some(_)) => {
+                    "this is a variable, so its value would come from the library under test; expect a constant"
+                }
+                Err(_) => "this is not an integer constant",
+            };
+            Err(Mistake {
+                source: file.source.clone(),
+                range: Some(name.range.clone()),
+                message: why.into(),
+            }
+            .into())
+        };
+        wanted.iter().zip(first_uses.into_values()).map(value).collect()
+    }
+
+    /// The names before a parenthesis, once the macros are gone.
+    pub fn functions(&self) -> &HashSet<String> {
+        self.functions.get_or_init(|| {
+            let text = self.compiler.preprocess(&self.text, "").unwrap_or_default();
+            let pairs = Tokens::new(&text).zip(Tokens::new(&text).skip(1));
+            pairs
+                .filter(|&(_, next)| next == Token::Punct('('))
+                .filter_map(|(token, _)| token.name().map(String::from))
+                .collect()
+        })
+    }
+
+    /// Those of `names` that the compiler says are `void f(ose_bundle)`.
+    pub fn bundle_functions<'n>(&self, names: &[&'n str]) -> Result<Vec<&'n str>> {
+        // `void f()` goes with any parameters, so it is told apart by going with others too.
+        let test = |(index, name)| {
+            let is = |parameters| {
+                format!("__builtin_types_compatible_p(__typeof__({name}), void({parameters}))")
+            };
+            let test = format!("{} && !{}", is("ose_bundle"), is("ose_bundle, int"));
+            ObjectFile::define_int(&format!("ose_verify_is_{index}"), &test)
+        };
+        let tests: String = names.iter().enumerate().map(test).collect();
+        match (self.compiler.compile(&format!("{}\n{tests}\n", self.text), "the headers"), names) {
+            (Ok(object), _) => {
+                let data = object.data()?;
+                let is_one = |index: usize| {
+                    data.get(&*format!("ose_verify_is_{index}"))
+                        .and_then(|data| ObjectFile::int(data))
+                        == Some(1)
+                };
+                Ok((0..names.len())
+                    .filter(|&index| is_one(index))
+                    .map(|index| names[index])
+                    .collect())
+            }
+            (Err(error), []) => Err(error.into()),
+            // A name that only looks declared spoils the whole test, so halving finds it.
+            (Err(_), [_]) => self.bundle_functions(&[]),
+            (Err(_), _) => {
+                let (first, second) = names.split_at(names.len() / 2);
+                Ok([self.bundle_functions(first)?, self.bundle_functions(second)?].concat())
+            }
+        }
+    }
+}
+
+impl Headers for CaseHeaders<'_> {
+    fn expand(&self, code: &Code) -> Option<String> {
+        let text = self
+            .compiler
+            .preprocess(&format!("{}\n{BORDER}\n{}\n", self.text, code.text), "")
+            .ok()?;
+        Some(text.split_once(BORDER)?.1.into())
+    }
+
+    fn is_function(&self, name: &str) -> bool {
+        self.functions().contains(name)
+    }
+}

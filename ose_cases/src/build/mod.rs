@@ -1,0 +1,242 @@
+//! The library and the cases' C, built into one shared library for each profile.
+
+mod glue;
+mod headers;
+mod objects;
+mod runtime;
+mod toolchain;
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use nix::errno::Errno;
+use nix::fcntl::{Flock, FlockArg};
+use ose_layout::Layout;
+use ose_layout::internal::{Compiler, ObjectFile};
+
+pub(crate) use self::glue::{Glue, TABLE};
+pub(crate) use self::headers::CaseHeaders;
+use self::objects::{Objects, Unit};
+pub(crate) use self::runtime::{ANCHOR, CATCH_ABORT, SET_HOOK};
+use self::toolchain::Toolchain;
+use crate::parallel;
+
+/// Old compilers only warn of these, and each means that a case calls the library wrongly.
+const CASE_ERRORS: &[&str] = &[
+    "-Werror=implicit-function-declaration",
+    "-Werror=int-conversion",
+    "-Werror=incompatible-pointer-types",
+];
+
+/// The library's calls to its own functions must not be answered by the C library's namesakes.
+const BIND_LOCALLY: &[&str] = if cfg!(target_vendor = "apple") { &[] } else { &["-Wl,-Bsymbolic"] };
+
+/// Each function calls a hook as it starts and as it returns, and keeps its symbol.
+const INSTRUMENT: &[&str] = &["-finstrument-functions", "-fno-lto"];
+
+/// What is built, and where.
+#[derive(Debug)]
+pub struct LibrarySettings {
+    /// The library's source files.
+    pub sources: Vec<PathBuf>,
+    /// What the cases' C includes.
+    pub headers: Vec<String>,
+    /// Arguments for the linker.
+    pub libs: Vec<OsString>,
+    /// The folder for what is built.
+    pub cache: PathBuf,
+    /// A command, with its arguments, that calls [`serve`](crate::serve).
+    pub worker: Vec<OsString>,
+    /// How many compilers or cases run at once.
+    pub threads: usize,
+}
+
+/// One way to build the library.
+#[derive(Debug)]
+pub struct Profile {
+    /// An identifier.
+    pub name: String,
+    /// With the profile's flags.
+    pub compiler: Compiler,
+    /// As those flags make it. `None` for a library that has no images.
+    pub layout: Option<Layout>,
+}
+
+/// A library whose cache folder is this process's for as long as this lives.
+pub struct Library<'a> {
+    pub(crate) settings: LibrarySettings,
+    /// Is told what is under way.
+    pub(crate) progress: &'a (dyn Fn(String) + Sync),
+    _lock: Flock<File>,
+}
+
+/// A shared library, ready for a worker to load.
+pub(crate) struct Built {
+    pub path: PathBuf,
+    pub file: ObjectFile,
+    /// The object file of each source.
+    pub objects: Vec<PathBuf>,
+    /// The sanitizers' runtimes, which must be loaded before all else.
+    pub preload: Vec<PathBuf>,
+    /// Where coverage data goes.
+    pub folder: PathBuf,
+}
+
+impl<'a> Library<'a> {
+    /// Calls `before_waiting` if another process is using the cache, and then waits for it.
+    ///
+    /// # Errors
+    ///
+    /// The cache folder cannot be made or locked.
+    pub fn open(
+        settings: LibrarySettings,
+        progress: &'a (dyn Fn(String) + Sync),
+        before_waiting: impl FnOnce(),
+    ) -> Result<Self> {
+        let lock = || {
+            fs::create_dir_all(&settings.cache)?;
+            fs::write(
+                settings.cache.join(".gitignore"),
+                "# ose-verify's build cache. It is safe to delete.\n*\n",
+            )?;
+            let lock = match Flock::lock(
+                File::create(settings.cache.join(".lock"))?,
+                FlockArg::LockExclusiveNonblock,
+            ) {
+                Err((file, Errno::EWOULDBLOCK)) => {
+                    before_waiting();
+                    Flock::lock(file, FlockArg::LockExclusive)
+                }
+                other => other,
+            };
+            anyhow::Ok(lock.map_err(|(_, error)| error)?)
+        };
+        let _lock = lock().with_context(|| in_cache(&settings.cache))?;
+        Ok(Self { settings, progress, _lock })
+    }
+
+    /// Removes the counts of an earlier run, which would be added to this one's.
+    pub(crate) fn forget_coverage(&self, profile: &Profile) {
+        let folder = self.settings.cache.join(&profile.name);
+        let files =
+            [folder.join("glue"), folder].into_iter().flat_map(fs::read_dir).flatten().flatten();
+        for path in files.map(|entry| entry.path()) {
+            if path
+                .extension()
+                .is_some_and(|extension| extension == "gcda" || extension == "profraw")
+            {
+                // One that stays was not ours to write either.
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+
+    /// Compiles what has changed, and always links.
+    pub(crate) fn build(&self, profile: &Profile, glue: &Glue<'_>) -> Result<Built> {
+        let (cache, variant) =
+            (&self.settings.cache, if glue.is_instrumented { ".watched" } else { "" });
+        let folder = cache.join(&profile.name);
+        let write = |name: String, text: String| {
+            let path = folder.join("glue").join(name);
+            fs::create_dir_all(folder.join("glue"))
+                .and_then(|()| fs::write(&path, text))
+                .with_context(|| in_cache(cache))?;
+            anyhow::Ok(path)
+        };
+        let glue_file = write(format!("{}{variant}.c", glue.file_stem), glue.to_string())?;
+        let runtime_file =
+            write(format!("runtime{variant}.c"), runtime::source(glue.is_instrumented))?;
+
+        let instrument = if glue.is_instrumented { INSTRUMENT } else { &[] };
+        let compiler = profile.compiler.with(["-fPIC", "-fno-sanitize-recover=all"]);
+        let toolchain = Toolchain::of(&compiler, &folder);
+        let of_source = |source: &'_ PathBuf| Unit {
+            object: folder.join(format!("{}{variant}.o", objects::stem(source))),
+            subject: source.display().to_string(),
+            // With `./` in front, a file's name cannot be taken for an option.
+            source: Path::new(if source.to_string_lossy().starts_with(['-', '@']) {
+                "."
+            } else {
+                ""
+            })
+            .join(source),
+            flags: instrument.to_vec(),
+        };
+        let of_ours = |source: PathBuf, subject: &str, flags| Unit {
+            object: source.with_extension("o"),
+            subject: subject.into(),
+            source,
+            flags,
+        };
+        let mut units: Vec<_> = self.settings.sources.iter().map(of_source).collect();
+        units.push(of_ours(glue_file, glue.subject, [CASE_ERRORS, instrument].concat()));
+        units.push(of_ours(runtime_file, "the runtime", vec!["-w"]));
+        self.compile_all(
+            &Objects { compiler: &compiler, toolchain: &toolchain, profile: &profile.name },
+            &units,
+        )?;
+
+        let name =
+            if glue.file_stem == "cases" { String::new() } else { format!(".{}", glue.file_stem) };
+        let path = cache.join(format!("{}{name}{variant}.so", profile.name));
+        // A library of an earlier run must not stand in for one that a linker did not write.
+        let _ = fs::remove_file(&path);
+        let objects: Vec<_> = units.into_iter().map(|unit| unit.object).collect();
+        let linker = compiler
+            .with(["-shared"])
+            .with(BIND_LOCALLY)
+            .with(toolchain.link_flags())
+            .with(&objects);
+        linker
+            .with(&self.settings.libs)
+            .with(["-lm", "-o"])
+            .with([&path])
+            .run(&format!("and link the library for the profile {}", profile.name))?;
+
+        let file = ObjectFile::new(fs::read(&path).context("the linker wrote no library")?);
+        let preload = toolchain::sanitizer_runtimes(&compiler, &file)?;
+        let objects = objects[..self.settings.sources.len()].to_vec();
+        Ok(Built {
+            path: std::path::absolute(path)?,
+            file,
+            objects,
+            preload,
+            folder: std::path::absolute(folder)?,
+        })
+    }
+
+    fn compile_all(&self, objects: &Objects<'_>, units: &[Unit]) -> Result<()> {
+        let compile = |unit: &Unit| {
+            (self.progress)(format!(
+                "building {} ({})",
+                unit.subject.escape_debug(),
+                objects.profile
+            ));
+            let compiled = objects.make(unit);
+            if compiled.is_ok() {
+                ControlFlow::Continue(compiled)
+            } else {
+                ControlFlow::Break(compiled)
+            }
+        };
+        let mut results = Vec::new();
+        parallel::for_each(units, self.settings.threads, compile, |_, compiled| {
+            results.push(compiled);
+            ControlFlow::Continue(())
+        });
+        results.into_iter().collect()
+    }
+}
+
+fn in_cache(folder: &Path) -> String {
+    format!("cannot write to the build cache {}", folder.display())
+}
+
+impl std::fmt::Debug for Library<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Library").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}

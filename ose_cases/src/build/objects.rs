@@ -1,0 +1,112 @@
+//! Object files, kept for as long as the compiler would be given the same text and flags.
+//!
+//! Nothing guesses which files a compilation reads. Each source is preprocessed on every run, and
+//! just that text is both the key and what is compiled.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use ose_layout::internal::Compiler;
+
+use super::toolchain::Toolchain;
+
+/// Preprocessed text with one of these makes the compiler or the assembler read another file.
+const READS_ANOTHER_FILE: [&str; 3] = ["incbin", ".include", "pch_preprocess"];
+
+/// One source file, and what becomes of it.
+pub(super) struct Unit {
+    pub source: PathBuf,
+    /// Always the same path, since coverage data is named after it.
+    pub object: PathBuf,
+    /// What it is, for messages.
+    pub subject: String,
+    pub flags: Vec<&'static str>,
+}
+
+pub(super) struct Objects<'a> {
+    pub compiler: &'a Compiler,
+    pub toolchain: &'a Toolchain,
+    pub profile: &'a str,
+}
+
+pub(super) fn digest(parts: impl IntoIterator<Item: AsRef<[u8]>>) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(&part.as_ref().len().to_le_bytes()).update(part.as_ref());
+    }
+    hasher.finalize().to_hex()[..32].into()
+}
+
+/// A name for the object of `source` that no other source's has.
+pub(super) fn stem(source: &Path) -> String {
+    let whole = std::path::absolute(source).unwrap_or_else(|_| source.into());
+    let name: String =
+        source.file_stem().unwrap_or_default().to_string_lossy().chars().take(40).collect();
+    format!("{name}-{}", &digest([whole.as_os_str().as_encoded_bytes()])[..8])
+}
+
+impl Objects<'_> {
+    pub fn make(&self, unit: &Unit) -> Result<()> {
+        let compiler = self.compiler.with(&unit.flags);
+        if self.make_through_text(&compiler, unit).is_some() {
+            return Ok(());
+        }
+        // The source has the last word, and the better messages: it still has its macros and comments.
+        let _ = fs::remove_file(&unit.object);
+        let subject = format!("{} for the profile {}", unit.subject, self.profile);
+        Ok(compiler
+            .with(["-c", "-o"])
+            .with([&unit.object, &unit.source])
+            .run(&subject)
+            .map(drop)?)
+    }
+
+    /// `None` if the text does not compile, or is not all that decides the object.
+    fn make_through_text(&self, compiler: &Compiler, unit: &Unit) -> Option<()> {
+        let toolchain = self.toolchain.digest.as_ref()?;
+        let text_file = unit.object.with_extension(match unit.source.extension()?.to_str()? {
+            "c" => "i",
+            "cc" | "cpp" | "cxx" => "ii",
+            _ => return None,
+        });
+        let _ = fs::remove_file(&text_file);
+        // Without the last flag GCC would pass over a precompiled header that a real build uses.
+        compiler
+            .with(["-E", "-fpch-preprocess", "-o"])
+            .with([&text_file, &unit.source])
+            .run("")
+            .ok()?;
+        let text = fs::read(&text_file).ok().filter(|text| !reads_another_file(text))?;
+
+        let object_path = std::path::absolute(&unit.object).ok()?;
+        let flags = compiler.args.iter().map(|arg| arg.as_encoded_bytes());
+        let recipe = digest(
+            [toolchain.as_bytes(), object_path.as_os_str().as_encoded_bytes(), &text]
+                .into_iter()
+                .chain(flags),
+        );
+        // It has the object's digest too, so that a damaged object is made again.
+        let key = || Some(format!("{recipe} {}", digest([fs::read(&unit.object).ok()?])));
+        let key_file = unit.object.with_extension("key");
+        if fs::read_to_string(&key_file).is_ok_and(|old| Some(old) == key()) {
+            return Some(());
+        }
+        let _ = fs::remove_file(&unit.object);
+        compiler
+            .with(self.toolchain.quiet_flags())
+            .with(["-c", "-o"])
+            .with([&unit.object, &text_file])
+            .run("")
+            .ok()?;
+        fs::write(key_file, key()?).ok()
+    }
+}
+
+/// The words may be cut across string literals, and the assembler takes them in either case.
+fn reads_another_file(text: &[u8]) -> bool {
+    let joined = text.iter().filter(|&&byte| byte != b'"' && !byte.is_ascii_whitespace());
+    let joined: Vec<_> = joined.map(u8::to_ascii_lowercase).collect();
+    let joined = String::from_utf8_lossy(&joined);
+    READS_ANOTHER_FILE.iter().any(|word| joined.contains(word))
+}

@@ -1,0 +1,92 @@
+//! What the compiler says of itself.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use ose_layout::internal::{Compiler, ObjectFile};
+
+use super::objects::digest;
+
+/// With one of these flags an object depends on more than preprocessed text: on profile data, on
+/// modules, or on the columns of the source.
+const NEEDS_THE_SOURCE: [&str; 7] = [
+    "profile-use",
+    "profile-instrument-use",
+    "auto-profile",
+    "branch-probabilities",
+    "-fmodules",
+    "-include-pch",
+    "-fcoverage-mapping",
+];
+
+/// How the names of the sanitizers' shared runtimes start.
+const SANITIZER_RUNTIMES: [&str; 6] =
+    ["libasan.", "libubsan.", "libtsan.", "liblsan.", "libhwasan.", "libclang_rt."];
+
+pub(super) struct Toolchain {
+    /// Of all that decides an object besides its text. `None` if that cannot be known.
+    pub digest: Option<String>,
+    is_clang: bool,
+}
+
+impl Toolchain {
+    /// `-###` prints the programs that a compilation would run, with every flag from a response
+    /// file, a specs file or a wrapper spelt out.
+    pub fn of(compiler: &Compiler, folder: &Path) -> Self {
+        let input = folder.join("glue/toolchain.i");
+        let asked = fs::write(&input, "").ok().and_then(|()| {
+            compiler.with(["-###", "-pipe", "-c", "-o", "/dev/null"]).with([&input]).output("").ok()
+        });
+        let said = asked
+            .map(|output| String::from_utf8_lossy(&output.stderr).into_owned())
+            .unwrap_or_default();
+
+        // Among the files that it names are the compiler proper, its plug-ins and its lists.
+        let words =
+            said.split(|character: char| character.is_whitespace() || "\"'=@,".contains(character));
+        let quoted = said
+            .split(['"', '\''])
+            .flat_map(|text| [text, text.rsplit(['=', '@']).next().unwrap_or_default()]);
+        let command = std::iter::once(&compiler.program).chain(&compiler.args).map(Path::new);
+        let files: BTreeSet<_> = words
+            .chain(quoted)
+            .map(Path::new)
+            .chain(command)
+            .filter(|path| path.is_file())
+            .collect();
+        let contents = files.into_iter().flat_map(fs::read);
+
+        let is_known = !said.is_empty() && !NEEDS_THE_SOURCE.iter().any(|flag| said.contains(flag));
+        Self {
+            digest: is_known.then(|| digest(contents.chain([said.clone().into_bytes()]))),
+            is_clang: said.contains("clang version"),
+        }
+    }
+
+    /// Clang warns of the preprocessor's flags when it is given preprocessed text.
+    pub fn quiet_flags(&self) -> &[&str] {
+        if self.is_clang { &["-Qunused-arguments"] } else { &[] }
+    }
+
+    /// Clang would leave a sanitizer's runtime to the program, and ours has none.
+    pub fn link_flags(&self) -> &[&str] {
+        if self.is_clang { &["-Qunused-arguments", "-shared-libsan"] } else { &[] }
+    }
+}
+
+/// The paths of the sanitizers' runtimes that `library` needs.
+pub(super) fn sanitizer_runtimes(
+    compiler: &Compiler,
+    library: &ObjectFile,
+) -> Result<Vec<PathBuf>> {
+    let is_runtime = |name: &String| SANITIZER_RUNTIMES.iter().any(|start| name.starts_with(start));
+    let locate = |name: String| {
+        let printed = compiler.with([format!("-print-file-name={name}")]).run("anything")?;
+        let path = PathBuf::from(String::from_utf8_lossy(&printed).trim_end());
+        ensure!(!path.as_os_str().is_empty(), "the C compiler does not say where {name} is");
+        Ok(path)
+    };
+    library.needed()?.into_iter().filter(is_runtime).map(locate).collect()
+}

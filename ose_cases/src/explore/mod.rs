@@ -1,0 +1,136 @@
+//! Exploring a C library: its functions, their share of the time, and what they did as cases.
+
+mod report;
+mod schedule;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use ose_fixtures::internal::{
+    Batch, Run, SLEEP_LIMIT, Screening, Settings, Subject, Target, Tolerance,
+};
+use ose_layout::Layout;
+
+pub use self::report::{Finding, FunctionReport, Standing};
+pub use self::schedule::Budget;
+use crate::build::{CaseHeaders, Glue, Library, Profile};
+use crate::syntax::{Case, CaseFile, Clause, Code};
+use crate::worker::{Job, Pool, PoolSettings, Script};
+
+/// The functions that the library defines in every profile, and that its headers declare as
+/// `void f(ose_bundle)`.
+///
+/// # Errors
+///
+/// The library does not build.
+pub fn functions_to_explore(library: &Library<'_>, profiles: &[Profile]) -> Result<Vec<String>> {
+    let (headers, mut common) = (&library.settings.headers, None::<BTreeSet<String>>);
+    for profile in profiles {
+        let built =
+            library.build(profile, &Glue::plain("the headers", "functions", headers, &[]))?;
+        let declared = CaseHeaders::new(&profile.compiler, Glue::head(headers, &[]));
+        let defined: BTreeSet<_> =
+            built.file.functions()?.into_iter().map(|(name, _)| name).collect();
+        let is_candidate = |name: &&str| {
+            declared.functions().contains(*name)
+                && common.as_ref().is_none_or(|common| common.contains(*name))
+        };
+        let candidates: Vec<_> = defined.into_iter().filter(is_candidate).collect();
+        common =
+            Some(declared.bundle_functions(&candidates)?.into_iter().map(String::from).collect());
+    }
+    Ok(common.into_iter().flatten().collect())
+}
+
+/// A function to explore.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its name in C.
+    pub name: String,
+    /// It is known to take a VM. If not, its behaviour decides.
+    pub takes_a_vm: bool,
+}
+
+/// Explores each of `functions`. The first of `profiles` is the contract.
+///
+/// # Errors
+///
+/// The library does not build or load.
+pub fn explore(
+    library: &Library<'_>,
+    profiles: &[Profile],
+    functions: &[Function],
+    tolerance: &Tolerance,
+    budget: &Budget<'_>,
+) -> Result<Vec<FunctionReport>> {
+    let case =
+        |Function { name, .. }: &Function| Case::of(name.clone(), Vec::new(), [call_of(name)]);
+    let file = CaseFile::of(functions.iter().map(case).collect());
+    let start = |profile: &Profile| {
+        let plans: Vec<_> =
+            file.cases.iter().map(|case| file.plan(case, &profile.name, None)).collect();
+        let built = library.build(
+            profile,
+            &Glue::plain("the calls to explore", "explore", &library.settings.headers, &plans),
+        )?;
+        Pool::start(&built, PoolSettings::isolated(library, plans.len()))
+    };
+    let pools = profiles.iter().map(start).collect::<Result<Vec<_>>>()?;
+    let layouts: Option<Vec<_>> = profiles.iter().map(|profile| profile.layout.clone()).collect();
+    let layouts = layouts.context("exploring needs a layout")?;
+
+    let target = |(index, function)| InWorkers {
+        function,
+        index,
+        pools: &pools,
+        layouts: &layouts,
+        tolerance,
+    };
+    let targets: Vec<_> = functions.iter().enumerate().map(target).collect();
+    let outcomes = schedule::run(&targets, budget, library.settings.threads, library.progress);
+    Ok(functions
+        .iter()
+        .zip(outcomes)
+        .map(|(function, outcome)| FunctionReport::new(&function.name, outcome, profiles))
+        .collect())
+}
+
+fn call_of(function: &str) -> Clause {
+    Clause::Call(Code::ours(format!("{function}(bundle)")))
+}
+
+/// One function, in the workers of each profile.
+struct InWorkers<'a> {
+    function: &'a Function,
+    index: usize,
+    pools: &'a [Pool],
+    layouts: &'a [Layout],
+    tolerance: &'a Tolerance,
+}
+
+impl Target for InWorkers<'_> {
+    fn layouts(&self) -> &[Layout] {
+        self.layouts
+    }
+
+    fn tolerance(&self) -> &Tolerance {
+        self.tolerance
+    }
+
+    fn screen(&self, profile: usize, batch: &Batch) -> Result<Screening, String> {
+        self.pools[profile].screen(self.index, batch)
+    }
+
+    fn run_alone(&self, profile: usize, subject: &Subject) -> Vec<Run> {
+        let (settings, script) = (
+            Settings { timeout: SLEEP_LIMIT, ..Settings::default() },
+            Script::of_one_call(&self.function.name),
+        );
+        self.pools[profile].run(&Job {
+            function: self.index,
+            subject: subject.clone(),
+            settings,
+            script,
+        })
+    }
+}

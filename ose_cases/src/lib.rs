@@ -1,0 +1,31 @@
+//! The C side of ose-verify: case files, building a library, running cases and exploring.
+//!
+//! It takes plain settings and knows no manifest. Only the `ose-verify` command uses it, and any
+//! release may change its API: from Rust, use `ose_fixtures`.
+//!
+//! A [`CaseFile`] is parsed once. For each profile its cases become plans, which are built into one
+//! shared library with the sources. A worker process loads that, and forks for each row.
+
+#![cfg_attr(not(unix), allow(dead_code, reason = "only Unix builds and runs cases"))]
+
+#[cfg(unix)]
+mod build;
+#[cfg(unix)]
+mod explore;
+mod limits;
+pub mod parallel;
+mod plan;
+#[cfg(unix)]
+mod run;
+mod syntax;
+#[cfg(unix)]
+mod worker;
+
+pub use syntax::{Case, CaseFile, Code, Mistake, Source, Vocabulary};
+#[cfg(unix)]
+pub use {
+    build::{Library, LibrarySettings, Profile},
+    explore::{Budget, Finding, Function, FunctionReport, Standing, explore, functions_to_explore},
+    run::{CaseFailure, FixtureImage, RowCounts, RunSettings, Runner, Status, Verdict, capture},
+    worker::{exit, serve},
+};

@@ -1,0 +1,243 @@
+//! A case as it runs in one profile.
+
+mod effects;
+mod rows;
+mod soundness;
+mod variables;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use ose_ctosc::{Arg, Packet};
+use ose_fixtures::internal::Place;
+use ose_validate::Rule;
+
+pub(crate) use self::rows::{Draw, Row};
+pub(crate) use self::soundness::Headers;
+pub(crate) use self::variables::CType;
+use crate::syntax::{
+    CName, Case, CaseFile, Clause, Code, Expect, Integer, OfResult, Return, Scoped, Start, Topic,
+};
+
+/// The clauses that count, from a case and from its file.
+pub(crate) struct Plan<'a> {
+    pub file: &'a CaseFile,
+    pub case: &'a Case,
+    pub start: Option<&'a Start>,
+    pub givens: Vec<(&'a Place, &'a Packet)>,
+    pub packet: Option<&'a Packet>,
+    pub buffer: Option<&'a Arg>,
+    pub space: Option<&'a Arg>,
+    pub set_up: Vec<&'a Code>,
+    /// There is one at least.
+    pub calls: Vec<CallPlan<'a>>,
+    /// The case's before the file's.
+    pub tear_down: Vec<&'a Code>,
+    pub watched: Vec<&'a CName>,
+    pub allowed: Vec<Rule>,
+    pub timeout: Option<Duration>,
+    pub skip: Option<&'a str>,
+    pub known_failure: Option<&'a str>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct CallPlan<'a> {
+    pub action: Action<'a>,
+    pub step_limit: Option<usize>,
+    pub expectations: Vec<&'a Expect>,
+    pub may_change: Vec<Place>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Action<'a> {
+    #[default]
+    Nothing,
+    Call(&'a Code),
+    /// With no C, neither the case nor the manifest has given any.
+    Step(Option<&'a Code>),
+}
+
+/// Where a clause stands, in the order of rank.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Owner {
+    File,
+    Case,
+}
+
+impl CaseFile {
+    /// Whether one of its cases has `known failure` in `profile`.
+    pub fn is_known_to_fail(&self, case: &Case, profile: &str) -> bool {
+        self.plan(case, profile, None).known_failure.is_some()
+    }
+
+    /// `step` is the manifest's C for a `step` that has none.
+    pub(crate) fn plan<'a>(
+        &'a self,
+        case: &'a Case,
+        profile: &str,
+        step: Option<&'a Code>,
+    ) -> Plan<'a> {
+        let shared = self.shared.iter().map(|scoped| (Owner::File, scoped));
+        let all = shared.chain(case.clauses.iter().map(|scoped| (Owner::Case, scoped)));
+        let clauses: Vec<_> = all
+            .filter(|(_, scoped)| scoped.profile.as_deref().is_none_or(|only| only == profile))
+            .collect();
+        let call_of =
+            |scoped: &Scoped| scoped.call.filter(|_| scoped.clause.is_of_one_call()).unwrap_or(0);
+
+        // On one topic a case overrides its file, and a clause for this profile one for all.
+        let mut top_ranks = HashMap::new();
+        let rank = |owner: Owner, scoped: &Scoped| (owner, scoped.profile.is_some());
+        for &(owner, scoped) in &clauses {
+            if let Some(topic) = scoped.clause.topic() {
+                let top = top_ranks.entry((call_of(scoped), topic)).or_insert(rank(owner, scoped));
+                *top = rank(owner, scoped).max(*top);
+            }
+        }
+        let aborts_only_here = |call| {
+            top_ranks.get(&(call, Topic::Abort)).is_some_and(|&(_, is_for_profile)| is_for_profile)
+        };
+        let has_no_context = clauses.iter().any(|(owner, scoped)| {
+            *owner == Owner::Case
+                && matches!(scoped.clause, Clause::Start(Start::Null | Start::Bare(_)))
+        });
+
+        let calls = 1 + case.clauses.iter().filter_map(|scoped| scoped.call).max().unwrap_or(0);
+        let (mut plan, mut outer_tear_down) = (Plan::empty(self, case, calls), Vec::new());
+        for &(owner, scoped) in &clauses {
+            let is_overridden = |topic| top_ranks[&(call_of(scoped), topic)] != rank(owner, scoped);
+            match (&scoped.clause, owner) {
+                (clause, _) if clause.topic().is_some_and(is_overridden) => {}
+                // What the other profiles expect of the call cannot hold.
+                (Clause::Expect(_), _)
+                    if aborts_only_here(call_of(scoped)) && scoped.profile.is_none() => {}
+                (Clause::Given(..), Owner::File) if has_no_context => {}
+                (Clause::TearDown(code), Owner::File) => outer_tear_down.push(code),
+                (Clause::StepLimit(limit), Owner::File) => {
+                    plan.calls.iter_mut().for_each(|call| call.step_limit = Some(*limit));
+                }
+                (Clause::Step(None), _) => plan.calls[call_of(scoped)].action = Action::Step(step),
+                _ => plan.add(scoped),
+            }
+        }
+        plan.tear_down.extend(outer_tear_down);
+        // Nothing runs after an abort.
+        let aborts = |call: &CallPlan<'_>| {
+            call.expectations.iter().any(|expect| matches!(expect, Expect::Abort { .. }))
+        };
+        plan.calls.truncate(plan.calls.iter().position(aborts).map_or(calls, |last| last + 1));
+        plan
+    }
+}
+
+impl<'a> Plan<'a> {
+    fn empty(file: &'a CaseFile, case: &'a Case, calls: usize) -> Self {
+        Self {
+            file,
+            case,
+            start: None,
+            givens: Vec::new(),
+            packet: None,
+            buffer: None,
+            space: None,
+            set_up: Vec::new(),
+            calls: vec![CallPlan::default(); calls],
+            tear_down: Vec::new(),
+            watched: Vec::new(),
+            allowed: Vec::new(),
+            timeout: None,
+            skip: None,
+            known_failure: None,
+        }
+    }
+
+    fn add(&mut self, Scoped { call, clause, .. }: &'a Scoped) {
+        let own = &mut self.calls[call.unwrap_or(0)];
+        match clause {
+            Clause::Start(start) => self.start = Some(start),
+            Clause::Given(place, packet) => self.givens.push((place, packet)),
+            Clause::GivenPacket(packet) => self.packet = Some(packet),
+            Clause::GivenBuffer(len) => self.buffer = Some(len),
+            Clause::Space(space) => self.space = Some(space),
+            Clause::SetUp(code) => self.set_up.push(code),
+            Clause::TearDown(code) => self.tear_down.push(code),
+            Clause::Call(code) => own.action = Action::Call(code),
+            Clause::Step(code) => own.action = Action::Step(code.as_ref()),
+            Clause::StepLimit(limit) => own.step_limit = Some(*limit),
+            Clause::Watch(function) => self.watched.push(function),
+            Clause::Expect(expect) => own.expectations.push(expect),
+            Clause::Allow(rule) => self.allowed.push(*rule),
+            Clause::MayChange(place) if call.is_some() => own.may_change.push(place.clone()),
+            Clause::MayChange(place) => {
+                self.calls.iter_mut().for_each(|each| each.may_change.push(place.clone()))
+            }
+            Clause::Timeout(limit) => self.timeout = Some(*limit),
+            Clause::Skip(reason) => self.skip = Some(reason),
+            Clause::KnownFailure(reason) => self.known_failure = Some(reason),
+        }
+    }
+
+    pub fn expectations(&self) -> impl Iterator<Item = &'a Expect> {
+        self.calls.iter().flat_map(|call| call.expectations.iter().copied())
+    }
+
+    /// How many things one row checks.
+    pub fn assertions(&self) -> usize {
+        let steps = self.calls.iter().filter(|call| matches!(call.action, Action::Step(_))).count();
+        self.expectations().count() + steps + self.watched.len()
+    }
+
+    /// Whether the call's pointer is to an image with a layout.
+    pub fn has_image(&self) -> bool {
+        matches!(self.start, Some(Start::Fixture(_) | Start::File(_))) || !self.givens.is_empty()
+    }
+
+    /// The C constants that its expectations name.
+    pub fn constants(&self) -> impl Iterator<Item = &'a CName> {
+        self.expectations()
+            .filter_map(|expect| match expect {
+                Expect::Status { status, .. } => Some(&status.value),
+                Expect::Result(OfResult::Returns(Return::Int(int))) => Some(int),
+                _ => None,
+            })
+            .filter_map(|int| if let Integer::Constant(name) = int { Some(name) } else { None })
+    }
+
+    /// All its C.
+    fn code(&self) -> impl Iterator<Item = &'a Code> {
+        let of_call = |call: &CallPlan<'a>| {
+            let action = match call.action {
+                Action::Call(code) => Some(code),
+                Action::Step(code) => code,
+                Action::Nothing => None,
+            };
+            let length = match call.value() {
+                Some(OfResult::Returns(Return::Bytes { length, .. })) => length.as_ref(),
+                _ => None,
+            };
+            action.into_iter().chain(length).chain(call.conditions()).collect::<Vec<_>>()
+        };
+        self.set_up
+            .iter()
+            .chain(&self.tear_down)
+            .copied()
+            .chain(self.calls.iter().flat_map(of_call))
+    }
+}
+
+impl<'a> CallPlan<'a> {
+    /// What is expected of the call's value.
+    pub fn value(&self) -> Option<&'a OfResult> {
+        self.expectations.iter().find_map(|expect| match expect {
+            Expect::Result(result @ (OfResult::Returns(_) | OfResult::Written(_))) => Some(result),
+            _ => None,
+        })
+    }
+
+    pub fn conditions(&self) -> impl Iterator<Item = &'a Code> {
+        self.expectations.iter().filter_map(|expect| match expect {
+            Expect::Result(OfResult::That(condition)) => Some(condition),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,187 @@
+//! The rows of a case: each is one value for each of its names.
+
+use std::ops::ControlFlow;
+
+use ose_ctosc::internal::{Generator, Item, Kind, Resolver};
+
+use super::Plan;
+use crate::limits::MAX_ROWS;
+use crate::syntax::{Binder, CaseFile, Name, Swept};
+
+/// Where the values of `any` come from.
+pub(crate) enum Draw<'d> {
+    New(&'d mut Generator),
+    /// These, in order, in the same row of each fixed sweep as `like` is.
+    Again {
+        values: &'d [Item],
+        like: &'d Row<'d>,
+    },
+}
+
+#[derive(Clone)]
+pub(crate) struct Row<'a> {
+    file: &'a CaseFile,
+    cells: Vec<Cell<'a>>,
+}
+
+#[derive(Clone)]
+struct Cell<'a> {
+    name: &'a Name,
+    value: Item,
+    origin: Origin,
+}
+
+#[derive(Clone)]
+enum Origin {
+    Let,
+    /// With the row's index in its sweep, and what was done to a variant.
+    For(usize, Option<String>),
+    Any,
+}
+
+impl Row<'_> {
+    pub fn value_of(&self, name: &str) -> Option<&Item> {
+        let own = self.cells.iter().find(|cell| cell.name.text == name).map(|cell| &cell.value);
+        own.or_else(|| self.file.values.get(name).map(|(value, _)| value))
+    }
+
+    /// Runs `resolve` with this row's values for the names.
+    pub fn resolve<T>(&self, resolve: impl FnOnce(&mut Resolver<'_>) -> T) -> T {
+        resolve(&mut Resolver::new(&|name| self.value_of(name), 0))
+    }
+
+    /// The values of `any`, with their kinds.
+    pub fn drawn(&self) -> Vec<(Item, Kind)> {
+        let drawn = self.cells.iter().filter(|cell| matches!(cell.origin, Origin::Any));
+        drawn.map(|cell| (cell.value.clone(), cell.name.kind)).collect()
+    }
+
+    /// `a = 1, b = "x"`, for the names of `for` and `any`.
+    pub fn describe(&self) -> String {
+        let describe = |Cell { name, value, origin }: &Cell<'_>| match (origin, value) {
+            (Origin::Let, _) => None,
+            (Origin::For(_, Some(fault)), _) => Some(format!("{} = {value} ({fault})", name.text)),
+            (_, Item::Arguments(_) | Item::Elements(_)) => {
+                Some(format!("{} = [{value}]", name.text))
+            }
+            _ => Some(format!("{} = {value}", name.text)),
+        };
+        self.cells.iter().filter_map(describe).collect::<Vec<_>>().join(", ")
+    }
+}
+
+type Walked = Result<ControlFlow<()>, String>;
+
+struct Walk<'a, 'w, 'd> {
+    row: Row<'a>,
+    draw: &'w mut Draw<'d>,
+    visit: &'w mut dyn FnMut(&Row<'a>) -> ControlFlow<()>,
+    /// The rows of each fixed sweep, once they are known, by its binder's index.
+    fixed: Vec<Option<std::rc::Rc<Swept>>>,
+    /// How often a sweep has moved on to a further row: one less than the rows so far.
+    visited: usize,
+}
+
+impl<'a> Plan<'a> {
+    pub fn has_any(&self) -> bool {
+        self.case.binders.iter().any(|binder| matches!(binder, Binder::Any(_)))
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.case.binders.iter().any(|binder| !matches!(binder, Binder::Let(..)))
+    }
+
+    /// Visits each row until `visit` breaks. An `any` gives new values each time that it is reached.
+    pub fn for_each_row(
+        &self,
+        draw: &mut Draw<'_>,
+        visit: &mut dyn FnMut(&Row<'a>) -> ControlFlow<()>,
+    ) -> Walked {
+        let (row, binders) = (Row { file: self.file, cells: Vec::new() }, &self.case.binders);
+        Walk { row, draw, visit, fixed: vec![None; binders.len()], visited: 0 }.enter(binders, 0)
+    }
+}
+
+impl<'a> Walk<'a, '_, '_> {
+    fn enter(&mut self, binders: &'a [Binder], index: usize) -> Walked {
+        match binders.get(index) {
+            None => Ok((self.visit)(&self.row)),
+            Some(Binder::Let(name, item)) => {
+                let value = self
+                    .row
+                    .resolve(|resolver| resolver.item(item))
+                    .map_err(|error| error.to_string())?;
+                self.with(binders, index, std::slice::from_ref(name), vec![value], Origin::Let)
+            }
+            Some(Binder::Any(names)) => {
+                let values = match self.draw {
+                    Draw::New(generator) => {
+                        generator.items(&names.iter().map(|name| name.kind).collect::<Vec<_>>())
+                    }
+                    Draw::Again { values, .. } => {
+                        let earlier = self
+                            .row
+                            .cells
+                            .iter()
+                            .filter(|cell| matches!(cell.origin, Origin::Any))
+                            .count();
+                        values[earlier..][..names.len()].to_vec()
+                    }
+                };
+                self.with(binders, index, names, values, Origin::Any)
+            }
+            Some(Binder::For { names, sweep, is_fixed }) => {
+                let swept = match self.fixed[index].clone() {
+                    Some(swept) => swept,
+                    None => self.row.resolve(|resolver| sweep.resolve(resolver))?.into(),
+                };
+                self.fixed[index] = is_fixed.then(|| swept.clone());
+                let only = match (&*self.draw, is_fixed) {
+                    (Draw::Again { like, .. }, true) => {
+                        like.cells.get(self.row.cells.len()).map(|cell| &cell.origin)
+                    }
+                    _ => None,
+                };
+                let (first, count) = if let Some(&Origin::For(only, _)) = only {
+                    (only, 1)
+                } else {
+                    (0, usize::MAX)
+                };
+                let variety = binders[..index]
+                    .iter()
+                    .filter(|binder| matches!(binder, Binder::For { .. }))
+                    .count();
+                for (number, row) in swept.rows(variety).enumerate().skip(first).take(count) {
+                    self.visited += usize::from(number > 0);
+                    if self.visited >= MAX_ROWS {
+                        return Err(format!("the case passes the limit of {MAX_ROWS} rows"));
+                    }
+                    if self
+                        .with(binders, index, names, row.values, Origin::For(number, row.fault))?
+                        .is_break()
+                    {
+                        return Ok(ControlFlow::Break(()));
+                    }
+                }
+                Ok(ControlFlow::Continue(()))
+            }
+        }
+    }
+
+    /// Goes on after binder `index`, whose `names` have `values`.
+    fn with(
+        &mut self,
+        binders: &'a [Binder],
+        index: usize,
+        names: &'a [Name],
+        values: Vec<Item>,
+        origin: Origin,
+    ) -> Walked {
+        let outer = self.row.cells.len();
+        let cell = |(name, value)| Cell { name, value, origin: origin.clone() };
+        self.row.cells.extend(names.iter().zip(values).map(cell));
+        let walked = self.enter(binders, index + 1);
+        self.row.cells.truncate(outer);
+        walked
+    }
+}

@@ -1,0 +1,224 @@
+//! The rows of a case with `any`: drawing them, and shrinking one that fails.
+
+use std::ops::ControlFlow;
+
+use ose_ctosc::Arg;
+use ose_ctosc::internal::{Generator, Item, Kind, smaller};
+use ose_fixtures::Failure;
+use ose_fixtures::internal::{Ground, Place, Subject};
+use ose_validate::internal::Count;
+
+use super::row::{CaseRun, Reached, RowVerdict, encode};
+use super::table::Tally;
+use crate::limits::{DEFAULT_DRAWS, MAX_SHRINK_RUNS, MAX_TIMEOUTS, ROWS_A_DRAW};
+use crate::plan::{Draw, Row};
+use crate::syntax::{Binder, Case, Clause, Expect, Name, Scoped};
+
+/// The marker and the time tag, which an empty context holds already.
+const EMPTY_BUNDLE_LEN: usize = 16;
+
+/// The free space of a new context or register, unless the case says otherwise.
+const USUAL_SPACE: usize = 1024;
+
+/// How much free space a generated row gets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Room {
+    Plenty,
+    /// This much more than its longest bundle needs.
+    Barely(usize),
+}
+
+struct Failed<'a> {
+    row: Row<'a>,
+    room: Room,
+    failure: Failure,
+}
+
+impl<'a> CaseRun<'a> {
+    /// Stops at the first row that fails.
+    pub(super) fn generated_rows(&self, tally: &mut Tally) -> Result<(), String> {
+        let settings = self.runner.settings;
+        // By the case's name, so that adding another case changes nothing here.
+        let digest = blake3::Hasher::new()
+            .update(&settings.seed.to_le_bytes())
+            .update(self.plan.case.name.as_bytes())
+            .finalize();
+        let seed = u64::from_le_bytes(*digest.as_bytes().first_chunk().unwrap_or(&[0; 8]));
+        let (mut generator, mut rooms) =
+            (Generator::new(seed, self.plan.has_image()), Generator::new(!seed, false));
+
+        let (draws, mut failed) = (settings.draws.unwrap_or(DEFAULT_DRAWS), None);
+        for _ in 0..draws {
+            let mut visit = |row: &Row<'a>| {
+                let choices = [Room::Barely(0), Room::Barely(4)];
+                let room = choices
+                    .get(rooms.below(6))
+                    .copied()
+                    .filter(|_| self.knows_its_needs())
+                    .unwrap_or(Room::Plenty);
+                match self.run_with(row, room).map(|verdict| tally.count(verdict)) {
+                    None => tally.counts.set_aside += 1,
+                    Some(failure) => {
+                        failed = failure.map(|failure| Failed { row: row.clone(), room, failure })
+                    }
+                }
+                if failed.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            };
+            let is_over =
+                self.plan.for_each_row(&mut Draw::New(&mut generator), &mut visit)?.is_break();
+            if is_over || tally.counts.passed >= draws.saturating_mul(ROWS_A_DRAW) {
+                break;
+            }
+        }
+
+        let Some(failed) = failed else { return Ok(()) };
+        let Failed { row, room, failure } =
+            if self.plan.known_failure.is_some() { failed } else { self.shrink(failed) };
+        tally.failure.explained.push((row.describe(), failure));
+        if room != Room::Plenty {
+            let why = "it fails only with barely enough free space; if the call may need more for its work, add `space 1024`";
+            tally.failure.notes.push(why.into());
+        }
+        let passed = Count(tally.counts.passed, "row");
+        let plain = self.plain_case(&row, room).map_err(|error| error.to_string())?;
+        tally.failure.notes.push(format!("{passed} passed before one failed, with the seed {}. Shrunk, it is this case:\n\n{plain}", settings.seed));
+        Ok(())
+    }
+
+    /// Whether the case says all that its context will hold, so that its room can be cut to that.
+    fn knows_its_needs(&self) -> bool {
+        let plan = self.plan;
+        let touches_bundle =
+            plan.set_up.iter().any(|code| code.names().any(|name| name.starts_with("bundle")));
+        let is_open = plan.calls.iter().any(|call| call.may_change.contains(&Place::WorkingBundle));
+        plan.start.is_none()
+            && plan.space.is_none()
+            && !plan.givens.is_empty()
+            && self.ground() == Ground::Context
+            && !touches_bundle
+            && !is_open
+    }
+
+    /// Each bundle that the row gives or expects, with its place.
+    fn bundles(&self, row: &Row<'_>) -> Vec<(&'a Place, Vec<u8>)> {
+        let expected = self.plan.expectations().filter_map(|expect| match expect {
+            Expect::Bundle { place, bundle } => Some((place, bundle)),
+            _ => None,
+        });
+        // One that cannot be encoded is reported when the row runs.
+        let all = self.plan.givens.iter().copied().chain(expected);
+        all.filter_map(|(place, bundle)| Some((place, encode(row, bundle).ok()?))).collect()
+    }
+
+    /// The free space of the row's new image, unless that is the usual or the case's own.
+    fn space(&self, row: &Row<'_>, room: Room) -> Option<usize> {
+        let needed = self
+            .bundles(row)
+            .iter()
+            .map(|(_, bundle)| bundle.len().saturating_sub(EMPTY_BUNDLE_LEN))
+            .max()?;
+        let has_fixed_sizes =
+            self.layout().ok()?.declaration().registers().any(|register| register.size.is_some());
+        let is_ours = self.plan.start.is_none()
+            && self.plan.space.is_none()
+            && !(self.ground() != Ground::Context && has_fixed_sizes);
+        let space = match room {
+            Room::Barely(spare) => Some(needed.next_multiple_of(4) + spare),
+            // Room for three more copies.
+            Room::Plenty => {
+                Some((4 * needed).next_power_of_two()).filter(|&space| space > USUAL_SPACE)
+            }
+        };
+        space.filter(|_| is_ours)
+    }
+
+    /// `None` if the row's bundles are too long for an image whose size is not ours to choose.
+    fn run_with(&self, row: &Row<'_>, room: Room) -> Option<RowVerdict> {
+        let space = self.space(row, room);
+        let fits = |start: Subject| {
+            self.bundles(row).iter().all(|(place, bundle)| start.has_room(place, bundle))
+        };
+        self.start(row, space).map_or(true, fits).then(|| self.run(row, space))
+    }
+
+    /// The simplest row that still fails in the same way.
+    fn shrink(&self, mut best: Failed<'a>) -> Failed<'a> {
+        let harm = best.failure.harms().min();
+        let (mut runs, mut timeouts) = (0, 0);
+        let mut attempt = |values: &[Item], like: &Row<'a>, room: Room| {
+            let mut failed = None;
+            let mut visit = |row: &Row<'a>| {
+                if runs >= MAX_SHRINK_RUNS || timeouts >= MAX_TIMEOUTS {
+                    return ControlFlow::Break(());
+                }
+                runs += 1;
+                let Some(verdict) = self.run_with(row, room) else {
+                    return ControlFlow::Continue(());
+                };
+                timeouts += usize::from(verdict.has_timed_out);
+                let failure = verdict.result.err().filter(|failure| {
+                    verdict.reached != Reached::Nothing && failure.harms().min() == harm
+                });
+                failed = failure.map(|failure| Failed { row: row.clone(), room, failure });
+                if failed.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            };
+            self.plan.for_each_row(&mut Draw::Again { values, like }, &mut visit).ok().and(failed)
+        };
+        loop {
+            let drawn = best.row.drawn();
+            let values: Vec<_> = drawn.iter().map(|(value, _)| value.clone()).collect();
+            let rooms =
+                [Room::Plenty, Room::Barely(0)].into_iter().take_while(|&room| room != best.room);
+            let by_room = rooms.map(|room| (values.clone(), room));
+            let by_value = drawn.iter().enumerate().flat_map(|(index, (value, kind))| {
+                let with = move |new, values: &[Item]| {
+                    [&values[..index], &[new], &values[index + 1..]].concat()
+                };
+                smaller(value, *kind)
+                    .into_iter()
+                    .map(|new| (with(new, &values), best.room))
+                    .collect::<Vec<_>>()
+            });
+            let Some(simpler) = by_room
+                .chain(by_value)
+                .find_map(|(values, room)| attempt(&values, &best.row, room))
+            else {
+                return best;
+            };
+            best = simpler;
+        }
+    }
+
+    /// The row as a case with no `for` or `any`, to stand in the same file.
+    fn plain_case(&self, row: &Row<'_>, room: Room) -> Result<Case, ose_ctosc::Error> {
+        let case = self.plan.case;
+        // Only C still needs the names, and the C of any profile may.
+        let is_in_c = |name: &&Name| {
+            let mentions = |word: &str| {
+                word.strip_suffix("_size").unwrap_or(word) == name.text || word == name.text
+            };
+            let clauses = case.clauses.iter().chain(&self.plan.file.shared);
+            !matches!(name.kind, Kind::Arguments | Kind::Elements)
+                && clauses
+                    .filter_map(|scoped| scoped.clause.code())
+                    .any(|code| code.names().any(mentions))
+        };
+        let names = case.binders.iter().flat_map(Binder::names).filter(is_in_c);
+        let binders = names
+            .filter_map(|name| Some(Binder::Let(name.clone(), row.value_of(&name.text)?.clone())))
+            .collect();
+
+        let space = self.space(row, room).map(|space| {
+            Ok(Scoped { profile: None, call: None, clause: Clause::Space(Arg::from(space as i32)) })
+        });
+        let resolve = |scoped: &Scoped| {
+            Ok(Scoped {
+                clause: row.resolve(|resolver| scoped.clause.resolve(resolver))?,
+                ..scoped.clone()
+            })
+        };
+        let clauses =
+            space.into_iter().chain(case.clauses.iter().map(resolve)).collect::<Result<_, _>>()?;
+        Ok(Case { name: format!("{}, shrunk", case.name), line: 0, binders, clauses })
+    }
+}

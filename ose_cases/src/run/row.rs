@@ -1,0 +1,283 @@
+//! One row of a case: its memory, its run and its verdict.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use ose_ctosc::internal::{Item, MAX_PACKET_LEN};
+use ose_ctosc::{Arg, Packet};
+use ose_fixtures::internal::{
+    Area, Expectation, Ground, Judge, Place, Problem, Run, Settings, Subject, Tolerance,
+};
+use ose_fixtures::{Ending, Failure, Fixture};
+use ose_layout::Layout;
+
+use super::Runner;
+use super::results::{self, Evidence, RETURNED_EARLY};
+use crate::limits::DEFAULT_STEP_LIMIT;
+use crate::plan::{Action, Plan, Row};
+use crate::syntax::{Expect, OfResult, Return, Start, resolve_expect};
+use crate::worker::{CallScript, Job, Pointee, Pool, Script, ScriptValue};
+
+/// What a buffer holds before the call. It is not zero, so that padding that is not written shows.
+const UNWRITTEN: u8 = 0xa5;
+
+/// One case in one profile, ready to run its rows.
+pub(super) struct CaseRun<'a> {
+    pub runner: &'a Runner<'a>,
+    pub plan: &'a Plan<'a>,
+    function: usize,
+    pool: &'a Pool,
+    watched: Vec<Vec<u64>>,
+    /// A fixture or a file, which is the same for every row.
+    stored: OnceLock<Result<Subject, Failure>>,
+}
+
+pub(super) struct RowVerdict {
+    pub result: Result<(), Failure>,
+    pub warning: Option<String>,
+    pub reached: Reached,
+    pub has_timed_out: bool,
+}
+
+/// How far a row got. Short of the call, the case or its set-up is at fault.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reached {
+    Nothing,
+    SetUp,
+    Call,
+}
+
+fn mistake(error: impl ToString) -> Failure {
+    Problem::new(error.to_string()).into()
+}
+
+impl<'a> CaseRun<'a> {
+    pub fn new(
+        runner: &'a Runner<'a>,
+        plan: &'a Plan<'a>,
+        function: usize,
+        pool: &'a Pool,
+        watched: Vec<Vec<u64>>,
+    ) -> Self {
+        Self { runner, plan, function, pool, watched, stored: OnceLock::new() }
+    }
+
+    pub fn layout(&self) -> Result<&'a Layout, Failure> {
+        self.runner.profile.layout.as_ref().ok_or_else(|| mistake("the project has no layout"))
+    }
+
+    /// Whether a new image for the case is a context or a VM.
+    pub fn ground(&self) -> Ground {
+        if self.plan.givens.iter().all(|(place, _)| **place == Place::WorkingBundle) {
+            Ground::Context
+        } else {
+            Ground::Vm(0)
+        }
+    }
+
+    /// `space` is for a new image, unless the case has its own.
+    pub fn run(&self, row: &Row<'_>, space: Option<usize>) -> RowVerdict {
+        self.try_run(row, space).unwrap_or_else(|failure| RowVerdict {
+            result: Err(failure),
+            warning: None,
+            reached: Reached::Nothing,
+            has_timed_out: false,
+        })
+    }
+
+    fn try_run(&self, row: &Row<'_>, space: Option<usize>) -> Result<RowVerdict, Failure> {
+        let plan = self.plan;
+        let resolve = |expect: &&Expect| {
+            row.resolve(|resolver| resolve_expect(expect, resolver)).map_err(mistake)
+        };
+        let of_calls = plan
+            .calls
+            .iter()
+            .map(|call| call.expectations.iter().map(resolve).collect::<Result<Vec<_>, _>>());
+        let expectations = of_calls.collect::<Result<Vec<_>, _>>()?;
+        let usual = Settings::default();
+        let job = Job {
+            function: self.function,
+            subject: self.subject(row, space)?,
+            settings: Settings {
+                timeout: plan.timeout.unwrap_or(usual.timeout),
+                in_process: self.runner.settings.in_process,
+                calls: plan.calls.len(),
+                ..usual
+            },
+            script: self.script(row, &expectations).map_err(mistake)?,
+        };
+        let runs = self.pool.run(&job);
+
+        let of_run = |run: &Run| {
+            let of_call = |(call, own): (usize, &Vec<Expect>)| {
+                Evidence::of(run, call, &self.runner.constants).expectations(own)
+            };
+            let mut all =
+                expectations.iter().enumerate().map(of_call).collect::<Result<Vec<_>, _>>()?;
+            if run.ending == Ending::Returned(()) && run.results.len() != plan.calls.len() + 1 {
+                all[run.calls.len().saturating_sub(1)] =
+                    vec![Expectation::Result(Some(Problem::new(RETURNED_EARLY)))];
+            }
+            Ok(all)
+        };
+        let for_judge = runs
+            .iter()
+            .map(of_run)
+            .collect::<Result<Vec<_>, ose_ctosc::Error>>()
+            .map_err(mistake)?;
+        let may_change: Vec<_> = plan.calls.iter().map(|call| call.may_change.clone()).collect();
+        let watched: Vec<_> = plan.watched.iter().map(|name| name.text.clone()).collect();
+        let judge = Judge { subject: &job.subject, may_change: &may_change, watched: &watched };
+        Ok(RowVerdict {
+            result: judge.verdict(&runs, |run| for_judge[run].clone()),
+            warning: judge.warning(&runs[0]),
+            reached: if runs[0].calls.is_empty() { Reached::SetUp } else { Reached::Call },
+            has_timed_out: runs.iter().any(|run| matches!(run.ending, Ending::TimedOut(_))),
+        })
+    }
+
+    /// The case's own `space`, if it has one.
+    pub fn stated_space(&self, row: &Row<'_>) -> Result<Option<usize>, Failure> {
+        self.plan.space.map(|space| length(row, space, "space")).transpose()
+    }
+
+    /// The image before anything is given.
+    pub fn start(&self, row: &Row<'_>, space: Option<usize>) -> Result<Subject, Failure> {
+        match self.plan.start {
+            Some(Start::Bare(packet)) => Ok(Subject::bare(encode(row, packet)?)),
+            Some(start @ (Start::Fixture(_) | Start::File(_))) => {
+                self.stored.get_or_init(|| self.load(start)).clone()
+            }
+            None if !self.plan.givens.is_empty() => {
+                self.ground().new_subject(self.layout()?, self.stated_space(row)?.or(space))
+            }
+            Some(Start::Null) | None => Ok(Subject::default()),
+        }
+    }
+
+    fn subject(&self, row: &Row<'_>, space: Option<usize>) -> Result<Subject, Failure> {
+        let mut subject = self.start(row, space)?;
+        subject.tolerance = self.tolerance();
+        for (place, packet) in &self.plan.givens {
+            subject.give(place, &encode(row, packet)?)?;
+        }
+        if let Some(packet) = self.plan.packet {
+            subject.memory.set(Area::Packet, encode(row, packet)?);
+        }
+        if let Some(len) = self.plan.buffer {
+            subject.memory.set(Area::Buffer, vec![UNWRITTEN; length(row, len, "buffer's length")?]);
+        }
+        subject.ensure_valid().map(|()| subject)
+    }
+
+    fn tolerance(&self) -> Tolerance {
+        let mut tolerance = self.runner.settings.tolerance.clone();
+        tolerance.allowed.extend(&self.plan.allowed);
+        if let Some(Start::Fixture(name)) = self.plan.start {
+            tolerance.allowed.extend(
+                self.runner.settings.fixtures.get(name).iter().flat_map(|fixture| &fixture.allowed),
+            );
+        }
+        tolerance
+    }
+
+    fn load(&self, start: &Start) -> Result<Subject, Failure> {
+        let (layout, settings) = (self.layout()?, self.runner.settings);
+        let load = |image: &[u8]| {
+            Fixture::load_allowing(image, layout, &self.tolerance().allowed)
+                .map(|_| Subject::image(image.into(), layout))
+        };
+        match start {
+            Start::File(path) => {
+                let folder = self
+                    .plan
+                    .file
+                    .source
+                    .path
+                    .parent()
+                    .filter(|folder| !folder.as_os_str().is_empty());
+                let image = (settings.read_image)(&folder.unwrap_or(Path::new(".")).join(path));
+                load(&image.map_err(|error| mistake(format!("{error:#}")))?)
+            }
+            Start::Fixture(name) => {
+                let fixture = settings
+                    .fixtures
+                    .get(name)
+                    .ok_or_else(|| mistake(format!("the fixture {name} has no image")))?;
+                // The fixtures have been checked, so only the profile can be at odds with them.
+                let help = "this profile's flags change the layout; fixtures follow only `defines` under [headers]";
+                load(&fixture.bytes).map_err(|failure| failure.with_help(help))
+            }
+            Start::Bare(_) | Start::Null => Ok(Subject::default()),
+        }
+    }
+
+    fn script(
+        &self,
+        row: &Row<'_>,
+        expectations: &[Vec<Expect>],
+    ) -> Result<Script, ose_ctosc::Error> {
+        let plan = self.plan;
+        let value = |item: &Item| match item {
+            Item::Packet(packet) => packet.encode().map(|bytes| ScriptValue::Bytes(bytes.into())),
+            Item::Argument(arg) => match (results::integer(arg), results::real(arg)) {
+                (Some(int), _) => Ok(ScriptValue::Integer(int as i64)),
+                (_, Some(real)) => Ok(ScriptValue::Real(real)),
+                _ => results::bytes(arg).map(|bytes| ScriptValue::Bytes(bytes.into())),
+            },
+            Item::Arguments(_) | Item::Elements(_) => Ok(ScriptValue::Integer(0)),
+        };
+        let values = plan
+            .variables()
+            .into_iter()
+            .filter_map(|variable| row.value_of(variable.name))
+            .map(value);
+
+        let mut calls = Vec::new();
+        for (index, (call, expectations)) in plan.calls.iter().zip(expectations).enumerate() {
+            let mut pointee = Pointee::Nothing;
+            for expect in expectations {
+                pointee = match expect {
+                    Expect::Result(OfResult::Returns(Return::Text(_))) => Pointee::Text,
+                    Expect::Result(OfResult::Returns(Return::Bytes {
+                        length: Some(_), ..
+                    })) => Pointee::Stated,
+                    Expect::Result(OfResult::Returns(Return::Bytes { blob, .. })) => {
+                        Pointee::Bytes(results::bytes(blob)?.len())
+                    }
+                    _ => continue,
+                };
+            }
+            calls.push(CallScript {
+                step_limit: matches!(call.action, Action::Step(_))
+                    .then(|| call.step_limit.unwrap_or(DEFAULT_STEP_LIMIT)),
+                pointee,
+                has_tear_down: call.conditions().next().is_some()
+                    || (index + 1 == plan.calls.len() && !plan.tear_down.is_empty()),
+            });
+        }
+        Ok(Script {
+            case_name: plan.case.name.clone(),
+            values: values.collect::<Result<_, _>>()?,
+            calls,
+            watched: self.watched.clone(),
+        })
+    }
+}
+
+pub(super) fn encode(row: &Row<'_>, packet: &Packet) -> Result<Vec<u8>, Failure> {
+    row.resolve(|resolver| resolver.packet(packet))
+        .and_then(|packet| packet.encode())
+        .map_err(mistake)
+}
+
+fn length(row: &Row<'_>, len: &Arg, what: &str) -> Result<usize, Failure> {
+    let len = row.resolve(|resolver| resolver.argument(len)).map_err(mistake)?;
+    let bytes = results::integer(&len)
+        .and_then(|len| usize::try_from(len).ok())
+        .filter(|&len| len <= MAX_PACKET_LEN);
+    bytes.ok_or_else(|| {
+        mistake(format!("the {what} is {len}; it must lie from 0 to {MAX_PACKET_LEN}"))
+    })
+}

@@ -1,0 +1,121 @@
+//! Every row of a case, and the verdict on them together.
+
+use std::ops::ControlFlow;
+
+use ose_ctosc::internal::Generator;
+use ose_fixtures::Failure;
+use ose_fixtures::internal::Harm;
+use ose_validate::internal::Count;
+
+use super::row::{CaseRun, Reached, RowVerdict};
+use super::{CaseFailure, RowCounts, Status, Verdict};
+use crate::limits::{EXPLAINED_ROWS, MAX_TIMEOUTS, NAMED_ROWS};
+use crate::plan::{Draw, Row};
+
+/// What the rows so far have shown.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub counts: RowCounts,
+    pub failure: CaseFailure,
+    /// The values of further rows that failed.
+    named: Vec<String>,
+    harms: Vec<Harm>,
+    warning: Option<String>,
+    timeouts: usize,
+    /// A row failed before its first call.
+    has_mistake: bool,
+    /// How many rows could not even be started, and so checked nothing.
+    unstarted: usize,
+}
+
+impl Tally {
+    /// Counts a row, and gives its failure if it has one.
+    pub fn count(&mut self, verdict: RowVerdict) -> Option<Failure> {
+        self.warning = self.warning.take().or(verdict.warning);
+        let Err(failure) = verdict.result else {
+            self.counts.passed += 1;
+            return None;
+        };
+        self.counts.failed += 1;
+        self.timeouts += usize::from(verdict.has_timed_out);
+        self.has_mistake |= verdict.reached != Reached::Call;
+        self.unstarted += usize::from(verdict.reached == Reached::Nothing);
+        self.harms
+            .extend(failure.harms().filter(|harm| !self.harms.contains(harm)).collect::<Vec<_>>());
+        Some(failure)
+    }
+}
+
+impl CaseRun<'_> {
+    pub fn all_rows(&self) -> Verdict {
+        let (plan, mut tally) = (self.plan, Tally::default());
+        let walked = if plan.has_any() {
+            self.generated_rows(&mut tally)
+        } else {
+            self.table_rows(&mut tally)
+        };
+        let Tally { counts, failure, harms, warning, has_mistake, unstarted, .. } = tally;
+        let ran = counts.passed + counts.failed;
+        let status = match (walked, counts.failed, plan.known_failure) {
+            (Err(why), ..) => Status::Failed(CaseFailure::saying(why)),
+            (_, 1.., Some(reason)) if !has_mistake => Status::Known(reason.into(), harms),
+            (_, 1.., _) => Status::Failed(failure),
+            _ if ran == 0 && counts.set_aside == 0 => {
+                Status::Failed(CaseFailure::saying("no row ran, so the case checked nothing"))
+            }
+            _ if ran * 9 < counts.set_aside => Status::Failed(CaseFailure::saying(format!(
+                "{} of {} generated rows do not fit in the image, so the case checked too little; give it more space",
+                counts.set_aside,
+                ran + counts.set_aside
+            ))),
+            (.., Some(reason)) => Status::Failed(CaseFailure::saying(format!(
+                "the case now passes; remove `known failure {reason:?}`"
+            ))),
+            (.., None) => Status::Passed,
+        };
+        let rows = plan.has_rows().then_some(counts);
+        Verdict {
+            assertions: (ran - unstarted) * plan.assertions(),
+            rows,
+            warnings: warning.into_iter().collect(),
+            ..Verdict::of(status)
+        }
+    }
+
+    fn table_rows(&self, tally: &mut Tally) -> Result<(), String> {
+        let mut visit = |row: &Row<'_>| {
+            if let Some(failure) = tally.count(self.run(row, None)) {
+                if tally.failure.explained.len() < EXPLAINED_ROWS {
+                    tally.failure.explained.push((row.describe(), failure));
+                } else if tally.named.len() < NAMED_ROWS {
+                    tally.named.push(format!("  {}", row.describe()));
+                }
+            }
+            if tally.timeouts < MAX_TIMEOUTS {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        };
+        let was_stopped = self
+            .plan
+            .for_each_row(&mut Draw::New(&mut Generator::new(0, false)), &mut visit)?
+            .is_break();
+
+        let (RowCounts { passed, failed, .. }, notes) = (tally.counts, &mut tally.failure.notes);
+        if !tally.named.is_empty() {
+            let unnamed = failed - EXPLAINED_ROWS - tally.named.len();
+            let more = if unnamed > 0 { format!("\n  and {unnamed} more") } else { String::new() };
+            notes.push(format!("it also fails with:\n{}{more}", tally.named.join("\n")));
+        }
+        if self.plan.has_rows() {
+            let stopped = if was_stopped {
+                format!("; after {MAX_TIMEOUTS} timeouts no more were run")
+            } else {
+                String::new()
+            };
+            notes.push(format!("{failed} of {} failed{stopped}", Count(passed + failed, "row")));
+        }
+        Ok(())
+    }
+}

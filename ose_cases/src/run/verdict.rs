@@ -1,0 +1,91 @@
+//! What became of a case.
+
+use std::fmt::{self, Display, Formatter};
+use std::time::Duration;
+
+use ose_fixtures::Failure;
+use ose_fixtures::internal::{Harm, Problem};
+use ose_validate::internal::Printable;
+
+/// One case in one profile.
+#[derive(Debug)]
+pub struct Verdict {
+    /// Whether it passed.
+    pub status: Status,
+    /// How many things it checked, in all its rows.
+    pub assertions: usize,
+    /// `None` for a case with no `for` or `any`.
+    pub rows: Option<RowCounts>,
+    /// What is doubtful, and fails nothing.
+    pub warnings: Vec<String>,
+    /// How long it took.
+    pub time: Duration,
+}
+
+/// Whether a case passed.
+#[derive(Debug)]
+pub enum Status {
+    /// Every row did.
+    Passed,
+    /// It did not.
+    Failed(CaseFailure),
+    /// It was not run, for this reason.
+    Skipped(String),
+    /// It failed, as it is known to, for this reason and with these harms.
+    Known(String, Vec<Harm>),
+}
+
+/// What became of a case's rows.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct RowCounts {
+    /// How many passed.
+    pub passed: usize,
+    /// How many failed.
+    pub failed: usize,
+    /// How many generated ones did not fit in the image, and so were not run.
+    pub set_aside: usize,
+}
+
+impl Verdict {
+    pub(super) fn of(status: Status) -> Self {
+        Self { status, assertions: 0, rows: None, warnings: Vec::new(), time: Duration::ZERO }
+    }
+}
+
+/// Why a case failed. The alternate form, `{:#}`, has ANSI colours.
+#[derive(Debug, Default)]
+pub struct CaseFailure {
+    /// The first few rows that failed, each with its values in words if it has any.
+    pub(super) explained: Vec<(String, Failure)>,
+    /// What else there is to say, in whole lines.
+    pub(super) notes: Vec<String>,
+}
+
+impl CaseFailure {
+    pub(super) fn saying(sentence: impl Into<String>) -> Self {
+        Self { explained: vec![(String::new(), Problem::new(sentence).into())], notes: Vec::new() }
+    }
+
+    /// The first problem, in a line.
+    pub fn summary(&self) -> String {
+        match self.explained.first() {
+            Some((values, failure)) if !values.is_empty() => {
+                format!("with {}: {}", Printable(values), failure.summary())
+            }
+            first => first.map(|(_, failure)| failure.summary()).unwrap_or_default(),
+        }
+    }
+}
+
+impl Display for CaseFailure {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for (index, (values, failure)) in self.explained.iter().enumerate() {
+            f.write_str(if index == 0 { "" } else { "\n" })?;
+            if !values.is_empty() {
+                writeln!(f, "with {}:", Printable(values))?;
+            }
+            Display::fmt(failure, f)?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(f, "\n{}", Printable(note.trim_end())))
+    }
+}

@@ -1,0 +1,50 @@
+//! The clauses that give names their values.
+
+use ose_ctosc::internal::{Item, Kind};
+use ose_ctosc::{Arg, Packet};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    pub text: String,
+    pub kind: Kind,
+}
+
+/// A case's binders nest like loops, the first outermost.
+#[derive(Clone, Debug)]
+pub(crate) enum Binder {
+    Let(Name, Item),
+    For {
+        names: Vec<Name>,
+        sweep: Sweep,
+        /// Its rows depend on no `for` or `any` before it.
+        is_fixed: bool,
+    },
+    Any(Vec<Name>),
+}
+
+/// The rows of a `for`.
+#[derive(Clone, Debug)]
+pub(crate) enum Sweep {
+    Table(Vec<Vec<Item>>),
+    Ints(Bounds),
+    /// One of each length.
+    Strings(Bounds),
+    Blobs(Bounds),
+    Variants(Packet),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Bounds {
+    pub start: Arg,
+    pub end: Arg,
+    pub includes_end: bool,
+}
+
+impl Binder {
+    pub fn names(&self) -> &[Name] {
+        match self {
+            Self::Let(name, _) => std::slice::from_ref(name),
+            Self::For { names, .. } | Self::Any(names) => names,
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Case files as trees: their types, their grammar, and their way back to text.
+
+mod binder;
+mod clause;
+mod parse;
+mod print;
+mod source;
+mod sweep;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ose_ctosc::internal::{Item, Kind};
+
+pub(crate) use self::binder::{Binder, Bounds, Name, Sweep};
+pub(crate) use self::clause::{
+    CName, Clause, Expect, Integer, OfResult, Return, Start, StatusWord, Topic, resolve_expect,
+};
+pub use self::parse::Vocabulary;
+pub use self::source::{Code, Mistake, Source};
+pub(crate) use self::sweep::Swept;
+
+/// One `.osetest` file.
+#[derive(Debug)]
+pub struct CaseFile {
+    /// Its name and text.
+    pub source: Arc<Source>,
+    /// Its cases, in order.
+    pub cases: Vec<Case>,
+    /// C at file scope, for every case.
+    pub(crate) prelude: Vec<Code>,
+    /// What each `let` outside any case stands for.
+    pub(crate) values: HashMap<String, (Item, Kind)>,
+    /// The clauses outside any case, which apply to all.
+    pub(crate) shared: Vec<Scoped>,
+}
+
+/// One case. It prints as it could stand in a file.
+#[derive(Clone, Debug, Default)]
+pub struct Case {
+    /// What it is called.
+    pub name: String,
+    /// Where it starts, from 1.
+    pub line: usize,
+    pub(crate) binders: Vec<Binder>,
+    pub(crate) clauses: Vec<Scoped>,
+}
+
+/// A clause, and what it applies to.
+#[derive(Clone, Debug)]
+pub(crate) struct Scoped {
+    /// `None` for every profile.
+    pub profile: Option<String>,
+    /// The call that it follows or makes, from 0. `None` if it stands before them all.
+    pub call: Option<usize>,
+    pub clause: Clause,
+}
+
+impl CaseFile {
+    /// For cases that no user wrote.
+    pub(crate) fn of(cases: Vec<Case>) -> Self {
+        Self {
+            source: Arc::default(),
+            cases,
+            prelude: Vec::new(),
+            values: HashMap::new(),
+            shared: Vec::new(),
+        }
+    }
+}
+
+impl Case {
+    /// One for every profile, with a single call.
+    pub(crate) fn of(
+        name: String,
+        binders: Vec<Binder>,
+        clauses: impl IntoIterator<Item = Clause>,
+    ) -> Self {
+        let scoped = |clause| Scoped { profile: None, call: None, clause };
+        Self { name, line: 0, binders, clauses: clauses.into_iter().map(scoped).collect() }
+    }
+
+    /// The same case under another name.
+    #[must_use]
+    pub fn renamed(&self, name: String) -> Self {
+        Self { name, ..self.clone() }
+    }
+
+    /// Whether the C of one of its calls has the identifier `function`.
+    pub fn calls(&self, function: &str) -> bool {
+        let mentions = |code: &Code| code.names().any(|name| name == function);
+        self.clauses
+            .iter()
+            .any(|scoped| matches!(&scoped.clause, Clause::Call(code) if mentions(code)))
+    }
+}

@@ -1,0 +1,223 @@
+//! The grammar of each clause but `expect`.
+
+use std::time::Duration;
+
+use ose_ctosc::internal::{Cursor, Literal, MAX_PACKET_LEN, SyntaxError};
+use ose_ctosc::{Arg, Packet};
+use ose_fixtures::internal::Place;
+use ose_validate::{Rule, UnknownRule};
+
+use super::{Grammar, Parsed, equals, one_of};
+use crate::syntax::{CName, Clause, Code, Start};
+
+const CLAUSES: &str = "case, prelude, let, for, any, given, space, setup, call, step, limit, watch, then, expect, \
+                       teardown, allow, may change, timeout, skip, known failure";
+
+const A_GIVEN: &str = "`bundle { … }`, `REGISTER = …`, `packet …`, `buffer N`, `fixture NAME`, `file \"PATH\"`, `bare = …` or `null`";
+
+impl Grammar<'_> {
+    pub(super) fn clause(&self, tokens: &mut Cursor) -> Parsed<Clause> {
+        let span = tokens.span();
+        Ok(match tokens.word().as_deref() {
+            Some("given") => self.given(tokens)?,
+            Some("space") => {
+                self.needs_layout(tokens).and_then(|()| self.length(tokens)).map(Clause::Space)?
+            }
+            Some("setup") => Clause::SetUp(self.code(tokens)?),
+            Some("teardown") => Clause::TearDown(self.code(tokens)?),
+            Some("call") => Clause::Call(self.code(tokens)?),
+            Some("step") => {
+                Clause::Step(tokens.at_literal().then(|| self.code(tokens)).transpose()?)
+            }
+            Some("limit") => Clause::StepLimit(tokens.int_in(1..=u32::MAX.into())? as usize),
+            Some("watch") => {
+                Clause::Watch(c_name(tokens, "a function's name, as in `watch applyControl`")?)
+            }
+            Some("expect") => Clause::Expect(self.expect(tokens)?),
+            Some("allow") => Clause::Allow(rule(tokens)?),
+            Some("may") if tokens.eat_word("change") => Clause::MayChange(self.changeable(tokens)?),
+            Some("timeout") => Clause::Timeout(seconds(tokens)?),
+            Some("skip") => {
+                Clause::Skip(tokens.string("a reason, as in `skip \"needs 64-bit tags\"`")?)
+            }
+            Some("known") if tokens.eat_word("failure") => {
+                Clause::KnownFailure(tokens.string("a reason, in quotes")?)
+            }
+            Some(word @ ("let" | "for" | "any")) => {
+                return Err(SyntaxError::new(
+                    span,
+                    format!("`{word}` is for every profile; remove the `in` before it"),
+                ));
+            }
+            _ => {
+                return Err(SyntaxError::new(
+                    span,
+                    format!("expected one of {CLAUSES}, or `in PROFILE` before one"),
+                ));
+            }
+        })
+    }
+
+    fn given(&self, tokens: &mut Cursor) -> Parsed<Clause> {
+        if self.eat_keyword(tokens, "packet") {
+            return self.packet(tokens).map(Clause::GivenPacket);
+        }
+        if self.eat_keyword(tokens, "buffer") {
+            return self.length(tokens).map(Clause::GivenBuffer);
+        }
+        self.needs_layout(tokens)?;
+        Ok(Clause::Start(if tokens.eat_word("null") {
+            Start::Null
+        } else if tokens.eat_word("fixture") {
+            Start::Fixture(one_of(tokens, "fixture", &self.vocabulary.fixtures)?)
+        } else if tokens.eat_word("file") {
+            Start::File(tokens.string("an image's path, in quotes")?.into())
+        } else if tokens.eat_word("bare") {
+            equals(tokens, "a packet")?;
+            Start::Bare(self.scope.notation(|notation| notation.sized_packet(tokens))?)
+        } else {
+            return Ok(Clause::Given(self.place(tokens, A_GIVEN)?, self.packet(tokens)?));
+        }))
+    }
+
+    pub(super) fn needs_layout(&self, tokens: &Cursor) -> Parsed<()> {
+        let why = "this is about a libose image, and the manifest has no layout; \
+                   for any other library there are `given packet …`, `given buffer N` and `expect written …`";
+        if self.vocabulary.registers.is_some() { Ok(()) } else { Err(tokens.error(why)) }
+    }
+
+    fn registers(&self) -> &[String] {
+        self.vocabulary.registers.as_deref().unwrap_or_default()
+    }
+
+    /// Takes `word`, unless a stored layout has a register of that name.
+    pub(super) fn eat_keyword(&self, tokens: &mut Cursor, word: &str) -> bool {
+        !self.registers().iter().any(|register| register == word) && tokens.eat_word(word)
+    }
+
+    pub(super) fn packet(&self, tokens: &mut Cursor) -> Parsed<Packet> {
+        self.scope.notation(|notation| notation.packet(tokens))
+    }
+
+    /// A number of bytes.
+    fn length(&self, tokens: &mut Cursor) -> Parsed<Arg> {
+        if tokens.peek_word().is_some() {
+            return self.int(tokens);
+        }
+        Ok(Arg::from(tokens.int_in(0..=MAX_PACKET_LEN as i128)? as i32))
+    }
+
+    /// `REGISTER =`, or nothing for the working bundle. `expected` lists all that could stand here.
+    pub(super) fn place(&self, tokens: &mut Cursor, expected: &str) -> Parsed<Place> {
+        let at_packet = self.scope.notation(|notation| notation.at_packet(tokens));
+        let at_register =
+            self.registers().iter().any(|register| tokens.peek_word() == Some(register));
+        let at_name = self.scope.notation(|notation| notation.peek_name(tokens)).is_some();
+        if tokens.second_is('=') || (at_register && !at_name) {
+            let place = self.register(tokens)?;
+            return equals(tokens, "a packet").map(|()| place);
+        }
+        if at_packet {
+            Ok(Place::WorkingBundle)
+        } else {
+            Err(tokens.error(format!("expected {expected}")))
+        }
+    }
+
+    /// A register's name, or any context's address.
+    pub(super) fn register(&self, tokens: &mut Cursor) -> Parsed<Place> {
+        if tokens.at_literal() {
+            return tokens.string("a context's address").map(|address| {
+                match Place::named(&address) {
+                    Place::Register(name) if !self.registers().contains(&name) => {
+                        Place::Context(name)
+                    }
+                    place => place,
+                }
+            });
+        }
+        one_of(tokens, "register", self.registers()).map(Place::Register)
+    }
+
+    fn changeable(&self, tokens: &mut Cursor) -> Parsed<Place> {
+        if self.eat_keyword(tokens, "packet") {
+            return Ok(Place::Packet);
+        }
+        if tokens.peek_word() == Some("buffer")
+            && !self.registers().iter().any(|register| register == "buffer")
+        {
+            return Err(tokens.error("the buffer may always change"));
+        }
+        self.needs_layout(tokens)?;
+        match tokens.peek_word() {
+            Some("bundle" | "status") => Ok(Place::named(&tokens.word().unwrap_or_default())),
+            _ => self.register(tokens),
+        }
+    }
+
+    pub(super) fn code(&self, tokens: &mut Cursor) -> Parsed<Code> {
+        let (span, is_literal) = (tokens.span(), tokens.at_literal());
+        let text = tokens.string("C, in quotes");
+        // A quote in the C has ended the string, and the rest of the C sticks to it.
+        let runs_on = !tokens.is_empty()
+            && tokens.span().start() == span.end()
+            && !tokens.eat(',')
+            && !tokens.eat(';');
+        if is_literal && (text.is_err() || runs_on) {
+            let written = self.source.text.get(span.byte_range()).unwrap_or_default();
+            let hashes = "#".repeat(
+                written
+                    .strip_prefix('r')
+                    .map_or(0, |raw| raw.len() - raw.trim_start_matches('#').len()),
+            );
+            let why = if hashes.is_empty() { "quotes".into() } else { format!("`\"{hashes}`") };
+            let message = format!(
+                "expected C in one string; write `r#{hashes}\"…\"#{hashes}` around C that has {why}"
+            );
+            return Err(SyntaxError::new(span, message));
+        }
+        let start = span.start();
+        Ok(Code {
+            text: text?,
+            file: self.label.clone(),
+            line: start.line,
+            column: start.column + 1,
+        })
+    }
+}
+
+/// An identifier, bare or in quotes.
+pub(super) fn c_name(tokens: &mut Cursor, expected: &str) -> Parsed<CName> {
+    let span = tokens.span();
+    let text = tokens.word().map_or_else(|| tokens.string(expected), Ok)?;
+    match ose_layout::internal::Identifier::try_from(text.clone()) {
+        Ok(_) => Ok(CName { text, range: span.byte_range() }),
+        Err(why) => Err(SyntaxError::new(span, why)),
+    }
+}
+
+/// A rule's id, which is several tokens unless it is quoted.
+fn rule(tokens: &mut Cursor) -> Parsed<Rule> {
+    let span = tokens.span();
+    let mut id =
+        tokens.word().map_or_else(|| tokens.string("a rule, as in `allow padding`"), Ok)?;
+    while tokens.eat('-') {
+        id.extend(["-", &tokens.word().unwrap_or_default()]);
+    }
+    id.parse().map_err(|error: UnknownRule| SyntaxError::new(span, error.to_string()))
+}
+
+fn seconds(tokens: &mut Cursor) -> Parsed<Duration> {
+    let span = tokens.span();
+    let seconds = match tokens.literal() {
+        Ok(Some(Literal::Int(seconds))) => seconds as f64,
+        Ok(Some(Literal::F32(seconds))) => seconds.into(),
+        _ => 0.0,
+    };
+    let limit = Duration::from_millis((seconds * 1000.0).round() as u64);
+    if limit.is_zero() {
+        Err(SyntaxError::new(span, "expected seconds, as in `timeout 2` or `timeout 0.5`"))
+    } else {
+        Ok(limit)
+    }
+}

@@ -1,0 +1,195 @@
+//! A case as text that parses to the same case.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
+
+use ose_ctosc::internal::Kind;
+use ose_fixtures::internal::Place;
+
+use super::{
+    Binder, Bounds, Case, CaseFile, Clause, Code, Expect, Integer, Name, OfResult, Return, Scoped,
+    Start, StatusWord, Sweep,
+};
+
+impl Display for CaseFile {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let values: BTreeMap<_, _> = self.values.iter().collect();
+        values.iter().try_for_each(|(name, (value, _))| writeln!(f, "let {name} = {value}"))?;
+        self.prelude.iter().try_for_each(|code| writeln!(f, "prelude {code}"))?;
+        self.shared.iter().try_for_each(|scoped| writeln!(f, "{scoped}"))?;
+        self.cases.iter().try_for_each(|case| write!(f, "{case}"))
+    }
+}
+
+impl Display for Scoped {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.profile.iter().try_for_each(|profile| write!(f, "in {profile} "))?;
+        write!(f, "{}", self.clause)
+    }
+}
+
+impl Display for Case {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "case {:?} {{", self.name)?;
+        self.binders.iter().try_for_each(|binder| writeln!(f, "    {binder}"))?;
+        let mut current = 0;
+        for scoped in &self.clauses {
+            let then = if scoped.call.is_some_and(|call| call > current) { "then " } else { "" };
+            current = scoped.call.unwrap_or(current);
+            writeln!(f, "    {then}{scoped}")?;
+        }
+        writeln!(f, "}}")
+    }
+}
+
+fn list<T>(items: &[T], text: impl Fn(&T) -> String) -> String {
+    items.iter().map(text).collect::<Vec<_>>().join(", ")
+}
+
+/// One alone, or several in parentheses.
+fn tuple<T>(items: &[T], text: impl Fn(&T) -> String) -> String {
+    if items.len() == 1 { list(items, text) } else { format!("({})", list(items, text)) }
+}
+
+impl Display for Binder {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let word = |kind| {
+            Kind::GENERATED.iter().find(|(_, each)| *each == kind).map_or("", |(word, _)| word)
+        };
+        match self {
+            Self::Let(name, value) => write!(f, "let {} = {value}", name.text),
+            Self::For { names, sweep, .. } => {
+                write!(f, "for {} in {sweep}", tuple(names, |name| name.text.clone()))
+            }
+            Self::Any(names) => write!(
+                f,
+                "any {}",
+                list(names, |Name { text, kind }| format!("{text}: {}", word(*kind)))
+            ),
+        }
+    }
+}
+
+impl Display for Sweep {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Table(rows) => {
+                write!(f, "[{}]", list(rows, |row| tuple(row, ToString::to_string)))
+            }
+            Self::Ints(bounds) => write!(f, "{bounds}"),
+            Self::Strings(bounds) => write!(f, "strings({bounds})"),
+            Self::Blobs(bounds) => write!(f, "blobs({bounds})"),
+            Self::Variants(packet) => write!(f, "variants({packet})"),
+        }
+    }
+}
+
+impl Display for Bounds {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}{}", self.start, if self.includes_end { "..=" } else { ".." }, self.end)
+    }
+}
+
+/// What stands between `given` or `expect` and the bundle of a place.
+struct Holding<'a>(&'a Place);
+
+impl Display for Holding<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if *self.0 == Place::WorkingBundle { Ok(()) } else { write!(f, "{} = ", self.0) }
+    }
+}
+
+impl Display for Clause {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Start(Start::Fixture(name)) => write!(f, "given fixture {name}"),
+            Self::Start(Start::File(path)) => write!(f, "given file {:?}", path.to_string_lossy()),
+            Self::Start(Start::Bare(packet)) => write!(f, "given bare = {packet}"),
+            Self::Start(Start::Null) => f.write_str("given null"),
+            Self::Given(place, packet) => write!(f, "given {}{packet}", Holding(place)),
+            Self::GivenPacket(packet) => write!(f, "given packet {packet}"),
+            Self::GivenBuffer(len) => write!(f, "given buffer {len}"),
+            Self::Space(space) => write!(f, "space {space}"),
+            Self::SetUp(code) => write!(f, "setup {code}"),
+            Self::TearDown(code) => write!(f, "teardown {code}"),
+            Self::Call(code) => write!(f, "call {code}"),
+            Self::Step(None) => f.write_str("step"),
+            Self::Step(Some(code)) => write!(f, "step {code}"),
+            Self::StepLimit(limit) => write!(f, "limit {limit}"),
+            Self::Watch(function) => write!(f, "watch {}", function.text),
+            Self::Expect(expect) => f.write_str("expect ").and_then(|()| write_expect(f, expect)),
+            Self::Allow(rule) => write!(f, "allow {rule}"),
+            Self::MayChange(place) => write!(f, "may change {place}"),
+            Self::Timeout(limit) => write!(f, "timeout {}", limit.as_secs_f64()),
+            Self::Skip(reason) => write!(f, "skip {reason:?}"),
+            Self::KnownFailure(reason) => write!(f, "known failure {reason:?}"),
+        }
+    }
+}
+
+fn write_expect(f: &mut Formatter<'_>, expect: &Expect) -> fmt::Result {
+    match expect {
+        Expect::Bundle { place, bundle } => write!(f, "{}{bundle}", Holding(place)),
+        Expect::Status { place: Place::WorkingBundle, status } => write!(f, "status {status}"),
+        Expect::Status { place, status } => write!(f, "{place} status {status}"),
+        Expect::Result(OfResult::Returns(value)) => write!(f, "returns {value}"),
+        Expect::Result(OfResult::Written(packet)) => write!(f, "written {packet}"),
+        Expect::Result(OfResult::That(code)) => write!(f, "that {code}"),
+        Expect::Abort { text } if text.is_empty() => f.write_str("abort"),
+        Expect::Abort { text } => write!(f, "abort {text:?}"),
+        Expect::Unfinished => f.write_str("unfinished"),
+        Expect::Unchanged => f.write_str("unchanged"),
+    }
+}
+
+impl Display for StatusWord {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.is_swapped {
+            write!(f, "swapped({})", self.value)
+        } else {
+            write!(f, "{}", self.value)
+        }
+    }
+}
+
+impl Display for Integer {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Literal(int) => write!(f, "{int}"),
+            Self::Value(arg) => write!(f, "{arg}"),
+            Self::Constant(name) => f.write_str(&name.text),
+        }
+    }
+}
+
+impl Display for Return {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int(int) => write!(f, "{int}"),
+            Self::Float(arg) | Self::Text(arg) | Self::Bytes { blob: arg, length: None } => {
+                write!(f, "{arg}")
+            }
+            Self::Bytes { blob, length: Some(length) } => write!(f, "{blob} length {length}"),
+            Self::Null => f.write_str("null"),
+        }
+    }
+}
+
+/// In the simplest kind of string that holds it.
+impl Display for Code {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let text = &self.text;
+        if text
+            .contains(|character: char| character.is_control() && !matches!(character, '\n' | '\t'))
+        {
+            return write!(f, "{text:?}");
+        }
+        if !text.contains(['"', '\\']) {
+            return write!(f, "\"{text}\"");
+        }
+        let after_quotes =
+            text.split('"').skip(1).map(|rest| rest.len() - rest.trim_start_matches('#').len());
+        let hashes = "#".repeat(1 + after_quotes.max().unwrap_or(0));
+        write!(f, "r{hashes}\"{text}\"{hashes}")
+    }
+}

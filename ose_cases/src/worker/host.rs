@@ -1,0 +1,234 @@
+//! The calls between a case's C and the engine.
+
+#![allow(unsafe_code)]
+
+use std::collections::HashSet;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::fs::File;
+use std::io::Write;
+use std::ptr;
+
+use ose_fixtures::internal::{Area, Stage};
+
+use super::protocol::{CallScript, Observed, Pointee, Returned, Script, ScriptValue};
+use crate::limits::MAX_RETURNED_LEN;
+
+pub(super) type CaseFunction = unsafe extern "C" fn(&Host);
+pub(super) type Hook = extern "C" fn(*mut c_void, *const c_void, c_int);
+pub(super) type SetHook = unsafe extern "C" fn(Option<Hook>, *mut c_void);
+
+/// `struct ose_verify_host` in `build/glue.rs` is the other half.
+#[repr(C)]
+pub(super) struct Host {
+    /// A `State`, or null if nothing is to be recorded.
+    state: *mut c_void,
+    bundle: *mut u8,
+    packet: *mut u8,
+    buffer: *mut u8,
+    packet_size: i32,
+    buffer_size: i32,
+    case_name: *const c_char,
+    values: *const CValue,
+    begin_call: extern "C" fn(*mut c_void),
+    next_step: extern "C" fn(*mut c_void, c_int) -> c_int,
+    returned_int: extern "C" fn(*mut c_void, i64, f64),
+    returned_float: extern "C" fn(*mut c_void, f64),
+    returned_pointer: unsafe extern "C" fn(*mut c_void, *const c_void, i64),
+    end_call: extern "C" fn(*mut c_void),
+    condition: extern "C" fn(*mut c_void, c_int),
+    report: extern "C" fn(*mut c_void),
+}
+
+#[repr(C)]
+struct CValue {
+    integer: i64,
+    real: f64,
+    bytes: *mut u8,
+}
+
+impl Host {
+    /// For a call that is judged only by what it leaves in the image.
+    pub fn silent(bundle: *mut u8) -> Self {
+        Self {
+            state: ptr::null_mut(),
+            bundle,
+            packet: ptr::null_mut(),
+            buffer: ptr::null_mut(),
+            packet_size: 0,
+            buffer_size: 0,
+            case_name: c"".as_ptr(),
+            values: ptr::null(),
+            begin_call,
+            next_step,
+            returned_int,
+            returned_float,
+            returned_pointer,
+            end_call,
+            condition,
+            report,
+        }
+    }
+}
+
+/// How to follow the library's own functions, in a build that is instrumented.
+pub(super) struct Tracing<'a> {
+    pub set_hook: SetHook,
+    /// What the loader added to each address in the library's file.
+    pub slide: u64,
+    pub entries_log: Option<&'a File>,
+}
+
+struct State<'r, 'm> {
+    stage: &'r mut Stage<'m>,
+    script: &'r Script,
+    tracing: Option<&'r Tracing<'r>>,
+    /// The call that is under way, or that was last.
+    call: CallScript,
+    calls_begun: usize,
+    observed: Observed,
+    entered: HashSet<u64>,
+}
+
+/// Runs a case's function from its set-up to its tear-down.
+pub(super) fn perform(
+    function: CaseFunction,
+    script: &Script,
+    tracing: Option<&Tracing<'_>>,
+    stage: &mut Stage<'_>,
+) {
+    let with_nul = |bytes: &[u8]| [bytes, &[0]].concat();
+    let name = with_nul(script.case_name.replace('\0', "\\0").as_bytes());
+    let copy = |value: &ScriptValue| {
+        if let ScriptValue::Bytes(bytes) = value { with_nul(bytes) } else { Vec::new() }
+    };
+    let mut copies: Vec<_> = script.values.iter().map(copy).collect();
+    let c_value = |(value, copy): (&ScriptValue, &mut Vec<u8>)| {
+        let (integer, real) = match value {
+            ScriptValue::Integer(integer) => (*integer, 0.0),
+            ScriptValue::Real(real) => (0, *real),
+            ScriptValue::Bytes(bytes) => (bytes.len() as i64, 0.0),
+        };
+        CValue { integer, real, bytes: copy.as_mut_ptr() }
+    };
+    let values: Vec<_> = script.values.iter().zip(&mut copies).map(c_value).collect();
+
+    let bundle = stage.bundle().as_mut_ptr();
+    let [(packet, packet_size), (buffer, buffer_size)] = [Area::Packet, Area::Buffer]
+        .map(|area| (stage.area(area).as_mut_ptr(), stage.area(area).len() as i32));
+    let (call, observed, entered) = (CallScript::default(), Observed::default(), HashSet::new());
+    let mut state = State { stage, script, tracing, call, calls_begun: 0, observed, entered };
+    let state = (&raw mut state).cast();
+    let (case_name, values) = (name.as_ptr().cast(), values.as_ptr());
+    let host = Host {
+        state,
+        packet,
+        buffer,
+        packet_size,
+        buffer_size,
+        case_name,
+        values,
+        ..Host::silent(bundle)
+    };
+    // SAFETY: the functions were generated for this struct and this hook, and hand `state` to each
+    // callback only while it lives. What the case's own C does is what isolation is for.
+    unsafe {
+        tracing.inspect(|tracing| (tracing.set_hook)(Some(hook), state));
+        function(&host);
+        tracing.inspect(|tracing| (tracing.set_hook)(None, ptr::null_mut()));
+    }
+}
+
+fn with_state<T: Default>(state: *mut c_void, work: impl FnOnce(&mut State<'_, '_>) -> T) -> T {
+    // SAFETY: it is the host's pointer, which is null or to a state that only one callback at a
+    // time refers to.
+    unsafe { state.cast::<State<'_, '_>>().as_mut() }.map(work).unwrap_or_default()
+}
+
+extern "C" fn begin_call(state: *mut c_void) {
+    with_state(state, |state| {
+        // Code that jumps back to make a call again is judged by the reports that it then lacks.
+        if let Some(&call) = state.script.calls.get(state.calls_begun) {
+            (state.call, state.calls_begun) = (call, state.calls_begun + 1);
+            state.stage.begin_call();
+        }
+    })
+}
+
+extern "C" fn next_step(state: *mut c_void, has_more: c_int) -> c_int {
+    with_state(state, |state| {
+        let goes_on = state.stage.next_step(has_more != 0, state.call.step_limit.unwrap_or(0));
+        state.observed.returned = Returned::Int(state.stage.steps() as i128);
+        goes_on.into()
+    })
+}
+
+/// `bits` are the low 64, and `roughly` is the whole value.
+extern "C" fn returned_int(state: *mut c_void, bits: i64, roughly: f64) {
+    let int = if roughly < 0.0 { i128::from(bits) } else { bits.cast_unsigned().into() };
+    let is_whole = (int as f64 - roughly).abs() <= roughly.abs() * f64::EPSILON;
+    with_state(state, |state| {
+        state.observed.returned =
+            if is_whole { Returned::Int(int) } else { Returned::WideInt(roughly) }
+    })
+}
+
+extern "C" fn returned_float(state: *mut c_void, float: f64) {
+    with_state(state, |state| state.observed.returned = Returned::Float(float))
+}
+
+/// # Safety
+///
+/// `pointer` is null, or points to what the case expects. If the library is wrong about that, the
+/// read crashes the isolated case, which is then reported.
+unsafe extern "C" fn returned_pointer(state: *mut c_void, pointer: *const c_void, stated_len: i64) {
+    with_state(state, |state| {
+        let len = match state.call.pointee {
+            _ if pointer.is_null() => return state.observed.returned = Returned::Null,
+            Pointee::Nothing => 0,
+            // SAFETY: by this function's contract.
+            Pointee::Text => unsafe { CStr::from_ptr(pointer.cast()) }.count_bytes(),
+            Pointee::Bytes(len) => len,
+            Pointee::Stated => match usize::try_from(stated_len) {
+                Ok(len @ ..=MAX_RETURNED_LEN) => len,
+                _ => return state.observed.returned = Returned::BadLength(stated_len),
+            },
+        };
+        // SAFETY: by this function's contract.
+        let bytes = unsafe { std::slice::from_raw_parts(pointer.cast::<u8>(), len) };
+        state.observed.returned = Returned::Bytes(bytes.to_vec().into());
+    })
+}
+
+extern "C" fn end_call(state: *mut c_void) {
+    with_state(state, |state| state.stage.end_call(state.call.has_tear_down))
+}
+
+extern "C" fn condition(state: *mut c_void, holds: c_int) {
+    with_state(state, |state| state.observed.conditions.push(holds != 0))
+}
+
+extern "C" fn report(state: *mut c_void) {
+    with_state(state, |state| {
+        let observed = std::mem::take(&mut state.observed);
+        state.stage.report(&postcard::to_allocvec(&observed).unwrap_or_default());
+    })
+}
+
+/// Called as each function of the library starts, and as it returns.
+extern "C" fn hook(state: *mut c_void, function: *const c_void, is_return: c_int) {
+    with_state(state, |state| {
+        let Some(tracing) = state.tracing else { return };
+        let address = (function.addr() as u64).wrapping_sub(tracing.slide);
+        if is_return != 0 {
+            if let Some(index) =
+                state.script.watched.iter().position(|addresses| addresses.contains(&address))
+            {
+                state.stage.watched_returned(index);
+            }
+        } else if let Some(mut log) = tracing.entries_log.filter(|_| state.entered.insert(address))
+        {
+            // If it fails, the function is listed as unreached, which errs on the safe side.
+            let _ = log.write_all(&address.to_ne_bytes());
+        }
+    })
+}

@@ -1,0 +1,20 @@
+//! Processes that each hold one built library, and fork to call it.
+//!
+//! The command itself loads nothing. So profiles cannot share a library by accident, a sanitizer's
+//! runtime can come first, a constructor cannot touch the judge, and a fork copies little.
+
+mod host;
+mod loaded;
+mod pool;
+mod protocol;
+mod serve;
+
+pub use self::loaded::exit;
+pub(crate) use self::pool::{Pool, PoolSettings};
+pub(crate) use self::protocol::{
+    CallScript, Job, Observed, Pointee, Returned, Script, ScriptValue,
+};
+pub use self::serve::serve;
+
+/// The exit code with which sanitizers are told to end a child.
+const SANITIZER_EXIT: i32 = 86;

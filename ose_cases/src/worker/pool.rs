@@ -1,0 +1,234 @@
+//! The command's side: workers for one built library, started as they are needed.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Child, Command};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use ose_fixtures::Ending;
+use ose_fixtures::internal::{Batch, Run, Screening};
+use serde::de::DeserializeOwned;
+
+use super::SANITIZER_EXIT;
+use super::loaded::Loaded;
+use super::protocol::{Job, Load, Request, receive, send};
+use super::serve::USERS_PRELOAD;
+use crate::build::{ANCHOR, Built, Library};
+use crate::limits::WORKER_PATIENCE;
+
+/// The function with which each coverage runtime writes its counts: GCC's, and Clang's two.
+const COVERAGE_WRITERS: [&str; 3] = ["__gcov_exit", "__gcov_dump", "__llvm_profile_write_file"];
+
+const SANITIZER_OPTIONS: [&str; 4] =
+    ["ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS", "LSAN_OPTIONS"];
+
+/// The most that is shown of what a worker printed before it died.
+const LAST_WORDS_LEN: u64 = 8 << 10;
+
+pub(crate) struct PoolSettings<'a> {
+    /// The command that starts a worker.
+    pub worker: &'a [OsString],
+    pub functions: usize,
+    /// Calls are made with no fork, and print where the command does.
+    pub in_process: bool,
+    /// The library is loaded in this very process too, if it can be, and the calls made here.
+    pub loads_here: bool,
+    pub entries_log: Option<&'a Path>,
+}
+
+impl<'a> PoolSettings<'a> {
+    pub fn isolated(library: &'a Library<'_>, functions: usize) -> Self {
+        Self {
+            worker: &library.settings.worker,
+            functions,
+            in_process: false,
+            loads_here: false,
+            entries_log: None,
+        }
+    }
+}
+
+pub(crate) struct Pool {
+    command: Vec<OsString>,
+    environment: Vec<(&'static str, OsString)>,
+    load: Load,
+    in_process: bool,
+    here: Option<Loaded>,
+    idle: Mutex<Vec<Worker>>,
+}
+
+struct Worker {
+    process: Child,
+    socket: BufReader<UnixStream>,
+    /// What it has printed, unless that goes to the command's own output.
+    output: Option<File>,
+}
+
+impl Pool {
+    /// Starts the first worker, so that a library that cannot be loaded is an error now.
+    pub fn start(built: &Built, settings: PoolSettings<'_>) -> Result<Self> {
+        let functions = built.file.functions()?;
+        let address_of = |wanted: &str| {
+            functions.iter().find(|(name, _)| *name == wanted).map(|&(_, address)| address)
+        };
+        let load = Load {
+            library: built.path.clone().into(),
+            functions: settings.functions,
+            anchor: address_of(ANCHOR),
+            coverage_writer: COVERAGE_WRITERS.into_iter().find_map(address_of),
+            entries_log: settings.entries_log.map(OsString::from),
+        };
+        let (command, environment) = (settings.worker.to_vec(), environment(built));
+        let mut pool = Self {
+            command,
+            environment,
+            load,
+            in_process: settings.in_process,
+            here: None,
+            idle: Mutex::default(),
+        };
+        let first = pool.start_worker().context("cannot load the library")?;
+        // A sanitizer's runtime cannot be loaded into a process that is already running.
+        if settings.loads_here && built.preload.is_empty() {
+            pool.here = Some(
+                Loaded::open(&pool.load)
+                    .map_err(anyhow::Error::msg)
+                    .context("cannot load the library")?,
+            );
+        } else {
+            pool.idle = Mutex::new(vec![first]);
+        }
+        Ok(pool)
+    }
+
+    pub fn run(&self, job: &Job) -> Vec<Run> {
+        if let Some(loaded) = &self.here {
+            return loaded.run(job, None);
+        }
+        // It may run twice.
+        let patience = (!self.in_process)
+            .then(|| job.settings.timeout.saturating_mul(2).saturating_add(WORKER_PATIENCE));
+        self.ask(&Request::Run(job), patience)
+            .unwrap_or_else(|error| vec![Run::not_made(format!("{error:#}"))])
+    }
+
+    pub fn screen(&self, function: usize, batch: &Batch) -> Result<Screening, String> {
+        self.ask(&Request::Screen { function, batch }, Some(WORKER_PATIENCE))
+            .map_err(|error| format!("{error:#}"))?
+    }
+
+    fn ask<T: DeserializeOwned>(
+        &self,
+        request: &Request<&Job, &Batch>,
+        patience: Option<Duration>,
+    ) -> Result<T> {
+        let idle = || self.idle.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let waiting = idle().pop();
+        let mut worker = waiting.map_or_else(|| self.start_worker(), Ok)?;
+        let answer = worker
+            .ask(request, patience)
+            .map_err(|_| anyhow!("the process that holds the library {}", worker.last_words()))?;
+        idle().push(worker);
+        Ok(answer)
+    }
+
+    fn start_worker(&self) -> Result<Worker> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let mut command = Command::new(&self.command[0]);
+        command
+            .args(&self.command[1..])
+            .envs(self.environment.iter().cloned())
+            .stdin(OwnedFd::from(theirs));
+        let output = (!self.in_process).then(tempfile::tempfile).transpose()?;
+        if let Some(output) = &output {
+            // Ctrl-C must reach only the command, so that the worker lives to end its child.
+            command.stdout(output.try_clone()?).stderr(output.try_clone()?).process_group(0);
+        }
+        let process = command.spawn().context("cannot start a process for it")?;
+        // It holds the worker's end, which would keep us from seeing the worker die.
+        drop(command);
+
+        let mut worker = Worker { process, socket: BufReader::new(ours), output };
+        let loaded: Result<(), String> = worker
+            .ask(&self.load, Some(2 * WORKER_PATIENCE))
+            .map_err(|_| anyhow!("it {}", worker.last_words()))?;
+        loaded.map(|()| worker).map_err(anyhow::Error::msg)
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.here.iter().for_each(Loaded::write_coverage);
+    }
+}
+
+/// What a worker needs so that a sanitizer's report ends the case, and coverage data has a place.
+fn environment(built: &Built) -> Vec<(&'static str, OsString)> {
+    let after_users = |name, ours: &str| {
+        (name, OsString::from_iter([env::var_os(name).unwrap_or_default(), ours.into()]))
+    };
+    let ours =
+        format!(":halt_on_error=1:abort_on_error=0:log_path=stderr:exitcode={SANITIZER_EXIT}");
+    let mut environment = Vec::from(SANITIZER_OPTIONS.map(|name| after_users(name, &ours)));
+    if !built.preload.is_empty() {
+        let users = env::var_os("LD_PRELOAD").unwrap_or_default();
+        let mut all = OsString::new();
+        built.preload.iter().for_each(|path| all.extend([path.as_os_str(), ":".as_ref()]));
+        all.push(&users);
+        environment.extend([("LD_PRELOAD", all), (USERS_PRELOAD, users)]);
+    }
+    // With `%m`, each child adds its counts to one file.
+    let profile =
+        env::var_os("LLVM_PROFILE_FILE").unwrap_or_else(|| built.folder.join("%m.profraw").into());
+    environment.push(("LLVM_PROFILE_FILE", profile));
+    environment
+}
+
+impl Worker {
+    fn ask<T: DeserializeOwned>(
+        &mut self,
+        message: &impl serde::Serialize,
+        patience: Option<Duration>,
+    ) -> io::Result<T> {
+        self.socket.get_ref().set_read_timeout(patience)?;
+        send(self.socket.get_ref(), message)?;
+        receive(&mut self.socket)
+    }
+
+    /// Ends a worker that has not answered, and says what became of it.
+    fn last_words(&mut self) -> String {
+        // One that has died already keeps its own status.
+        let _ = self.process.kill();
+        let ending = match self.process.wait().map(|status| (status.code(), status.signal())) {
+            Ok((Some(code), _)) => Ending::<()>::Exited(code),
+            Ok((_, Some(nix::libc::SIGABRT))) => Ending::Aborted,
+            Ok((_, Some(nix::libc::SIGALRM))) => Ending::TimedOut(WORKER_PATIENCE),
+            Ok((_, signal)) => Ending::Signalled(signal.unwrap_or_default()),
+            Err(error) => Ending::NotRun(error.to_string()),
+        };
+        let mut printed = Vec::new();
+        if let Some(output) = &mut self.output {
+            let _ = output
+                .rewind()
+                .and_then(|()| output.take(LAST_WORDS_LEN).read_to_end(&mut printed));
+        }
+        format!("{ending}\n{}", String::from_utf8_lossy(&printed)).trim_end().into()
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // It exits when it sees the end of its socket.
+        let _ = self.socket.get_ref().shutdown(Shutdown::Both);
+        let _ = self.process.wait();
+    }
+}

@@ -1,0 +1,120 @@
+//! What the command and a worker say to each other.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+
+use ose_fixtures::internal::{Batch, Settings, Subject};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+/// The first message. Its answer is a `Result<(), String>`.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Load {
+    /// Not a `PathBuf`, which serde can write only if it is UTF-8.
+    pub library: OsString,
+    /// The length of its table of cases.
+    pub functions: usize,
+    /// The address that its file gives the anchor.
+    pub anchor: Option<u64>,
+    /// The same for the function that writes its coverage data.
+    pub coverage_writer: Option<u64>,
+    /// A file to which each child appends the address of each function that it enters.
+    pub entries_log: Option<OsString>,
+}
+
+/// The sender has references where the receiver has values.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Request<J = Job, B = Batch> {
+    /// Its answer is a `Vec<Run>`.
+    Run(J),
+    /// Its answer is a `Result<Screening, String>`.
+    Screen { function: usize, batch: B },
+}
+
+/// One row of one case.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Job {
+    /// Its index in the table.
+    pub function: usize,
+    pub subject: Subject,
+    pub settings: Settings,
+    pub script: Script,
+}
+
+/// What a case's function needs from its host, and what the host must know of it.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Script {
+    pub case_name: String,
+    pub values: Vec<ScriptValue>,
+    pub calls: Vec<CallScript>,
+    /// For each watched name, the addresses in the library's file of the functions that have it.
+    pub watched: Vec<Vec<u64>>,
+}
+
+impl Script {
+    pub fn of_one_call(name: &str) -> Self {
+        Self { case_name: name.into(), calls: vec![CallScript::default()], ..Self::default() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum ScriptValue {
+    Integer(i64),
+    Real(f64),
+    Bytes(ByteBuf),
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct CallScript {
+    /// `None` unless it is a `step`.
+    pub step_limit: Option<usize>,
+    pub pointee: Pointee,
+    pub has_tear_down: bool,
+}
+
+/// What to read at a returned pointer.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) enum Pointee {
+    #[default]
+    Nothing,
+    Text,
+    Bytes(usize),
+    /// As many bytes as the case's C says.
+    Stated,
+}
+
+/// What a case's C told of one call.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Observed {
+    pub returned: Returned,
+    pub conditions: Vec<bool>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) enum Returned {
+    #[default]
+    Nothing,
+    Int(i128),
+    /// An integer of more than 64 bits, roughly.
+    WideInt(f64),
+    Float(f64),
+    Null,
+    Bytes(ByteBuf),
+    /// A pointer, with a length that is negative or past the limit.
+    BadLength(i64),
+}
+
+pub(super) fn send(mut stream: impl Write, message: &impl Serialize) -> io::Result<()> {
+    let mut bytes = postcard::to_extend(message, vec![0; 8]).map_err(io::Error::other)?;
+    let len = bytes.len() as u64 - 8;
+    bytes[..8].copy_from_slice(&len.to_ne_bytes());
+    stream.write_all(&bytes)
+}
+
+pub(super) fn receive<T: DeserializeOwned>(mut stream: impl Read) -> io::Result<T> {
+    let (mut len, mut bytes) = ([0; 8], Vec::new());
+    stream.read_exact(&mut len)?;
+    stream.take(u64::from_ne_bytes(len)).read_to_end(&mut bytes)?;
+    postcard::from_bytes(&bytes).map_err(io::Error::other)
+}

@@ -1,0 +1,96 @@
+//! The worker's side: load one library, then answer requests until the command has gone.
+
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+
+use nix::unistd::{alarm, dup2_stdin};
+
+use super::loaded::{Loaded, exit};
+use super::protocol::{Load, Request, receive, send};
+use crate::limits::WORKER_PATIENCE;
+
+/// Holds the user's own `LD_PRELOAD` while ours is in its place.
+pub(super) const USERS_PRELOAD: &str = "OSE_VERIFY_LD_PRELOAD";
+
+/// Makes this process a worker. Its standard input is a socket to the command that started it.
+pub fn serve() -> ! {
+    exit(if answer_requests().is_ok() { 0 } else { 2 })
+}
+
+fn answer_requests() -> io::Result<()> {
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    dup2_stdin(File::open("/dev/null")?)?;
+    restore_preload();
+    orphans::adopt();
+
+    let mut requests = BufReader::new(&socket);
+    let load: Load = receive(&mut requests)?;
+    // A constructor that hangs must not outlive the command.
+    alarm::set(WORKER_PATIENCE.as_secs() as u32);
+    let loaded = Loaded::open(&load);
+    alarm::cancel();
+    send(&socket, &loaded.as_ref().map(drop))?;
+    let Ok(loaded) = loaded else { return Ok(()) };
+
+    let mut has_called_here = false;
+    while let Ok(request) = receive::<Request>(&mut requests) {
+        match request {
+            Request::Run(job) => {
+                has_called_here |= job.settings.in_process;
+                let runs = loaded.run(&job, Some(socket.as_fd()));
+                orphans::end();
+                send(&socket, &runs)?;
+            }
+            Request::Screen { function, batch } => {
+                let screening = loaded.screen(function, &batch, Some(socket.as_fd()));
+                orphans::end();
+                send(&socket, &screening)?;
+            }
+        }
+    }
+    if has_called_here {
+        loaded.write_coverage();
+    }
+    Ok(())
+}
+
+/// A program that a case starts was not built with our sanitizer.
+#[allow(unsafe_code)]
+fn restore_preload() {
+    if let Some(users) = std::env::var_os(USERS_PRELOAD) {
+        // SAFETY: there is no other thread yet.
+        unsafe { std::env::set_var("LD_PRELOAD", users) };
+    }
+}
+
+/// The engine kills a case's process group. A process that has left the group comes here.
+#[cfg(target_os = "linux")]
+mod orphans {
+    use nix::sys::signal::{Signal, kill};
+    use nix::sys::wait::{WaitPidFlag, waitpid};
+    use nix::unistd::Pid;
+
+    pub fn adopt() {
+        // Without it they are only not ended.
+        let _ = nix::sys::prctl::set_child_subreaper(true);
+    }
+
+    pub fn end() {
+        while waitpid(None, Some(WaitPidFlag::WNOHANG)) != Err(nix::Error::ECHILD) {
+            let Ok(children) = std::fs::read_to_string("/proc/thread-self/children") else {
+                return;
+            };
+            for child in children.split_whitespace().flat_map(str::parse).map(Pid::from_raw) {
+                let _ = kill(child, Signal::SIGKILL).and_then(|()| waitpid(child, None));
+            }
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod orphans {
+    pub fn adopt() {}
+    pub fn end() {}
+}

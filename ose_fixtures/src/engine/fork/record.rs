@@ -1,0 +1,67 @@
+//! How a child ended, in its own words. Its exit code proves nothing, since any code can call `exit`.
+
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicUsize};
+
+const READ: u8 = 1;
+const WRITE: u8 = 2;
+
+/// All zeros is a new one. Each method is safe to call from a signal handler.
+pub(super) struct Record {
+    has_finished: AtomicBool,
+    has_panicked: AtomicBool,
+    signal: AtomicI32,
+    has_fault: AtomicBool,
+    fault_address: AtomicUsize,
+    fault_access: AtomicU8,
+}
+
+/// A bad access to memory.
+#[derive(Clone, Copy)]
+pub(super) struct Fault {
+    pub address: usize,
+    pub is_write: Option<bool>,
+}
+
+impl Record {
+    /// For the next child.
+    pub fn clear(&self) {
+        self.has_finished.store(false, SeqCst);
+        self.signal.store(0, SeqCst);
+        self.has_fault.store(false, SeqCst);
+    }
+
+    pub fn finish(&self, has_panicked: bool) {
+        self.has_panicked.store(has_panicked, SeqCst);
+        self.has_finished.store(true, SeqCst);
+    }
+
+    /// Whether it panicked, if it got to its end.
+    pub fn finished(&self) -> Option<bool> {
+        self.has_finished.load(SeqCst).then(|| self.has_panicked.load(SeqCst))
+    }
+
+    /// Only the first counts: what runs after an abort may crash.
+    pub fn note_signal(&self, signal: i32, fault: Option<Fault>) {
+        let is_first = self.signal.compare_exchange(0, signal, SeqCst, SeqCst).is_ok();
+        if let Some(Fault { address, is_write }) = fault.filter(|_| is_first) {
+            self.fault_address.store(address, SeqCst);
+            self.fault_access
+                .store(is_write.map_or(0, |is_write| if is_write { WRITE } else { READ }), SeqCst);
+            self.has_fault.store(true, SeqCst);
+        }
+    }
+
+    pub fn signal(&self) -> Option<i32> {
+        Some(self.signal.load(SeqCst)).filter(|&signal| signal != 0)
+    }
+
+    pub fn fault(&self) -> Option<Fault> {
+        let access = Some(self.fault_access.load(SeqCst)).filter(|&access| access != 0);
+        let fault = Fault {
+            address: self.fault_address.load(SeqCst),
+            is_write: access.map(|access| access == WRITE),
+        };
+        self.has_fault.load(SeqCst).then_some(fault)
+    }
+}

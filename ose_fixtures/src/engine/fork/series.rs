@@ -1,0 +1,147 @@
+//! Many calls in one child, each over an image of its own between the same guards.
+
+use std::ffi::{c_int, c_void};
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::fd::AsFd;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::time::Instant;
+
+use nix::errno::Errno;
+use nix::libc;
+use nix::sys::signal::Signal;
+
+use super::arena::{Arena, Flush, Parts, Shared};
+use super::spawn::{self, LastWords};
+use super::{child, wait};
+use crate::ending::Ending;
+use crate::engine::{Process, catch_panic};
+use crate::harm::Harm;
+use crate::limits::{HANG_TICK, MAX_SERIES_LEN, SERIES_SLICE, SLEEP_LIMIT};
+
+struct Progress {
+    /// How many calls have left their answer.
+    done: AtomicUsize,
+    /// Where the current call's image lies in the pages.
+    start: AtomicUsize,
+    end: AtomicUsize,
+    answers: [AtomicU64; MAX_SERIES_LEN],
+}
+
+// SAFETY: it is made of atomic integers.
+unsafe impl Shared for Progress {}
+
+/// Memory for a series of up to [`MAX_SERIES_LEN`] calls.
+pub(crate) struct Series(Arena<Progress>);
+
+/// Why a child of a series is over.
+pub(crate) enum Stopped {
+    /// It made every call, or used its slice of time.
+    ByItself,
+    /// The call after the last that answered ended it.
+    ByCall(Harm),
+}
+
+/// The pages in which a call's image is to lie.
+pub(crate) struct Pages<'a> {
+    bytes: &'a mut [u8],
+    progress: &'a Progress,
+}
+
+impl<'a> Pages<'a> {
+    pub fn image(self, len: usize, flush: Flush) -> &'a mut [u8] {
+        let own = flush.place(len, self.bytes.len());
+        self.progress.start.store(own.start, SeqCst);
+        self.progress.end.store(own.end, SeqCst);
+        &mut self.bytes[own]
+    }
+}
+
+/// Set before each call, and cleared by each tick of the timer.
+static HAS_MOVED_ON: AtomicBool = AtomicBool::new(false);
+
+impl Series {
+    pub fn new(longest_image: usize) -> io::Result<Self> {
+        Arena::new(0, [Some(longest_image), None, None]).map(Self)
+    }
+
+    /// Makes the calls `indexes` in one new child, and gives the answers of those that returned.
+    /// What they print is discarded.
+    pub fn run(
+        &mut self,
+        indexes: Range<usize>,
+        process: Process<'_>,
+        mut call: impl FnMut(usize, Pages<'_>) -> u64,
+    ) -> io::Result<(Vec<u64>, Stopped)> {
+        let Parts { record, header, .. } = self.0.parts();
+        record.clear();
+        header.done.store(0, SeqCst);
+        let (nowhere, timeout) =
+            (File::options().write(true).open("/dev/null")?, SERIES_SLICE + SLEEP_LIMIT);
+
+        let child = spawn::start(
+            &mut self.0,
+            process,
+            timeout,
+            |Parts { header, pages: [pages, ..], .. }| {
+                child::print_to(nowhere.as_fd())?;
+                start_hang_timer()?;
+                let started = Instant::now();
+                let calls = || {
+                    for (index, answer) in indexes.zip(&header.answers) {
+                        HAS_MOVED_ON.store(true, SeqCst);
+                        let word = call(index, Pages { bytes: pages, progress: header });
+                        if child::is_a_copy() {
+                            return;
+                        }
+                        answer.store(word, SeqCst);
+                        header.done.fetch_add(1, SeqCst);
+                        if started.elapsed() > SERIES_SLICE {
+                            return;
+                        }
+                    }
+                };
+                Ok(catch_panic(calls).is_err())
+            },
+        )?;
+        let (status, []) = wait::until_over(child, [], timeout, process.lifeline)?;
+
+        let Parts { record, header, .. } = self.0.parts();
+        let answers = header
+            .answers
+            .iter()
+            .take(header.done.load(SeqCst))
+            .map(|answer| answer.load(SeqCst))
+            .collect();
+        let (last_words, own) =
+            (LastWords::of(record), header.start.load(SeqCst)..header.end.load(SeqCst));
+        let access =
+            last_words.fault.and_then(|fault| self.0.out_of_bounds(fault, |_, _| own.clone()));
+        let ended = last_words.explain(status, access, process);
+        let harm = match ended.ending {
+            Ending::Signalled(libc::SIGPROF) => Some(Harm::Hangs),
+            ending => Harm::of(&ending, ended.is_sanitizer_report),
+        };
+        Ok((answers, harm.map_or(Stopped::ByItself, Stopped::ByCall)))
+    }
+}
+
+/// Ends the child once one call has used a whole tick of processor time. The clock on the wall
+/// would blame a call for a busy machine.
+fn start_hang_timer() -> nix::Result<()> {
+    extern "C" fn on_tick(signal: c_int, _: *mut libc::siginfo_t, _: *mut c_void) {
+        if !HAS_MOVED_ON.swap(false, SeqCst) {
+            child::die_of(signal, None);
+        }
+    }
+    child::handle(Signal::SIGPROF, on_tick)?;
+    let tick = libc::timeval { tv_sec: 0, tv_usec: HANG_TICK.subsec_micros() as libc::suseconds_t };
+    let timer = libc::itimerval { it_interval: tick, it_value: tick };
+    // SAFETY: `timer` is valid to read, and the old value is not asked for.
+    Errno::result(unsafe {
+        libc::setitimer(libc::ITIMER_PROF, &raw const timer, std::ptr::null_mut())
+    })
+    .map(drop)
+}

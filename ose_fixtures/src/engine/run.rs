@@ -1,0 +1,111 @@
+//! What a run left behind.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ending::Ending;
+use crate::limits::MAX_WATCHED;
+use crate::memory::Memory;
+
+/// One pass through set-up, calls and tear-down.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Run {
+    /// What became of it.
+    pub ending: Ending<()>,
+    /// The calls that were begun. If there is none, the set-up did not get to its end.
+    pub calls: Vec<Call>,
+    /// What the body reported, in order.
+    pub results: Vec<serde_bytes::ByteBuf>,
+    /// The memory at the very end.
+    pub last: Memory,
+    /// All that it printed.
+    pub output: String,
+    /// Where in the output the last call began, if that was reached.
+    pub(crate) last_call_output: usize,
+    /// The image at the last checkpoint that found it valid.
+    pub(crate) last_good: Option<serde_bytes::ByteBuf>,
+    /// The address of a bad access that was not near the call's memory.
+    pub(crate) stray_address: Option<usize>,
+    pub(crate) is_sanitizer_report: bool,
+}
+
+/// One call of a run.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Call {
+    /// The memory that it started from.
+    pub before: Memory,
+    /// The memory that it left, or that a checkpoint found invalid.
+    pub after: Memory,
+    /// The steps that it took, and that left the image valid.
+    pub steps: usize,
+    /// The same for the returns of each watched function.
+    pub(crate) returns: [usize; MAX_WATCHED],
+    pub(crate) has_ended: bool,
+    /// Something runs between its end and the next call or the end of the run.
+    pub(crate) has_tear_down: bool,
+    pub(crate) stepping: Stepping,
+    pub(crate) last_good: Option<Checkpoint>,
+    /// The first that found the image invalid.
+    pub(crate) broken: Option<Checkpoint>,
+}
+
+/// A moment within a call at which the image is validated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Checkpoint {
+    Step,
+    /// Of the watched function with this index.
+    Return(usize),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Stepping {
+    #[default]
+    No,
+    Running,
+    Finished,
+    AtLimit,
+}
+
+impl Run {
+    /// One that could not even be started.
+    pub fn not_made(reason: impl Into<String>) -> Self {
+        Self::empty(Ending::NotRun(reason.into()))
+    }
+
+    pub(super) fn empty(ending: Ending<()>) -> Self {
+        Self {
+            ending,
+            calls: Vec::new(),
+            results: Vec::new(),
+            last: Memory::default(),
+            output: String::new(),
+            last_call_output: 0,
+            last_good: None,
+            stray_address: None,
+            is_sanitizer_report: false,
+        }
+    }
+
+    /// Whether judging both would say no more than judging one.
+    #[cfg(unix)]
+    pub(super) fn went_like(&self, other: &Self) -> bool {
+        let state =
+            |call: &Call| (call.steps, call.returns, call.has_ended, call.stepping, call.broken);
+        let alike = |(left, right): (&Call, &Call)| {
+            (&left.before, &left.after, state(left)) == (&right.before, &right.after, state(right))
+        };
+        (&self.ending, &self.results, &self.output)
+            == (&other.ending, &other.results, &other.output)
+            && self.calls.len() == other.calls.len()
+            && self.calls.iter().zip(&other.calls).all(alike)
+    }
+}
+
+impl Call {
+    /// How many checkpoints of this kind found the image valid.
+    pub(crate) fn count(&self, checkpoint: Checkpoint) -> usize {
+        match checkpoint {
+            Checkpoint::Step => self.steps,
+            Checkpoint::Return(index) => self.returns[index],
+        }
+    }
+}

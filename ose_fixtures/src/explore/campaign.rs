@@ -1,0 +1,238 @@
+//! The exploration of one function, round by round.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Instant;
+
+use ose_ctosc::Packet;
+use ose_ctosc::internal::Generator;
+
+use super::confirm::{Discovery, Suspect};
+use super::corpus::Corpus;
+use super::find_ground::find_ground;
+use super::input::{Input, Until, screen_all};
+use super::screen::Answer;
+use super::{Ground, Target};
+use crate::harm::Harm;
+use crate::limits::MAX_SERIES_LEN;
+
+/// Rounds start small, so that the corpus fills early, and double from there.
+const FIRST_ROUND: usize = 64;
+
+/// How many inputs a hang counts as, so that a count of inputs also bounds the time.
+const COST_OF_A_HANG: usize = 1000;
+
+/// A function that accepted fewer inputs than this has hardly been explored.
+const ENOUGH_ACCEPTED: usize = 100;
+
+/// What has become of a function's inputs.
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    /// How many it was called on, in every profile that they were for.
+    pub inputs: usize,
+    /// How many of those the contract profile took with no abort, status or harm.
+    pub accepted: usize,
+    /// How many seemed to do harm among others, and did none alone.
+    pub unconfirmed: usize,
+    /// The smallest input for each harm.
+    pub discoveries: BTreeMap<Harm, Discovery>,
+    /// The first stack that it accepted.
+    pub example: Option<Packet>,
+}
+
+impl Progress {
+    /// Whether so few inputs were accepted that finding nothing means nothing.
+    pub fn is_hardly_explored(&self) -> bool {
+        self.accepted < ENOUGH_ACCEPTED
+    }
+
+    /// Adds what another campaign on the same function found.
+    pub fn merge(&mut self, other: Self) {
+        self.inputs += other.inputs;
+        self.accepted += other.accepted;
+        self.unconfirmed += other.unconfirmed;
+        self.example = self.example.take().or(other.example);
+        other.discoveries.into_values().for_each(|discovery| self.add(discovery));
+    }
+
+    fn add(&mut self, new: Discovery) {
+        let rank = |each: &Discovery| (each.is_short_of_room, each.stack.to_string().len());
+        if self.discoveries.get(&new.harm).is_none_or(|old| rank(&new) < rank(old)) {
+            self.discoveries.insert(new.harm, new);
+        }
+    }
+}
+
+/// The state of the search. With no deadline, a seed always leads to the same discoveries.
+pub struct Campaign {
+    /// What it has done so far.
+    pub progress: Progress,
+    /// `None` until the first round has found out.
+    pub ground: Option<Ground>,
+    takes_a_vm: bool,
+    generator: Generator,
+    corpus: Corpus,
+    /// Accepted inputs with little room, for the next round.
+    cramped: Vec<Input>,
+    /// The harms, with and without room, that need no more suspects.
+    settled: BTreeSet<(Harm, bool)>,
+    round_len: usize,
+    spent: usize,
+}
+
+impl Campaign {
+    /// Unless the function is known to take a VM, its own behaviour decides.
+    pub fn new(seed: u64, takes_a_vm: bool) -> Self {
+        Self {
+            progress: Progress::default(),
+            ground: None,
+            takes_a_vm,
+            generator: Generator::new(seed, true),
+            corpus: Corpus::default(),
+            cramped: Vec::new(),
+            settled: BTreeSet::new(),
+            round_len: FIRST_ROUND,
+            spent: 0,
+        }
+    }
+
+    /// How much of a count of inputs it has used.
+    pub fn spent(&self) -> usize {
+        self.spent
+    }
+
+    /// One round of at most `most` inputs. It is cut short at `deadline`, or when `is_interrupted`.
+    ///
+    /// # Errors
+    ///
+    /// The function could not be called.
+    pub fn advance(
+        &mut self,
+        target: &dyn Target,
+        most: usize,
+        deadline: Option<Instant>,
+        is_interrupted: &dyn Fn() -> bool,
+    ) -> Result<(), String> {
+        let is_time =
+            || is_interrupted() || deadline.is_some_and(|deadline| Instant::now() > deadline);
+        let ground = match self.ground {
+            Some(ground) => ground,
+            None => find_ground(target, self.takes_a_vm, is_interrupted)?,
+        };
+        self.ground = Some(ground);
+        let inputs = self.next_inputs(self.round_len.min(most));
+        let until = Until { harms: None, edits_register: false, is_time: &is_time };
+        let answers = screen_all(target, 0, ground, inputs.iter(), until)?;
+
+        // Each is an input's index, the profile and the harm.
+        let mut suspects: Vec<_> = harms(answers.iter().enumerate(), 0)
+            .filter(|&(.., harm)| harm != Harm::Aborts)
+            .collect();
+        let mut done = answers.len();
+        for profile in 1..target.layouts().len() {
+            let is_sound = |&index: &usize| {
+                matches!(answers[index], Answer::Accepted { .. } | Answer::Declined)
+            };
+            let sound: Vec<_> = (0..done).filter(is_sound).collect();
+            let answers = screen_all(
+                target,
+                profile,
+                ground,
+                sound.iter().map(|&index| &inputs[index]),
+                until,
+            )?;
+            done = sound.get(answers.len()).copied().unwrap_or(done);
+            suspects.extend(harms(sound.into_iter().zip(&answers), profile));
+        }
+
+        for (input, answer) in inputs.iter().zip(&answers).take(done) {
+            self.learn(input, *answer, ground);
+        }
+        let hangs = suspects.iter().filter(|&&(.., harm)| harm == Harm::Hangs).count();
+        self.spent += done.max(1) + hangs * COST_OF_A_HANG;
+        self.round_len = (2 * done).clamp(FIRST_ROUND, MAX_SERIES_LEN);
+
+        // One suspect a round for each harm, so that a function that keeps state wastes little time.
+        let mut tried = BTreeSet::new();
+        for (index, profile, harm) in suspects {
+            let key = (harm, inputs[index].spare.is_some());
+            if self.settled.contains(&key)
+                || self.settled.contains(&(harm, false))
+                || !tried.insert(key)
+            {
+                continue;
+            }
+            match (Suspect { target, ground, profile, harm })
+                .pursue(&inputs[index], is_interrupted)?
+            {
+                Some(discovery) => {
+                    self.settled.extend([key, (harm, discovery.is_short_of_room)]);
+                    self.progress.add(discovery);
+                }
+                // A call that was only slow is no sign of state.
+                None => self.progress.unconfirmed += usize::from(harm != Harm::Hangs),
+            }
+        }
+        Ok(())
+    }
+
+    fn next_inputs(&mut self, count: usize) -> Vec<Input> {
+        let mut inputs = std::mem::take(&mut self.cramped);
+        inputs.truncate(count / 3);
+        while inputs.len() < count {
+            let generator = &mut self.generator;
+            let parent = (generator.below(4) > 0).then(|| self.corpus.pick(generator)).flatten();
+            let stack = match parent.cloned() {
+                Some(mut stack) => {
+                    (0..=generator.below(3) / 2).for_each(|_| generator.mutate(&mut stack));
+                    stack
+                }
+                None => generator.stack(),
+            };
+            inputs.push(Input {
+                stack: Arc::new(stack),
+                spare: None,
+                guards_start: generator.below(4) == 0,
+            });
+        }
+        inputs
+    }
+
+    fn learn(&mut self, input: &Input, answer: Answer, ground: Ground) {
+        self.progress.inputs += usize::from(answer != Answer::Unfit);
+        let Answer::Accepted { has_changed, growth } = answer else { return };
+        self.progress.accepted += 1;
+        if input.spare.is_some() {
+            return;
+        }
+        self.progress.example.get_or_insert_with(|| Packet::clone(&input.stack));
+        self.corpus.learn(&input.stack, has_changed);
+        if ground == Ground::Context && self.generator.below(if has_changed { 1 } else { 4 }) == 0 {
+            // Barely enough, a word less, none, and a little more, which scratch work may outgrow.
+            let (needed, some) = (usize::from(growth), 4 * self.generator.below(8));
+            let spare =
+                [needed, needed.saturating_sub(4), 0, needed + some][self.generator.below(4)];
+            self.cramped.push(Input {
+                stack: input.stack.clone(),
+                spare: Some(spare),
+                guards_start: false,
+            });
+        }
+    }
+}
+
+fn harms<'a>(
+    answers: impl Iterator<Item = (usize, &'a Answer)>,
+    profile: usize,
+) -> impl Iterator<Item = (usize, usize, Harm)> {
+    answers.filter_map(move |(index, answer)| match answer {
+        Answer::Harmed(harm) => Some((index, profile, *harm)),
+        _ => None,
+    })
+}
+
+impl std::fmt::Debug for Campaign {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Campaign").field("progress", &self.progress).finish_non_exhaustive()
+    }
+}

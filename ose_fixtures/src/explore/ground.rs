@@ -1,0 +1,64 @@
+use ose_ctosc::ImageBuilder;
+use ose_layout::Layout;
+use serde::{Deserialize, Serialize};
+
+use crate::failure::{Failure, Problem};
+use crate::place::Place;
+use crate::subject::Subject;
+
+const STACK_REGISTER: &str = "stack";
+
+/// Where a generated stack is put.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ground {
+    /// In the working bundle of a new context.
+    Context,
+    /// In a new VM, in the register with this index.
+    Vm(usize),
+}
+
+impl Ground {
+    /// The register `stack` of a VM, or else its first.
+    pub fn vm(layout: &Layout) -> Self {
+        Self::Vm(layout.registers().position(|name| name == STACK_REGISTER).unwrap_or(0))
+    }
+
+    /// A new image, with `space` bytes free in the context or in each register.
+    ///
+    /// # Errors
+    ///
+    /// The layout has no such image.
+    pub fn new_subject(self, layout: &Layout, space: Option<usize>) -> Result<Subject, Failure> {
+        let builder = match self {
+            Self::Context => {
+                space.into_iter().fold(ImageBuilder::context(layout), ImageBuilder::free_space)
+            }
+            Self::Vm(_) => {
+                space.into_iter().fold(ImageBuilder::vm(layout), ImageBuilder::register_size)
+            }
+        };
+        Ok(Subject::image(
+            builder.build().map_err(|error| Problem::new(error.to_string()))?,
+            layout,
+        ))
+    }
+
+    /// The place of the stack.
+    pub fn stack(self, layout: &Layout) -> Place {
+        match self {
+            Self::Context => Place::WorkingBundle,
+            Self::Vm(index) => {
+                Place::Register(layout.registers().nth(index).unwrap_or(STACK_REGISTER).into())
+            }
+        }
+    }
+
+    /// What is the function's own.
+    pub fn may_change(self, layout: &Layout) -> Vec<Place> {
+        let own = match self {
+            Self::Context => vec![Place::WorkingBundle],
+            Self::Vm(_) => layout.registers().map(|name| Place::Register(name.into())).collect(),
+        };
+        own.into_iter().chain([Place::Status]).collect()
+    }
+}

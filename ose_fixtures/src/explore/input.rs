@@ -1,0 +1,89 @@
+//! One input, and a list of them on its way through the profiles.
+
+use std::sync::Arc;
+
+use ose_ctosc::Packet;
+use ose_ctosc::internal::Encoder;
+
+use super::screen::{Answer, Batch, Entry};
+use super::{Ground, Target};
+use crate::harm::Harm;
+use crate::subject::PortableLayout;
+
+/// The marker and the time tag, which an empty context holds already.
+const EMPTY_BUNDLE_LEN: usize = 16;
+
+/// The free space of a new context or register, unless a case says otherwise.
+const USUAL_SPACE: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub(super) struct Input {
+    pub stack: Arc<Packet>,
+    /// The free space that the stack leaves. `None` for plenty.
+    pub spare: Option<usize>,
+    /// The guard is flush with the image's start, and not its end.
+    pub guards_start: bool,
+}
+
+impl Input {
+    /// The free space of the empty context, for a stack of `len` bytes. `None` for the usual.
+    pub fn space(&self, len: usize, ground: Ground) -> Option<usize> {
+        let contents = len.saturating_sub(EMPTY_BUNDLE_LEN);
+        // Plenty is room for three more copies. A register's size may be fixed, so it stays.
+        let plenty =
+            Some((4 * contents).next_power_of_two()).filter(|&plenty| plenty > USUAL_SPACE);
+        self.spare.map(|spare| contents + spare).or(plenty).filter(|_| ground == Ground::Context)
+    }
+}
+
+/// When to stop screening a list of inputs before its end. A hang always does.
+#[derive(Clone, Copy)]
+pub(super) struct Until<'a> {
+    /// This many inputs have shown this harm, or with `None` any harm but an abort.
+    pub harms: Option<(usize, Option<Harm>)>,
+    /// One has given `Answer::EditedRegister`, which is no answer without this.
+    pub edits_register: bool,
+    /// It is asked after each child.
+    pub is_time: &'a dyn Fn() -> bool,
+}
+
+/// The answer to each of `inputs`, as far as it got.
+pub(super) fn screen_all<'i>(
+    target: &dyn Target,
+    profile: usize,
+    ground: Ground,
+    inputs: impl Iterator<Item = &'i Input>,
+    until: Until<'_>,
+) -> Result<Vec<Answer>, String> {
+    let (mut encoder, mut entries) = (Encoder::default(), Vec::new());
+    for input in inputs {
+        let start = encoder.bytes.len();
+        encoder.append(&input.stack).map_err(|error| error.to_string())?;
+        let space = input.space(encoder.bytes.len() - start, ground);
+        entries.push(Entry {
+            stack: start..encoder.bytes.len(),
+            space,
+            guards_start: input.guards_start,
+        });
+    }
+    let (count, mut answers) = (entries.len(), Vec::new());
+    let mut batch = Batch {
+        layout: PortableLayout(target.layouts()[profile].clone()),
+        tolerance: target.tolerance().clone(),
+        ground,
+        stacks: encoder.bytes.into(),
+        entries,
+        stop_after: until.harms,
+        stops_at_an_edit: until.edits_register,
+    };
+    while answers.len() < count {
+        let screening = target.screen(profile, &batch)?;
+        batch.entries.drain(..screening.answers.len());
+        batch.stop_after = screening.stop_after;
+        answers.extend(screening.answers);
+        if screening.has_stopped || (until.is_time)() {
+            break;
+        }
+    }
+    Ok(answers)
+}

@@ -1,0 +1,75 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::ending::Ending;
+
+/// A way for a call to fail whatever is expected of it. The worst comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Harm {
+    /// It wrote outside its memory.
+    WritesOutside,
+    /// It read outside its memory, or the platform does not say which.
+    ReadsOutside,
+    /// A signal killed it, or it panicked.
+    Crashes,
+    /// A sanitizer reported an error.
+    Sanitizer,
+    /// It did not return in time.
+    Hangs,
+    /// It called `exit`.
+    Exits,
+    /// It aborted.
+    Aborts,
+    /// It left the image invalid.
+    InvalidImage,
+    /// It changed what was not its to change.
+    TouchesMore,
+}
+
+impl Harm {
+    pub(crate) fn of<T>(ending: &Ending<T>, is_sanitizer_report: bool) -> Option<Self> {
+        Some(match ending {
+            Ending::Returned(_) | Ending::NotRun(_) => return None,
+            _ if is_sanitizer_report => Self::Sanitizer,
+            Ending::OutOfBounds(access) if access.is_write == Some(true) => Self::WritesOutside,
+            Ending::OutOfBounds(_) => Self::ReadsOutside,
+            Ending::Panicked(_) | Ending::Signalled(_) => Self::Crashes,
+            Ending::TimedOut(_) => Self::Hangs,
+            Ending::Exited(_) => Self::Exits,
+            Ending::Aborted => Self::Aborts,
+        })
+    }
+
+    /// Its name in JSON, which never changes.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::WritesOutside => "writes-outside",
+            Self::ReadsOutside => "reads-outside",
+            Self::Crashes => "crash",
+            Self::Sanitizer => "sanitizer",
+            Self::Hangs => "hang",
+            Self::Exits => "exit",
+            Self::Aborts => "abort",
+            Self::InvalidImage => "invalid-image",
+            Self::TouchesMore => "touches-more",
+        }
+    }
+}
+
+/// What the function does, as the rest of a sentence.
+impl fmt::Display for Harm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::WritesOutside => "writes outside the image",
+            Self::ReadsOutside => "reads outside the image",
+            Self::Crashes => "crashes",
+            Self::Sanitizer => "draws a sanitizer's report",
+            Self::Hangs => "hangs",
+            Self::Exits => "calls exit",
+            Self::Aborts => "aborts",
+            Self::InvalidImage => "leaves the image invalid",
+            Self::TouchesMore => "changes what is not its own",
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! The system's C compiler: `$CC`, or else `cc`.
+
+use std::ffi::{OsStr, OsString};
+use std::io::ErrorKind;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+use std::{env, fs};
+
+use super::ObjectFile;
+use crate::Error;
+
+/// A compiler that takes GCC's flags, with the arguments that every call gets.
+#[derive(Clone, Debug)]
+pub struct Compiler {
+    /// The command.
+    pub program: OsString,
+    /// Its arguments.
+    pub args: Vec<OsString>,
+}
+
+impl Compiler {
+    /// `$CC`, split as a shell would, or else `cc`.
+    pub fn from_env() -> Result<Self, Error> {
+        let cc = env::var_os("CC").unwrap_or_default();
+        let cc = cc.to_string_lossy();
+        let words =
+            shlex::split(&cc).ok_or_else(|| Error::new(format!("$CC has an open quote: {cc}")))?;
+        let mut words = words.into_iter().map(OsString::from);
+        Ok(Self { program: words.next().unwrap_or_else(|| "cc".into()), args: words.collect() })
+    }
+
+    /// This compiler with more arguments.
+    #[must_use]
+    pub fn with(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        let mut compiler = self.clone();
+        compiler.args.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
+        compiler
+    }
+
+    /// Runs it and returns its standard output. `subject` names what is compiled, for the error.
+    pub fn run(&self, subject: &str) -> Result<Vec<u8>, Error> {
+        self.output(subject).map(|output| output.stdout)
+    }
+
+    /// The same, with its standard error too.
+    pub fn output(&self, subject: &str) -> Result<Output, Error> {
+        let program = self.program.display();
+        let output = Command::new(&self.program).args(&self.args).stdin(Stdio::null()).output();
+        let output = output.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Error::new(format!(
+                "the C compiler `{program}` was not found; install one, or name it in $CC"
+            )),
+            _ => Error::new(format!("cannot run the C compiler `{program}`: {error}")),
+        })?;
+        if output.status.success() {
+            return Ok(output);
+        }
+        let diagnostics = String::from_utf8_lossy(&output.stderr);
+        let message =
+            format!("cannot compile {subject} (`{program}`, {}):\n{diagnostics}", output.status);
+        Err(Error::new(message.trim_end()))
+    }
+
+    /// `source` with its macros expanded and its files included.
+    pub fn preprocess(&self, source: &str, subject: &str) -> Result<String, Error> {
+        with_file(source, subject, |input| {
+            let output = input.with_extension("i");
+            self.with(["-E", "-P", "-w", "-o"]).with([&output, input]).run(subject)?;
+            Ok(String::from_utf8_lossy(&self.written(&output)?).into_owned())
+        })
+    }
+
+    /// Compiles `source` without linking or running it, so a cross compiler serves too.
+    pub fn compile(&self, source: &str, subject: &str) -> Result<ObjectFile, Error> {
+        with_file(source, subject, |input| {
+            let output = input.with_extension("o");
+            // With LTO the object would hold bitcode instead of data.
+            self.with(["-c", "-w", "-fno-lto", "-fno-common", "-o"])
+                .with([&output, input])
+                .run(subject)?;
+            self.written(&output).map(ObjectFile::new)
+        })
+    }
+
+    fn written(&self, output: &Path) -> Result<Vec<u8>, Error> {
+        fs::read(output).map_err(|error| {
+            Error::new(format!(
+                "the C compiler `{}` wrote no output: {error}",
+                self.program.display()
+            ))
+        })
+    }
+}
+
+/// Runs `work` on a file that holds `source`, in a folder that is then removed.
+fn with_file<T>(
+    source: &str,
+    subject: &str,
+    work: impl FnOnce(&Path) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let scratch =
+        |error| Error::new(format!("cannot use a temporary folder to compile {subject}: {error}"));
+    let dir = tempfile::tempdir().map_err(scratch)?;
+    let input = dir.path().join("probe.c");
+    fs::write(&input, source).map_err(scratch)?;
+    work(&input)
+}

@@ -1,0 +1,222 @@
+//! `explore`: calls the library's functions on generated stacks, and reports what breaks as cases.
+
+mod known;
+mod output;
+mod save;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use glob::Pattern;
+use ose_cases::{Budget, Function, FunctionReport, Standing};
+use signal_hook::consts::SIGINT;
+use toml::Spanned;
+
+use self::known::Known;
+use super::options::Judging;
+use super::running::{OpenProject, progress_line};
+use crate::project::{LayoutOptions, Project, default_threads};
+use crate::report::Verdict;
+
+/// For each function, when neither a count nor a time is given.
+const DEFAULT_INPUTS: usize = 10_000;
+
+const USUAL_CONTRACT: &str = "debug";
+
+#[derive(clap::Args)]
+#[command(mut_arg("strict", |arg| arg.help("Fail on warnings in an image, and on a function that is not known to be clean")))]
+pub(super) struct Args {
+    /// Only the functions whose name matches one of these, where * is any text
+    #[arg(value_name = "PATTERN")]
+    patterns: Vec<Pattern>,
+    /// Stop after this long; the functions share the time
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time: Option<Duration>,
+    /// Inputs for each function [default: 10000, unless --time is given]
+    #[arg(long, value_name = "N")]
+    count: Option<NonZeroUsize>,
+    /// Other inputs; a seed and a count give the same findings on any number of cores
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The profile in which an abort means that a function does not take the input [default: debug]
+    #[arg(long, value_name = "PROFILE")]
+    contract: Option<String>,
+    /// Add the new findings to this case file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// How many functions are explored at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    layout: LayoutOptions,
+    #[command(flatten)]
+    pub judging: Judging,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Duration::try_from_secs_f64(text.parse()?)
+        .ok()
+        .filter(|time| !time.is_zero())
+        .context("expected a number of seconds above 0")
+}
+
+/// All that an exploration has to tell.
+struct Results {
+    functions: Vec<FunctionReport>,
+    known: Known,
+    was_interrupted: bool,
+}
+
+impl Results {
+    /// The findings that no `known failure` case has, the worst first.
+    fn new_findings(&self) -> Vec<(&FunctionReport, &ose_cases::Finding)> {
+        let all = self
+            .functions
+            .iter()
+            .flat_map(|function| function.findings.iter().map(move |finding| (function, finding)));
+        let mut new: Vec<_> = all
+            .filter(|(function, finding)| !self.known.has(&function.name, finding.harm))
+            .collect();
+        new.sort_by_key(|(_, finding)| finding.harm);
+        new
+    }
+
+    /// The functions of which it cannot be said that they have no other fault.
+    fn doubtful(&self) -> impl Iterator<Item = &FunctionReport> {
+        self.functions.iter().filter(|function| {
+            function.findings.is_empty() && !matches!(function.standing, Standing::Explored)
+        })
+    }
+
+    fn verdict(&self, is_strict: bool) -> Verdict {
+        let was_not_called =
+            |function: &FunctionReport| matches!(function.standing, Standing::NotCalled(_));
+        match self.doubtful().count() {
+            _ if !self.new_findings().is_empty() => Verdict::Fail,
+            doubtful
+                if doubtful == self.functions.len()
+                    || self.functions.iter().any(was_not_called) =>
+            {
+                Verdict::Unable
+            }
+            doubtful => Verdict::of(doubtful == 0 || !is_strict),
+        }
+    }
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let open = OpenProject::new(&args.layout, &args.judging)?;
+    open.require_layout("`explore`")?;
+    let OpenProject { project, choice, layout } = &open;
+    let threads = args.jobs.map_or_else(default_threads, usize::from);
+    let profiles = project.profiles(
+        &contract_first(project.profile_names()?, args.contract.as_deref())?,
+        choice,
+        threads,
+    )?;
+    let saved = args
+        .save
+        .as_ref()
+        .map(|path| save::Target::open(path, project, layout.as_ref()))
+        .transpose()?;
+    let (findings, settings) = open.check_fixtures(&args.judging)?;
+    if !findings.is_ok() {
+        return findings.print(&args.judging.reporting);
+    }
+
+    let progress = progress_line(true);
+    let show_progress = |message| progress.set_message(message);
+    let library = project.open_library(layout.as_ref(), threads, &show_progress)?;
+    let functions =
+        select(ose_cases::functions_to_explore(&library, &profiles)?, &args.patterns, project)?;
+    let known = Known::find(
+        &library,
+        &profiles,
+        &project.case_files_if_any(layout.as_ref())?,
+        &functions,
+        &settings,
+    )?;
+
+    // A second SIGINT does no more than the first, since `timeout` sends two at once.
+    let interrupted = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register(SIGINT, interrupted.clone())?;
+    let is_interrupted = || interrupted.load(Ordering::Relaxed);
+    let inputs = args.count.map(usize::from).or(args.time.is_none().then_some(DEFAULT_INPUTS));
+    let budget =
+        Budget { seed: args.seed, inputs, time: args.time, is_interrupted: &is_interrupted };
+    let functions =
+        ose_cases::explore(&library, &profiles, &functions, &settings.tolerance, &budget)?;
+    progress.finish_and_clear();
+
+    let results = Results { functions, known, was_interrupted: is_interrupted() };
+    // Saved first, so that a closed pipe loses nothing; reported last, so that a full disk hides nothing.
+    let written = saved.map(|target| target.add(&results)).transpose();
+    let verdict = results.verdict(args.judging.strict);
+    output::print(
+        args,
+        &results,
+        verdict,
+        project,
+        written.as_ref().ok().copied().flatten().unwrap_or(0),
+    )?;
+    written.map(|_| verdict)
+}
+
+/// `names` with the contract profile in front.
+fn contract_first(mut names: Vec<String>, named: Option<&str>) -> Result<Vec<String>> {
+    let only = (names.len() == 1 && named.is_none()).then_some(0);
+    let Some(index) =
+        only.or_else(|| names.iter().position(|name| name == named.unwrap_or(USUAL_CONTRACT)))
+    else {
+        let wanted = named.unwrap_or(USUAL_CONTRACT);
+        bail!(
+            "there is no profile {wanted:?}; name the one whose assertions are the contract with `--contract`: {}",
+            names.join(", ")
+        );
+    };
+    names[..=index].rotate_right(1);
+    Ok(names)
+}
+
+fn select(names: Vec<String>, patterns: &[Pattern], project: &Project) -> Result<Vec<Function>> {
+    let compile = |texts: &[Spanned<String>]| {
+        let pattern = |text: &Spanned<String>| {
+            Pattern::new(text.get_ref()).map_err(|error| project.error_at(text.span(), error.msg))
+        };
+        texts.iter().map(pattern).collect::<Result<Vec<_>>>()
+    };
+    let (excluded, on_vm) =
+        (compile(&project.manifest.explore.exclude)?, compile(&project.manifest.explore.vm)?);
+    let matches =
+        |patterns: &[Pattern], name: &str| patterns.iter().any(|pattern| pattern.matches(name));
+    ensure!(
+        !names.is_empty(),
+        "the library's `headers` declare no function `void f(ose_bundle)` that it defines"
+    );
+    if let Some(idle) =
+        patterns.iter().find(|pattern| !names.iter().any(|name| pattern.matches(name)))
+    {
+        bail!(
+            "{:?} matches no function `void f(ose_bundle)` that the library defines and its `headers` declare",
+            idle.as_str()
+        );
+    }
+
+    // A function that is named in full is explored even if the manifest leaves it out.
+    let is_named = |name: &str| patterns.iter().any(|pattern| pattern.as_str() == name);
+    let is_wanted = |name: &String| {
+        is_named(name)
+            || ((patterns.is_empty() || matches(patterns, name)) && !matches(&excluded, name))
+    };
+    let functions: Vec<_> = names
+        .into_iter()
+        .filter(is_wanted)
+        .map(|name| Function { takes_a_vm: matches(&on_vm, &name), name })
+        .collect();
+    ensure!(!functions.is_empty(), "`exclude` under [explore] leaves no function to explore");
+    Ok(functions)
+}

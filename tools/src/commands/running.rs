@@ -1,0 +1,78 @@
+//! What `test` and `explore` share: a project whose fixtures are in step, and a progress line.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use ose_cases::{FixtureImage, RunSettings};
+use ose_fixtures::internal::Tolerance;
+use ose_layout::Layout;
+
+use super::options::Judging;
+use crate::input;
+use crate::project::{Audit, LayoutChoice, LayoutOptions, Project};
+use crate::report::Findings;
+
+pub(super) struct OpenProject {
+    pub project: Project,
+    pub choice: LayoutChoice,
+    /// With only the flags under `[headers]`, as `check` has them.
+    pub layout: Option<Layout>,
+}
+
+impl OpenProject {
+    pub fn new(options: &LayoutOptions, judging: &Judging) -> Result<Self> {
+        let project = Project::open(options.manifest.as_deref())?;
+        let choice = LayoutChoice::new(options, Some(&project))?.allowing(&judging.allow);
+        project.library_section()?;
+        let layout = (choice.is_named() || !project.manifest.fixtures.is_empty())
+            .then(|| choice.layout())
+            .transpose()?;
+        Ok(Self { project, choice, layout })
+    }
+
+    pub fn require_layout(&self, job: &str) -> Result<()> {
+        ensure!(
+            self.layout.is_some(),
+            "{job} is for functions on libose's images, and the manifest has no [headers]; write `any` cases instead"
+        );
+        Ok(())
+    }
+
+    /// Checks the fixtures, and gives the usual settings for running cases on them.
+    pub fn check_fixtures(&self, judging: &Judging) -> Result<(Findings, RunSettings)> {
+        let Self { project, choice, layout } = self;
+        let mut findings = Findings::new(&choice.allowed, judging.strict);
+        let mut images = match layout {
+            Some(layout) => Audit { project, choice, layout, findings: &mut findings }.check()?,
+            None => BTreeMap::new(),
+        };
+        let with_image = project.manifest.fixtures.iter().filter_map(|fixture| {
+            let (name, bytes) = images.remove_entry(fixture.name().as_str())?;
+            Some((name, FixtureImage { bytes, allowed: fixture.allow.clone() }))
+        });
+        let settings = RunSettings {
+            step: project.library_section()?.step.as_ref().map(|step| project.code(step)),
+            fixtures: with_image.collect(),
+            read_image: |path| input::read(path, None, &[]),
+            tolerance: Tolerance { allowed: choice.allowed.clone(), is_strict: judging.strict },
+            in_process: false,
+            seed: 0,
+            draws: None,
+            notes_entries: false,
+        };
+        Ok((findings, settings))
+    }
+}
+
+/// It draws nothing unless standard error is a terminal, and is gone when it is dropped.
+pub(super) fn progress_line(is_wanted: bool) -> ProgressBar {
+    let bar = if is_wanted { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
+    if !bar.is_hidden() {
+        let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
+        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        bar.enable_steady_tick(Duration::from_millis(120));
+    }
+    bar.with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,47 @@
+//! What `emit` and `encode` share: bytes to a file or to standard output, as they are or as an array.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use crate::files;
+use crate::literal::{Format, Literal, Name, ensure_replaceable};
+use crate::report::{self, Verdict, hex_view};
+
+#[derive(clap::Args)]
+pub(super) struct Writing {
+    /// What to write [default: by the output's extension, or else bin]
+    #[arg(long, ignore_case = true)]
+    pub format: Option<Format>,
+    /// The array's name in C or Rust
+    #[arg(long)]
+    pub name: Option<Name>,
+    /// Where to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+pub(super) fn name_or(writing: &Writing, default: &str) -> Result<Name> {
+    writing.name.clone().map_or_else(|| default.parse().map_err(anyhow::Error::msg), Ok)
+}
+
+pub(super) fn write(literal: &Literal<'_>, writing: &Writing) -> Result<Verdict> {
+    let path = writing.output.as_deref().filter(|path| *path != Path::new(files::STANDARD_STREAM));
+    let format = writing.format.or_else(|| Format::of(path?)).unwrap_or(Format::Bin);
+    ensure!(
+        format != Format::C || !literal.bytes.is_empty(),
+        "there are no bytes, and C has no empty array"
+    );
+    match path {
+        Some(path) => {
+            ensure_replaceable(path).and_then(|()| files::write(path, &literal.render(format)))?
+        }
+        // Raw bytes would be control characters there.
+        None if format == Format::Bin && std::io::stdout().is_terminal() => {
+            report::data(|out| write!(out, "{}", hex_view(&[], |sink| literal.regions(sink))))?
+        }
+        None => report::data(|out| out.write_all(&literal.render(format)))?,
+    }
+    Ok(Verdict::Pass)
+}

@@ -1,0 +1,207 @@
+//! A project's `[library]`, as the plain settings that `ose_cases` takes.
+
+use std::ffi::OsString;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use ose_cases::{CaseFile, Library, LibrarySettings, Profile, Source, Vocabulary, parallel};
+use ose_layout::Layout;
+use toml::Spanned;
+
+use super::manifest::{self, LibrarySection};
+use super::{LayoutChoice, Project};
+use crate::files;
+use crate::limits::MAX_NOTATION_LEN;
+use crate::report::{self, CYAN};
+
+/// As the first argument, it makes the command a worker of `ose_cases`.
+pub(crate) const WORKER_FLAG: &str = "--internal-worker";
+
+const CACHE_FOLDER: &str = ".ose-verify";
+const DEFAULT_PROFILE: &str = "default";
+
+pub(crate) fn default_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+impl Project {
+    pub fn library_section(&self) -> Result<&LibrarySection> {
+        let advice = || {
+            format!(
+                "{} has no [library]; add one with the library's `sources` and its `cases`",
+                self.label()
+            )
+        };
+        self.manifest.library.as_ref().with_context(advice)
+    }
+
+    /// `layout` names the headers for a manifest that does not.
+    pub fn open_library<'p>(
+        &self,
+        layout: Option<&Layout>,
+        threads: usize,
+        progress: &'p (dyn Fn(String) + Sync),
+    ) -> Result<Library<'p>> {
+        let section = self.library_section()?;
+        let settings = LibrarySettings {
+            sources: self.glob(&section.sources)?,
+            headers: self.case_headers(section, layout)?,
+            libs: section.libs.iter().map(|lib| self.linker_argument(lib)).collect(),
+            cache: self.resolve(CACHE_FOLDER),
+            worker: vec![std::env::current_exe()?.into(), WORKER_FLAG.into()],
+            threads,
+        };
+        Library::open(settings, progress, || {
+            report::status(
+                CYAN,
+                "note:",
+                "waiting for another ose-verify to finish with this project",
+            )
+        })
+    }
+
+    /// In the order in which they sort.
+    pub fn profile_names(&self) -> Result<Vec<String>> {
+        let named: Vec<_> =
+            self.library_section()?.profiles.keys().map(ToString::to_string).collect();
+        Ok(if named.is_empty() { vec![DEFAULT_PROFILE.into()] } else { named })
+    }
+
+    /// The profiles of these names, each with the layout that its flags make.
+    pub fn profiles(
+        &self,
+        names: &[String],
+        choice: &LayoutChoice,
+        threads: usize,
+    ) -> Result<Vec<Profile>> {
+        let (section, known) = (self.library_section()?, self.profile_names()?);
+        if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
+            bail!("there is no profile {unknown:?}; the manifest has {}", known.join(", "));
+        }
+        let profile = |name: &String| {
+            let own = section
+                .profiles
+                .iter()
+                .find(|(each, _)| each.as_str() == name)
+                .map(|(_, own)| own.clone());
+            let manifest::Profile { defines, cflags } = own.unwrap_or_default();
+            let defines = defines.iter().map(|define| format!("-D{define}").into());
+            let flags: Vec<_> = defines
+                .chain(section.cflags.iter().chain(&cflags).map(|flag| self.resolve_flag(flag)))
+                .collect();
+            let layout = choice.is_named().then(|| choice.layout_with(&flags)).transpose()?;
+            anyhow::Ok(Profile {
+                name: name.clone(),
+                compiler: choice.compiler()?.with(flags),
+                layout,
+            })
+        };
+        let mut profiles = Vec::new();
+        parallel::for_each(
+            names,
+            threads,
+            |name| ControlFlow::Continue(profile(name)),
+            |_, profile| {
+                profiles.push(profile);
+                ControlFlow::Continue(())
+            },
+        );
+        profiles.into_iter().collect()
+    }
+
+    pub fn case_files(&self, layout: Option<&Layout>) -> Result<Vec<CaseFile>> {
+        self.glob(&self.library_section()?.cases)?
+            .iter()
+            .map(|path| self.case_file(path, layout))
+            .collect()
+    }
+
+    /// The same, where a pattern need not match yet.
+    pub fn case_files_if_any(&self, layout: Option<&Layout>) -> Result<Vec<CaseFile>> {
+        let has_match = |pattern: &&Spanned<String>| {
+            files::glob(&self.resolve(""), pattern.get_ref())
+                .map_or(true, |mut paths| paths.next().is_some())
+        };
+        let patterns: Vec<_> =
+            self.library_section()?.cases.iter().filter(has_match).cloned().collect();
+        self.glob(&patterns)?.iter().map(|path| self.case_file(path, layout)).collect()
+    }
+
+    pub fn case_file(&self, path: &Path, layout: Option<&Layout>) -> Result<CaseFile> {
+        let vocabulary = Vocabulary {
+            profiles: self.profile_names()?,
+            registers: layout.map(|layout| layout.registers().map(String::from).collect()),
+            fixtures: self
+                .manifest
+                .fixtures
+                .iter()
+                .map(|fixture| fixture.name().to_string())
+                .collect(),
+        };
+        Ok(CaseFile::parse(
+            Source { path: path.into(), text: files::read_text(path, MAX_NOTATION_LEN)? },
+            &vocabulary,
+        )?)
+    }
+
+    fn case_headers(
+        &self,
+        section: &LibrarySection,
+        layout: Option<&Layout>,
+    ) -> Result<Vec<String>> {
+        let Some(headers) = &section.headers else {
+            let declaration = layout.map(Layout::declaration);
+            return Ok(declaration
+                .iter()
+                .flat_map(|each| [each.context.header.clone(), each.vm.header.clone()])
+                .collect());
+        };
+        match headers.iter().find(|header| {
+            header.get_ref().contains(|character: char| character == '"' || character.is_control())
+        }) {
+            Some(header) => Err(self.error_at(
+                header.span(),
+                "`#include` cannot name a file with a quote or a control character",
+            )),
+            None => Ok(headers.iter().map(|header| header.get_ref().clone()).collect()),
+        }
+    }
+
+    /// A name is for `-l`, and anything with a folder or an extension is a file.
+    fn linker_argument(&self, lib: &str) -> OsString {
+        let is_known = |extension: &std::ffi::OsStr| {
+            ["a", "o", "so", "dylib"].iter().any(|known| extension == *known)
+        };
+        match Path::new(lib) {
+            _ if lib.starts_with('-') => self.resolve_flag(lib),
+            path if lib.contains('/') || path.extension().is_some_and(is_known) => {
+                Path::new(".").join(self.resolve(path)).into()
+            }
+            _ => format!("-l{lib}").into(),
+        }
+    }
+
+    /// The path in `-IDIR`, `-LDIR` or `@FILE` counts from the manifest, as every other does.
+    fn resolve_flag(&self, flag: &str) -> OsString {
+        let resolved = ["-I", "-L", "@"].into_iter().find_map(|option| {
+            let path = flag.strip_prefix(option).filter(|path| !path.is_empty())?;
+            Some(OsString::from_iter([option.as_ref(), self.resolve(path).as_os_str()]))
+        });
+        resolved.unwrap_or_else(|| flag.into())
+    }
+
+    /// Has the library, in its first profile, write an image of `len` bytes.
+    pub(super) fn capture(
+        &self,
+        choice: &LayoutChoice,
+        name: &str,
+        code: ose_cases::Code,
+        len: usize,
+    ) -> Result<Vec<u8>> {
+        let names = self.profile_names().with_context(|| format!("cannot capture {name}"))?;
+        let profile = self.profiles(&names[..1], choice, 1)?.remove(0);
+        let library = self.open_library(profile.layout.as_ref(), default_threads(), &drop)?;
+        ose_cases::capture(&library, &profile, name, code, len)
+    }
+}

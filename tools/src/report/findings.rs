@@ -1,0 +1,150 @@
+//! The findings of one command, as text, JSON or annotations.
+
+use anyhow::Result;
+use ose_validate::{Finding, Report, Rule, Severity};
+use serde_json::{Map, Value, json};
+
+use super::{Annotation, CYAN, Count, Printable, Reporting, Verdict, data, say};
+use crate::limits::MAX_SHOWN;
+
+const JSON_VERSION: u32 = 1;
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    files: Vec<InFile>,
+    allowed: Vec<Rule>,
+    is_strict: bool,
+    members: Map<String, Value>,
+}
+
+struct InFile {
+    file: String,
+    report: Report,
+    /// Printed once for all the files that share it.
+    remedy: Option<String>,
+}
+
+impl Findings {
+    pub fn new(allowed: &[Rule], is_strict: bool) -> Self {
+        Self { allowed: allowed.into(), is_strict, ..Self::default() }
+    }
+
+    /// Adds a member to the JSON object.
+    pub fn attach(&mut self, name: &str, value: Value) -> &Self {
+        self.members.insert(name.into(), value);
+        self
+    }
+
+    pub fn add(&mut self, file: impl Into<String>, report: Report) {
+        self.push(file.into(), report, None);
+    }
+
+    pub fn add_with_remedy(
+        &mut self,
+        file: impl Into<String>,
+        report: Report,
+        remedy: impl Into<String>,
+    ) {
+        self.push(file.into(), report, Some(remedy.into()));
+    }
+
+    fn push(&mut self, file: String, report: Report, remedy: Option<String>) {
+        let report = report.allow_all(&self.allowed);
+        if !report.is_clean() {
+            self.files.push(InFile { file, remedy: remedy.filter(|_| !report.is_ok()), report });
+        }
+    }
+
+    fn count(&self, severity: Severity) -> usize {
+        self.files.iter().map(|file| file.report.count(severity)).sum()
+    }
+
+    pub fn is_ok(&self) -> bool {
+        self.count(Severity::Error) == 0 && !(self.is_strict && self.count(Severity::Warning) > 0)
+    }
+
+    /// Prints them, and `success` if they let the command pass.
+    pub fn conclude(
+        &self,
+        reporting: &Reporting,
+        success: impl std::fmt::Display,
+    ) -> Result<Verdict> {
+        let verdict = self.print(reporting)?;
+        if verdict == Verdict::Pass && !reporting.json {
+            let warnings = self.count(Severity::Warning);
+            let warnings = if warnings > 0 {
+                format!(", with {}", Count(warnings, "warning"))
+            } else {
+                String::new()
+            };
+            super::status(super::GREEN, "ok:", format_args!("{success}{warnings}"));
+        }
+        Ok(verdict)
+    }
+
+    pub fn print(&self, reporting: &Reporting) -> Result<Verdict> {
+        if reporting.json {
+            self.print_json(self.is_ok())?;
+        } else {
+            self.print_text();
+        }
+        for (file, finding) in self.shown().filter(|_| reporting.github) {
+            Annotation::of(&file.file, finding, file.remedy.as_deref()).print()?;
+        }
+        Ok(Verdict::of(self.is_ok()))
+    }
+
+    fn print_text(&self) {
+        for InFile { file, report, .. } in &self.files {
+            say(format_args!("{:#}", report.in_file(file)));
+        }
+        let mut remedies = Vec::new();
+        for remedy in self.files.iter().filter_map(|file| file.remedy.as_deref()) {
+            if !remedies.contains(&remedy) {
+                say(format_args!("{CYAN}help{CYAN:#}: {}\n", Printable(remedy)));
+                remedies.push(remedy);
+            }
+        }
+    }
+
+    fn shown(&self) -> impl Iterator<Item = (&InFile, &Finding)> {
+        self.files.iter().flat_map(|file| {
+            file.report.findings().iter().take(MAX_SHOWN).map(move |finding| (file, finding))
+        })
+    }
+
+    pub fn print_json(&self, is_ok: bool) -> Result<()> {
+        let findings: Vec<_> = self.shown().map(|(file, finding)| file.to_json(finding)).collect();
+        let omitted = self.count(Severity::Error) + self.count(Severity::Warning) - findings.len();
+        let mut object = json!({ "version": JSON_VERSION, "ok": is_ok, "findings": findings, "omitted": omitted });
+        for (name, value) in &self.members {
+            object[name] = value.clone();
+        }
+        // JSON lets DEL and the C1 controls stand in a string, and a terminal obeys them.
+        let mut text = String::new();
+        for character in object.to_string().chars() {
+            match character {
+                '\x7f'..='\u{9f}' => text += &format!("\\u{:04x}", u32::from(character)),
+                _ => text.push(character),
+            }
+        }
+        data(|out| writeln!(out, "{text}"))
+    }
+}
+
+impl InFile {
+    fn to_json(&self, finding: &Finding) -> Value {
+        json!({
+            "rule": finding.rule.id(),
+            "severity": finding.severity.to_string(),
+            "file": self.file,
+            "offset": finding.offset,
+            "path": finding.path,
+            "expected": finding.expected,
+            "found": finding.found,
+            "message": finding.message,
+            "note": finding.note,
+            "help": finding.help.as_ref().or(self.remedy.as_ref()),
+        })
+    }
+}

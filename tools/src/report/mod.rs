@@ -1,0 +1,89 @@
+//! What the commands say: data to standard output, messages to standard error.
+
+mod findings;
+mod github;
+mod source_error;
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+pub(crate) use ose_validate::internal::{Count, Printable, hex_view};
+
+pub(crate) use self::findings::Findings;
+pub(crate) use self::github::Annotation;
+pub(crate) use self::source_error::SourceError;
+
+pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const CYAN: Style = AnsiColor::Cyan.on_default().bold();
+
+#[derive(clap::Args, Clone, Copy, Default)]
+pub(crate) struct Reporting {
+    /// Print one JSON object to standard output, in place of text
+    #[arg(long)]
+    pub json: bool,
+    /// Also print annotations for GitHub Actions
+    #[arg(long, conflicts_with = "json")]
+    pub github: bool,
+}
+
+/// Each is its exit code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[must_use]
+pub(crate) enum Verdict {
+    Pass = 0,
+    Fail = 1,
+    /// The job could not be done.
+    Unable = 2,
+}
+
+impl Verdict {
+    pub fn of(is_ok: bool) -> Self {
+        if is_ok { Self::Pass } else { Self::Fail }
+    }
+}
+
+/// Writes a message. There is nowhere to report that this failed, and it must not change the verdict.
+pub(crate) fn say(message: impl Display) {
+    let _ = anstream::stderr().write_all(github::disarm(&message.to_string()).as_bytes());
+}
+
+/// A line such as `wrote fixtures/vm.bin`.
+pub(crate) fn status(style: Style, word: &str, rest: impl Display) {
+    say(format_args!("{style}{word}{style:#} {}\n", Printable(&rest.to_string())));
+}
+
+/// Writes data, which has no colours.
+pub(crate) fn data(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    write(&mut out)
+        .and_then(|()| out.flush())
+        .map_err(|error| anyhow::Error::new(error).context("cannot write the output"))
+}
+
+/// Writes text to standard output, with its colours only if they are wanted there.
+pub(crate) fn coloured(text: impl Display) -> Result<()> {
+    let mut out = anstream::stdout();
+    let written =
+        out.write_all(github::disarm(&text.to_string()).as_bytes()).and_then(|()| out.flush());
+    written.map_err(|error| anyhow::Error::new(error).context("cannot write the output"))
+}
+
+/// Reports why the job could not be done.
+pub(crate) fn could_not(error: &anyhow::Error, reporting: &Reporting) {
+    let in_case = error.downcast_ref().and_then(SourceError::of_case);
+    let message = in_case.as_ref().map_or_else(|| format!("{error:#}"), SourceError::to_string);
+    match in_case.as_ref().or(error.downcast_ref()) {
+        Some(error) => say(format_args!("{}\n", error.render())),
+        None => status(RED, "error:", &message),
+    }
+    // The message is out; if these fail too there is no more to be done.
+    if reporting.json {
+        let _ = Findings::default().attach("error", message.into()).print_json(false);
+    } else if reporting.github {
+        let _ = Annotation::error("ose-verify", &message).print();
+    }
+}
