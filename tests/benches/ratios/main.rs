@@ -1,16 +1,18 @@
 //! Each figure beside its peer, in one run: `cargo bench --bench ratios [-- SECTION…]`.
 
 mod compiling;
+mod exploring;
 mod measure;
 mod running;
 mod scaling;
 mod validating;
 mod workloads;
 
-const SECTIONS: [(&str, fn()); 4] = [
+const SECTIONS: [(&str, fn()); 5] = [
     ("validating", validating::run),
     ("compiling", compiling::run),
     ("running", running::run),
+    ("exploring", exploring::run),
     ("scaling", scaling::run),
 ];
 

@@ -28,7 +28,7 @@ fn bare_fork() {
     }
 }
 
-fn project(folder: &Path, rest: &str) {
+pub fn project(folder: &Path, rest: &str) {
     let sample = REPOSITORY.join("tests/sample");
     let manifest = format!(
         "version = 1\nheaders.dir = {:?}\n{}",
@@ -88,7 +88,7 @@ fn check() {
     // A stand-in for the compiler keeps the probe, which is its last argument.
     fs::write(
         folder.path().join("keep"),
-        "for probe; do :; done; cp \"$probe\" probe.c; exec cc \"$@\"",
+        "for probe; do :; done; case \" $* \" in *' -c '*) cp \"$probe\" probe.c; esac; exec cc \"$@\"",
     )
     .unwrap();
     succeed(tool(folder.path(), "check").env("CC", "sh keep"));

@@ -1,0 +1,49 @@
+//! Exploring a closure.
+
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
+
+use std::cell::Cell;
+
+use ose_fixtures::{Explorer, Rule, WorkingBundle};
+use ose_verify_tests::sample::*;
+
+fn explorer() -> Explorer {
+    Explorer::context(&LAYOUT).inputs(400)
+}
+
+/// The switch is thrown in the child, so tests on other threads do not see it.
+fn with(fault: Fault, function: unsafe extern "C" fn(*mut u8)) -> impl Fn(&mut WorkingBundle<'_>) {
+    move |bundle| unsafe {
+        sample_fault = fault;
+        function(bundle.as_mut_ptr());
+    }
+}
+
+#[test]
+fn a_sound_function_passes_and_its_aborts_are_not_counted() {
+    let explored = explorer().assert(with(Fault::None, sample_swap));
+    assert_eq!(explored.inputs, 400);
+    assert!((100..400).contains(&explored.accepted), "{explored:?}");
+    Explorer::vm(&LAYOUT).inputs(1000).assert(with(Fault::None, sample_add));
+}
+
+#[test]
+fn damage_is_shown_on_the_smallest_input() {
+    let failure = explorer().verify(with(Fault::DirtyFreeSpace, sample_drop)).unwrap_err();
+    assert_eq!(failure.summary(), r#"it leaves the image invalid, given bundle { "/a"() }:"#);
+    assert!(failure.to_string().contains("context-free-dirty"), "{failure}");
+    explorer().allow(Rule::ContextFreeDirty).assert(with(Fault::DirtyFreeSpace, sample_drop));
+}
+
+#[test]
+fn a_panic_is_a_crash_and_too_few_inputs_prove_nothing() {
+    let why =
+        |call: &dyn Fn(&mut WorkingBundle<'_>)| explorer().verify(call).unwrap_err().summary();
+    assert_eq!(why(&|_| panic!("no")), "it crashes, given bundle {}:");
+    assert_eq!(
+        why(&|_| std::process::abort()),
+        "it was hardly explored: it accepted 0 of 400 inputs"
+    );
+    let calls = Cell::new(0);
+    assert!(why(&|_| assert!(calls.replace(calls.get() + 1) < 9)).contains("does it keep state?"));
+}
