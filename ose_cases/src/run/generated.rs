@@ -6,7 +6,6 @@ use ose_ctosc::Arg;
 use ose_ctosc::internal::{Generator, Item, Kind, smaller};
 use ose_fixtures::Failure;
 use ose_fixtures::internal::{Ground, Place, Subject};
-use ose_validate::internal::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict, encode};
 use super::table::Tally;
@@ -24,7 +23,7 @@ const USUAL_SPACE: usize = 1024;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Room {
     Plenty,
-    /// This much more than its longest bundle needs.
+    /// This much more than the call can be said to need.
     Barely(usize),
 }
 
@@ -35,7 +34,8 @@ struct Failed<'a> {
 }
 
 impl<'a> CaseRun<'a> {
-    /// Stops at the first row that fails.
+    /// Stops at the first row that fails with plenty of room. One that fails with little is
+    /// reported only if there is none, since it says less.
     pub(super) fn generated_rows(&self, tally: &mut Tally) -> Result<(), String> {
         let settings = self.runner.settings;
         // By the case's name, so that adding another case changes nothing here.
@@ -47,22 +47,27 @@ impl<'a> CaseRun<'a> {
         let (mut generator, mut rooms) =
             (Generator::new(seed, self.plan.has_image()), Generator::new(!seed, false));
 
-        let (draws, mut failed) = (settings.draws.unwrap_or(DEFAULT_DRAWS), None);
+        let draws = settings.draws.unwrap_or(DEFAULT_DRAWS);
+        let mut failed = None::<Failed<'a>>;
         for _ in 0..draws {
             let mut visit = |row: &Row<'a>| {
                 let choices = [Room::Barely(0), Room::Barely(4)];
                 let room = choices
                     .get(rooms.below(6))
                     .copied()
-                    .filter(|_| self.knows_its_needs())
+                    .filter(|_| failed.is_none() && self.knows_its_needs())
                     .unwrap_or(Room::Plenty);
                 match self.run_with(row, room).map(|verdict| tally.count(verdict)) {
                     None => tally.counts.set_aside += 1,
-                    Some(failure) => {
-                        failed = failure.map(|failure| Failed { row: row.clone(), room, failure })
+                    Some(None) => {}
+                    Some(Some(failure)) => {
+                        failed = Some(Failed { row: row.clone(), room, failure })
                     }
                 }
-                if failed.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                match failed {
+                    Some(Failed { room: Room::Plenty, .. }) => ControlFlow::Break(()),
+                    _ => ControlFlow::Continue(()),
+                }
             };
             let is_over =
                 self.plan.for_each_row(&mut Draw::New(&mut generator), &mut visit)?.is_break();
@@ -79,9 +84,11 @@ impl<'a> CaseRun<'a> {
             let why = "it fails only with barely enough free space; if the call may need more for its work, add `space 1024`";
             tally.failure.notes.push(why.into());
         }
-        let passed = Count(tally.counts.passed, "row");
         let plain = self.plain_case(&row, room).map_err(|error| error.to_string())?;
-        tally.failure.notes.push(format!("{passed} passed before one failed, with the seed {}. Shrunk, it is this case:\n\n{plain}", settings.seed));
+        tally
+            .failure
+            .notes
+            .push(format!("the seed was {}; shrunk, it is this case:\n\n{plain}", settings.seed));
         Ok(())
     }
 
@@ -112,11 +119,12 @@ impl<'a> CaseRun<'a> {
 
     /// The free space of the row's new image, unless that is the usual or the case's own.
     fn space(&self, row: &Row<'_>, room: Room) -> Option<usize> {
-        let needed = self
-            .bundles(row)
-            .iter()
-            .map(|(_, bundle)| bundle.len().saturating_sub(EMPTY_BUNDLE_LEN))
-            .max()?;
+        let contents = |bundle: &[u8]| bundle.len().saturating_sub(EMPTY_BUNDLE_LEN);
+        let lengths: Vec<_> =
+            self.bundles(row).iter().map(|(_, bundle)| contents(bundle)).collect();
+        let (given, longest) = (*lengths.first()?, *lengths.iter().max()?);
+        // A call that adds nothing may still do its work in a copy, as libose's swap does.
+        let needed = if longest > given { longest } else { 2 * given };
         let has_fixed_sizes =
             self.layout().ok()?.declaration().registers().any(|register| register.size.is_some());
         let is_ours = self.plan.start.is_none()
@@ -126,7 +134,7 @@ impl<'a> CaseRun<'a> {
             Room::Barely(spare) => Some(needed.next_multiple_of(4) + spare),
             // Room for three more copies.
             Room::Plenty => {
-                Some((4 * needed).next_power_of_two()).filter(|&space| space > USUAL_SPACE)
+                Some((4 * longest).next_power_of_two()).filter(|&space| space > USUAL_SPACE)
             }
         };
         space.filter(|_| is_ours)
