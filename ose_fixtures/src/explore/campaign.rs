@@ -121,7 +121,7 @@ impl Campaign {
         };
         self.ground = Some(ground);
         let inputs = self.next_inputs(self.round_len.min(most));
-        let until = Until { harms: None, edits_register: false, is_time: &is_time };
+        let until = Until { harms: None, is_time: &is_time };
         let answers = screen_all(target, 0, ground, inputs.iter(), until)?;
 
         // Each is an input's index, the profile and the harm.

@@ -76,7 +76,7 @@ impl Suspect<'_> {
     ) -> Result<Option<Input>, String> {
         let mut rest = candidates;
         while !rest.is_empty() && !is_interrupted() {
-            let until = |harms| Until { harms, edits_register: false, is_time: is_interrupted };
+            let until = |harms| Until { harms, is_time: is_interrupted };
             let some = &rest[..rest.len().min(CANDIDATES_AT_ONCE)];
             let is_contract = self.profile == 0;
             let stop = Some((1, Some(self.harm)));

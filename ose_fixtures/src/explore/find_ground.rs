@@ -7,6 +7,7 @@ use ose_ctosc::internal::Generator;
 use super::input::{Input, Until, screen_all};
 use super::screen::Answer;
 use super::{Ground, Target};
+use crate::harm::Harm;
 
 /// How many stacks are tried in the register `stack`, and in each of the others.
 const TRIES_ON_THE_STACK: usize = 512;
@@ -15,8 +16,8 @@ const TRIES_ELSEWHERE: usize = 32;
 /// After this many have done harm in one register, no more are tried there.
 const MOST_HARMS: usize = 4;
 
-/// Only a function that takes a VM changes a register and leaves the VM valid, or changes one in
-/// its place. The last is an exception to that: to any other function it is the top of the stack.
+/// Only a function that takes a VM can change a register and leave the VM valid, or be led out of
+/// the image by a false register table.
 pub(super) fn find_ground(
     target: &dyn Target,
     takes_a_vm: bool,
@@ -32,21 +33,33 @@ pub(super) fn find_ground(
     let new = |_| Input { stack: Arc::new(generator.stack()), spare: None, guards_start: false };
     let inputs: Vec<_> = (0..TRIES_ON_THE_STACK).map(new).collect();
 
+    let answers = |ground, tries: usize| {
+        let until = Until { harms: Some((MOST_HARMS, None)), is_time };
+        screen_all(target, 0, ground, inputs[..tries].iter(), until)
+    };
+
     let usual = Ground::vm(&target.layouts()[0]);
-    let others = (0..registers).map(Ground::Vm).filter(|&ground| ground != usual);
-    for (ground, tries) in [(usual, TRIES_ON_THE_STACK)]
-        .into_iter()
-        .chain(others.map(|ground| (ground, TRIES_ELSEWHERE)))
-    {
-        let until = Until {
-            harms: Some((MOST_HARMS, None)),
-            edits_register: ground != Ground::Vm(registers - 1),
-            is_time,
-        };
-        let answers = screen_all(target, 0, ground, inputs[..tries].iter(), until)?;
-        if answers.iter().any(|answer| {
-            matches!(answer, Answer::EditedRegister | Answer::Accepted { has_changed: true, .. })
-        }) {
+    let on_the_stack = answers(usual, TRIES_ON_THE_STACK)?;
+    let is_change = |answer: &Answer| matches!(answer, Answer::Accepted { has_changed: true, .. });
+    if on_the_stack.iter().any(is_change) {
+        return Ok(usual);
+    }
+    // An invalid image is no sign here, since the table has made it one.
+    let strays = |answer: &Answer| {
+        matches!(answer, Answer::Harmed(Harm::ReadsOutside | Harm::WritesOutside | Harm::Crashes))
+    };
+    let misled = answers(Ground::VmWithFalseTable, TRIES_ELSEWHERE)?;
+    let takes_a_vm = takes_a_vm
+        || misled.iter().zip(&on_the_stack).any(|(misled, usual)| strays(misled) && !strays(usual));
+
+    let acts = |answer: &Answer| {
+        is_change(answer) || takes_a_vm && *answer == Answer::Harmed(Harm::InvalidImage)
+    };
+    if on_the_stack.iter().any(acts) {
+        return Ok(usual);
+    }
+    for ground in (0..registers).map(Ground::Vm).filter(|&ground| ground != usual) {
+        if answers(ground, TRIES_ELSEWHERE)?.iter().any(acts) {
             return Ok(ground);
         }
     }

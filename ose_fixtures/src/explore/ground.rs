@@ -1,8 +1,9 @@
-use ose_ctosc::ImageBuilder;
+use ose_ctosc::{Bundle, ImageBuilder, Message};
 use ose_layout::Layout;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::{Failure, Problem};
+use crate::limits::GUARD_LEN;
 use crate::place::Place;
 use crate::subject::Subject;
 
@@ -15,6 +16,8 @@ pub enum Ground {
     Context,
     /// In a new VM, in the register with this index.
     Vm(usize),
+    /// In a new VM whose table puts every register far outside the image.
+    VmWithFalseTable,
 }
 
 impl Ground {
@@ -33,20 +36,27 @@ impl Ground {
             Self::Context => {
                 space.into_iter().fold(ImageBuilder::context(layout), ImageBuilder::free_space)
             }
-            Self::Vm(_) => {
+            Self::Vm(_) | Self::VmWithFalseTable => {
                 space.into_iter().fold(ImageBuilder::vm(layout), ImageBuilder::register_size)
             }
         };
-        Ok(Subject::image(
-            builder.build().map_err(|error| Problem::new(error.to_string()))?,
-            layout,
-        ))
+        let failed = |error: ose_ctosc::Error| Problem::new(error.to_string());
+        let mut subject = Subject::image(builder.build().map_err(failed)?, layout);
+        if self == Self::VmWithFalseTable {
+            let table = &layout.declaration().vm.table;
+            let slots =
+                Message::new("").args(std::iter::repeat_n(GUARD_LEN as i32 / 2, table.slots));
+            let slots = Bundle::new().element(slots).encode().map_err(failed)?;
+            subject.give(&Place::Context(table.address.as_str().into()), &slots)?;
+        }
+        Ok(subject)
     }
 
     /// The place of the stack.
     pub fn stack(self, layout: &Layout) -> Place {
         match self {
             Self::Context => Place::WorkingBundle,
+            Self::VmWithFalseTable => Self::vm(layout).stack(layout),
             Self::Vm(index) => {
                 Place::Register(layout.registers().nth(index).unwrap_or(STACK_REGISTER).into())
             }
@@ -57,7 +67,9 @@ impl Ground {
     pub fn may_change(self, layout: &Layout) -> Vec<Place> {
         let own = match self {
             Self::Context => vec![Place::WorkingBundle],
-            Self::Vm(_) => layout.registers().map(|name| Place::Register(name.into())).collect(),
+            Self::Vm(_) | Self::VmWithFalseTable => {
+                layout.registers().map(|name| Place::Register(name.into())).collect()
+            }
         };
         own.into_iter().chain([Place::Status]).collect()
     }

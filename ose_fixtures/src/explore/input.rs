@@ -41,8 +41,6 @@ impl Input {
 pub(super) struct Until<'a> {
     /// This many inputs have shown this harm, or with `None` any harm but an abort.
     pub harms: Option<(usize, Option<Harm>)>,
-    /// One has given `Answer::EditedRegister`, which is no answer without this.
-    pub edits_register: bool,
     /// It is asked after each child.
     pub is_time: &'a dyn Fn() -> bool,
 }
@@ -74,7 +72,6 @@ pub(super) fn screen_all<'i>(
         stacks: encoder.bytes.into(),
         entries,
         stop_after: until.harms,
-        stops_at_an_edit: until.edits_register,
     };
     while answers.len() < count {
         let screening = target.screen(profile, &batch)?;

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use ose_ctosc::internal::Refill;
 use ose_layout::Layout;
-use ose_validate::internal::{Context, Image, Kind, Part};
+use ose_validate::internal::{Image, Kind, Part};
 use serde::{Deserialize, Serialize};
 
 use super::Ground;
@@ -16,9 +16,6 @@ use crate::harm::Harm;
 use crate::judge::Judge;
 use crate::limits::SERIES_SLICE;
 use crate::subject::{PortableLayout, Subject, Tolerance};
-
-/// A context starts with its size word and its address.
-const SIZE_AND_ADDRESS_LEN: usize = 8;
 
 /// Inputs for one function in one profile.
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,8 +27,6 @@ pub struct Batch {
     pub(super) entries: Vec<Entry>,
     /// See `Until::harms`.
     pub(super) stop_after: Option<(usize, Option<Harm>)>,
-    /// See `Until::edits_register`.
-    pub(super) stops_at_an_edit: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -64,15 +59,12 @@ pub(super) enum Answer {
     Declined,
     /// The stack does not fit in its register, so there was no call.
     Unfit,
-    /// It changed the stack's register, rightly or not, and left it in its place.
-    EditedRegister,
     Harmed(Harm),
 }
 
 impl Screening {
     fn push(&mut self, answer: Answer) {
         self.answers.push(answer);
-        self.has_stopped |= answer == Answer::EditedRegister;
         let Answer::Harmed(harm) = answer else { return };
         self.has_stopped |= harm == Harm::Hangs;
         if let Some((left, wanted)) = &mut self.stop_after
@@ -165,8 +157,6 @@ struct Blank {
     refill: Refill,
     /// Where the contexts that are the function's own begin.
     own_start: usize,
-    /// The context that holds the stack.
-    stack_span: Range<usize>,
 }
 
 impl Blank {
@@ -177,21 +167,14 @@ impl Blank {
         let subject = ground.new_subject(layout, space).map_err(|failure| failure.summary())?;
         let subject = Subject { tolerance: tolerance.clone(), ..subject };
         let image = Image::read(subject.memory.image(), layout, None);
-        let Context { address, span, .. } = ground.stack(layout).find(&image, layout)?;
+        let address = &ground.stack(layout).find(&image, layout)?.address;
         let refill =
             Refill::find(image.bytes, layout, address).ok_or("a new image has no stack")?;
         let own_start = ground.may_change(layout)[0].find(&image, layout)?.span.start;
-        let stack_span = span.clone();
-        Ok(Self { subject, refill, own_start, stack_span })
+        Ok(Self { subject, refill, own_start })
     }
 
     fn answer(&self, batch: &Batch, before: &[u8], after: &[u8], stack_len: usize) -> Answer {
-        if batch.stops_at_an_edit {
-            let [before, after] = [before, after].map(|image| &image[self.stack_span.clone()]);
-            if before != after && before[..SIZE_AND_ADDRESS_LEN] == after[..SIZE_AND_ADDRESS_LEN] {
-                return Answer::EditedRegister;
-            }
-        }
         let layout = &batch.layout.0;
         let mut image = Image::read(after, layout, self.subject.is_vm.then_some(Kind::Vm));
         if batch.tolerance.faults(std::mem::take(&mut image.report)).is_some() {
