@@ -22,6 +22,8 @@ pub struct Problem {
     evidence: Evidence,
     help: Option<String>,
     pub(crate) harm: Option<Harm>,
+    /// The index of the call that it is about.
+    pub(crate) call: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +48,7 @@ impl Problem {
     }
 
     pub(crate) fn with(title: impl Into<String>, evidence: Evidence) -> Self {
-        Self { title: title.into(), evidence, help: None, harm: None }
+        Self { title: title.into(), evidence, help: None, harm: None, call: 0 }
     }
 
     /// With what to do about it.
@@ -75,6 +77,11 @@ impl Failure {
             last.help = Some(help.into());
         }
         self
+    }
+
+    /// The index of the call that fell short.
+    pub fn call(&self) -> usize {
+        self.problems.first().map_or(0, |problem| problem.call)
     }
 
     /// What it shows the call to do, whatever was expected of it.

@@ -78,7 +78,7 @@ pub mod internal {
     pub use crate::{
         engine::{Process, Run, Settings, Stage, run},
         failure::Problem,
-        harm::Harm,
+        harm::{Harm, tells_of_corruption},
         judge::{Expectation, Judge},
         limits::{MAX_CALLS, MAX_WATCHED, SLEEP_LIMIT},
         memory::Area,

@@ -94,7 +94,7 @@ impl<'a> Glue<'a> {
         }
         for call in &plan.calls {
             writeln!(f, "ose_verify->begin_call(ose_verify->state);")?;
-            action(f, call)?;
+            action(f, call, plan.packet.is_some() || plan.buffer.is_some())?;
             writeln!(f, "ose_verify->end_call(ose_verify->state);")?;
             for code in call.conditions() {
                 writeln!(
@@ -186,7 +186,7 @@ impl Display for Glue<'_> {
     }
 }
 
-fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>) -> fmt::Result {
+fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, has_plain_bytes: bool) -> fmt::Result {
     let code = match call.action {
         Action::Nothing | Action::Step(None) => return Ok(()),
         Action::Step(Some(code)) => {
@@ -201,6 +201,12 @@ fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>) -> fmt::Result {
         Action::Call(code) => code,
     };
     let (c_type, suffix, callback) = match call.value() {
+        // A label could not stand three times.
+        None | Some(OfResult::That(_))
+            if has_plain_bytes && !code.names().any(|name| name == "goto") =>
+        {
+            return use_value(f, code);
+        }
         None | Some(OfResult::That(_)) => {
             return writeln!(f, "{}(void){};{OURS}", Line(code), Value(code));
         }
@@ -229,6 +235,19 @@ fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>) -> fmt::Result {
     };
     writeln!(f, "{}{{ {c_type} returned_value = {}{suffix};{OURS}", Line(code), Value(code))?;
     writeln!(f, "ose_verify->returned_{callback}; }}")
+}
+
+/// A compiler may drop a call that only reads, such as an inline decoder's, unless its value is
+/// used. The value may be `void`, and only C can ask that. The code is still run just once.
+fn use_value(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
+    let (line, value) = (Line(code), Value(code));
+    writeln!(
+        f,
+        "\n#ifdef __cplusplus{line}(void){value};\n#else{line}\
+         {{ OSE_VERIFY_AUTO unused_value = __builtin_choose_expr(\
+         __builtin_types_compatible_p(__typeof__({value}), void), ({value}, 0), {value});{OURS}\n\
+         __asm__ __volatile__(\"\" : : \"m\"(unused_value)); }}\n#endif{OURS}"
+    )
 }
 
 /// Ends what a case file answers for.

@@ -31,7 +31,7 @@ impl<'a> CaseHeaders<'a> {
     pub fn constants<'p>(
         &self,
         plans: impl Iterator<Item = &'p Plan<'p>>,
-    ) -> Result<HashMap<String, i64>> {
+    ) -> Result<HashMap<String, i128>> {
         let mut first_uses = BTreeMap::new();
         for plan in plans {
             for name in plan.constants() {
@@ -57,7 +57,7 @@ impl<'a> CaseHeaders<'a> {
             );
             let why = match constant {
                 Ok(Some(Constant { value: Value::Int(int), basis })) if basis != Basis::Unknown => {
-                    return Ok((name.text.clone(), int));
+                    return Ok((name.text.clone(), i128::from(int)));
                 }
                 Ok(None) => {
                     "there is no such name in the case, and no such constant in the headers or a prelude"
@@ -74,7 +74,29 @@ impl<'a> CaseHeaders<'a> {
             }
             .into())
         };
-        wanted.iter().zip(first_uses.into_values()).map(value).collect()
+        let values: Result<_> = wanted.iter().zip(first_uses.into_values()).map(value).collect();
+        self.with_their_signs(values?)
+    }
+
+    /// A value is read as a signed one, so `SIZE_MAX` comes as -1.
+    fn with_their_signs(&self, mut values: HashMap<String, i128>) -> Result<HashMap<String, i128>> {
+        let (mut text, mut questions) = (self.text.clone(), Vec::new());
+        for (name, value) in values.iter_mut().filter(|(_, value)| **value < 0) {
+            let question = format!("ose_verify_is_positive_{name}");
+            text += &format!("\n#define {question} (({name}) > 0)\n");
+            let name = Identifier::try_from(question).map_err(anyhow::Error::msg)?;
+            questions.push((Wanted { name, is_text: false }, value));
+        }
+        if !questions.is_empty() {
+            let wanted: Vec<_> = questions.iter().map(|(wanted, _)| wanted.clone()).collect();
+            let answers = self.compiler.constants(&text, &wanted, "the cases")?;
+            for (Wanted { name, .. }, value) in questions {
+                if let Some(Constant { value: Value::Int(1), .. }) = answers.get(&name) {
+                    *value += 1 << 64;
+                }
+            }
+        }
+        Ok(values)
     }
 
     /// The names before a parenthesis, once the macros are gone.

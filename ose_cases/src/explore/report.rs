@@ -66,13 +66,13 @@ impl FunctionReport {
         let (ground, layout) = (ground.unwrap_or(Ground::Context), profiles[0].layout.as_ref());
         let standing = match error {
             Some(why) => Standing::NotCalled(why),
+            None if progress.unconfirmed > 0 => Standing::KeepsState,
             None if progress.is_hardly_explored() => Standing::HardlyExplored(steering_case(
                 name,
                 ground,
                 layout,
                 progress.example.as_ref(),
             )),
-            None if progress.unconfirmed > 0 => Standing::KeepsState,
             None => Standing::Explored,
         };
         let finding =

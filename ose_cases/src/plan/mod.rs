@@ -70,6 +70,13 @@ impl CaseFile {
         self.plan(case, profile, None).known_failure.is_some()
     }
 
+    /// Whether it has `skip` or `known failure` outside any case.
+    pub fn excuses_every_case(&self) -> bool {
+        self.shared
+            .iter()
+            .any(|scoped| matches!(scoped.clause, Clause::Skip(_) | Clause::KnownFailure(_)))
+    }
+
     /// `step` is the manifest's C for a `step` that has none.
     pub(crate) fn plan<'a>(
         &'a self,

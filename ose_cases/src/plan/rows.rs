@@ -58,6 +58,22 @@ impl Row<'_> {
 
     /// `a = 1, b = "x"`, for the names of `for` and `any`.
     pub fn describe(&self) -> String {
+        self.describe_only(|_| true)
+    }
+
+    /// The same for the sweeps that no generated value decides.
+    pub fn describe_table(&self, plan: &Plan<'_>) -> String {
+        let fixed = plan
+            .case
+            .binders
+            .iter()
+            .filter(|binder| matches!(binder, Binder::For { is_fixed: true, .. }));
+        self.describe_only(|name| {
+            fixed.clone().flat_map(Binder::names).any(|each| each.text == name.text)
+        })
+    }
+
+    fn describe_only(&self, is_wanted: impl Fn(&Name) -> bool) -> String {
         let describe = |Cell { name, value, origin }: &Cell<'_>| match (origin, value) {
             (Origin::Let, _) => None,
             (Origin::For(_, Some(fault)), _) => Some(format!("{} = {value} ({fault})", name.text)),
@@ -66,7 +82,12 @@ impl Row<'_> {
             }
             _ => Some(format!("{} = {value}", name.text)),
         };
-        self.cells.iter().filter_map(describe).collect::<Vec<_>>().join(", ")
+        self.cells
+            .iter()
+            .filter(|cell| is_wanted(cell.name))
+            .filter_map(describe)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -135,6 +156,12 @@ impl<'a> Walk<'a, '_, '_> {
                     Some(swept) => swept,
                     None => self.row.resolve(|resolver| sweep.resolve(resolver))?.into(),
                 };
+                if !is_fixed && swept.len() > MAX_ROWS {
+                    let with = self.row.describe();
+                    return Err(format!(
+                        "with {with}, a sweep passes the limit of {MAX_ROWS} rows"
+                    ));
+                }
                 self.fixed[index] = is_fixed.then(|| swept.clone());
                 let only = match (&*self.draw, is_fixed) {
                     (Draw::Again { like, .. }, true) => {

@@ -1,5 +1,6 @@
 //! The rows of a case with `any`: drawing them, and shrinking one that fails.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use ose_ctosc::Arg;
@@ -49,6 +50,8 @@ impl<'a> CaseRun<'a> {
 
         let draws = settings.draws.unwrap_or(DEFAULT_DRAWS);
         let mut failed = None::<Failed<'a>>;
+        // Whether each row of the case's tables has run with some generated values.
+        let mut has_run = BTreeMap::<String, bool>::new();
         for _ in 0..draws {
             let mut visit = |row: &Row<'a>| {
                 let choices = [Room::Barely(0), Room::Barely(4)];
@@ -57,7 +60,9 @@ impl<'a> CaseRun<'a> {
                     .copied()
                     .filter(|_| failed.is_none() && self.knows_its_needs())
                     .unwrap_or(Room::Plenty);
-                match self.run_with(row, room).map(|verdict| tally.count(verdict)) {
+                let verdict = self.run_with(row, room);
+                *has_run.entry(row.describe_table(self.plan)).or_default() |= verdict.is_some();
+                match verdict.map(|verdict| tally.count(verdict)) {
                     None => tally.counts.set_aside += 1,
                     Some(None) => {}
                     Some(Some(failure)) => {
@@ -76,7 +81,12 @@ impl<'a> CaseRun<'a> {
             }
         }
 
-        let Some(failed) = failed else { return Ok(()) };
+        let Some(failed) = failed else {
+            let left_out = has_run.iter().find(|(row, has_run)| !row.is_empty() && !**has_run);
+            return left_out.map_or(Ok(()), |(row, _)| {
+                Err(format!("with {row}, no row fits in the image; give it more space"))
+            });
+        };
         let Failed { row, room, failure } =
             if self.plan.known_failure.is_some() { failed } else { self.shrink(failed) };
         tally.failure.explained.push((row.describe(), failure));

@@ -19,7 +19,7 @@ use tempfile::NamedTempFile;
 
 pub use self::capture::capture;
 use self::row::CaseRun;
-pub use self::verdict::{CaseFailure, RowCounts, Status, Verdict};
+pub use self::verdict::{CaseFailure, HarmOfCall, RowCounts, Status, Verdict};
 use crate::build::{Built, CaseHeaders, Glue, Library, Profile};
 use crate::plan::Plan;
 use crate::syntax::{CName, CaseFile, Code, Mistake};
@@ -62,7 +62,7 @@ pub struct Runner<'a> {
     /// Of every case of every file, in order.
     plans: Vec<Plan<'a>>,
     headers: CaseHeaders<'a>,
-    constants: HashMap<String, i64>,
+    constants: HashMap<String, i128>,
     plain: Option<Pool>,
     /// Instrumenting changes the code, so only the cases that need it get this build.
     instrumented: Option<Instrumented>,

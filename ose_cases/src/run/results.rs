@@ -16,11 +16,11 @@ pub(super) struct Evidence<'a> {
     pub observed: Option<Observed>,
     /// The buffer as the call left it.
     pub buffer: &'a [u8],
-    pub constants: &'a HashMap<String, i64>,
+    pub constants: &'a HashMap<String, i128>,
 }
 
 impl<'a> Evidence<'a> {
-    pub fn of(run: &'a Run, call: usize, constants: &'a HashMap<String, i64>) -> Self {
+    pub fn of(run: &'a Run, call: usize, constants: &'a HashMap<String, i128>) -> Self {
         let observed = run.results.get(call).and_then(|result| postcard::from_bytes(result).ok());
         let buffer =
             run.calls.get(call).and_then(|call| call.after.get(Area::Buffer)).unwrap_or_default();
@@ -28,27 +28,34 @@ impl<'a> Evidence<'a> {
     }
 
     /// `expectations`, which have no names left, as the judge takes them.
-    pub fn expectations(&self, expectations: &[Expect]) -> Result<Vec<Expectation>, Error> {
+    pub fn expectations(
+        &self,
+        expectations: &[Expect],
+    ) -> Result<Vec<Expectation>, Box<dyn std::error::Error>> {
         let mut conditions = self.observed.iter().flat_map(|observed| &observed.conditions);
         let status = |StatusWord { value, is_swapped }: &StatusWord| {
-            let word = self.integer(value) as i32;
+            let int = self.integer(value);
+            let word = i32::try_from(int).or(u32::try_from(int).map(u32::cast_signed));
+            let word = word.map_err(|_| format!("{int} does not fit in a status word"))?;
             Ok(if *is_swapped { word.swap_bytes() } else { word })
         };
         let convert = |expect: &Expect| {
-            expect.convert(ose_ctosc::Packet::encode, status, |result| {
-                match (result, &self.observed) {
+            expect.convert(
+                |packet| Ok(packet.encode()?),
+                status,
+                |result| match (result, &self.observed) {
                     (_, None) => Ok(Some(Problem::new(RETURNED_EARLY))),
                     (OfResult::That(Code { text, file, line, .. }), _) => Ok((conditions.next()
                         != Some(&true))
                     .then(|| Problem::new(format!("`{}` is false ({file}:{line})", text.trim())))),
                     (OfResult::Returns(expected), Some(observed)) => {
-                        self.wrong_return(expected, &observed.returned)
+                        Ok(self.wrong_return(expected, &observed.returned)?)
                     }
                     (OfResult::Written(packet), Some(observed)) => {
                         Ok(self.wrongly_written(&packet.encode()?, &observed.returned))
                     }
-                }
-            })
+                },
+            )
         };
         expectations.iter().map(convert).collect()
     }
@@ -56,7 +63,7 @@ impl<'a> Evidence<'a> {
     fn integer(&self, expected: &Integer) -> i128 {
         match expected {
             Integer::Literal(int) => *int,
-            Integer::Constant(name) => self.constants[&name.text].into(),
+            Integer::Constant(name) => self.constants[&name.text],
             Integer::Value(arg) => integer(arg).unwrap_or_default(),
         }
     }

@@ -115,6 +115,12 @@ impl<'a> CaseRun<'a> {
             };
             let mut all =
                 expectations.iter().enumerate().map(of_call).collect::<Result<Vec<_>, _>>()?;
+            for (call, own) in all.iter_mut().enumerate() {
+                let is_torn_down = call + 1 == plan.calls.len() && !plan.tear_down.is_empty();
+                if !is_torn_down && let Some(damage) = job.subject.damage_after(run, call) {
+                    own.push(Expectation::Result(Some(damage)));
+                }
+            }
             if run.ending == Ending::Returned(()) && run.results.len() != plan.calls.len() + 1 {
                 all[run.calls.len().saturating_sub(1)] =
                     vec![Expectation::Result(Some(Problem::new(RETURNED_EARLY)))];
@@ -124,7 +130,7 @@ impl<'a> CaseRun<'a> {
         let for_judge = runs
             .iter()
             .map(of_run)
-            .collect::<Result<Vec<_>, ose_ctosc::Error>>()
+            .collect::<Result<Vec<_>, Box<dyn std::error::Error>>>()
             .map_err(mistake)?;
         let may_change: Vec<_> = plan.calls.iter().map(|call| call.may_change.clone()).collect();
         let watched: Vec<_> = plan.watched.iter().map(|name| name.text.clone()).collect();

@@ -1,14 +1,14 @@
 //! Every row of a case, and the verdict on them together.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use ose_ctosc::internal::Generator;
 use ose_fixtures::Failure;
-use ose_fixtures::internal::Harm;
 use ose_validate::internal::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict};
-use super::{CaseFailure, RowCounts, Status, Verdict};
+use super::{CaseFailure, HarmOfCall, RowCounts, Status, Verdict};
 use crate::limits::{EXPLAINED_ROWS, MAX_TIMEOUTS, NAMED_ROWS};
 use crate::plan::{Draw, Row};
 
@@ -19,7 +19,7 @@ pub(super) struct Tally {
     pub failure: CaseFailure,
     /// The values of further rows that failed.
     named: Vec<String>,
-    harms: Vec<Harm>,
+    harms: BTreeSet<HarmOfCall>,
     warning: Option<String>,
     timeouts: usize,
     /// A row failed before its first call.
@@ -40,8 +40,7 @@ impl Tally {
         self.timeouts += usize::from(verdict.has_timed_out);
         self.has_mistake |= verdict.reached != Reached::Call;
         self.unstarted += usize::from(verdict.reached == Reached::Nothing);
-        self.harms
-            .extend(failure.harms().filter(|harm| !self.harms.contains(harm)).collect::<Vec<_>>());
+        self.harms.extend(failure.harms().map(|harm| HarmOfCall { call: failure.call(), harm }));
         Some(failure)
     }
 }

@@ -1,5 +1,6 @@
 //! What became of a case.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
@@ -32,7 +33,16 @@ pub enum Status {
     /// It was not run, for this reason.
     Skipped(String),
     /// It failed, as it is known to, for this reason and with these harms.
-    Known(String, Vec<Harm>),
+    Known(String, BTreeSet<HarmOfCall>),
+}
+
+/// What one call of a case was seen to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HarmOfCall {
+    /// Its index among the case's calls.
+    pub call: usize,
+    /// What it did.
+    pub harm: Harm,
 }
 
 /// What became of a case's rows.

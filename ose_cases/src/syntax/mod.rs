@@ -86,11 +86,11 @@ impl Case {
         Self { name, ..self.clone() }
     }
 
-    /// Whether the C of one of its calls has the identifier `function`.
-    pub fn calls(&self, function: &str) -> bool {
-        let mentions = |code: &Code| code.names().any(|name| name == function);
-        self.clauses
-            .iter()
-            .any(|scoped| matches!(&scoped.clause, Clause::Call(code) if mentions(code)))
+    /// The indexes of its calls whose C has the identifier `function`.
+    pub fn calls_of(&self, function: &str) -> impl Iterator<Item = usize> {
+        self.clauses.iter().filter_map(move |scoped| match &scoped.clause {
+            Clause::Call(code) if code.names().any(|name| name == function) => scoped.call,
+            _ => None,
+        })
     }
 }

@@ -2,14 +2,16 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::fs::File;
 use std::mem::ManuallyDrop;
 use std::os::fd::BorrowedFd;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
-use nix::sys::signal::{SigHandler, Signal, signal};
-use ose_fixtures::internal::{Batch, Process, Run, Screening, Stage, run, screen};
+use nix::sys::signal::{SigHandler, Signal, raise, signal};
+use ose_fixtures::internal::{
+    Batch, Process, Run, Screening, Stage, run, screen, tells_of_corruption,
+};
 
 use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Host, SetHook, Tracing};
@@ -26,7 +28,20 @@ pub(super) struct Loaded {
     write_coverage: Option<extern "C" fn()>,
     /// LeakSanitizer's, which it would run at an `exit` that a child never makes.
     has_leaks: Option<extern "C" fn() -> c_int>,
+    /// Where glibc keeps the message with which it last aborted, for debuggers.
+    abort_message: Option<*const *const AbortMessage>,
 }
+
+#[repr(C)]
+struct AbortMessage {
+    size: c_uint,
+    text: c_char,
+}
+
+// SAFETY: the pointer is only read, and only in a child that has one thread.
+unsafe impl Send for Loaded {}
+// SAFETY: as above.
+unsafe impl Sync for Loaded {}
 
 impl Loaded {
     /// It runs the library's constructors.
@@ -65,6 +80,7 @@ impl Loaded {
                 slide,
                 entries_log,
                 write_coverage: load.anchor.and(load.coverage_writer).map(function_at),
+                abort_message: library.get("__abort_msg").ok().map(|symbol| *symbol),
                 has_leaks: library
                     .get("__lsan_do_recoverable_leak_check")
                     .ok()
@@ -117,11 +133,29 @@ impl Loaded {
             .flatten()
             .ok_or("the library was built without it")?;
         // SAFETY: as in `host::perform`. An abort jumps over C's frames only.
-        let call =
-            |bundle: *mut u8| unsafe { (self.catch_abort)(function, &Host::silent(bundle)) } != 0;
+        let returns = |bundle| unsafe { (self.catch_abort)(function, &Host::silent(bundle)) } != 0;
+        let call = |bundle: *mut u8| {
+            let has_returned = returns(bundle);
+            if !has_returned && self.libc_has_found_corruption() {
+                // It is a crash, and this process is of no more use.
+                let _ = raise(Signal::SIGILL);
+            }
+            has_returned
+        };
         with_default_sigpipe(|| {
             screen(batch, self.process(lifeline), &|bundle| call(bundle.as_mut_ptr()))
         })
+    }
+
+    fn libc_has_found_corruption(&self) -> bool {
+        // SAFETY: glibc's variable is null, or points to a size that a string follows.
+        unsafe {
+            let message =
+                self.abort_message.map(|variable| *variable).filter(|message| !message.is_null());
+            message.is_some_and(|message| {
+                tells_of_corruption(&CStr::from_ptr(&raw const (*message).text).to_string_lossy())
+            })
+        }
     }
 
     /// For calls that were made in this process, and not in a child.

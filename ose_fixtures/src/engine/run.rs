@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ending::Ending;
+use crate::harm::tells_of_corruption;
 use crate::limits::MAX_WATCHED;
 use crate::memory::Memory;
 
@@ -83,6 +84,11 @@ impl Run {
             stray_address: None,
             is_sanitizer_report: false,
         }
+    }
+
+    pub(crate) fn was_stopped_by_libc(&self) -> bool {
+        self.ending == Ending::Aborted
+            && self.output.lines().last().is_some_and(tells_of_corruption)
     }
 
     /// Whether judging both would say no more than judging one.

@@ -130,7 +130,11 @@ impl Suspect<'_> {
         };
 
         let in_contract = run_in(0)?;
-        if in_contract.1.iter().any(|run| run.ending == Ending::Aborted) {
+        if in_contract
+            .1
+            .iter()
+            .any(|run| run.ending == Ending::Aborted && !run.was_stopped_by_libc())
+        {
             return Ok(None);
         }
         let (subject, runs) = if self.profile == 0 { in_contract } else { run_in(self.profile)? };

@@ -33,8 +33,10 @@ impl Hearing<'_> {
                 .collect();
         }
         let expects_abort = abort_text(expectations).is_some();
+        // Only a test that names the C library's message can mean that kind of abort.
+        let is_meant = !self.run.was_stopped_by_libc() || abort_text(expectations) != Some("");
         let has_aborted =
-            expects_abort && self.run.ending == Ending::Aborted && !self.call.has_ended;
+            expects_abort && is_meant && self.run.ending == Ending::Aborted && !self.call.has_ended;
         let has_gone_wrong = self.run.ending != Ending::Returned(()) || !self.call.has_ended;
         if self.is_last_begun && has_gone_wrong && !has_aborted {
             let was_between_checkpoints = !self.call.has_ended

@@ -2,6 +2,7 @@
 
 mod bare;
 mod call;
+mod conditions;
 mod expectation;
 mod image;
 mod unchanged;
@@ -92,6 +93,7 @@ impl Judge<'_> {
             if !problems.is_empty() {
                 let which = format!("call {} of {} fell short:", index + 1, expectations.len());
                 problems.splice(..0, (expectations.len() > 1).then(|| Problem::new(which)));
+                problems.iter_mut().for_each(|problem| problem.call = index);
                 return problems;
             }
         }
@@ -131,6 +133,9 @@ fn abort_text(expectations: &[Expectation]) -> Option<&str> {
 fn bad_ending(run: &Run, who: &str, expects_abort: bool) -> Problem {
     let what = match &run.ending {
         _ if run.is_sanitizer_report => "drew a sanitizer's report".into(),
+        _ if run.was_stopped_by_libc() => {
+            "was stopped by the C library for corrupting memory".into()
+        }
         Ending::Returned(()) => "returned before its end".into(),
         ending => ending.to_string(),
     };
@@ -148,6 +153,10 @@ fn bad_ending(run: &Run, who: &str, expects_abort: bool) -> Problem {
         _ if expects_abort => "; expected an abort",
         _ => "",
     };
-    Problem::new(format!("{who} {what}{place}{missed}"))
-        .harm(Harm::of(&run.ending, run.is_sanitizer_report))
+    let harm = Harm::of(&run.ending, run.is_sanitizer_report);
+    Problem::new(format!("{who} {what}{place}{missed}")).harm(if run.was_stopped_by_libc() {
+        Some(Harm::Crashes)
+    } else {
+        harm
+    })
 }

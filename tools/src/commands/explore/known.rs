@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use ose_cases::{CaseFile, Function, Library, Profile, RunSettings, Runner, Status};
+use ose_cases::{
+    Case, CaseFile, Function, HarmOfCall, Library, Profile, RunSettings, Runner, Status,
+};
 use ose_fixtures::internal::Harm;
 
 /// Each is a function's name and a kind of failure.
@@ -21,15 +23,14 @@ impl Known {
     ) -> Result<Self> {
         let cases: Vec<_> =
             files.iter().flat_map(|file| file.cases.iter().map(move |case| (file, case))).collect();
-        let called = |index: usize| {
-            let (_, case) = cases[index];
-            functions.iter().filter(move |function| case.calls(&function.name))
+        let is_of_interest = |case: &Case| {
+            functions.iter().any(|function| case.calls_of(&function.name).next().is_some())
         };
         let mut known = Self::default();
         for profile in profiles {
             let is_wanted = |&index: &usize| {
                 cases[index].0.is_known_to_fail(cases[index].1, &profile.name)
-                    && called(index).next().is_some()
+                    && is_of_interest(cases[index].1)
             };
             let selected: Vec<_> = (0..cases.len()).filter(is_wanted).collect();
             if selected.is_empty() {
@@ -38,11 +39,12 @@ impl Known {
             let runner = Runner::new(library, profile, files, &selected, settings, false)?;
             for index in selected {
                 let Status::Known(_, harms) = runner.run(index).status else { continue };
-                known.0.extend(
-                    called(index).flat_map(|function| {
-                        harms.iter().map(|&harm| (function.name.clone(), harm))
-                    }),
-                );
+                for HarmOfCall { call, harm } in harms {
+                    let called = functions.iter().filter(|function| {
+                        cases[index].1.calls_of(&function.name).any(|each| each == call)
+                    });
+                    known.0.extend(called.map(|function| (function.name.clone(), harm)));
+                }
             }
         }
         Ok(known)

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use ose_cases::Case;
+use anyhow::{Context, Result, ensure};
+use ose_cases::{Case, CaseFile};
 use ose_layout::Layout;
 
 use super::Results;
@@ -30,6 +30,11 @@ impl<'a> Target<'a> {
         let old = old
             .map_err(|error| anyhow::anyhow!("{error:#}"))
             .with_context(|| format!("cannot add cases to {}", path.display()))?;
+        ensure!(
+            !old.as_ref().is_some_and(CaseFile::excuses_every_case),
+            "cannot add cases to {}: its `skip` or `known failure` outside any case would hide them",
+            path.display()
+        );
         Ok(Self { path, cases: old.map(|file| file.cases).unwrap_or_default() })
     }
 
