@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -20,6 +21,9 @@ const NEEDS_THE_SOURCE: [&str; 7] = [
     "-include-pch",
     "-fcoverage-mapping",
 ];
+
+/// Reading a file longer than this, such as the compiler proper, would take much of a rerun.
+const LONGEST_READ: u64 = 4 << 20;
 
 /// How the names of the sanitizers' shared runtimes start.
 const SANITIZER_RUNTIMES: [&str; 6] =
@@ -56,7 +60,7 @@ impl Toolchain {
             .chain(command)
             .filter(|path| path.is_file())
             .collect();
-        let contents = files.into_iter().flat_map(fs::read);
+        let contents = files.into_iter().flat_map(identity);
 
         let is_known = !said.is_empty() && !NEEDS_THE_SOURCE.iter().any(|flag| said.contains(flag));
         Self {
@@ -74,6 +78,15 @@ impl Toolchain {
     pub fn link_flags(&self) -> &[&str] {
         if self.is_clang { &["-Qunused-arguments", "-shared-libsan"] } else { &[] }
     }
+}
+
+/// What changes when the file does. No program can set back the time of a file's last change.
+fn identity(path: &Path) -> std::io::Result<Vec<u8>> {
+    let file = path.metadata()?;
+    if file.len() <= LONGEST_READ {
+        return fs::read(path);
+    }
+    Ok(format!("{:?}", (file.len(), file.ino(), file.ctime(), file.ctime_nsec())).into())
 }
 
 /// The paths of the sanitizers' runtimes that `library` needs.
