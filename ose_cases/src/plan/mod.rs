@@ -3,6 +3,8 @@
 mod effects;
 mod rows;
 mod soundness;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use std::collections::HashMap;
