@@ -6,7 +6,7 @@
 //! A [`CaseFile`] is parsed once. For each profile its cases become plans, which are built into one
 //! shared library with the sources. A worker process loads that, and forks for each row.
 
-#![cfg_attr(not(unix), allow(dead_code, reason = "only Unix builds and runs cases"))]
+#![cfg_attr(not(unix), allow(dead_code, unused_imports, reason = "building and running need Unix"))]
 
 #[cfg(unix)]
 mod build;

@@ -3,6 +3,8 @@
 //!
 //! Each folder uses only those after it: `commands`, `project`, `input`, `literal`, `report`.
 
+#![cfg_attr(not(unix), allow(dead_code, unused_imports, reason = "`test` and `explore` need Unix"))]
+
 mod commands;
 mod files;
 mod input;

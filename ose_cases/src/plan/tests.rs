@@ -125,13 +125,13 @@ fn a_condition_must_be_able_to_fail() {
             "only its last part",
             &["n == 1, m == 2", "n > 1; f()", "n < 1; f()", "n == 1 && m == 2, m", "f(n) == 1, m"],
         ),
-        ("is a string", &[r#""x""#, r#""x" "y""#]),
+        ("is a string", &[r#""x""#, r#""x" "y""#, r#"f(); "x""#]),
         ("names a function", &["f", "&f"]),
         (
             "",
             &[
                 "n == 4",
-                "(n = f()) == 4",
+                "(n = f()) == (4)",
                 "n = f(); n == 4",
                 "n = m < 1; n",
                 "p->n, m",
@@ -174,6 +174,12 @@ fn a_case_overrides_its_file_and_a_profile_overrides_all() {
     assert_eq!(
         ["debug", "release"].map(|profile| file.is_known_to_fail(&file.cases[0], profile)),
         [false, true]
+    );
+    let own = case(r#"in debug call "f()" call "g()" in debug expect returns 1 expect returns 2"#);
+    let call = &plan(&own, "debug").calls[0];
+    assert!(
+        matches!(call.action, Action::Call(code) if code.text == "f()")
+            && call.expectations.len() == 1
     );
     assert!(!file.excuses_every_case() && parse("skip \"later\"").excuses_every_case());
 }
@@ -257,4 +263,20 @@ fn a_row_can_be_made_again_with_other_values() {
     let values = [7, 8, 9].map(|int| ose_ctosc::internal::Item::Argument(int.into()));
     let again = rows(&plan, Draw::Again { values: &values, like }).unwrap();
     assert_eq!(Vec::from_iter(again.iter().map(Row::describe)), ["a = 7, k = 1, b = 8, c = 9"]);
+}
+
+#[test]
+fn sweeps_that_depend_on_values_keep_to_the_limit_too() {
+    let count = |binders| {
+        let (file, mut rows) = (case(binders), 0);
+        let mut visit = |_: &Row<'_>| {
+            rows += 1;
+            ControlFlow::Continue(())
+        };
+        let walked = plan(&file, "debug")
+            .for_each_row(&mut Draw::New(&mut Generator::new(0, false)), &mut visit);
+        (rows, walked.is_ok())
+    };
+    assert_eq!(count("for n in [1000000] for k in 0..n"), (1_000_000, true));
+    assert_eq!(count("for n in [1000000, 1] for k in 0..n"), (1_000_000, false));
 }
