@@ -338,3 +338,61 @@ fn so_does_one_that_goes_on_after_it_has_finished() {
 fn a_suite_with_no_case_fails() {
     Suite::new(Transform::null()).finish();
 }
+
+#[test]
+fn the_outer_time_tag_is_no_ones_to_change() {
+    let outer_time_tag = 16;
+    assert_eq!(
+        first_line(CONTEXT.transform(), sets(outer_time_tag, 1)),
+        "the call wrote to the time tag of the image's outer bundle"
+    );
+    CONTEXT
+        .transform()
+        .allow(ose_fixtures::Rule::ContextTimetag)
+        .when(sets(outer_time_tag, 1))
+        .assert();
+}
+
+#[test]
+fn a_hint_is_given_only_where_it_fits() {
+    let status = |found| {
+        CONTEXT
+            .transform()
+            .when(sets(WORKING - 16, found))
+            .expect_status(2)
+            .verify()
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(status(2_i32.swap_bytes()).contains("byte order") && !status(3).contains("byte order"));
+
+    #[allow(unsafe_code)]
+    // SAFETY: it crashes only the child, as it is meant to.
+    let writes = |address| {
+        first_line(CONTEXT.transform(), move |_| unsafe {
+            std::ptr::without_provenance_mut::<u8>(address).write_volatile(0)
+        })
+    };
+    assert!(
+        writes(8).ends_with("through a null pointer")
+            && writes(1 << 20).ends_with("at the address 0x100000")
+    );
+}
+
+#[test]
+fn an_abort_has_no_result_and_an_exit_is_no_abort() {
+    let aborts = CONTEXT.transform().when(|_| -> i32 { std::process::abort() });
+    assert!(
+        aborts
+            .expect_abort("")
+            .expect_result(0)
+            .verify()
+            .unwrap_err()
+            .to_string()
+            .contains("so it has no result")
+    );
+    let exits = CONTEXT.transform().when(|_| -> i32 { std::process::exit(0) });
+    assert!(
+        exits.expect_abort("").verify().unwrap_err().summary().ends_with("; expected an abort")
+    );
+}
