@@ -364,15 +364,14 @@ fn a_hint_is_given_only_where_it_fits() {
             .unwrap_err()
             .to_string()
     };
-    assert!(status(2_i32.swap_bytes()).contains("byte order") && !status(3).contains("byte order"));
+    assert!(status(2_i32.swap_bytes()).contains("swapped") && !status(3).contains("swapped"));
 
     #[allow(unsafe_code)]
-    // SAFETY: it crashes only the child, as it is meant to.
-    let writes = |address| {
-        first_line(CONTEXT.transform(), move |_| unsafe {
-            std::ptr::without_provenance_mut::<u8>(address).write_volatile(0)
-        })
-    };
+    fn write_to(address: usize) {
+        // SAFETY: it crashes only the child, as it is meant to.
+        unsafe { std::ptr::without_provenance_mut::<u8>(address).write_volatile(0) }
+    }
+    let writes = |address| first_line(CONTEXT.transform(), move |_| write_to(address));
     assert!(
         writes(8).ends_with("through a null pointer")
             && writes(1 << 20).ends_with("at the address 0x100000")
