@@ -80,10 +80,11 @@ fn verdicts(page: &str) -> Vec<Vec<&str>> {
         .collect()
 }
 
-fn run(page: &Path) {
+/// `environment` is shell that runs first.
+fn run(page: &Path, environment: &str) {
     let recorded = fs::read_to_string(page).unwrap();
     let (script, texts) = parse(&recorded);
-    let output = shell(&script, tempfile::tempdir().unwrap().path());
+    let output = shell(&format!("{environment}\n{script}"), tempfile::tempdir().unwrap().path());
     let printed = String::from_utf8_lossy(&output.stdout);
     assert!(
         output.status.success() && !printed.contains(PANIC),
@@ -126,7 +127,7 @@ fn run_all(folder: &str, also: &[&str]) {
             .iter()
             .filter(|page| only.as_ref().is_none_or(|name| page.file_stem().unwrap() == &**name))
         {
-            scope.spawn(|| run(page));
+            scope.spawn(|| run(page, ""));
         }
     });
 }
@@ -134,6 +135,18 @@ fn run_all(folder: &str, also: &[&str]) {
 #[test]
 fn the_transcripts_hold() {
     run_all("tools/tests/transcripts", &[]);
+}
+
+#[test]
+#[ignore = "needs clang with its sanitizers, llvm and mold, which .ci/run installs"]
+fn other_toolchains_work_too() {
+    let page = |name| repository().join("tools/tests").join(name);
+    thread::scope(|scope| {
+        scope.spawn(|| run(&page("toolchains/llvm_and_mold.md"), ""));
+        for name in ["transcripts/sanitizers.md", "transcripts/constants.md"] {
+            run(&page(name), "export CC=clang");
+        }
+    });
 }
 
 #[test]
