@@ -16,6 +16,7 @@ mod common;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 use std::{env, fs, thread};
 
 use common::{repository, shell};
@@ -122,12 +123,14 @@ fn run_all(folder: &str, also: &[&str]) {
     assert!(only.as_ref().is_none_or(|name| {
         ["tools/tests/transcripts", "docs", ""].iter().any(|folder| is_page(folder, name))
     }));
+    let is_wanted =
+        |page: &&PathBuf| only.as_ref().is_none_or(|name| page.file_stem().unwrap() == &**name);
+    // All at once, they would starve each other into their cases' time limits.
+    let waiting = Mutex::new(pages.iter().filter(is_wanted));
+    let next = || waiting.lock().unwrap().next();
     thread::scope(|scope| {
-        for page in pages
-            .iter()
-            .filter(|page| only.as_ref().is_none_or(|name| page.file_stem().unwrap() == &**name))
-        {
-            scope.spawn(|| run(page, ""));
+        for _ in 0..thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| std::iter::from_fn(next).for_each(|page| run(page, "")));
         }
     });
 }
