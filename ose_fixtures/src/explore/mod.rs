@@ -31,7 +31,7 @@ pub trait Target {
     /// Which findings in an image pass.
     fn tolerance(&self) -> &Tolerance;
 
-    /// Calls [`screen`] where the function is.
+    /// Calls `screen` where the function is.
     ///
     /// # Errors
     ///
