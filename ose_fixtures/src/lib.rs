@@ -72,7 +72,8 @@ pub mod internal {
     pub use crate::assert::assert_eq;
     #[cfg(all(feature = "transforms", unix))]
     pub use crate::explore::{
-        Batch, Campaign, Discovery, Ground, Progress, Screening, Target, screen,
+        Batch, Campaign, Discovery, Ground, Progress, Screening, Target, plenty_of_space, screen,
+        space_taken,
     };
     #[cfg(feature = "transforms")]
     pub use crate::{

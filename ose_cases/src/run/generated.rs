@@ -6,19 +6,13 @@ use std::ops::ControlFlow;
 use ose_ctosc::Arg;
 use ose_ctosc::internal::{Generator, Item, Kind, smaller};
 use ose_fixtures::Failure;
-use ose_fixtures::internal::{Ground, Place, Subject};
+use ose_fixtures::internal::{Ground, Place, Subject, plenty_of_space, space_taken};
 
 use super::row::{CaseRun, Reached, RowVerdict, encode};
 use super::table::Tally;
 use crate::limits::{DEFAULT_DRAWS, MAX_SHRINK_RUNS, MAX_TIMEOUTS, ROWS_A_DRAW};
 use crate::plan::{Draw, Row};
 use crate::syntax::{Binder, Case, Clause, Expect, Name, Scoped};
-
-/// The marker and the time tag, which an empty context holds already.
-const EMPTY_BUNDLE_LEN: usize = 16;
-
-/// The free space of a new context or register, unless the case says otherwise.
-const USUAL_SPACE: usize = 1024;
 
 /// How much free space a generated row gets.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -129,9 +123,8 @@ impl<'a> CaseRun<'a> {
 
     /// The free space of the row's new image, unless that is the usual or the case's own.
     fn space(&self, row: &Row<'_>, room: Room) -> Option<usize> {
-        let contents = |bundle: &[u8]| bundle.len().saturating_sub(EMPTY_BUNDLE_LEN);
         let lengths: Vec<_> =
-            self.bundles(row).iter().map(|(_, bundle)| contents(bundle)).collect();
+            self.bundles(row).iter().map(|(_, bundle)| space_taken(bundle.len())).collect();
         let (given, longest) = (*lengths.first()?, *lengths.iter().max()?);
         // A call that adds nothing may still do its work in a copy, as libose's swap does.
         let needed = if longest > given { longest } else { 2 * given };
@@ -142,10 +135,7 @@ impl<'a> CaseRun<'a> {
             && !(self.ground() != Ground::Context && has_fixed_sizes);
         let space = match room {
             Room::Barely(spare) => Some(needed.next_multiple_of(4) + spare),
-            // Room for three more copies.
-            Room::Plenty => {
-                Some((4 * longest).next_power_of_two()).filter(|&space| space > USUAL_SPACE)
-            }
+            Room::Plenty => plenty_of_space(longest),
         };
         space.filter(|_| is_ours)
     }

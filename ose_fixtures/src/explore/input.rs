@@ -6,15 +6,9 @@ use ose_ctosc::Packet;
 use ose_ctosc::internal::Encoder;
 
 use super::screen::{Answer, Batch, Entry};
-use super::{Ground, Target};
+use super::{Ground, Target, plenty_of_space, space_taken};
 use crate::harm::Harm;
 use crate::subject::PortableLayout;
-
-/// The marker and the time tag, which an empty context holds already.
-const EMPTY_BUNDLE_LEN: usize = 16;
-
-/// The free space of a new context or register, unless a case says otherwise.
-const USUAL_SPACE: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub(super) struct Input {
@@ -28,11 +22,10 @@ pub(super) struct Input {
 impl Input {
     /// The free space of the empty context, for a stack of `len` bytes. `None` for the usual.
     pub fn space(&self, len: usize, ground: Ground) -> Option<usize> {
-        let contents = len.saturating_sub(EMPTY_BUNDLE_LEN);
-        // Plenty is room for three more copies. A register's size may be fixed, so it stays.
-        let plenty =
-            Some((4 * contents).next_power_of_two()).filter(|&plenty| plenty > USUAL_SPACE);
-        self.spare.map(|spare| contents + spare).or(plenty).filter(|_| ground == Ground::Context)
+        let taken = space_taken(len);
+        let space = self.spare.map(|spare| taken + spare).or(plenty_of_space(taken));
+        // A register's size may be fixed, so it stays.
+        space.filter(|_| ground == Ground::Context)
     }
 }
 

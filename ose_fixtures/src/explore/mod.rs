@@ -11,6 +11,7 @@ mod find_ground;
 mod ground;
 mod input;
 mod screen;
+mod space;
 
 use ose_layout::Layout;
 
@@ -19,6 +20,7 @@ pub use self::confirm::Discovery;
 pub use self::explorer::{Explored, Explorer};
 pub use self::ground::Ground;
 pub use self::screen::{Batch, Screening, screen};
+pub use self::space::{plenty_of_space, space_taken};
 use crate::engine::Run;
 use crate::subject::{Subject, Tolerance};
 
