@@ -26,6 +26,30 @@ struct Command {
     json: Option<String>,
 }
 
+#[derive(Deserialize)]
+struct Upgrades {
+    upgrade: Vec<Upgrade>,
+}
+
+#[derive(Deserialize)]
+struct Upgrade {
+    release: String,
+    change: String,
+    run: String,
+}
+
+/// Takes the changelog's steps in `project`, which must open without them.
+fn upgrade(release: &str, project: &Path) {
+    assert!(common::shell("ose-verify test --list", project).status.success());
+    let changelog = fs::read_to_string(common::repository().join("CHANGELOG.md")).unwrap();
+    let all = fs::read_to_string(folder("upgrades.toml")).unwrap();
+    let all = toml::from_str::<Upgrades>(&all).unwrap().upgrade;
+    for Upgrade { change, run, .. } in all.iter().filter(|each| each.release == release) {
+        assert!(changelog.contains(change), "the changelog lacks {change:?}");
+        assert!(common::shell(run, project).status.success(), "{run}");
+    }
+}
+
 fn folder(release: &str) -> PathBuf {
     common::repository().join("tests/releases").join(release)
 }
@@ -57,6 +81,7 @@ fn every_command_of_every_release_works() {
         let scratch = tempfile::tempdir().unwrap();
         let copy = format!("cp -r \"$REPO\"/tests/releases/{release}/project .");
         assert!(common::shell(&copy, scratch.path()).status.success());
+        upgrade(release, &scratch.path().join("project"));
 
         let commands = fs::read_to_string(folder(release).join("commands.toml")).unwrap();
         for Command { run, exit, json } in toml::from_str::<Commands>(&commands).unwrap().command {

@@ -146,8 +146,8 @@ fn other_toolchains_work_too() {
     let page = |name| repository().join("tools/tests").join(name);
     thread::scope(|scope| {
         scope.spawn(|| run(&page("toolchains/llvm_and_mold.md"), ""));
-        for name in ["transcripts/sanitizers.md", "transcripts/constants.md"] {
-            run(&page(name), "export CC=clang");
+        for name in ["sanitizers", "constants", "idle_c"] {
+            run(&page(&format!("transcripts/{name}.md")), "export CC=clang");
         }
     });
 }

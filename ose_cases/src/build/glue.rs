@@ -86,12 +86,22 @@ impl<'a> Glue<'a> {
         standard.into_iter().chain(own).chain(prelude).collect()
     }
 
-    fn case(&self, f: &mut Formatter<'_>, plan: &Plan<'_>) -> fmt::Result {
+    /// The head, and what every case's function needs.
+    pub(super) fn declarations(&self) -> String {
+        let for_images = if self.has_images { FOR_IMAGES } else { "" };
+        format!("{}{PREAMBLE}{for_images}", Self::head(self.headers, self.prelude))
+    }
+
+    /// Each set-up opens a block, so that it may declare locals in any C, and hide ours.
+    pub(super) fn set_up(&self, f: &mut dyn fmt::Write, plan: &Plan<'_>) -> fmt::Result {
         self.givens(f, plan)?;
-        // Each set-up opens a block, so that it may declare locals in any C, and hide ours.
-        for code in &plan.set_up {
-            writeln!(f, "{{{}{};{OURS}", Theirs(code, &code.text), Line(code))?;
-        }
+        plan.set_up
+            .iter()
+            .try_for_each(|code| writeln!(f, "{{{}{};{OURS}", Theirs(code, &code.text), Line(code)))
+    }
+
+    fn case(&self, f: &mut Formatter<'_>, plan: &Plan<'_>) -> fmt::Result {
+        self.set_up(f, plan)?;
         for call in &plan.calls {
             writeln!(f, "ose_verify->begin_call(ose_verify->state);")?;
             action(f, call, plan.packet.is_some() || plan.buffer.is_some())?;
@@ -114,7 +124,7 @@ impl<'a> Glue<'a> {
     }
 
     /// The variables that a case starts with.
-    fn givens(&self, f: &mut Formatter<'_>, plan: &Plan<'_>) -> fmt::Result {
+    fn givens(&self, f: &mut dyn fmt::Write, plan: &Plan<'_>) -> fmt::Result {
         let mut declare = |declaration: &str, value: &str| {
             writeln!(f, "OSE_VERIFY_GIVEN {declaration} = {value};")
         };
@@ -156,12 +166,7 @@ impl<'a> Glue<'a> {
 
 impl Display for Glue<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{PREAMBLE}{}",
-            Self::head(self.headers, self.prelude),
-            if self.has_images { FOR_IMAGES } else { "" }
-        )?;
+        f.write_str(&self.declarations())?;
         for (index, plan) in self.plans.iter().enumerate() {
             let Some(plan) = plan else { continue };
             writeln!(
@@ -251,7 +256,7 @@ fn use_value(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
 }
 
 /// Ends what a case file answers for.
-const OURS: &str = "\n#line 1 \"<ose-verify>\"";
+pub(super) const OURS: &str = "\n#line 1 \"<ose-verify>\"";
 
 /// Says that the next line is the one on which this code starts.
 struct Line<'a>(&'a Code);

@@ -1,14 +1,13 @@
 //! What the cases' C can see: the library's headers and every prelude.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::OnceLock;
 
 use anyhow::Result;
 use ose_layout::internal::{
     Basis, Compiler, Constant, Identifier, ObjectFile, Token, Tokens, Value, Wanted,
 };
 
-use crate::plan::{Headers, Plan};
+use crate::plan::Plan;
 use crate::syntax::{CName, CaseFile, Code, Mistake};
 
 /// Stands between the headers and the code that is expanded after them.
@@ -18,12 +17,11 @@ pub(crate) struct CaseHeaders<'a> {
     compiler: &'a Compiler,
     /// The start of the cases' translation unit.
     text: String,
-    functions: OnceLock<HashSet<String>>,
 }
 
 impl<'a> CaseHeaders<'a> {
     pub fn new(compiler: &'a Compiler, text: String) -> Self {
-        Self { compiler, text, functions: OnceLock::new() }
+        Self { compiler, text }
     }
 
     /// The value of each C constant that `plans` expect. It is read from an object file, so no code
@@ -100,15 +98,13 @@ impl<'a> CaseHeaders<'a> {
     }
 
     /// The names before a parenthesis, once the macros are gone.
-    pub fn functions(&self) -> &HashSet<String> {
-        self.functions.get_or_init(|| {
-            let text = self.compiler.preprocess(&self.text, "").unwrap_or_default();
-            let pairs = Tokens::new(&text).zip(Tokens::new(&text).skip(1));
-            pairs
-                .filter(|&(_, next)| next == Token::Punct('('))
-                .filter_map(|(token, _)| token.name().map(String::from))
-                .collect()
-        })
+    pub fn functions(&self) -> HashSet<String> {
+        let text = self.compiler.preprocess(&self.text, "").unwrap_or_default();
+        let pairs = Tokens::new(&text).zip(Tokens::new(&text).skip(1));
+        pairs
+            .filter(|&(_, next)| next == Token::Punct('('))
+            .filter_map(|(token, _)| token.name().map(String::from))
+            .collect()
     }
 
     /// Those of `names` that the compiler says are `void f(ose_bundle)`.
@@ -144,18 +140,13 @@ impl<'a> CaseHeaders<'a> {
             }
         }
     }
-}
 
-impl Headers for CaseHeaders<'_> {
-    fn expand(&self, code: &Code) -> Option<String> {
+    /// `code` with its macros expanded.
+    pub fn expand(&self, code: &Code) -> Option<String> {
         let text = self
             .compiler
             .preprocess(&format!("{}\n{BORDER}\n{}\n", self.text, code.text), "")
             .ok()?;
         Some(text.split_once(BORDER)?.1.into())
-    }
-
-    fn is_function(&self, name: &str) -> bool {
-        self.functions().contains(name)
     }
 }

@@ -1,5 +1,6 @@
 //! The library and the cases' C, built into one shared library for each profile.
 
+mod examine;
 mod glue;
 mod headers;
 mod objects;
@@ -17,6 +18,7 @@ use nix::fcntl::{Flock, FlockArg};
 use ose_layout::Layout;
 use ose_layout::internal::{Compiler, ObjectFile};
 
+pub(crate) use self::examine::idle_code;
 pub(crate) use self::glue::{Glue, TABLE};
 pub(crate) use self::headers::CaseHeaders;
 use self::objects::{Objects, Unit};

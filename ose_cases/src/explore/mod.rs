@@ -31,9 +31,9 @@ pub fn functions_to_explore(library: &Library<'_>, profiles: &[Profile]) -> Resu
         let declared = CaseHeaders::new(&profile.compiler, Glue::head(headers, &[]));
         let defined: BTreeSet<_> =
             built.file.functions()?.into_iter().map(|(name, _)| name).collect();
+        let names = declared.functions();
         let is_candidate = |name: &&str| {
-            declared.functions().contains(*name)
-                && common.as_ref().is_none_or(|common| common.contains(*name))
+            names.contains(*name) && common.as_ref().is_none_or(|common| common.contains(*name))
         };
         let candidates: Vec<_> = defined.into_iter().filter(is_candidate).collect();
         common =

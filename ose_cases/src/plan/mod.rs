@@ -1,6 +1,7 @@
 //! A case as it runs in one profile.
 
-mod effects;
+mod expression;
+mod questions;
 mod rows;
 mod soundness;
 #[cfg(test)]
@@ -14,8 +15,8 @@ use ose_ctosc::{Arg, Packet};
 use ose_fixtures::internal::Place;
 use ose_validate::Rule;
 
+pub(crate) use self::questions::{Doubt, Examination, Expand, Question};
 pub(crate) use self::rows::{Draw, Row};
-pub(crate) use self::soundness::Headers;
 pub(crate) use self::variables::CType;
 use crate::syntax::{
     CName, Case, CaseFile, Clause, Code, Expect, Integer, OfResult, Return, Scoped, Start, Topic,
@@ -136,10 +137,8 @@ impl CaseFile {
         let outer_limit = outer_limits.max().map(|(_, limit)| limit);
         plan.calls.iter_mut().for_each(|call| call.step_limit = call.step_limit.or(outer_limit));
         // Nothing runs after an abort.
-        let aborts = |call: &CallPlan<'_>| {
-            call.expectations.iter().any(|expect| matches!(expect, Expect::Abort { .. }))
-        };
-        plan.calls.truncate(plan.calls.iter().position(aborts).map_or(calls, |last| last + 1));
+        plan.calls
+            .truncate(plan.calls.iter().position(CallPlan::aborts).map_or(calls, |last| last + 1));
         plan
     }
 }
@@ -240,6 +239,10 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> CallPlan<'a> {
+    fn aborts(&self) -> bool {
+        self.expectations.iter().any(|expect| matches!(expect, Expect::Abort { .. }))
+    }
+
     /// What is expected of the call's value.
     pub fn value(&self) -> Option<&'a OfResult> {
         self.expectations.iter().find_map(|expect| match expect {

@@ -1,37 +1,22 @@
-//! Refuses a case that could not fail, or that lacks what it needs to run.
+//! Refuses a case whose clauses could not fail, or lack what they need to run.
 
-use ose_fixtures::internal::{MAX_WATCHED, Place};
-use ose_layout::internal::Token::{Punct, Word};
+use ose_fixtures::internal::{MAX_WATCHED, Place, Problem};
 
-use super::effects::{does_something, is_assignment, is_comparison, is_string, parts, tokens};
 use super::{Action, CallPlan, Plan};
-use crate::syntax::{Clause, Code, Expect, OfResult, Return, Scoped, Start};
-
-/// What only the preprocessor knows of a case's C. It is asked only about a doubtful one.
-pub(crate) trait Headers {
-    /// `code` with its macros expanded.
-    fn expand(&self, code: &Code) -> Option<String>;
-    fn is_function(&self, name: &str) -> bool;
-}
+use crate::syntax::{Clause, Expect, OfResult, Return, Scoped, Start};
 
 impl Plan<'_> {
-    pub fn unsoundness(&self, headers: &dyn Headers) -> Option<String> {
-        let of_calls = || self.calls.iter().find_map(|call| self.of_call(call, headers));
-        let of_conditions = || {
-            self.calls
-                .iter()
-                .flat_map(CallPlan::conditions)
-                .find_map(|code| self.of_condition(code, headers))
-        };
+    pub fn unsoundness(&self) -> Option<Problem> {
+        let of_calls = || self.calls.iter().find_map(|call| self.of_call(call));
         let of_watches = || {
             (self.watched.len() > MAX_WATCHED).then(|| format!("with those of its file, the case passes the limit of {MAX_WATCHED} watched functions"))
         };
         self.of_case()
             .map(String::from)
             .or_else(of_watches)
-            .or_else(of_calls)
-            .or_else(of_conditions)
             .or_else(|| self.of_variables())
+            .map(Problem::new)
+            .or_else(of_calls)
     }
 
     /// What the case says to no effect.
@@ -58,9 +43,9 @@ impl Plan<'_> {
         })
     }
 
-    fn of_call(&self, call: &CallPlan<'_>, headers: &dyn Headers) -> Option<String> {
+    fn of_call(&self, call: &CallPlan<'_>) -> Option<Problem> {
         let only_conditions = call.conditions().count() == call.expectations.len();
-        Some(String::from(match (call.action, call.value()) {
+        Some(Problem::new(match (call.action, call.value()) {
             (Action::Step(None), _) => {
                 "`step` has no C: write `step \"…\"`, or give `step` under [library] in the manifest"
             }
@@ -83,29 +68,23 @@ impl Plan<'_> {
             (Action::Nothing, _) if !only_conditions || self.calls.len() > 1 => {
                 "the case has no `call` or `step` to expect anything of"
             }
-            (Action::Call(code), None) | (Action::Step(Some(code)), _) => {
-                return self.of_action(code, call, headers);
+            (_, Some(OfResult::Returns(Return::Bytes { length: None, .. }))) => {
+                let why = "bytes at a pointer have no end, so whatever follows these would pass";
+                let help =
+                    "add C for their true length, as in `expect returns b\"ab\" length \"n\"`";
+                return Some(Problem::new(why).help(help));
+            }
+            (Action::Call(code), None) | (Action::Step(Some(code)), _)
+                if code.names().next().is_none() && !self.can_fail_when_idle(call) =>
+            {
+                "the call does nothing, so the case could not fail"
             }
             _ => return None,
         }))
     }
 
-    /// For C whose value is not what the case is about.
-    fn of_action(&self, code: &Code, call: &CallPlan<'_>, headers: &dyn Headers) -> Option<String> {
-        let has_names = code.names().next().is_some();
-        let acts = |text: &str| does_something(&tokens(text));
-        if acts(&code.text)
-            || (has_names && headers.expand(code).is_none_or(|expanded| acts(&expanded)))
-        {
-            return None;
-        }
-        if has_names {
-            return Some(format!(
-                "`{}` calls nothing and changes nothing; a call has its arguments, as in `f(bundle)`",
-                code.text.trim()
-            ));
-        }
-        // An empty call is fine where there is something to learn without one.
+    /// An empty call is fine where there is something to learn without one.
+    fn can_fail_when_idle(&self, call: &CallPlan<'_>) -> bool {
         let has_unseen_state = !self.set_up.is_empty()
             || matches!(self.start, Some(Start::Fixture(_) | Start::File(_)));
         let can_fail = |expect: &&Expect| match expect {
@@ -113,32 +92,7 @@ impl Plan<'_> {
             Expect::Result(_) | Expect::Abort { .. } => true,
             Expect::Unfinished | Expect::Unchanged => false,
         };
-        (!call.expectations.iter().any(can_fail))
-            .then(|| "the call does nothing, so the case could not fail".into())
-    }
-
-    fn of_condition(&self, code: &Code, headers: &dyn Headers) -> Option<String> {
-        let all = tokens(&code.text);
-        let parts = parts(&all);
-        let (last, earlier) = parts.split_last()?;
-        let is_local = |name: &str| {
-            self.set_up.iter().any(|code| code.names().any(|each| each == name))
-                || self.variables().iter().any(|each| each.name == name)
-        };
-        let why = match last {
-            _ if is_assignment(last) => "assigns, and does not compare; write `==`",
-            _ if earlier.iter().any(|part| is_comparison(part)) => {
-                "checks only its last part; join them with `&&`"
-            }
-            _ if is_string(last) => "is a string, which is always true",
-            [Word(name)] | [Punct('&'), Word(name)]
-                if earlier.is_empty() && !is_local(name) && headers.is_function(name) =>
-            {
-                "names a function and does not call it, which is always true"
-            }
-            _ => return None,
-        };
-        Some(format!("`{}` {why} ({}:{})", code.text.trim(), code.file, code.line))
+        call.expectations.iter().any(can_fail)
     }
 
     /// C would otherwise take such a name for a global that happens to have it.

@@ -7,19 +7,6 @@ use ose_ctosc::internal::Generator;
 use super::*;
 use crate::{Source, Vocabulary};
 
-/// They have the function `f`, and the macros `ACT`, which calls it, and `IDLE`.
-struct FewHeaders;
-
-impl Headers for FewHeaders {
-    fn expand(&self, code: &Code) -> Option<String> {
-        Some(code.text.replace("ACT", "f()").replace("IDLE", "0"))
-    }
-
-    fn is_function(&self, name: &str) -> bool {
-        name == "f"
-    }
-}
-
 fn parse(text: &str) -> CaseFile {
     let vocabulary = Vocabulary {
         profiles: vec!["debug".into(), "release".into()],
@@ -41,7 +28,9 @@ fn plan<'a>(file: &'a CaseFile, profile: &str) -> Plan<'a> {
 /// `why` is a part of the reason for which the case is refused, or empty if it is sound.
 #[track_caller]
 fn refuses(body: &str, why: &str) {
-    let found = plan(&case(body), "debug").unsoundness(&FewHeaders).unwrap_or_default();
+    let found = plan(&case(body), "debug").unsoundness();
+    let found =
+        found.map(|problem| ose_fixtures::Failure::from(problem).summary()).unwrap_or_default();
     assert!(found.contains(why) && found.is_empty() == why.is_empty(), "{body}: {found:?}");
 }
 
@@ -78,77 +67,6 @@ fn a_case_needs_what_its_clauses_speak_of() {
     ] {
         refuses(body, why);
     }
-}
-
-#[test]
-fn a_call_must_do_something() {
-    let call = |code| format!("call r#\"{code}\"# expect unchanged");
-    for code in [
-        "f()",
-        "(*p)(1)",
-        "p[0](1)",
-        "ACT",
-        "n = 1",
-        "n += 1",
-        "n <<= 1",
-        "n >>= 1",
-        "n++",
-        "--n",
-        "while (n);",
-        "*(volatile int *)p",
-    ] {
-        refuses(&call(code), "");
-    }
-    for code in [
-        "f",
-        "f;",
-        "(void)f",
-        "(void)(f)",
-        "IDLE",
-        "sizeof(n)",
-        "n == 1",
-        "n != 1",
-        "n <= 1",
-        "n >= 1",
-        "n + 1",
-        "n - 1",
-    ] {
-        refuses(&call(code), "calls nothing");
-    }
-}
-
-#[test]
-fn a_condition_must_be_able_to_fail() {
-    for (why, conditions) in [
-        ("assigns", &["n = 4", "(n = 4)", "n = 4;", "f(); n += 1", "((n = 4))", "(n) = (4)"][..]),
-        (
-            "only its last part",
-            &["n == 1, m == 2", "n > 1; f()", "n < 1; f()", "n == 1 && m == 2, m", "f(n) == 1, m"],
-        ),
-        ("is a string", &[r#""x""#, r#""x" "y""#, r#"f(); "x""#]),
-        ("names a function", &["f", "&f"]),
-        (
-            "",
-            &[
-                "n == 4",
-                "(n = f()) == (4)",
-                "n = f(); n == 4",
-                "n = m < 1; n",
-                "p->n, m",
-                "f(n == 1, m)",
-                "n > 0 && f(), m",
-                "if (n) m < 1; m",
-            ],
-        ),
-        ("", &["'x'", "n", "f(), f", "int a[] = { 1 }; a[0]", "if (n) { m = 1; } m", r#""x"[0]"#]),
-    ] {
-        conditions
-            .iter()
-            .for_each(|code| refuses(&format!("call \"f()\" expect that r#\"{code}\"#"), why));
-    }
-    refuses(r#"setup "int f = 0" call "f++" expect that "f""#, "");
-    refuses(r#"setup "int g = 0" for h in [0] call "g += h" expect that "f""#, "names a function");
-    refuses(r#"for f in [0] call "g()" expect that "f""#, "");
 }
 
 #[test]

@@ -13,14 +13,14 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use ose_fixtures::internal::Tolerance;
+use ose_fixtures::internal::{Problem, Tolerance};
 use ose_validate::Rule;
 use tempfile::NamedTempFile;
 
 pub use self::capture::capture;
 use self::row::CaseRun;
 pub use self::verdict::{CaseFailure, HarmOfCall, RowCounts, Status, Verdict};
-use crate::build::{Built, CaseHeaders, Glue, Library, Profile};
+use crate::build::{Built, CaseHeaders, Glue, Library, Profile, idle_code};
 use crate::plan::Plan;
 use crate::syntax::{CName, CaseFile, Code, Mistake};
 use crate::worker::{Pool, PoolSettings};
@@ -61,7 +61,8 @@ pub struct Runner<'a> {
     settings: &'a RunSettings,
     /// Of every case of every file, in order.
     plans: Vec<Plan<'a>>,
-    headers: CaseHeaders<'a>,
+    /// What is wrong with each case whose C checks nothing, by its index.
+    idle_code: HashMap<usize, Problem>,
     constants: HashMap<String, i128>,
     plain: Option<Pool>,
     /// Instrumenting changes the code, so only the cases that need it get this build.
@@ -77,8 +78,9 @@ struct Instrumented {
 }
 
 impl<'a> Runner<'a> {
-    /// `selected` are the indexes of the cases that will be run, counted through all `files`. Only one
-    /// profile can have `loads_here`, which lets a debugger follow calls that are made in process.
+    /// `selected` are the indexes of the cases that will be run, in order and counted through all
+    /// `files`. Only one profile can have `loads_here`, which lets a debugger follow calls that are
+    /// made in process.
     ///
     /// # Errors
     ///
@@ -102,21 +104,24 @@ impl<'a> Runner<'a> {
         let constants = headers.constants(plans.iter().filter(|plan| plan.skip.is_none()))?;
 
         library.forget_coverage(profile);
-        let load = |is_instrumented: bool, entries_log: Option<&Path>| {
-            // Every case is compiled, so that another filter needs no new build.
-            let is_ours = |plan: &&Plan<'_>| {
-                plan.skip.is_none() && needs_hooks(plan, settings) == is_instrumented
+        let glue_for = |is_wanted: &dyn Fn(usize) -> bool, is_instrumented| {
+            let wanted = |(index, plan)| {
+                Some(plan).filter(|plan: &&Plan<'_>| plan.skip.is_none() && is_wanted(index))
             };
-            let glue = Glue {
+            Glue {
                 subject: "the cases",
                 file_stem: "cases",
                 headers: &library.settings.headers,
                 prelude: &prelude,
-                plans: plans.iter().map(|plan| Some(plan).filter(is_ours)).collect(),
+                plans: plans.iter().enumerate().map(wanted).collect(),
                 has_images: profile.layout.is_some(),
                 is_instrumented,
-            };
-            let built = library.build(profile, &glue)?;
+            }
+        };
+        let load = |is_instrumented: bool, entries_log: Option<&Path>| {
+            // Every case is compiled, so that another filter needs no new build.
+            let is_ours = |index: usize| needs_hooks(&plans[index], settings) == is_instrumented;
+            let built = library.build(profile, &glue_for(&is_ours, is_instrumented))?;
             let (in_process, isolated) =
                 (settings.in_process, PoolSettings::isolated(library, plans.len()));
             let pool = Pool::start(
@@ -145,7 +150,9 @@ impl<'a> Runner<'a> {
             anyhow::Ok(Instrumented { pool, built, addresses, entries_log })
         });
         let instrumented = instrumented.transpose()?;
-        Ok(Self { profile, settings, plans, headers, constants, plain, instrumented })
+        let to_examine = glue_for(&|index| selected.binary_search(&index).is_ok(), false);
+        let idle_code = idle_code(&profile.compiler, &to_examine, &|code| headers.expand(code))?;
+        Ok(Self { profile, settings, plans, idle_code, constants, plain, instrumented })
     }
 
     /// Runs case `index`, which was among the selected.
@@ -165,17 +172,19 @@ impl<'a> Runner<'a> {
                 Verdict::of(Status::Failed(CaseFailure::saying("the case was not built")))
             }
             // A mistake in the case itself is never the failure that it is known for.
-            (None, Some(pool)) => match plan.unsoundness(&self.headers) {
-                Some(why) => Verdict::of(Status::Failed(CaseFailure::saying(why))),
-                None => CaseRun::new(
-                    self,
-                    plan,
-                    index,
-                    pool,
-                    plan.watched.iter().map(addresses).collect(),
-                )
-                .all_rows(),
-            },
+            (None, Some(pool)) => {
+                match plan.unsoundness().or_else(|| self.idle_code.get(&index).cloned()) {
+                    Some(why) => Verdict::of(Status::Failed(CaseFailure::of(why))),
+                    None => CaseRun::new(
+                        self,
+                        plan,
+                        index,
+                        pool,
+                        plan.watched.iter().map(addresses).collect(),
+                    )
+                    .all_rows(),
+                }
+            }
         };
         Verdict { time: started.elapsed(), ..verdict }
     }

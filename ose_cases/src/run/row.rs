@@ -251,12 +251,7 @@ impl<'a> CaseRun<'a> {
             for expect in expectations {
                 pointee = match expect {
                     Expect::Result(OfResult::Returns(Return::Text(_))) => Pointee::Text,
-                    Expect::Result(OfResult::Returns(Return::Bytes {
-                        length: Some(_), ..
-                    })) => Pointee::Stated,
-                    Expect::Result(OfResult::Returns(Return::Bytes { blob, .. })) => {
-                        Pointee::Bytes(results::bytes(blob)?.len())
-                    }
+                    Expect::Result(OfResult::Returns(Return::Bytes { .. })) => Pointee::Stated,
                     _ => continue,
                 };
             }

@@ -73,7 +73,11 @@ pub struct CaseFailure {
 
 impl CaseFailure {
     pub(super) fn saying(sentence: impl Into<String>) -> Self {
-        Self { explained: vec![(String::new(), Problem::new(sentence).into())], notes: Vec::new() }
+        Self::of(Problem::new(sentence))
+    }
+
+    pub(super) fn of(problem: Problem) -> Self {
+        Self { explained: vec![(String::new(), problem.into())], notes: Vec::new() }
     }
 
     /// The first problem, in a line.

@@ -68,7 +68,7 @@ pub(crate) enum Return {
     Int(Integer),
     Float(Arg),
     Text(Arg),
-    /// `length` is C for how many bytes the pointer has. Without it, as many are read as expected.
+    /// `length` is C for how many bytes the pointer has. A case that lacks it opens, and fails.
     Bytes {
         blob: Arg,
         length: Option<Code>,

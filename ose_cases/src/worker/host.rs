@@ -187,7 +187,6 @@ unsafe extern "C" fn returned_pointer(state: *mut c_void, pointer: *const c_void
             Pointee::Nothing => 0,
             // SAFETY: by this function's contract.
             Pointee::Text => unsafe { CStr::from_ptr(pointer.cast()) }.count_bytes(),
-            Pointee::Bytes(len) => len,
             Pointee::Stated => match usize::try_from(stated_len) {
                 Ok(len @ ..=MAX_RETURNED_LEN) => len,
                 _ => return state.observed.returned = Returned::BadLength(stated_len),

@@ -79,7 +79,6 @@ pub(crate) enum Pointee {
     #[default]
     Nothing,
     Text,
-    Bytes(usize),
     /// As many bytes as the case's C says.
     Stated,
 }

@@ -44,14 +44,7 @@ impl Compiler {
 
     /// The same, with its standard error too.
     pub fn output(&self, subject: &str) -> Result<Output, Error> {
-        let program = self.program.display();
-        let output = Command::new(&self.program).args(&self.args).stdin(Stdio::null()).output();
-        let output = output.map_err(|error| match error.kind() {
-            ErrorKind::NotFound => Error::new(format!(
-                "the C compiler `{program}` was not found; install one, or name it in $CC"
-            )),
-            _ => Error::new(format!("cannot run the C compiler `{program}`: {error}")),
-        })?;
+        let (program, output) = (self.program.display(), self.start_and_wait()?);
         if output.status.success() {
             return Ok(output);
         }
@@ -59,6 +52,27 @@ impl Compiler {
         let message =
             format!("cannot compile {subject} (`{program}`, {}):\n{diagnostics}", output.status);
         Err(Error::new(message.trim_end()))
+    }
+
+    fn start_and_wait(&self) -> Result<Output, Error> {
+        let program = self.program.display();
+        let output = Command::new(&self.program).args(&self.args).stdin(Stdio::null()).output();
+        output.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Error::new(format!(
+                "the C compiler `{program}` was not found; install one, or name it in $CC"
+            )),
+            _ => Error::new(format!("cannot run the C compiler `{program}`: {error}")),
+        })
+    }
+
+    /// The warnings and errors that `source` draws.
+    pub fn diagnose(&self, source: &str, subject: &str) -> Result<String, Error> {
+        with_file(source, subject, |input| {
+            // With `-o`, whatever else a flag has it write goes to the temporary folder.
+            let syntax =
+                self.with(["-fsyntax-only", "-o"]).with([&input.with_extension("o"), input]);
+            Ok(String::from_utf8_lossy(&syntax.start_and_wait()?.stderr).into_owned())
+        })
     }
 
     /// `source` with its macros expanded and its files included.
