@@ -82,24 +82,27 @@ impl OutOfBounds {
     }
 }
 
-impl fmt::Display for OutOfBounds {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl OutOfBounds {
+    /// What the call did, where `area` is what its memory is called.
+    pub(crate) fn describe(&self, area: impl fmt::Display) -> String {
         let verb = self
             .is_write
             .map_or("touched memory", |is_write| if is_write { "wrote" } else { "read" });
-        let Self { area, area_len, .. } = *self;
         match usize::try_from(self.offset) {
             Err(_) => {
-                write!(f, "{verb} {} before the {area}", Count(self.offset.unsigned_abs(), "byte"))
+                format!("{verb} {} before the {area}", Count(self.offset.unsigned_abs(), "byte"))
             }
             Ok(offset) => {
-                let past = Count(offset + 1 - area_len, "byte");
-                write!(
-                    f,
-                    "{verb} {past} past the end of the {area} (offset {offset} of {area_len})"
-                )
+                let (past, len) = (Count(offset + 1 - self.area_len, "byte"), self.area_len);
+                format!("{verb} {past} past the end of the {area} (offset {offset} of {len})")
             }
         }
+    }
+}
+
+impl fmt::Display for OutOfBounds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.describe(self.area))
     }
 }
 

@@ -13,10 +13,24 @@ pub enum Area {
     Packet,
     /// Room for the call to write in.
     Buffer,
+    /// The bytes of the C variable with this index.
+    Variable(usize),
 }
 
 impl Area {
-    pub(crate) const ALL: [Self; 3] = [Self::Image, Self::Packet, Self::Buffer];
+    /// Every area that there can be, in order.
+    fn all() -> impl Iterator<Item = Self> {
+        [Self::Image, Self::Packet, Self::Buffer].into_iter().chain((0..).map(Self::Variable))
+    }
+
+    pub(crate) fn index(self) -> usize {
+        match self {
+            Self::Image => 0,
+            Self::Packet => 1,
+            Self::Buffer => 2,
+            Self::Variable(index) => 3 + index,
+        }
+    }
 }
 
 impl fmt::Display for Area {
@@ -25,23 +39,25 @@ impl fmt::Display for Area {
             Self::Image => "image",
             Self::Packet => "packet",
             Self::Buffer => "buffer",
+            Self::Variable(_) => "variable",
         })
     }
 }
 
 /// The contents of each area at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Memory([Option<serde_bytes::ByteBuf>; 3]);
+pub struct Memory(Vec<Option<serde_bytes::ByteBuf>>);
 
 impl Memory {
     /// The bytes of `area`, if the call has one.
     pub fn get(&self, area: Area) -> Option<&[u8]> {
-        self.0[area as usize].as_ref().map(|bytes| bytes.as_slice())
+        self.0.get(area.index())?.as_ref().map(|bytes| bytes.as_slice())
     }
 
     /// Gives the call this area.
     pub fn set(&mut self, area: Area, bytes: Vec<u8>) {
-        self.0[area as usize] = Some(bytes.into());
+        self.0.resize(self.0.len().max(area.index() + 1), None);
+        self.0[area.index()] = Some(bytes.into());
     }
 
     /// The image. A call with a null bundle has an empty one.
@@ -50,11 +66,11 @@ impl Memory {
     }
 
     pub(crate) fn image_mut(&mut self) -> &mut [u8] {
-        self.0[Area::Image as usize].as_mut().map_or(&mut [], |bytes| bytes)
+        self.0.first_mut().and_then(Option::as_mut).map_or(&mut [], |bytes| bytes)
     }
 
     pub(crate) fn areas(&self) -> impl Iterator<Item = (Area, &[u8])> {
-        Area::ALL.into_iter().filter_map(|area| Some((area, self.get(area)?)))
+        Area::all().take(self.0.len()).filter_map(|area| Some((area, self.get(area)?)))
     }
 
     /// Of all areas together.

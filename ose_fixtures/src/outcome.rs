@@ -169,9 +169,6 @@ impl<T> Outcome<T> {
         let Record { subject, may_change, runs, mistake } = &self.record;
         mistake.clone().map_or(Ok(()), Err)?;
         let judge = Judge { subject, may_change: std::slice::from_ref(may_change), watched: &[] };
-        if let Some(warning) = judge.warning(&runs[0]) {
-            eprintln!("warning: {warning}");
-        }
         judge.verdict(runs, |run| vec![expectations[run].clone()])
     }
 

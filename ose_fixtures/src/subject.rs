@@ -15,6 +15,8 @@ use crate::place::{Place, registers};
 pub struct Subject {
     /// Before any set-up.
     pub memory: Memory,
+    /// The name of each [`Area::Variable`].
+    pub variable_names: Vec<String>,
     /// Findings that do not make the image invalid.
     pub tolerance: Tolerance,
     /// Where in the image the call's pointer points. `None` makes it null.
@@ -85,11 +87,14 @@ impl Subject {
     ///
     /// The image is malformed.
     pub fn ensure_valid(&self) -> Result<(), Failure> {
-        let Some(findings) = self.faults(self.memory.image()) else { return Ok(()) };
-        let help = "if that is what the test is about, allow the rule";
-        Err(Problem::with("the image is malformed before the call:", Evidence::Findings(findings))
-            .help(help)
-            .into())
+        self.refuse(self.memory.image(), "the image is malformed before the call:")
+            .map_or(Ok(()), |problem| Err(problem.into()))
+    }
+
+    /// What is wrong with `image`, from which a call is to start.
+    pub(crate) fn refuse(&self, image: &[u8], title: &str) -> Option<Problem> {
+        let problem = Problem::with(title, Evidence::Findings(self.faults(image)?));
+        Some(problem.help("if that is what the test is about, allow the rule"))
     }
 
     /// Whether the context at `place`, if there is one, is large enough for `bundle`.

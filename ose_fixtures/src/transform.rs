@@ -116,7 +116,7 @@ impl<'a> Transform<'a> {
     }
 
     /// Runs before the call, in its process, after any earlier set-up. What it leaves is the state
-    /// that the call starts from, and an abort in it is never the expected one.
+    /// that the call starts from, and must be valid. An abort in it is never the expected one.
     pub fn set_up(mut self, set_up: impl Fn(&mut WorkingBundle<'_>) + 'a) -> Self {
         self.set_up.push(Rc::new(set_up));
         self

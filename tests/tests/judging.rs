@@ -145,6 +145,14 @@ fn the_call_is_judged_from_after_set_up_to_before_tear_down() {
 }
 
 #[test]
+fn a_set_up_must_leave_the_image_valid_even_if_the_call_mends_it() {
+    let dirty = CONTEXT.transform().set_up(sets(WORKING + 200, 1));
+    let failure = dirty.clone().when(sets(WORKING + 200, 0)).verify().unwrap_err();
+    assert!(failure.summary().starts_with("the set-up left the image invalid"), "{failure}");
+    dirty.allow(Rule::ContextFreeDirty).when(sets(WORKING + 200, 0)).assert();
+}
+
+#[test]
 fn hooks_nest() {
     let appends = |digit| {
         move |bundle: &mut WorkingBundle<'_>| bundle.image()[4] = bundle.image()[4] * 10 + digit

@@ -102,9 +102,15 @@ impl<'a> Glue<'a> {
 
     fn case(&self, f: &mut Formatter<'_>, plan: &Plan<'_>) -> fmt::Result {
         self.set_up(f, plan)?;
+        let has_plain_bytes = plan.packet.is_some()
+            || plan.buffer.is_some()
+            || plan
+                .variables()
+                .iter()
+                .any(|variable| matches!(variable.c_type(), Some(CType::Bytes)));
         for call in &plan.calls {
             writeln!(f, "ose_verify->begin_call(ose_verify->state);")?;
-            action(f, call, plan.packet.is_some() || plan.buffer.is_some())?;
+            action(f, call, has_plain_bytes)?;
             writeln!(f, "ose_verify->end_call(ose_verify->state);")?;
             for code in call.conditions() {
                 writeln!(

@@ -198,14 +198,7 @@ impl<'a> CaseRun<'a> {
         let case = self.plan.case;
         // Only C still needs the names, and the C of any profile may.
         let is_in_c = |name: &&Name| {
-            let mentions = |word: &str| {
-                word.strip_suffix("_size").unwrap_or(word) == name.text || word == name.text
-            };
-            let clauses = case.clauses.iter().chain(&self.plan.file.shared);
-            !matches!(name.kind, Kind::Arguments | Kind::Elements)
-                && clauses
-                    .filter_map(|scoped| scoped.clause.code())
-                    .any(|code| code.names().any(mentions))
+            !matches!(name.kind, Kind::Arguments | Kind::Elements) && self.plan.has_in_c(&name.text)
         };
         let names = case.binders.iter().flat_map(Binder::names).filter(is_in_c);
         let binders = names
@@ -223,6 +216,6 @@ impl<'a> CaseRun<'a> {
         };
         let clauses =
             space.into_iter().chain(case.clauses.iter().map(resolve)).collect::<Result<_, _>>()?;
-        Ok(Case { name: format!("{}, shrunk", case.name), line: 0, binders, clauses })
+        Ok(Case { name: format!("{}, shrunk", case.name), binders, clauses, ..Case::default() })
     }
 }

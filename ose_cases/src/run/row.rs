@@ -14,7 +14,7 @@ use ose_layout::Layout;
 use super::Runner;
 use super::results::{self, Evidence, RETURNED_EARLY};
 use crate::limits::DEFAULT_STEP_LIMIT;
-use crate::plan::{Action, Plan, Row};
+use crate::plan::{Action, Plan, Row, Variable};
 use crate::syntax::{Expect, OfResult, Return, Start, resolve_expect};
 use crate::worker::{CallScript, Job, Pointee, Pool, Script, ScriptValue};
 
@@ -96,16 +96,18 @@ impl<'a> CaseRun<'a> {
             .map(|call| call.expectations.iter().map(resolve).collect::<Result<Vec<_>, _>>());
         let expectations = of_calls.collect::<Result<Vec<_>, _>>()?;
         let usual = Settings::default();
+        let mut subject = self.subject(row, space)?;
+        let values = self.values(row, &mut subject).map_err(mistake)?;
         let job = Job {
             function: self.function,
-            subject: self.subject(row, space)?,
+            subject,
             settings: Settings {
                 timeout: plan.timeout.unwrap_or(usual.timeout),
                 in_process: self.runner.settings.in_process,
                 calls: plan.calls.len(),
                 ..usual
             },
-            script: self.script(row, &expectations).map_err(mistake)?,
+            script: self.script(values, &expectations),
         };
         let runs = self.pool.run(&job);
 
@@ -140,10 +142,11 @@ impl<'a> CaseRun<'a> {
                 plan.known_failure.and_then(|_| judge.missing_context(&runs[0], &for_judge[0]))?;
             Some(format!("the known failure may be a mistake in the case: {why}"))
         };
+        let is_set_up = judge.set_up_problem(&runs[0], &for_judge[0]).is_none();
         Ok(RowVerdict {
             result: judge.verdict(&runs, |run| for_judge[run].clone()),
-            warning: judge.warning(&runs[0]).or_else(doubt),
-            reached: if runs[0].calls.is_empty() { Reached::SetUp } else { Reached::Call },
+            warning: doubt(),
+            reached: if is_set_up { Reached::Call } else { Reached::SetUp },
             has_timed_out: runs.iter().any(|run| matches!(run.ending, Ending::TimedOut(_))),
         })
     }
@@ -224,28 +227,34 @@ impl<'a> CaseRun<'a> {
         }
     }
 
-    fn script(
+    /// The values of the C's variables. It gives `subject` the bytes of those that have any.
+    fn values(
         &self,
         row: &Row<'_>,
-        expectations: &[Vec<Expect>],
-    ) -> Result<Script, ose_ctosc::Error> {
-        let plan = self.plan;
-        let value = |item: &Item| match item {
-            Item::Packet(packet) => packet.encode().map(|bytes| ScriptValue::Bytes(bytes.into())),
-            Item::Argument(arg) => match (results::integer(arg), results::real(arg)) {
-                (Some(int), _) => Ok(ScriptValue::Integer(int as i64)),
-                (_, Some(real)) => Ok(ScriptValue::Real(real)),
-                _ => results::bytes(arg).map(|bytes| ScriptValue::Bytes(bytes.into())),
-            },
-            Item::Arguments(_) | Item::Elements(_) => Ok(ScriptValue::Integer(0)),
+        subject: &mut Subject,
+    ) -> Result<Vec<ScriptValue>, ose_ctosc::Error> {
+        let mut guarded = |name: &str, bytes: Vec<u8>, end: &[u8]| {
+            let area = Area::Variable(subject.variable_names.len());
+            subject.variable_names.push(name.into());
+            subject.memory.set(area, [&bytes, end].concat());
+            ScriptValue::Bytes { area, len: bytes.len() }
         };
-        let values = plan
-            .variables()
-            .into_iter()
-            .filter_map(|variable| row.value_of(variable.name))
-            .map(value);
+        let value = |Variable { name, .. }| {
+            Ok(match row.value_of(name) {
+                Some(Item::Packet(packet)) => guarded(name, packet.encode()?, b""),
+                Some(Item::Argument(arg)) => match (results::integer(arg), results::real(arg)) {
+                    (Some(int), _) => ScriptValue::Integer(int as i64),
+                    (_, Some(real)) => ScriptValue::Real(real),
+                    _ => guarded(name, results::bytes(arg)?, b"\0"),
+                },
+                Some(Item::Arguments(_) | Item::Elements(_)) | None => ScriptValue::Integer(0),
+            })
+        };
+        self.plan.variables().into_iter().map(value).collect()
+    }
 
-        let mut calls = Vec::new();
+    fn script(&self, values: Vec<ScriptValue>, expectations: &[Vec<Expect>]) -> Script {
+        let (plan, mut calls) = (self.plan, Vec::new());
         for (index, (call, expectations)) in plan.calls.iter().zip(expectations).enumerate() {
             let mut pointee = Pointee::Nothing;
             for expect in expectations {
@@ -263,12 +272,7 @@ impl<'a> CaseRun<'a> {
                     || (index + 1 == plan.calls.len() && !plan.tear_down.is_empty()),
             });
         }
-        Ok(Script {
-            case_name: plan.case.name.clone(),
-            values: values.collect::<Result<_, _>>()?,
-            calls,
-            watched: self.watched.clone(),
-        })
+        Script { case_name: plan.case.name.clone(), values, calls, watched: self.watched.clone() }
     }
 }
 

@@ -76,7 +76,7 @@ impl CaseRun<'_> {
         Verdict {
             assertions: (ran - unstarted) * plan.assertions(),
             rows,
-            warnings: warning.into_iter().chain(plan.doubt().map(String::from)).collect(),
+            warnings: Vec::from_iter(warning),
             ..Verdict::of(status)
         }
     }

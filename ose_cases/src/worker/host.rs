@@ -96,22 +96,15 @@ pub(super) fn perform(
     tracing: Option<&Tracing<'_>>,
     stage: &mut Stage<'_>,
 ) {
-    let with_nul = |bytes: &[u8]| [bytes, &[0]].concat();
-    let name = with_nul(script.case_name.replace('\0', "\\0").as_bytes());
-    let copy = |value: &ScriptValue| {
-        if let ScriptValue::Bytes(bytes) = value { with_nul(bytes) } else { Vec::new() }
+    let name = script.case_name.replace('\0', "\\0") + "\0";
+    let c_value = |value: &ScriptValue| match *value {
+        ScriptValue::Integer(integer) => CValue { integer, real: 0.0, bytes: ptr::null_mut() },
+        ScriptValue::Real(real) => CValue { integer: 0, real, bytes: ptr::null_mut() },
+        ScriptValue::Bytes { area, len } => {
+            CValue { integer: len as i64, real: 0.0, bytes: stage.area(area).as_mut_ptr() }
+        }
     };
-    let mut copies: Vec<_> = script.values.iter().map(copy).collect();
-    let c_value = |(value, copy): (&ScriptValue, &mut Vec<u8>)| {
-        let (integer, real) = match value {
-            ScriptValue::Integer(integer) => (*integer, 0.0),
-            ScriptValue::Real(real) => (0, *real),
-            ScriptValue::Bytes(bytes) => (bytes.len() as i64, 0.0),
-        };
-        CValue { integer, real, bytes: copy.as_mut_ptr() }
-    };
-    let values: Vec<_> = script.values.iter().zip(&mut copies).map(c_value).collect();
-
+    let values: Vec<_> = script.values.iter().map(c_value).collect();
     let bundle = stage.bundle().as_mut_ptr();
     let [(packet, packet_size), (buffer, buffer_size)] = [Area::Packet, Area::Buffer]
         .map(|area| (stage.area(area).as_mut_ptr(), stage.area(area).len() as i32));

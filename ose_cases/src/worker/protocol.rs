@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
-use ose_fixtures::internal::{Batch, Settings, Subject};
+use ose_fixtures::internal::{Area, Batch, Settings, Subject};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -62,7 +62,11 @@ impl Script {
 pub(crate) enum ScriptValue {
     Integer(i64),
     Real(f64),
-    Bytes(ByteBuf),
+    /// The bytes are in `area`, and `len` does not count a NUL after them.
+    Bytes {
+        area: Area,
+        len: usize,
+    },
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

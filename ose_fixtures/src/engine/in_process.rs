@@ -52,11 +52,11 @@ impl WithMargins {
 
 pub(super) fn run(subject: &Subject, settings: &Settings, body: &Body<'_>) -> Run {
     let start = &subject.memory;
-    let mut areas =
-        Area::ALL.map(|area| WithMargins::new(area, start.get(area).unwrap_or_default()));
+    let mut areas: Vec<_> =
+        start.areas().map(|(area, bytes)| WithMargins::new(area, bytes)).collect();
     let (notes, mut bytes) = (Notes::new(), vec![0; Journal::len(start, settings.calls)]);
 
-    let own = areas.each_mut().map(|area| &mut area.bytes[area.own.clone()]);
+    let own = areas.iter_mut().map(|area| (area.area, &mut area.bytes[area.own.clone()])).collect();
     let mut stage = Stage::new(
         own,
         Journal::new(&notes, &mut bytes, start),
@@ -68,7 +68,7 @@ pub(super) fn run(subject: &Subject, settings: &Settings, body: &Body<'_>) -> Ru
         .map_or_else(Ending::Panicked, Ending::Returned);
 
     let mut last = Memory::default();
-    for area in areas.iter().filter(|area| start.get(area.area).is_some()) {
+    for area in &areas {
         last.set(area.area, area.bytes[area.own.clone()].to_vec());
     }
     let ending = areas.iter().find_map(WithMargins::overrun).map_or(ending, Ending::OutOfBounds);

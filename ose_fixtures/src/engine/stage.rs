@@ -19,11 +19,13 @@ pub(super) trait Isolation {
     fn stop(&self) {}
 }
 
+pub(super) type Areas<'m> = Vec<(Area, &'m mut [u8])>;
+
 /// The memory of one run, and its journal.
 pub struct Stage<'m> {
     bundle: WorkingBundle<'m>,
-    packet: &'m mut [u8],
-    buffer: &'m mut [u8],
+    /// Each area but the image, in order.
+    others: Areas<'m>,
     journal: Journal<'m>,
     subject: &'m Subject,
     isolation: &'m dyn Isolation,
@@ -35,17 +37,17 @@ pub struct Stage<'m> {
 
 impl<'m> Stage<'m> {
     pub(super) fn new(
-        [image, packet, buffer]: [&'m mut [u8]; 3],
+        mut others: Areas<'m>,
         journal: Journal<'m>,
         subject: &'m Subject,
         calls: usize,
         isolation: &'m dyn Isolation,
     ) -> Self {
-        let bundle = WorkingBundle::new(image, subject);
+        let image = others.extract_if(.., |(area, _)| *area == Area::Image).next();
+        let bundle = WorkingBundle::new(image.map_or(&mut [], |(_, bytes)| bytes), subject);
         Self {
             bundle,
-            packet,
-            buffer,
+            others,
             journal,
             subject,
             isolation,
@@ -62,10 +64,10 @@ impl<'m> Stage<'m> {
 
     /// One area of the call's memory. It is empty if the call has none.
     pub fn area(&mut self, area: Area) -> &mut [u8] {
-        match area {
-            Area::Image => self.bundle.image,
-            Area::Packet => self.packet,
-            Area::Buffer => self.buffer,
+        match self.others.iter_mut().find(|(each, _)| *each == area) {
+            Some((_, bytes)) => bytes,
+            None if area == Area::Image => self.bundle.image,
+            None => &mut [],
         }
     }
 
@@ -162,7 +164,8 @@ impl<'m> Stage<'m> {
     }
 
     fn keep(&mut self, snapshot: Snapshot) {
-        self.journal.keep(snapshot, [&*self.bundle.image, self.packet, self.buffer].into_iter());
+        let others = self.others.iter().map(|(_, bytes)| &**bytes);
+        self.journal.keep(snapshot, [&*self.bundle.image].into_iter().chain(others));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ose_validate::internal::Count;
 
-use super::{Expectation, Judge, abort_text, bad_ending};
+use super::{Expectation, Judge, abort_text};
 use crate::ending::Ending;
 use crate::engine::{Call, Checkpoint, Run, Stepping};
 use crate::failure::Problem;
@@ -45,7 +45,7 @@ impl Hearing<'_> {
                 && (self.call.stepping == Stepping::Running || self.call.last_good.is_some());
             let changes =
                 if was_between_checkpoints { self.changes_since_checkpoint() } else { Vec::new() };
-            return [bad_ending(self.run, &self.who_ran_last(), expects_abort)]
+            return [self.judge.bad_ending(self.run, &self.who_ran_last(), expects_abort)]
                 .into_iter()
                 .chain(changes)
                 .collect();

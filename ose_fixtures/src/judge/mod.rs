@@ -3,6 +3,7 @@
 mod bare;
 mod call;
 mod conditions;
+mod ending;
 mod expectation;
 mod image;
 mod unchanged;
@@ -15,12 +16,8 @@ pub use self::expectation::Expectation;
 use crate::ending::Ending;
 use crate::engine::Run;
 use crate::failure::{Failure, Problem};
-use crate::harm::Harm;
 use crate::place::Place;
 use crate::subject::Subject;
-
-/// Addresses below this are taken for an offset from a null pointer, on either side of it.
-const NEAR_NULL: usize = 1 << 16;
 
 /// libose's anonymous addresses and its own tags are no faults here.
 fn diff(expected: &[u8], actual: &[u8]) -> Option<Difference> {
@@ -62,16 +59,16 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// What is doubtful about a run, and yet no reason to fail it.
-    pub fn warning(self, run: &Run) -> Option<String> {
-        let after_set_up = run.calls.first()?.before.image();
-        let report = (after_set_up != self.subject.memory.image())
-            .then(|| self.subject.faults(after_set_up))??;
-        let first = report.findings().first()?;
-        Some(format!(
-            "the set-up left the image invalid: {} ({}); if that is meant, allow the rule",
-            first.message, first.rule
-        ))
+    /// What is wrong with the set-up, if it did not get to its end or left the image invalid.
+    pub fn set_up_problem(self, run: &Run, expectations: &[Vec<Expectation>]) -> Option<Problem> {
+        let Some(first) = run.calls.first() else {
+            let who = if let Ending::NotRun(_) = run.ending { "the call" } else { "the set-up" };
+            let expects_abort = expectations.last().is_some_and(|last| abort_text(last).is_some());
+            return Some(self.bad_ending(run, who, expects_abort));
+        };
+        let image =
+            Some(first.before.image()).filter(|&image| image != self.subject.memory.image())?;
+        self.subject.refuse(image, "the set-up left the image invalid:")
     }
 
     /// Says so if something is expected of a context that a call neither found nor made.
@@ -87,10 +84,8 @@ impl Judge<'_> {
     }
 
     fn problems(self, run: &Run, expectations: &[Vec<Expectation>]) -> Vec<Problem> {
-        if run.calls.is_empty() {
-            let who = if let Ending::NotRun(_) = run.ending { "the call" } else { "the set-up" };
-            let expects_abort = expectations.last().is_some_and(|last| abort_text(last).is_some());
-            return vec![bad_ending(run, who, expects_abort)];
+        if let Some(problem) = self.set_up_problem(run, expectations) {
+            return vec![problem];
         }
         for (index, (call, own)) in run.calls.iter().zip(expectations).enumerate() {
             let is_last_begun = index + 1 == run.calls.len();
@@ -138,37 +133,5 @@ fn abort_text(expectations: &[Expectation]) -> Option<&str> {
     expectations.iter().find_map(|expectation| match expectation {
         Expectation::Abort { text } => Some(text.as_str()),
         _ => None,
-    })
-}
-
-/// `who` was running when the run ended.
-fn bad_ending(run: &Run, who: &str, expects_abort: bool) -> Problem {
-    let what = match &run.ending {
-        _ if run.is_sanitizer_report => "drew a sanitizer's report".into(),
-        _ if run.was_stopped_by_libc() => {
-            "was stopped by the C library for corrupting memory".into()
-        }
-        Ending::Returned(()) => "returned before its end".into(),
-        ending => ending.to_string(),
-    };
-    let place = match run.stray_address {
-        Some(address) if address.cast_signed().unsigned_abs() < NEAR_NULL => {
-            ", through a null pointer".into()
-        }
-        Some(address) => format!(", at the address {address:#x}"),
-        None => String::new(),
-    };
-    let missed = match run.ending {
-        Ending::Aborted if expects_abort => {
-            ", which does not count as the abort expected of the call"
-        }
-        _ if expects_abort => "; expected an abort",
-        _ => "",
-    };
-    let harm = Harm::of(&run.ending, run.is_sanitizer_report);
-    Problem::new(format!("{who} {what}{place}{missed}")).harm(if run.was_stopped_by_libc() {
-        Some(Harm::Crashes)
-    } else {
-        harm
     })
 }

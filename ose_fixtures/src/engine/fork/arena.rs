@@ -17,6 +17,7 @@ use nix::unistd::{SysconfVar, sysconf};
 
 use super::record::{Fault, Record};
 use crate::ending::OutOfBounds;
+use crate::engine::stage::Areas;
 use crate::limits::GUARD_LEN;
 use crate::memory::Area;
 
@@ -60,8 +61,7 @@ pub(super) struct Arena<H> {
     base: NonNull<c_void>,
     len: usize,
     spare_len: usize,
-    /// The pages of each area that there is.
-    pages: [Option<Range<usize>>; 3],
+    pages: Vec<(Area, Range<usize>)>,
     header: PhantomData<H>,
 }
 
@@ -70,21 +70,25 @@ pub(super) struct Parts<'a, H> {
     pub record: &'a Record,
     pub header: &'a H,
     pub spare: &'a mut [u8],
-    pub pages: [&'a mut [u8]; 3],
+    pub pages: Areas<'a>,
 }
 
 impl<H: Shared> Arena<H> {
     /// `lens` are the most bytes that each area will have.
-    pub fn new(spare_len: usize, lens: [Option<usize>; 3]) -> io::Result<Self> {
+    pub fn new(
+        spare_len: usize,
+        lens: impl IntoIterator<Item = (Area, usize)>,
+    ) -> io::Result<Self> {
         let page = sysconf(SysconfVar::PAGE_SIZE)?
             .ok_or_else(|| io::Error::other("the page size is unknown"))?
             as usize;
         let mut len = (size_of::<Front<H>>() + spare_len).next_multiple_of(page);
-        let pages = lens.map(|area_len| {
-            let pages = len + GUARD_LEN..len + GUARD_LEN + area_len?.next_multiple_of(page);
+        let place = |(area, area_len): (Area, usize)| {
+            let pages = len + GUARD_LEN..len + GUARD_LEN + area_len.next_multiple_of(page);
             len = pages.end + GUARD_LEN;
-            Some(pages)
-        });
+            (area, pages)
+        };
+        let pages = lens.into_iter().map(place).collect();
 
         let size = NonZeroUsize::new(len).expect("the record has a length");
         let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
@@ -92,8 +96,7 @@ impl<H: Shared> Arena<H> {
         let base =
             unsafe { mmap_anonymous(None, size, access, MapFlags::MAP_SHARED | UNRESERVED) }?;
         let arena = Self { base, len, spare_len, pages, header: PhantomData };
-        for guard in
-            arena.pages.iter().flatten().flat_map(|pages| [pages.start - GUARD_LEN, pages.end])
+        for guard in arena.pages.iter().flat_map(|(_, pages)| [pages.start - GUARD_LEN, pages.end])
         {
             // SAFETY: each guard lies inside the mapping, and no reference points into it.
             unsafe { mprotect(base.byte_add(guard), GUARD_LEN, ProtFlags::PROT_NONE) }?;
@@ -119,7 +122,7 @@ impl<H: Shared> Arena<H> {
             record,
             header,
             spare,
-            pages: self.pages.clone().map(|pages| bytes(pages.unwrap_or(0..0))),
+            pages: self.pages.iter().map(|(area, pages)| (*area, bytes(pages.clone()))).collect(),
         }
     }
 
@@ -130,16 +133,14 @@ impl<H: Shared> Arena<H> {
         place: impl Fn(Area, usize) -> Range<usize>,
     ) -> Option<OutOfBounds> {
         let offset = fault.address.checked_sub(self.base.addr().get())?;
-        Area::ALL.into_iter().zip(&self.pages).find_map(|(area, pages)| {
-            let pages = pages.as_ref().filter(|pages| {
-                (pages.start - GUARD_LEN..pages.end + GUARD_LEN).contains(&offset)
-            })?;
-            let own = place(area, pages.len());
-            let offset = offset as isize - (pages.start + own.start) as isize;
-            let access =
-                OutOfBounds { offset, area, area_len: own.len(), is_write: fault.is_write };
-            (!(0..own.len() as isize).contains(&offset)).then_some(access)
-        })
+        let is_near = |(_, pages): &&(Area, Range<usize>)| {
+            (pages.start - GUARD_LEN..pages.end + GUARD_LEN).contains(&offset)
+        };
+        let &(area, ref pages) = self.pages.iter().find(is_near)?;
+        let own = place(area, pages.len());
+        let offset = offset as isize - (pages.start + own.start) as isize;
+        let access = OutOfBounds { offset, area, area_len: own.len(), is_write: fault.is_write };
+        (!(0..own.len() as isize).contains(&offset)).then_some(access)
     }
 }
 

@@ -24,7 +24,7 @@ use super::journal::{Journal, Notes};
 use super::stage::{Isolation, Stage};
 use super::{Body, Guards, Process, Run, Settings};
 use crate::ending::Ending;
-use crate::memory::{Area, Memory};
+use crate::memory::Memory;
 use crate::panics::catch_panic;
 use crate::subject::Subject;
 
@@ -87,9 +87,9 @@ fn run_once(
 ) -> io::Result<Run> {
     let start = &subject.memory;
     let place = |area, pages_len| flush.place(start.get(area).map_or(0, <[u8]>::len), pages_len);
-    let lens = Area::ALL.map(|area| start.get(area).map(<[u8]>::len));
+    let lens = start.areas().map(|(area, bytes)| (area, bytes.len()));
     let mut arena = Arena::<Notes>::new(Journal::len(start, settings.calls), lens)?;
-    for (area, pages) in Area::ALL.into_iter().zip(arena.parts().pages) {
+    for (area, pages) in arena.parts().pages {
         let own = place(area, pages.len());
         pages[own].copy_from_slice(start.get(area).unwrap_or_default());
     }
@@ -101,14 +101,13 @@ fn run_once(
         settings.timeout,
         |Parts { header, spare, pages, .. }| {
             child::print_to(earlier_end.as_fd())?;
-            let mut areas = Area::ALL.into_iter();
-            let own = pages.map(|pages| {
-                let own = place(areas.next().unwrap_or(Area::Image), pages.len());
-                &mut pages[own]
+            let own = pages.into_iter().map(|(area, pages)| {
+                let own = place(area, pages.len());
+                (area, &mut pages[own])
             });
             let isolation = InChild { last_call_output: &later_end, runs_rust: process.runs_rust };
             let mut stage = Stage::new(
-                own,
+                own.collect(),
                 Journal::new(header, spare, start),
                 subject,
                 settings.calls,
@@ -130,9 +129,7 @@ fn run_once(
         last_words.explain(status, access, process);
     let Parts { header, spare, pages, .. } = arena.parts();
     let mut last = Memory::default();
-    for (area, pages) in
-        Area::ALL.into_iter().zip(pages).filter(|&(area, _)| start.get(area).is_some())
-    {
+    for (area, pages) in pages {
         last.set(area, pages[place(area, pages.len())].to_vec());
     }
     let mut run = Journal::new(header, spare, start).read(ending, last, settings.calls);

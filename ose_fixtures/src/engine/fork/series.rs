@@ -20,6 +20,7 @@ use crate::ending::Ending;
 use crate::engine::Process;
 use crate::harm::Harm;
 use crate::limits::{HANG_TICK, MAX_SERIES_LEN, SERIES_SLICE, SLEEP_LIMIT};
+use crate::memory::Area;
 use crate::panics::catch_panic;
 
 struct Progress {
@@ -65,7 +66,7 @@ static HAS_MOVED_ON: AtomicBool = AtomicBool::new(false);
 
 impl Series {
     pub fn new(longest_image: usize) -> io::Result<Self> {
-        Arena::new(0, [Some(longest_image), None, None]).map(Self)
+        Arena::new(0, [(Area::Image, longest_image)]).map(Self)
     }
 
     /// Makes the calls `indexes` in one new child, and gives the answers of those that returned.
@@ -82,11 +83,9 @@ impl Series {
         let (nowhere, timeout) =
             (File::options().write(true).open("/dev/null")?, SERIES_SLICE + SLEEP_LIMIT);
 
-        let child = spawn::start(
-            &mut self.0,
-            process,
-            timeout,
-            |Parts { header, pages: [pages, ..], .. }| {
+        let child =
+            spawn::start(&mut self.0, process, timeout, |Parts { header, mut pages, .. }| {
+                let (_, pages) = pages.remove(0);
                 child::print_to(nowhere.as_fd())?;
                 start_hang_timer()?;
                 let started = Instant::now();
@@ -105,8 +104,7 @@ impl Series {
                     }
                 };
                 Ok(catch_panic(calls).is_err())
-            },
-        )?;
+            })?;
         let (status, []) = wait::until_over(child, [], timeout, process.lifeline)?;
 
         let Parts { record, header, .. } = self.0.parts();
