@@ -143,7 +143,7 @@ fn the_transcripts_hold() {
 #[test]
 #[ignore = "needs clang with its sanitizers, llvm and mold, which .ci/run installs"]
 fn other_toolchains_work_too() {
-    let page = |name| repository().join("tools/tests").join(name);
+    let page = |name: &str| repository().join("tools/tests").join(name);
     thread::scope(|scope| {
         scope.spawn(|| run(&page("toolchains/llvm_and_mold.md"), ""));
         for name in ["sanitizers", "constants", "idle_c"] {

@@ -17,7 +17,7 @@ use ose_validate::Rule;
 
 pub(crate) use self::questions::{Doubt, Examination, Expand, Question};
 pub(crate) use self::rows::{Draw, Row};
-pub(crate) use self::variables::CType;
+pub(crate) use self::variables::{CType, Variable};
 use crate::syntax::{
     CName, Case, CaseFile, Clause, Code, Expect, Integer, OfResult, Return, Scoped, Start, Topic,
 };
@@ -26,6 +26,8 @@ use crate::syntax::{
 pub(crate) struct Plan<'a> {
     pub file: &'a CaseFile,
     pub case: &'a Case,
+    /// All that the fields below were made from.
+    clauses: Vec<&'a Scoped>,
     pub start: Option<&'a Start>,
     pub givens: Vec<(&'a Place, &'a Packet)>,
     pub packet: Option<&'a Packet>,
@@ -124,8 +126,7 @@ impl CaseFile {
                 (Clause::Given(..), Owner::File) if has_no_context => {}
                 (Clause::TearDown(code), Owner::File) => outer_tear_down.push(code),
                 (Clause::StepLimit(_), Owner::File) => {}
-                (Clause::Step(None), _) => plan.calls[call_of(scoped)].action = Action::Step(step),
-                _ => plan.add(scoped),
+                _ => plan.add(scoped, step),
             }
         }
         plan.tear_down.extend(outer_tear_down);
@@ -148,6 +149,7 @@ impl<'a> Plan<'a> {
         Self {
             file,
             case,
+            clauses: Vec::new(),
             start: None,
             givens: Vec::new(),
             packet: None,
@@ -164,7 +166,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn add(&mut self, Scoped { call, clause, .. }: &'a Scoped) {
+    fn add(&mut self, scoped @ Scoped { call, clause, .. }: &'a Scoped, step: Option<&'a Code>) {
+        self.clauses.push(scoped);
         let own = &mut self.calls[call.unwrap_or(0)];
         match clause {
             Clause::Start(start) => self.start = Some(start),
@@ -175,7 +178,7 @@ impl<'a> Plan<'a> {
             Clause::SetUp(code) => self.set_up.push(code),
             Clause::TearDown(code) => self.tear_down.push(code),
             Clause::Call(code) => own.action = Action::Call(code),
-            Clause::Step(code) => own.action = Action::Step(code.as_ref()),
+            Clause::Step(code) => own.action = Action::Step(code.as_ref().or(step)),
             Clause::StepLimit(limit) => own.step_limit = Some(*limit),
             Clause::Watch(function) => self.watched.push(function),
             Clause::Expect(expect) => own.expectations.push(expect),

@@ -1,5 +1,8 @@
 //! Refuses a case whose clauses could not fail, or lack what they need to run.
 
+use std::collections::HashSet;
+use std::ptr;
+
 use ose_fixtures::internal::{MAX_WATCHED, Place, Problem};
 
 use super::{Action, CallPlan, Plan};
@@ -17,17 +20,43 @@ impl Plan<'_> {
             .or_else(|| self.of_variables())
             .map(Problem::new)
             .or_else(of_calls)
+            .or_else(|| self.of_names())
+            .or_else(|| self.of_all_profiles())
     }
 
-    /// What the case says to no effect.
-    pub fn doubt(&self) -> Option<&'static str> {
-        let is_space = |scoped: &Scoped| matches!(&scoped.clause, Clause::Space(own) if self.space.is_some_and(|space| std::ptr::eq(own, space)));
-        let has_new_image = self.start.is_none() && !self.givens.is_empty();
-        (!has_new_image && self.case.clauses.iter().any(is_space))
-            .then_some("`space` has no effect here: it is only for a new context or VM")
+    fn of_names(&self) -> Option<Problem> {
+        let name = self
+            .case
+            .names_only_for_c
+            .iter()
+            .find(|name| !name.starts_with('_') && !self.has_in_c(name))?;
+        let why = format!("nothing uses `{name}`, so its values check nothing");
+        Some(Problem::new(why).help(format!("use it, or call it `_{name}`")))
+    }
+
+    fn of_all_profiles(&self) -> Option<Problem> {
+        let plans =
+            self.file.profiles.iter().map(|profile| self.file.plan(self.case, profile, None));
+        let mut running = HashSet::new();
+        for plan in plans.filter(|plan| plan.skip.is_none()) {
+            let is_reached = |scoped: &&Scoped| scoped.call.unwrap_or(0) < plan.calls.len();
+            running.extend(plan.clauses.iter().copied().filter(is_reached).map(ptr::from_ref));
+        }
+        let is_dead = |scoped: &&Scoped| {
+            matches!(scoped.clause, Clause::Call(_) | Clause::Step(_) | Clause::Expect(_))
+                && !running.contains(&ptr::from_ref(*scoped))
+        };
+        let dead = self.case.clauses.iter().find(is_dead)?;
+        Some(Problem::new(format!("`{dead}` runs in no profile")).help(
+"each profile skips the case, aborts before it or has a clause in its place; remove it, \
+             or give it a case of its own",
+))
     }
 
     fn of_case(&self) -> Option<&'static str> {
+        let has_own_space = self.case.clauses.iter().any(|scoped| {
+matches!(&scoped.clause, Clause::Space(own) if self.space.is_some_and(|space| ptr::eq(own, space)))
+});
         let is_own = |scoped: &Scoped| matches!(scoped.clause, Clause::MayChange(Place::Packet));
         Some(match () {
             () if self.assertions() == 0 => {
@@ -38,6 +67,9 @@ impl Plan<'_> {
             }
             () if self.packet.is_none() && self.case.clauses.iter().any(is_own) => {
                 "`may change packet` needs `given packet`"
+            }
+            () if has_own_space && (self.start.is_some() || self.givens.is_empty()) => {
+                "`space` has no effect here: it is only for a new context or VM; remove it"
             }
             () => return None,
         })

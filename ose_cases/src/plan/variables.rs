@@ -17,7 +17,7 @@ pub(crate) struct Variable<'a> {
 pub(crate) enum CType {
     Integer(&'static str),
     Real(&'static str),
-    /// A `char *`, with a NUL after the bytes and their count in `NAME_size`.
+    /// A `char *`, with the count of its bytes in `NAME_size`.
     Bytes,
 }
 
@@ -45,6 +45,14 @@ impl Variable<'_> {
 }
 
 impl<'a> Plan<'a> {
+    /// Whether the C of any profile mentions `name` or its size.
+    pub fn has_in_c(&self, name: &str) -> bool {
+        let clauses = self.case.clauses.iter().chain(&self.file.shared);
+        let mut words =
+            clauses.filter_map(|scoped| scoped.clause.code()).flat_map(|code| code.names());
+        words.any(|word| matches!(word.strip_prefix(name), Some("" | "_size")))
+    }
+
     /// Only those that its C mentions, so that any other may be a word of C.
     pub fn variables(&self) -> Vec<Variable<'a>> {
         let of_case = || self.case.binders.iter().flat_map(Binder::names);

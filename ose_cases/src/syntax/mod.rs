@@ -33,6 +33,8 @@ pub struct CaseFile {
     pub(crate) values: HashMap<String, (Item, Kind)>,
     /// The clauses outside any case, which apply to all.
     pub(crate) shared: Vec<Scoped>,
+    /// All that the project has, whichever of them are run.
+    pub(crate) profiles: Vec<String>,
 }
 
 /// One case. It prints as it could stand in a file.
@@ -44,6 +46,8 @@ pub struct Case {
     pub line: usize,
     pub(crate) binders: Vec<Binder>,
     pub(crate) clauses: Vec<Scoped>,
+    /// Those of its names that no notation uses.
+    pub(crate) names_only_for_c: Vec<String>,
 }
 
 /// A clause, and what it applies to.
@@ -65,6 +69,7 @@ impl CaseFile {
             prelude: Vec::new(),
             values: HashMap::new(),
             shared: Vec::new(),
+            profiles: Vec::new(),
         }
     }
 }
@@ -77,7 +82,12 @@ impl Case {
         clauses: impl IntoIterator<Item = Clause>,
     ) -> Self {
         let scoped = |clause| Scoped { profile: None, call: None, clause };
-        Self { name, line: 0, binders, clauses: clauses.into_iter().map(scoped).collect() }
+        Self {
+            name,
+            binders,
+            clauses: clauses.into_iter().map(scoped).collect(),
+            ..Self::default()
+        }
     }
 
     /// The same case under another name.

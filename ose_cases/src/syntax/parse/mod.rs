@@ -148,6 +148,7 @@ impl Grammar<'_> {
             prelude,
             values: self.scope.into_file_values(),
             shared: shared.list,
+            profiles: self.vocabulary.profiles.clone(),
         })
     }
 
@@ -168,10 +169,16 @@ impl Grammar<'_> {
                 self.scoped(&mut body, &mut clauses)?;
             }
         }
-        self.scope.leave_case();
+        let names_only_for_c = self.scope.leave_case();
         match clauses.conflict() {
             Some(why) => Err(SyntaxError::new(span, why)),
-            None => Ok(Case { name, line: place_of(span).line, binders, clauses: clauses.list }),
+            None => Ok(Case {
+                name,
+                line: place_of(span).line,
+                binders,
+                clauses: clauses.list,
+                names_only_for_c,
+            }),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The names that a clause can see.
 
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
 
 use ose_ctosc::internal::{Cursor, Item, Kind, Parser, Resolver, SyntaxError, is_reserved};
 use proc_macro2::Span;
@@ -35,6 +36,8 @@ pub(super) struct Scope {
     of_file: HashMap<String, (Item, Kind)>,
     /// Each has its value if that is the same in every row.
     of_case: Vec<(Name, Option<Item>)>,
+    /// The names that the case's notation has asked for.
+    used: RefCell<HashSet<String>>,
     /// How much names have added to the values that are kept here.
     added: usize,
     /// The product of the rows of the case's sweeps, as far as it is known.
@@ -57,7 +60,10 @@ impl Scope {
 
     /// Runs `parse` with the notation's grammar, which knows these names.
     pub fn notation<T>(&self, parse: impl FnOnce(&mut Parser<'_>) -> T) -> T {
-        parse(&mut Parser::with_names(&|name| self.kind_of(name)))
+        let kind_of = |name: &str| {
+            self.kind_of(name).inspect(|_| _ = self.used.borrow_mut().insert(name.into()))
+        };
+        parse(&mut Parser::with_names(&kind_of))
     }
 
     /// What `resolve` gives, or `None` if it needs a value that differs from row to row.
@@ -66,7 +72,7 @@ impl Scope {
         span: Span,
         resolve: impl FnOnce(&mut Resolver<'_>) -> Result<T, E>,
     ) -> Parsed<Option<T>> {
-        let is_open = std::cell::Cell::new(false);
+        let is_open = Cell::new(false);
         let value_of = |name: &str| {
             let value = self.value_of(name);
             is_open.set(value.is_none());
@@ -129,9 +135,11 @@ impl Scope {
         self.of_file.extend(values);
     }
 
-    pub fn leave_case(&mut self) {
-        self.of_case.clear();
+    /// Returns the case's names that no notation has used.
+    pub fn leave_case(&mut self) -> Vec<String> {
         self.rows = None;
+        let (names, used) = (self.of_case.drain(..).map(|(name, _)| name.text), self.used.take());
+        names.filter(|name| !used.contains(name)).collect()
     }
 
     pub fn into_file_values(self) -> HashMap<String, (Item, Kind)> {
