@@ -149,7 +149,7 @@ fn a_set_up_must_leave_the_image_valid_even_if_the_call_mends_it() {
     let dirty = CONTEXT.transform().set_up(sets(WORKING + 200, 1));
     let failure = dirty.clone().when(sets(WORKING + 200, 0)).verify().unwrap_err();
     assert!(failure.summary().starts_with("the set-up left the image invalid"), "{failure}");
-    dirty.allow(Rule::ContextFreeDirty).when(sets(WORKING + 200, 0)).assert();
+    dirty.allow(ose_validate::Rule::ContextFreeDirty).when(sets(WORKING + 200, 0)).assert();
 }
 
 #[test]
