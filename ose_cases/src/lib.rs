@@ -28,9 +28,6 @@ pub use syntax::{Case, CaseFile, Code, Mistake, Source, Vocabulary};
 pub use {
     build::{Library, LibrarySettings, Profile},
     explore::{Budget, Finding, Function, FunctionReport, Standing, explore, functions_to_explore},
-    run::{
-        CaseFailure, FixtureImage, HarmOfCall, RowCounts, RunSettings, Runner, Status, Verdict,
-        capture,
-    },
+    run::{CaseFailure, FixtureImage, RowCounts, RunSettings, Runner, Status, Verdict, capture},
     worker::{exit, serve},
 };

@@ -4,6 +4,7 @@ use ose_validate::internal::Printable;
 use ose_validate::{Difference, Report};
 
 use crate::harm::Harm;
+use crate::symptom::Symptoms;
 
 /// Everything that was wrong with a fixture, a call or a suite.
 ///
@@ -79,15 +80,30 @@ impl Failure {
         self
     }
 
-    /// The index of the call that fell short.
-    pub fn call(&self) -> usize {
-        self.problems.first().map_or(0, |problem| problem.call)
+    /// The worst that it shows a call to do, whatever was expected of that.
+    pub fn damage(&self) -> Option<Damage> {
+        worst(&self.problems)
     }
+}
 
-    /// What it shows the call to do, whatever was expected of it.
-    pub fn harms(&self) -> impl Iterator<Item = Harm> {
-        self.problems.iter().filter_map(|problem| problem.harm)
-    }
+/// The harm that one call of a run did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Damage {
+    /// Its index among the run's calls.
+    pub call: usize,
+    /// What it did.
+    pub symptoms: Symptoms,
+}
+
+pub(crate) fn worst(problems: &[Problem]) -> Option<Damage> {
+    let damage = |problem: &Problem| {
+        let symptoms = match (problem.harm?, &problem.evidence) {
+            (Harm::InvalidImage, Evidence::Findings(report)) => Symptoms::of_image(report),
+            (harm, _) => harm.into(),
+        };
+        Some(Damage { call: problem.call, symptoms })
+    };
+    problems.iter().filter_map(damage).min_by_key(|damage| damage.symptoms.harm)
 }
 
 impl Failure {

@@ -28,6 +28,19 @@ pub enum Harm {
 }
 
 impl Harm {
+    /// Each of them, the worst first.
+    pub const ALL: [Self; 9] = [
+        Self::WritesOutside,
+        Self::ReadsOutside,
+        Self::Crashes,
+        Self::Sanitizer,
+        Self::Hangs,
+        Self::Exits,
+        Self::Aborts,
+        Self::InvalidImage,
+        Self::TouchesMore,
+    ];
+
     pub(crate) fn of<T>(ending: &Ending<T>, is_sanitizer_report: bool) -> Option<Self> {
         Some(match ending {
             Ending::Returned(_) | Ending::NotRun(_) => return None,
@@ -41,7 +54,7 @@ impl Harm {
         })
     }
 
-    /// Its name in JSON, which never changes.
+    /// Its name in JSON and in `known failure`, which never changes.
     pub fn id(self) -> &'static str {
         match self {
             Self::WritesOutside => "writes-outside",

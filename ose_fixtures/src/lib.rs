@@ -41,6 +41,8 @@ mod subject;
 #[cfg(feature = "transforms")]
 mod suite;
 #[cfg(feature = "transforms")]
+mod symptom;
+#[cfg(feature = "transforms")]
 mod tally;
 #[cfg(feature = "transforms")]
 mod transform;
@@ -90,12 +92,13 @@ pub mod internal {
     #[cfg(feature = "transforms")]
     pub use crate::{
         engine::{Process, Run, Settings, Stage, run},
-        failure::Problem,
+        failure::{Damage, Problem},
         harm::Harm,
         judge::{Expectation, Judge},
         limits::{MAX_CALLS, MAX_WATCHED, SLEEP_LIMIT},
         memory::Area,
         place::Place,
         subject::{Subject, Tolerance, rule_ids},
+        symptom::{Symptom, Symptoms},
     };
 }

@@ -40,8 +40,8 @@ pub(crate) const HANG_TICK: Duration = Duration::from_millis(20);
 /// How long an explored call may take by the clock. One that takes longer hangs.
 pub const SLEEP_LIMIT: Duration = Duration::from_secs(1);
 
-/// A function that accepted fewer inputs than this has hardly been explored.
-pub(crate) const ENOUGH_ACCEPTED: usize = 100;
+/// A function that returned or did harm on fewer inputs than this has hardly been explored.
+pub(crate) const ENOUGH_TESTED: usize = 100;
 
 /// The most times that an input is made smaller. Each takes a hang its time limit.
 pub(crate) const MAX_SHRINKS: usize = 500;

@@ -42,7 +42,7 @@ fn a_panic_is_a_crash_and_too_few_inputs_prove_nothing() {
     assert_eq!(why(&|_| panic!("no")), "it crashes, given bundle {}:");
     assert_eq!(
         why(&|_| std::process::abort()),
-        "it was hardly explored: it accepted 0 of 400 inputs"
+        "it was hardly explored: it returned from 0 of 400 inputs"
     );
     let calls = Cell::new(0);
     assert!(why(&|_| assert!(calls.replace(calls.get() + 1) < 9)).contains("does it keep state?"));

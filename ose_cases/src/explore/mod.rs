@@ -3,7 +3,7 @@
 mod report;
 mod schedule;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use ose_fixtures::internal::{
@@ -17,29 +17,30 @@ use crate::build::{CaseHeaders, Glue, Library, Profile};
 use crate::syntax::{Case, CaseFile, Clause, Code};
 use crate::worker::{Job, Pool, PoolSettings, Script};
 
-/// The functions that the library defines in every profile, and that its headers declare as
+/// The functions that the library defines in any profile, and that its headers declare as
 /// `void f(ose_bundle)`.
 ///
 /// # Errors
 ///
 /// The library does not build.
-pub fn functions_to_explore(library: &Library<'_>, profiles: &[Profile]) -> Result<Vec<String>> {
-    let (headers, mut common) = (&library.settings.headers, None::<BTreeSet<String>>);
-    for profile in profiles {
+pub fn functions_to_explore(library: &Library<'_>, profiles: &[Profile]) -> Result<Vec<Function>> {
+    let (headers, mut all) = (&library.settings.headers, BTreeMap::<String, Vec<usize>>::new());
+    for (index, profile) in profiles.iter().enumerate() {
         let built =
             library.build(profile, &Glue::plain("the headers", "functions", headers, &[]))?;
         let declared = CaseHeaders::new(&profile.compiler, Glue::head(headers, &[]));
         let defined: BTreeSet<_> =
             built.file.functions()?.into_iter().map(|(name, _)| name).collect();
         let names = declared.functions();
-        let is_candidate = |name: &&str| {
-            names.contains(*name) && common.as_ref().is_none_or(|common| common.contains(*name))
-        };
-        let candidates: Vec<_> = defined.into_iter().filter(is_candidate).collect();
-        common =
-            Some(declared.bundle_functions(&candidates)?.into_iter().map(String::from).collect());
+        let candidates: Vec<_> = defined.into_iter().filter(|name| names.contains(*name)).collect();
+        for name in declared.bundle_functions(&candidates)? {
+            all.entry(name.into()).or_default().push(index);
+        }
     }
-    Ok(common.into_iter().flatten().collect())
+    Ok(all
+        .into_iter()
+        .map(|(name, profiles)| Function { name, takes_a_vm: false, profiles })
+        .collect())
 }
 
 /// A function to explore.
@@ -49,6 +50,8 @@ pub struct Function {
     pub name: String,
     /// It is known to take a VM. If not, its behaviour decides.
     pub takes_a_vm: bool,
+    /// The indexes of the profiles that define it. The first is its contract.
+    pub profiles: Vec<usize>,
 }
 
 /// Explores each of `functions`. The first of `profiles` is the contract.
@@ -56,34 +59,36 @@ pub struct Function {
 /// # Errors
 ///
 /// The library does not build or load.
-pub fn explore(
+pub fn explore<'f>(
     library: &Library<'_>,
     profiles: &[Profile],
-    functions: &[Function],
+    functions: &'f [Function],
     tolerance: &Tolerance,
     budget: &Budget<'_>,
 ) -> Result<Vec<FunctionReport>> {
     let case =
         |Function { name, .. }: &Function| Case::of(name.clone(), Vec::new(), [call_of(name)]);
     let file = CaseFile::of(functions.iter().map(case).collect());
-    let start = |profile: &Profile| {
+    let start = |(index, profile): (usize, &Profile)| {
         let plans: Vec<_> =
             file.cases.iter().map(|case| file.plan(case, &profile.name, None)).collect();
-        let built = library.build(
-            profile,
-            &Glue::plain("the calls to explore", "explore", &library.settings.headers, &plans),
-        )?;
+        let mut glue =
+            Glue::plain("the calls to explore", "explore", &library.settings.headers, &plans);
+        for (plan, function) in glue.plans.iter_mut().zip(functions) {
+            plan.take_if(|_| !function.profiles.contains(&index));
+        }
+        let built = library.build(profile, &glue)?;
         Pool::start(&built, PoolSettings::isolated(library, plans.len()))
     };
-    let pools = profiles.iter().map(start).collect::<Result<Vec<_>>>()?;
+    let pools = profiles.iter().enumerate().map(start).collect::<Result<Vec<_>>>()?;
     let layouts: Option<Vec<_>> = profiles.iter().map(|profile| profile.layout.clone()).collect();
     let layouts = layouts.context("exploring needs a layout")?;
 
-    let target = |(index, function)| InWorkers {
+    let target = |(index, function): (usize, &'f Function)| InWorkers {
         function,
         index,
-        pools: &pools,
-        layouts: &layouts,
+        pools: function.profiles.iter().map(|&profile| &pools[profile]).collect(),
+        layouts: function.profiles.iter().map(|&profile| layouts[profile].clone()).collect(),
         tolerance,
     };
     let targets: Vec<_> = functions.iter().enumerate().map(target).collect();
@@ -91,7 +96,7 @@ pub fn explore(
     Ok(functions
         .iter()
         .zip(outcomes)
-        .map(|(function, outcome)| FunctionReport::new(&function.name, outcome, profiles))
+        .map(|(function, outcome)| FunctionReport::new(function, outcome, profiles))
         .collect())
 }
 
@@ -103,14 +108,14 @@ fn call_of(function: &str) -> Clause {
 struct InWorkers<'a> {
     function: &'a Function,
     index: usize,
-    pools: &'a [Pool],
-    layouts: &'a [Layout],
+    pools: Vec<&'a Pool>,
+    layouts: Vec<Layout>,
     tolerance: &'a Tolerance,
 }
 
 impl Target for InWorkers<'_> {
     fn layouts(&self) -> &[Layout] {
-        self.layouts
+        &self.layouts
     }
 
     fn tolerance(&self) -> &Tolerance {

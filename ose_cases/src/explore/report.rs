@@ -4,11 +4,11 @@ use ose_ctosc::internal::{Cursor, Kind, Parser, parse_text};
 use ose_ctosc::{Arg, Packet, Value};
 use ose_fixtures::Failure;
 use ose_fixtures::internal::Place;
-use ose_fixtures::internal::{Discovery, Ground, Harm, SLEEP_LIMIT};
+use ose_fixtures::internal::{Discovery, Ground, Harm, SLEEP_LIMIT, Symptoms};
 use ose_layout::Layout;
 
-use super::call_of;
 use super::schedule::Outcome;
+use super::{Function, call_of};
 use crate::build::Profile;
 use crate::syntax::{Binder, Case, Clause, Expect, Name};
 
@@ -21,9 +21,11 @@ pub struct FunctionReport {
     pub takes_a_vm: bool,
     /// How many it was called on.
     pub inputs: usize,
+    /// How many of those returned or did harm.
+    pub tested: usize,
     /// How many of those the contract profile took with no abort, status or harm.
     pub accepted: usize,
-    /// One for each kind of failure, the worst first.
+    /// One for each symptom in each profile, the worst first.
     pub findings: Vec<Finding>,
     /// What it means that there are none.
     pub standing: Standing,
@@ -32,9 +34,9 @@ pub struct FunctionReport {
 /// How far a function's lack of findings can be trusted.
 #[derive(Debug)]
 pub enum Standing {
-    /// It accepted enough inputs, and behaved the same alone as among others.
+    /// Enough inputs put it to the test, and it behaved the same alone as among others.
     Explored,
-    /// It accepted too few. This case, once edited, would give it more.
+    /// Too few did. This case, once edited, would give it more.
     HardlyExplored(Case),
     /// It failed among other calls in one process, and not alone.
     KeepsState,
@@ -45,8 +47,8 @@ pub enum Standing {
 /// An input within the contract on which a function fails.
 #[derive(Debug)]
 pub struct Finding {
-    /// The kind of failure.
-    pub harm: Harm,
+    /// The kind of failure, and the rules that it breaks.
+    pub symptoms: Symptoms,
     /// The profile in which it was confirmed.
     pub profile: String,
     /// With plenty of free space it does not fail so.
@@ -59,11 +61,12 @@ pub struct Finding {
 
 impl FunctionReport {
     pub(super) fn new(
-        name: &str,
+        Function { name, profiles: own, .. }: &Function,
         Outcome { progress, ground, error }: Outcome,
         profiles: &[Profile],
     ) -> Self {
-        let (ground, layout) = (ground.unwrap_or(Ground::Context), profiles[0].layout.as_ref());
+        let (ground, layout) =
+            (ground.unwrap_or(Ground::Context), profiles[own[0]].layout.as_ref());
         let standing = match error {
             Some(why) => Standing::NotCalled(why),
             None if progress.unconfirmed > 0 => Standing::KeepsState,
@@ -76,16 +79,22 @@ impl FunctionReport {
             None => Standing::Explored,
         };
         let finding =
-            |Discovery { harm, profile, ground, stack, space, is_short_of_room, failure }| {
+            |Discovery { symptoms, profile, ground, stack, space, is_short_of_room, failure }| {
+                let harm = symptoms.harm;
                 let space = space.map(|space: usize| Clause::Space(Arg::from(space as i32)));
                 let timeout = (harm == Harm::Hangs).then_some(Clause::Timeout(SLEEP_LIMIT));
                 let clauses =
                     timeout.into_iter().chain(space).chain(owed(name, ground, layout, stack));
                 let when = if is_short_of_room { " when short of room" } else { "" };
-                let case = Case::of(format!("{name} {harm}{when}"), Vec::new(), clauses);
+                let lacking = profiles.iter().enumerate().filter(|(index, _)| !own.contains(index));
+                let case = Case::of(format!("{name} {harm}{when}"), Vec::new(), clauses)
+                    .skipped_in(
+                        lacking.map(|(_, profile)| &*profile.name),
+                        "this profile does not define the function",
+                    );
                 Finding {
-                    harm,
-                    profile: profiles[profile].name.clone(),
+                    symptoms,
+                    profile: profiles[own[profile]].name.clone(),
                     is_short_of_room,
                     case,
                     failure,
@@ -95,8 +104,9 @@ impl FunctionReport {
             name: name.into(),
             takes_a_vm: ground != Ground::Context,
             inputs: progress.inputs,
+            tested: progress.tested,
             accepted: progress.accepted,
-            findings: progress.discoveries.into_values().map(finding).collect(),
+            findings: progress.discoveries.into_iter().map(finding).collect(),
             standing,
         }
     }

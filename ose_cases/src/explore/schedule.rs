@@ -110,8 +110,10 @@ pub(super) fn run(
 
             let add = |total: &AtomicUsize, new: usize| total.fetch_add(new, Relaxed) + new;
             let after = counts(&lane.campaign);
-            let (inputs, findings) =
-                (add(&inputs, after.0 - before.0), add(&findings, after.1 - before.1));
+            let (inputs, findings) = (
+                add(&inputs, after.0 - before.0),
+                add(&findings, after.1.saturating_sub(before.1)),
+            );
             progress(format!(
                 "{inputs} inputs, {findings} found; exploring {}",
                 target.function.name

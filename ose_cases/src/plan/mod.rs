@@ -12,14 +12,15 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use ose_ctosc::{Arg, Packet};
-use ose_fixtures::internal::Place;
+use ose_fixtures::internal::{Damage, Harm, Place};
 use ose_validate::Rule;
 
 pub(crate) use self::questions::{Doubt, Examination, Expand, Question};
 pub(crate) use self::rows::{Draw, Row};
 pub(crate) use self::variables::{CType, Variable};
 use crate::syntax::{
-    CName, Case, CaseFile, Clause, Code, Expect, Integer, OfResult, Return, Scoped, Start, Topic,
+    CName, Case, CaseFile, Clause, Code, Expect, Integer, KnownFailure, OfResult, Return, Scoped,
+    Start, Topic,
 };
 
 /// The clauses that count, from a case and from its file.
@@ -42,7 +43,7 @@ pub(crate) struct Plan<'a> {
     pub allowed: Vec<Rule>,
     pub timeout: Option<Duration>,
     pub skip: Option<&'a str>,
-    pub known_failure: Option<&'a str>,
+    pub known_failure: Option<&'a KnownFailure>,
 }
 
 #[derive(Clone, Default)]
@@ -75,11 +76,13 @@ impl CaseFile {
         self.plan(case, profile, None).known_failure.is_some()
     }
 
-    /// Whether it has `skip` or `known failure` outside any case.
-    pub fn excuses_every_case(&self) -> bool {
-        self.shared
-            .iter()
-            .any(|scoped| matches!(scoped.clause, Clause::Skip(_) | Clause::KnownFailure(_)))
+    /// The first clause outside any case that would change what a further case finds.
+    pub fn clause_for_every_case(&self) -> Option<String> {
+        let is_neutral = |scoped: &&Scoped| {
+            use Clause::*;
+            matches!(scoped.clause, Timeout(_) | StepLimit(_) | TearDown(_) | Watch(_))
+        };
+        self.shared.iter().find(|scoped| !is_neutral(scoped)).map(ToString::to_string)
     }
 
     /// `step` is the manifest's C for a `step` that has none.
@@ -189,7 +192,19 @@ impl<'a> Plan<'a> {
             }
             Clause::Timeout(limit) => self.timeout = Some(*limit),
             Clause::Skip(reason) => self.skip = Some(reason),
-            Clause::KnownFailure(reason) => self.known_failure = Some(reason),
+            Clause::KnownFailure(known) => self.known_failure = Some(known),
+        }
+    }
+
+    /// Whether a row that fails with `damage`, or with none, is the case's known failure.
+    pub fn excuses(&self, damage: Option<Damage>) -> bool {
+        let Some(KnownFailure { kind, .. }) = self.known_failure else { return false };
+        let Some(Damage { call, symptoms }) = damage else { return kind.is_none() };
+        let mut expected = self.calls[call].expectations.iter();
+        match (kind, symptoms.harm) {
+            (Some(kind), harm) => *kind == harm,
+            (None, Harm::TouchesMore) => expected.any(|expect| matches!(expect, Expect::Unchanged)),
+            (None, harm) => harm == Harm::InvalidImage,
         }
     }
 

@@ -99,7 +99,8 @@ fn a_case_overrides_its_file_and_a_profile_overrides_all() {
         matches!(call.action, Action::Call(code) if code.text == "f()")
             && call.expectations.len() == 1
     );
-    assert!(!file.excuses_every_case() && parse("skip \"later\"").excuses_every_case());
+    assert_eq!(file.clause_for_every_case().unwrap(), "given bundle {}");
+    assert_eq!(parse("timeout 1").clause_for_every_case(), None);
 }
 
 #[test]

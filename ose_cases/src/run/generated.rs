@@ -52,7 +52,7 @@ impl<'a> CaseRun<'a> {
                     .unwrap_or(Room::Plenty);
                 let verdict = self.run_with(row, room);
                 *has_run.entry(row.describe_table(self.plan)).or_default() |= verdict.is_some();
-                match verdict.map(|verdict| tally.count(verdict)) {
+                match verdict.map(|verdict| tally.count(self.plan, verdict)) {
                     None => tally.counts.set_aside += 1,
                     Some(None) => {}
                     Some(Some(failure)) => {
@@ -61,12 +61,15 @@ impl<'a> CaseRun<'a> {
                 }
                 match failed {
                     Some(Failed { room: Room::Plenty, .. }) => ControlFlow::Break(()),
+                    _ if tally.timeouts >= MAX_TIMEOUTS => ControlFlow::Break(()),
                     _ => ControlFlow::Continue(()),
                 }
             };
             let is_over =
                 self.plan.for_each_row(&mut Draw::New(&mut generator), &mut visit)?.is_break();
-            if is_over || tally.counts.passed >= draws.saturating_mul(ROWS_A_DRAW) {
+            if is_over
+                || tally.counts.passed + tally.counts.failed >= draws.saturating_mul(ROWS_A_DRAW)
+            {
                 break;
             }
         }
@@ -77,8 +80,7 @@ impl<'a> CaseRun<'a> {
                 Err(format!("with {row}, no row fits in the image; give it more space"))
             });
         };
-        let Failed { row, room, failure } =
-            if self.plan.known_failure.is_some() { failed } else { self.shrink(failed) };
+        let Failed { row, room, failure } = self.shrink(failed);
         tally.failure.explained.push((row.describe(), failure));
         if room != Room::Plenty {
             let why = "it fails only with barely enough free space; if the call may need more for its work, add `space 1024`";
@@ -147,7 +149,8 @@ impl<'a> CaseRun<'a> {
 
     /// The simplest row that still fails in the same way.
     fn shrink(&self, mut best: Failed<'a>) -> Failed<'a> {
-        let harm = best.failure.harms().min();
+        let harm_of = |failure: &Failure| failure.damage().map(|damage| damage.symptoms.harm);
+        let harm = harm_of(&best.failure);
         let (mut runs, mut timeouts) = (0, 0);
         let mut attempt = |values: &[Item], like: &Row<'a>, room: Room| {
             let mut failed = None;
@@ -161,7 +164,7 @@ impl<'a> CaseRun<'a> {
                 };
                 timeouts += usize::from(verdict.has_timed_out);
                 let failure = verdict.result.err().filter(|failure| {
-                    verdict.reached != Reached::Nothing && failure.harms().min() == harm
+                    verdict.reached != Reached::Nothing && harm_of(failure) == harm
                 });
                 failed = failure.map(|failure| Failed { row: row.clone(), room, failure });
                 if failed.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

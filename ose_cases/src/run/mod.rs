@@ -19,7 +19,7 @@ use tempfile::NamedTempFile;
 
 pub use self::capture::capture;
 use self::row::CaseRun;
-pub use self::verdict::{CaseFailure, HarmOfCall, RowCounts, Status, Verdict};
+pub use self::verdict::{CaseFailure, RowCounts, Status, Verdict};
 use crate::build::{Built, CaseHeaders, Glue, Library, Profile, idle_code};
 use crate::plan::Plan;
 use crate::syntax::{CName, CaseFile, Code, Mistake};

@@ -1,16 +1,17 @@
 //! Every row of a case, and the verdict on them together.
 
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use ose_ctosc::internal::Generator;
 use ose_fixtures::Failure;
+use ose_fixtures::internal::Damage;
 use ose_validate::internal::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict};
-use super::{CaseFailure, HarmOfCall, RowCounts, Status, Verdict};
+use super::{CaseFailure, RowCounts, Status, Verdict};
 use crate::limits::{EXPLAINED_ROWS, MAX_TIMEOUTS, NAMED_ROWS};
-use crate::plan::{Draw, Row};
+use crate::plan::{Draw, Plan, Row};
+use crate::syntax::KnownFailure;
 
 /// What the rows so far have shown.
 #[derive(Default)]
@@ -19,18 +20,18 @@ pub(super) struct Tally {
     pub failure: CaseFailure,
     /// The values of further rows that failed.
     named: Vec<String>,
-    harms: BTreeSet<HarmOfCall>,
+    /// How many failed as the case is known to, and what they did.
+    excused: usize,
+    known_damage: Vec<Damage>,
     warning: Option<String>,
-    timeouts: usize,
-    /// A row failed before its first call.
-    has_mistake: bool,
+    pub timeouts: usize,
     /// How many rows could not even be started, and so checked nothing.
     unstarted: usize,
 }
 
 impl Tally {
-    /// Counts a row, and gives its failure if it has one.
-    pub fn count(&mut self, verdict: RowVerdict) -> Option<Failure> {
+    /// Counts a row, and gives its failure if it has one that is not known.
+    pub fn count(&mut self, plan: &Plan<'_>, verdict: RowVerdict) -> Option<Failure> {
         self.warning = self.warning.take().or(verdict.warning);
         let Err(failure) = verdict.result else {
             self.counts.passed += 1;
@@ -38,9 +39,24 @@ impl Tally {
         };
         self.counts.failed += 1;
         self.timeouts += usize::from(verdict.has_timed_out);
-        self.has_mistake |= verdict.reached != Reached::Call;
         self.unstarted += usize::from(verdict.reached == Reached::Nothing);
-        self.harms.extend(failure.harms().map(|harm| HarmOfCall { call: failure.call(), harm }));
+        let damage = failure.damage();
+        // A mistake in the case or its set-up is never the failure that it is known for.
+        if verdict.reached != Reached::Call {
+            return Some(failure);
+        }
+        if plan.excuses(damage) {
+            self.excused += 1;
+            self.known_damage.extend(damage.filter(|damage| !self.known_damage.contains(damage)));
+            return None;
+        }
+        if let Some(known) = plan.known_failure.filter(|_| self.failure.notes.is_empty()) {
+            let kind = damage.map(|damage| damage.symptoms.harm);
+            let step = KnownFailure { kind, ..known.clone() };
+            self.failure.notes.push(format!(
+                "`{known}` does not excuse this; if it is the known fault, write `{step}`"
+            ));
+        }
         Some(failure)
     }
 }
@@ -53,11 +69,13 @@ impl CaseRun<'_> {
         } else {
             self.table_rows(&mut tally)
         };
-        let Tally { counts, failure, harms, warning, has_mistake, unstarted, .. } = tally;
+        let Tally { counts, failure, excused, known_damage, warning, unstarted, .. } = tally;
         let ran = counts.passed + counts.failed;
         let status = match (walked, counts.failed, plan.known_failure) {
             (Err(why), ..) => Status::Failed(CaseFailure::saying(why)),
-            (_, 1.., Some(reason)) if !has_mistake => Status::Known(reason.into(), harms),
+            (_, 1.., Some(known)) if excused == counts.failed => {
+                Status::Known(known.reason.clone(), known_damage)
+            }
             (_, 1.., _) => Status::Failed(failure),
             _ if ran == 0 && counts.set_aside == 0 => {
                 Status::Failed(CaseFailure::saying("no row ran, so the case checked nothing"))
@@ -67,8 +85,8 @@ impl CaseRun<'_> {
                 counts.set_aside,
                 ran + counts.set_aside
             ))),
-            (.., Some(reason)) => Status::Failed(CaseFailure::saying(format!(
-                "the case now passes; remove `known failure {reason:?}`"
+            (.., Some(known)) => Status::Failed(CaseFailure::saying(format!(
+                "the case now passes; remove `{known}`"
             ))),
             (.., None) => Status::Passed,
         };
@@ -83,7 +101,7 @@ impl CaseRun<'_> {
 
     fn table_rows(&self, tally: &mut Tally) -> Result<(), String> {
         let mut visit = |row: &Row<'_>| {
-            if let Some(failure) = tally.count(self.run(row, None)) {
+            if let Some(failure) = tally.count(self.plan, self.run(row, None)) {
                 if tally.failure.explained.len() < EXPLAINED_ROWS {
                     tally.failure.explained.push((row.describe(), failure));
                 } else if tally.named.len() < NAMED_ROWS {
@@ -103,7 +121,7 @@ impl CaseRun<'_> {
 
         let (RowCounts { passed, failed, .. }, notes) = (tally.counts, &mut tally.failure.notes);
         if !tally.named.is_empty() {
-            let unnamed = failed - EXPLAINED_ROWS - tally.named.len();
+            let unnamed = failed - tally.excused - EXPLAINED_ROWS - tally.named.len();
             let more = if unnamed > 0 { format!("\n  and {unnamed} more") } else { String::new() };
             notes.push(format!("it also fails with:\n{}{more}", tally.named.join("\n")));
         }

@@ -1,11 +1,10 @@
 //! What became of a case.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
 use ose_fixtures::Failure;
-use ose_fixtures::internal::{Harm, Problem};
+use ose_fixtures::internal::{Damage, Problem};
 use ose_validate::internal::Printable;
 
 /// One case in one profile.
@@ -32,17 +31,8 @@ pub enum Status {
     Failed(CaseFailure),
     /// It was not run, for this reason.
     Skipped(String),
-    /// It failed, as it is known to, for this reason and with these harms.
-    Known(String, BTreeSet<HarmOfCall>),
-}
-
-/// What one call of a case was seen to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct HarmOfCall {
-    /// Its index among the case's calls.
-    pub call: usize,
-    /// What it did.
-    pub harm: Harm,
+    /// It failed, as it is known to, for this reason and with this damage.
+    Known(String, Vec<Damage>),
 }
 
 /// What became of a case's rows.

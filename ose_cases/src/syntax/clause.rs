@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use ose_ctosc::internal::Resolver;
 use ose_ctosc::{Arg, Error, Packet};
-use ose_fixtures::internal::{Expectation, Place};
+use ose_fixtures::internal::{Expectation, Harm, Place};
 use ose_validate::Rule;
 
 use super::Code;
@@ -31,7 +31,14 @@ pub(crate) enum Clause {
     MayChange(Place),
     Timeout(Duration),
     Skip(String),
-    KnownFailure(String),
+    KnownFailure(KnownFailure),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct KnownFailure {
+    pub reason: String,
+    /// With none it is a failed expectation or an invalid image.
+    pub kind: Option<Harm>,
 }
 
 /// What a case is given, where that is not a new context or VM.

@@ -14,7 +14,8 @@ use ose_ctosc::internal::{Item, Kind};
 
 pub(crate) use self::binder::{Binder, Bounds, Name, Sweep};
 pub(crate) use self::clause::{
-    CName, Clause, Expect, Integer, OfResult, Return, Start, StatusWord, Topic, resolve_expect,
+    CName, Clause, Expect, Integer, KnownFailure, OfResult, Return, Start, StatusWord, Topic,
+    resolve_expect,
 };
 pub use self::parse::Vocabulary;
 pub use self::source::{Code, Mistake, Source};
@@ -88,6 +89,20 @@ impl Case {
             clauses: clauses.into_iter().map(scoped).collect(),
             ..Self::default()
         }
+    }
+
+    pub(crate) fn skipped_in<'p>(
+        mut self,
+        profiles: impl Iterator<Item = &'p str>,
+        why: &str,
+    ) -> Self {
+        let skip = |profile: &str| Scoped {
+            profile: Some(profile.into()),
+            call: None,
+            clause: Clause::Skip(why.into()),
+        };
+        self.clauses.splice(..0, profiles.map(skip));
+        self
     }
 
     /// The same case under another name.

@@ -7,8 +7,8 @@ use ose_ctosc::internal::Kind;
 use ose_fixtures::internal::Place;
 
 use super::{
-    Binder, Bounds, Case, CaseFile, Clause, Code, Expect, Integer, Name, OfResult, Return, Scoped,
-    Start, StatusWord, Sweep,
+    Binder, Bounds, Case, CaseFile, Clause, Code, Expect, Integer, KnownFailure, Name, OfResult,
+    Return, Scoped, Start, StatusWord, Sweep,
 };
 
 impl Display for CaseFile {
@@ -122,8 +122,15 @@ impl Display for Clause {
             Self::MayChange(place) => write!(f, "may change {place}"),
             Self::Timeout(limit) => write!(f, "timeout {}", limit.as_secs_f64()),
             Self::Skip(reason) => write!(f, "skip {reason:?}"),
-            Self::KnownFailure(reason) => write!(f, "known failure {reason:?}"),
+            Self::KnownFailure(known) => known.fmt(f),
         }
+    }
+}
+
+impl Display for KnownFailure {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "known failure {:?}", self.reason)?;
+        self.kind.iter().try_for_each(|kind| write!(f, " as {}", kind.id()))
     }
 }
 

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 #[cfg(unix)]
 pub use self::fork::corruption_alarm_len;
 #[cfg(unix)]
-pub(crate) use self::fork::{Flush, Series, Stopped};
+pub(crate) use self::fork::{Flush, Series, Slot, Stopped};
 pub use self::run::{Call, Run};
 pub(crate) use self::run::{Checkpoint, Stepping};
 pub use self::stage::Stage;

@@ -1,6 +1,6 @@
 //! The exploration of one function, round by round.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -14,7 +14,8 @@ use super::input::{Input, Until, screen_all};
 use super::screen::Answer;
 use super::{Ground, Target};
 use crate::harm::Harm;
-use crate::limits::{ENOUGH_ACCEPTED, MAX_SERIES_LEN};
+use crate::limits::{ENOUGH_TESTED, MAX_SERIES_LEN};
+use crate::symptom::Symptom;
 
 /// Rounds start small, so that the corpus fills early, and double from there.
 const FIRST_ROUND: usize = 64;
@@ -29,34 +30,42 @@ pub struct Progress {
     pub inputs: usize,
     /// How many of those the contract profile took with no abort, status or harm.
     pub accepted: usize,
+    /// How many of them returned or did harm, and so were put to the test.
+    pub tested: usize,
     /// How many seemed to do harm among others, and did none alone.
     pub unconfirmed: usize,
-    /// The smallest input for each harm.
-    pub discoveries: BTreeMap<Harm, Discovery>,
+    /// The smallest input for each symptom in each profile, the worst first.
+    pub discoveries: Vec<Discovery>,
     /// The first stack that it accepted.
     pub example: Option<Packet>,
 }
 
 impl Progress {
-    /// Whether so few inputs were accepted that finding nothing means nothing.
+    /// Whether so few inputs were put to the test that finding nothing means nothing.
     pub fn is_hardly_explored(&self) -> bool {
-        self.accepted < ENOUGH_ACCEPTED
+        self.tested < ENOUGH_TESTED
     }
 
     /// Adds what another campaign on the same function found.
     pub fn merge(&mut self, other: Self) {
         self.inputs += other.inputs;
         self.accepted += other.accepted;
+        self.tested += other.tested;
         self.unconfirmed += other.unconfirmed;
         self.example = self.example.take().or(other.example);
-        other.discoveries.into_values().for_each(|discovery| self.add(discovery));
+        other.discoveries.into_iter().for_each(|discovery| self.add(discovery));
     }
 
     fn add(&mut self, new: Discovery) {
-        let rank = |each: &Discovery| (each.is_short_of_room, each.stack.to_string().len());
-        if self.discoveries.get(&new.harm).is_none_or(|old| rank(&new) < rank(old)) {
-            self.discoveries.insert(new.harm, new);
-        }
+        self.discoveries.push(new);
+        self.discoveries.sort_by_cached_key(|each| {
+            (each.symptoms.harm, each.profile, each.is_short_of_room, each.stack.to_string().len())
+        });
+        let mut seen = BTreeSet::new();
+        self.discoveries.retain(|each| {
+            let is_new = |&symptom: &Symptom| seen.insert((each.profile, symptom));
+            each.symptoms.each().filter(is_new).count() > 0
+        });
     }
 }
 
@@ -71,8 +80,8 @@ pub struct Campaign {
     corpus: Corpus,
     /// Accepted inputs with little room, for the next round.
     cramped: Vec<Input>,
-    /// The harms, with and without room, that need no more suspects.
-    settled: BTreeSet<(Harm, bool)>,
+    /// The symptoms in each profile, with and without room, that need no more suspects.
+    settled: BTreeSet<(usize, Symptom, bool)>,
     round_len: usize,
     spent: usize,
 }
@@ -121,9 +130,9 @@ impl Campaign {
         let until = Until { harms: None, is_time: &is_time };
         let answers = screen_all(target, 0, ground, inputs.iter(), until)?;
 
-        // Each is an input's index, the profile and the harm.
-        let mut suspects: Vec<_> = harms(answers.iter().enumerate(), 0)
-            .filter(|&(.., harm)| harm != Harm::Aborts)
+        // Each is an input's index, the profile and the symptom.
+        let mut suspects: Vec<_> = symptoms(answers.iter().enumerate(), 0)
+            .filter(|(.., symptom)| symptom.harm != Harm::Aborts)
             .collect();
         let mut done = answers.len();
         for profile in 1..target.layouts().len() {
@@ -139,35 +148,38 @@ impl Campaign {
                 until,
             )?;
             done = sound.get(answers.len()).copied().unwrap_or(done);
-            suspects.extend(harms(sound.into_iter().zip(&answers), profile));
+            suspects.extend(symptoms(sound.into_iter().zip(&answers), profile));
         }
 
         for (input, answer) in inputs.iter().zip(&answers).take(done) {
             self.learn(input, *answer, ground);
         }
-        let hangs = suspects.iter().filter(|&&(.., harm)| harm == Harm::Hangs).count();
+        let hangs = suspects.iter().filter(|(.., symptom)| symptom.harm == Harm::Hangs).count();
         self.spent += done.max(1) + hangs * COST_OF_A_HANG;
         self.round_len = (2 * done).clamp(FIRST_ROUND, MAX_SERIES_LEN);
 
-        // One suspect a round for each harm, so that a function that keeps state wastes little time.
+        // One suspect a round for each symptom, so that a function that keeps state wastes little time.
         let mut tried = BTreeSet::new();
-        for (index, profile, harm) in suspects {
-            let key = (harm, inputs[index].spare.is_some());
+        for (index, profile, symptom) in suspects {
+            let (key, with_room) =
+                ((profile, symptom, inputs[index].spare.is_some()), (profile, symptom, false));
             if self.settled.contains(&key)
-                || self.settled.contains(&(harm, false))
+                || self.settled.contains(&with_room)
                 || !tried.insert(key)
             {
                 continue;
             }
-            match (Suspect { target, ground, profile, harm })
+            match (Suspect { target, ground, profile, symptom })
                 .pursue(&inputs[index], is_interrupted)?
             {
                 Some(discovery) => {
-                    self.settled.extend([key, (harm, discovery.is_short_of_room)]);
+                    let shown = discovery.symptoms.each();
+                    let shown = shown.map(|each| (profile, each, discovery.is_short_of_room));
+                    self.settled.extend(shown.chain([key]));
                     self.progress.add(discovery);
                 }
                 // A call that was only slow is no sign of state.
-                None => self.progress.unconfirmed += usize::from(harm != Harm::Hangs),
+                None => self.progress.unconfirmed += usize::from(symptom.harm != Harm::Hangs),
             }
         }
         Ok(())
@@ -197,6 +209,8 @@ impl Campaign {
 
     fn learn(&mut self, input: &Input, answer: Answer, ground: Ground) {
         self.progress.inputs += usize::from(answer != Answer::Unfit);
+        self.progress.tested +=
+            usize::from(answer != Answer::Unfit && answer.harm() != Some(Harm::Aborts));
         let Answer::Accepted { has_changed, growth } = answer else { return };
         self.progress.accepted += 1;
         if input.spare.is_some() {
@@ -218,14 +232,15 @@ impl Campaign {
     }
 }
 
-fn harms<'a>(
+fn symptoms<'a>(
     answers: impl Iterator<Item = (usize, &'a Answer)>,
     profile: usize,
-) -> impl Iterator<Item = (usize, usize, Harm)> {
-    answers.filter_map(move |(index, answer)| match answer {
-        Answer::Harmed(harm) => Some((index, profile, *harm)),
+) -> impl Iterator<Item = (usize, usize, Symptom)> {
+    let harmed = answers.filter_map(|(index, answer)| match answer {
+        Answer::Harmed(symptoms) => Some((index, *symptoms)),
         _ => None,
-    })
+    });
+    harmed.flat_map(move |(index, all)| all.each().map(move |symptom| (index, profile, symptom)))
 }
 
 impl std::fmt::Debug for Campaign {

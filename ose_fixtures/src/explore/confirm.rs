@@ -15,6 +15,7 @@ use crate::harm::Harm;
 use crate::judge::Judge;
 use crate::limits::{MAX_SHRINKS, MAX_SHRINKS_OF_A_HANG};
 use crate::subject::Subject;
+use crate::symptom::{Symptom, Symptoms};
 
 /// How many smaller inputs are screened at once.
 const CANDIDATES_AT_ONCE: usize = 64;
@@ -23,7 +24,7 @@ const CANDIDATES_AT_ONCE: usize = 64;
 #[derive(Clone, Debug)]
 pub struct Discovery {
     /// The worst that it does.
-    pub harm: Harm,
+    pub symptoms: Symptoms,
     /// The profile in which it does so.
     pub profile: usize,
     /// Where the stack is.
@@ -43,7 +44,7 @@ pub(super) struct Suspect<'a> {
     pub target: &'a dyn Target,
     pub ground: Ground,
     pub profile: usize,
-    pub harm: Harm,
+    pub symptom: Symptom,
 }
 
 impl Suspect<'_> {
@@ -55,7 +56,9 @@ impl Suspect<'_> {
     ) -> Result<Option<Discovery>, String> {
         let Some(original) = self.confirm(input)? else { return Ok(None) };
         let mut smallest = None;
-        for _ in 0..if self.harm == Harm::Hangs { MAX_SHRINKS_OF_A_HANG } else { MAX_SHRINKS } {
+        for _ in
+            0..if self.symptom.harm == Harm::Hangs { MAX_SHRINKS_OF_A_HANG } else { MAX_SHRINKS }
+        {
             let simpler =
                 self.first_harmful(&simpler(smallest.as_ref().unwrap_or(input)), is_interrupted)?;
             let Some(simpler) = simpler else { break };
@@ -65,7 +68,8 @@ impl Suspect<'_> {
         Ok(Some(shrunk.unwrap_or(original)))
     }
 
-    /// The first of `candidates` that is within the contract and does the same harm.
+    /// The first of `candidates` that has the same symptom. In a profile other than the contract, it
+    /// must be sound in the contract, or the fault would be another.
     fn first_harmful(
         &self,
         candidates: &[Input],
@@ -76,7 +80,7 @@ impl Suspect<'_> {
             let until = |harms| Until { harms, is_time: is_interrupted };
             let some = &rest[..rest.len().min(CANDIDATES_AT_ONCE)];
             let is_contract = self.profile == 0;
-            let stop = Some((1, Some(self.harm)));
+            let stop = Some((1, Some(self.symptom.harm)));
             let mut answers = screen_all(
                 self.target,
                 0,
@@ -88,8 +92,7 @@ impl Suspect<'_> {
 
             let mut tried: Vec<_> = some.iter().take(answers.len()).collect();
             if !is_contract {
-                let mut within =
-                    answers.iter().map(|answer| *answer != Answer::Harmed(Harm::Aborts));
+                let mut within = answers.iter().map(|answer| answer.harm().is_none());
                 tried.retain(|_| within.next() == Some(true));
                 answers = screen_all(
                     self.target,
@@ -99,9 +102,9 @@ impl Suspect<'_> {
                     until(stop),
                 )?;
             }
-            if let Some(index) =
-                answers.iter().position(|answer| *answer == Answer::Harmed(self.harm))
-            {
+            let has_it =
+                |answer: &Answer| matches!(answer, Answer::Harmed(all) if all.has(self.symptom));
+            if let Some(index) = answers.iter().position(has_it) {
                 return Ok(Some(tried[index].clone()));
             }
         }
@@ -140,7 +143,7 @@ impl Suspect<'_> {
             .verdict(&runs, |_| vec![Vec::new()]);
         Ok(verdict.err().and_then(|failure| {
             Some(Discovery {
-                harm: failure.harms().min()?,
+                symptoms: failure.damage()?.symptoms,
                 profile: self.profile,
                 ground: self.ground,
                 stack: Packet::clone(&input.stack),

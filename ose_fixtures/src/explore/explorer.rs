@@ -85,7 +85,7 @@ impl Explorer {
     /// # Errors
     ///
     /// The smallest input for each kind of failure, the worst first. It is an error too if the
-    /// function accepted fewer than 100 inputs, or failed only after other calls in its process.
+    /// function returned from fewer than 100 inputs, or failed only after other calls in its process.
     pub fn verify(&self, call: impl Fn(&mut WorkingBundle<'_>)) -> Result<Explored, Failure> {
         let (target, mut campaign) =
             (Closure { explorer: self, call: &call }, Campaign::new(self.seed, false));
@@ -96,11 +96,11 @@ impl Explorer {
                 .map_err(Problem::new)?;
         }
         let is_hardly_explored = campaign.progress.is_hardly_explored();
-        let Progress { inputs, accepted, unconfirmed, discoveries, .. } = campaign.progress;
+        let Progress { inputs, accepted, tested, unconfirmed, discoveries, .. } = campaign.progress;
         let doubt = match () {
             () if !discoveries.is_empty() => {
                 return Err(Failure {
-                    problems: discoveries.into_values().map(explain).collect(),
+                    problems: discoveries.into_iter().map(explain).collect(),
                     output: String::new(),
                 });
             }
@@ -108,7 +108,7 @@ impl Explorer {
                                       does it keep state?"
                 .into(),
             () if is_hardly_explored => format!(
-                "it was hardly explored: it accepted {accepted} of {}",
+                "it was hardly explored: it returned from {tested} of {}",
                 Count(inputs, "input")
             ),
             () => return Ok(Explored { inputs, accepted }),
@@ -130,7 +130,8 @@ impl Explorer {
     }
 }
 
-fn explain(Discovery { harm, stack, space, failure, .. }: Discovery) -> Problem {
+fn explain(Discovery { symptoms, stack, space, failure, .. }: Discovery) -> Problem {
+    let harm = symptoms.harm;
     let space = space
         .map(|space| format!(", in a context with {space} bytes of space"))
         .unwrap_or_default();

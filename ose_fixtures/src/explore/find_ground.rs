@@ -46,14 +46,14 @@ pub(super) fn find_ground(
     }
     // An invalid image is no sign here, since the table has made it one.
     let strays = |answer: &Answer| {
-        matches!(answer, Answer::Harmed(Harm::ReadsOutside | Harm::WritesOutside | Harm::Crashes))
+        matches!(answer.harm(), Some(Harm::ReadsOutside | Harm::WritesOutside | Harm::Crashes))
     };
     let misled = answers(Ground::VmWithFalseTable, TRIES_ELSEWHERE)?;
     let takes_a_vm = takes_a_vm
         || misled.iter().zip(&on_the_stack).any(|(misled, usual)| strays(misled) && !strays(usual));
 
     let acts = |answer: &Answer| {
-        is_change(answer) || takes_a_vm && *answer == Answer::Harmed(Harm::InvalidImage)
+        is_change(answer) || takes_a_vm && answer.harm() == Some(Harm::InvalidImage)
     };
     if on_the_stack.iter().any(acts) {
         return Ok(usual);

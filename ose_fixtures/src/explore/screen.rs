@@ -11,11 +11,12 @@ use ose_validate::internal::{Image, Kind, Part};
 use serde::{Deserialize, Serialize};
 
 use super::Ground;
-use crate::engine::{Flush, Process, Series, Stopped, WorkingBundle};
+use crate::engine::{Flush, Process, Series, Slot, Stopped, WorkingBundle};
 use crate::harm::Harm;
 use crate::judge::Judge;
 use crate::limits::SERIES_SLICE;
 use crate::subject::{PortableLayout, Subject, Tolerance};
+use crate::symptom::Symptoms;
 
 /// Inputs for one function in one profile.
 #[derive(Debug, Serialize, Deserialize)]
@@ -59,13 +60,13 @@ pub(super) enum Answer {
     Declined,
     /// The stack does not fit in its register, so there was no call.
     Unfit,
-    Harmed(Harm),
+    Harmed(Symptoms),
 }
 
 impl Screening {
     fn push(&mut self, answer: Answer) {
         self.answers.push(answer);
-        let Answer::Harmed(harm) = answer else { return };
+        let Some(harm) = answer.harm() else { return };
         self.has_stopped |= harm == Harm::Hangs;
         if let Some((left, wanted)) = &mut self.stop_after
             && wanted.map_or(harm != Harm::Aborts, |wanted| wanted == harm)
@@ -113,7 +114,7 @@ pub fn screen(
                 before.clear();
                 before.extend_from_slice(blank.subject.memory.image());
                 if blank.refill.put(&mut before, &batch.stacks[stack.clone()]).is_err() {
-                    return Answer::Unfit.to_word();
+                    return Answer::Unfit.to_slot();
                 }
                 let image = pages
                     .image(before.len(), if *guards_start { Flush::Start } else { Flush::End });
@@ -122,14 +123,17 @@ pub fn screen(
                 let answer = if has_returned {
                     blank.answer(batch, &before, image, stack.len())
                 } else {
-                    Answer::Harmed(Harm::Aborts)
+                    Answer::Harmed(Harm::Aborts.into())
                 };
-                answer.to_word()
+                answer.to_slot()
             })
             .map_err(cannot)?;
-        let last =
-            if let Stopped::ByCall(harm) = stopped { Some(Answer::Harmed(harm)) } else { None };
-        for answer in words.into_iter().map(Answer::from_word).chain(last) {
+        let last = if let Stopped::ByCall(harm) = stopped {
+            Some(Answer::Harmed(harm.into()))
+        } else {
+            None
+        };
+        for answer in words.into_iter().map(Answer::from_slot).chain(last) {
             if !screening.has_stopped && screening.answers.len() < batch.entries.len() {
                 screening.push(answer);
             }
@@ -139,15 +143,19 @@ pub fn screen(
 }
 
 impl Answer {
-    fn to_word(self) -> u64 {
-        let mut bytes = [0; 8];
-        postcard::to_slice(&self, &mut bytes).expect("an answer has at most five bytes");
-        u64::from_ne_bytes(bytes)
+    pub fn harm(self) -> Option<Harm> {
+        if let Self::Harmed(symptoms) = self { Some(symptoms.harm) } else { None }
     }
 
-    /// Only a stray write by the code under test makes a word that is no answer.
-    fn from_word(word: u64) -> Self {
-        postcard::from_bytes(&word.to_ne_bytes()).unwrap_or(Self::Harmed(Harm::WritesOutside))
+    fn to_slot(self) -> Slot {
+        let mut slot = Slot::default();
+        postcard::to_slice(&self, &mut slot).expect("an answer has at most twelve bytes");
+        slot
+    }
+
+    /// Only a stray write by the code under test makes bytes that are no answer.
+    fn from_slot(slot: Slot) -> Self {
+        postcard::from_bytes(&slot).unwrap_or(Self::Harmed(Harm::WritesOutside.into()))
     }
 }
 
@@ -177,13 +185,13 @@ impl Blank {
     fn answer(&self, batch: &Batch, before: &[u8], after: &[u8], stack_len: usize) -> Answer {
         let layout = &batch.layout.0;
         let mut image = Image::read(after, layout, self.subject.is_vm.then_some(Kind::Vm));
-        if batch.tolerance.faults(std::mem::take(&mut image.report)).is_some() {
-            return Answer::Harmed(Harm::InvalidImage);
+        if let Some(report) = batch.tolerance.faults(std::mem::take(&mut image.report)) {
+            return Answer::Harmed(Symptoms::of_image(&report));
         }
         let ((others_before, own_before), (others, own)) =
             (before.split_at(self.own_start), after.split_at(self.own_start));
         if others != others_before && self.touches_more(batch, layout, [before, after]) {
-            return Answer::Harmed(Harm::TouchesMore);
+            return Answer::Harmed(Harm::TouchesMore.into());
         }
         let working = image.part(&Part::Working);
         if working.and_then(|working| image.status_of(working)).is_some_and(|status| status != 0) {

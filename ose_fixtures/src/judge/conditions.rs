@@ -2,6 +2,7 @@
 
 use crate::engine::Run;
 use crate::failure::{Evidence, Problem};
+use crate::harm::Harm;
 use crate::memory::Area;
 use crate::subject::Subject;
 
@@ -19,6 +20,7 @@ impl Subject {
             let report =
                 self.faults(after.image()).filter(|_| self.faults(before.image()).is_none())?;
             Problem::with("an `expect that` left the image invalid:", Evidence::Findings(report))
+                .harm(Harm::InvalidImage)
         };
         Some(problem.help("to test that C, make it a `call`"))
     }

@@ -8,6 +8,8 @@ mod expectation;
 mod image;
 mod unchanged;
 
+use std::cmp::Reverse;
+
 use ose_validate::internal::{Image, diff_in};
 use ose_validate::{Dialect, Difference};
 
@@ -15,7 +17,7 @@ use self::call::Hearing;
 pub use self::expectation::Expectation;
 use crate::ending::Ending;
 use crate::engine::Run;
-use crate::failure::{Failure, Problem};
+use crate::failure::{Failure, Problem, worst};
 use crate::place::Place;
 use crate::subject::Subject;
 
@@ -40,23 +42,29 @@ impl Judge<'_> {
     ///
     /// # Errors
     ///
-    /// All that is wrong with the first call that fell short.
+    /// All that is wrong with the first call that fell short, and with any later call or run that
+    /// did worse: a wrong value must not hide a crash.
     pub fn verdict(
         self,
         runs: &[Run],
         expectations: impl Fn(usize) -> Vec<Vec<Expectation>>,
     ) -> Result<(), Failure> {
+        let mut failure = Failure { problems: Vec::new(), output: String::new() };
         for (index, run) in runs.iter().enumerate() {
-            let mut problems = self.problems(run, &expectations(index));
-            if problems.is_empty() {
+            let problems = self.problems(run, &expectations(index));
+            if !adds_to(&failure.problems, &problems) {
                 continue;
             }
-            let why =
-                "it passed its first run and failed its second, with the image at another address";
-            problems.extend((index > 0).then(|| Problem::new(why)));
-            return Err(Failure { problems, output: run.output.clone() });
+            let first = if failure.problems.is_empty() {
+                "passed its first run and failed"
+            } else {
+                "did worse in"
+            };
+            let why = format!("it {first} its second, with the image at another address");
+            failure = Failure { problems, output: run.output.clone() };
+            failure.problems.extend((index > 0).then(|| Problem::new(why)));
         }
-        Ok(())
+        if failure.problems.is_empty() { Ok(()) } else { Err(failure) }
     }
 
     /// What is wrong with the set-up, if it did not get to its end or left the image invalid.
@@ -87,6 +95,7 @@ impl Judge<'_> {
         if let Some(problem) = self.set_up_problem(run, expectations) {
             return vec![problem];
         }
+        let mut all = Vec::new();
         for (index, (call, own)) in run.calls.iter().zip(expectations).enumerate() {
             let is_last_begun = index + 1 == run.calls.len();
             let hearing = Hearing {
@@ -97,12 +106,15 @@ impl Judge<'_> {
                 is_last_begun,
             };
             let mut problems = hearing.problems(own);
-            if !problems.is_empty() {
+            if adds_to(&all, &problems) {
                 let which = format!("call {} of {} fell short:", index + 1, expectations.len());
                 problems.splice(..0, (expectations.len() > 1).then(|| Problem::new(which)));
                 problems.iter_mut().for_each(|problem| problem.call = index);
-                return problems;
+                all.extend(problems);
             }
+        }
+        if !all.is_empty() {
+            return all;
         }
         if run.calls.len() < expectations.len() {
             return vec![Problem::new(format!("call {} was never made", run.calls.len() + 1))];
@@ -127,6 +139,12 @@ impl Judge<'_> {
         })
         .collect()
     }
+}
+
+/// Whether `later` has the first problems, or shows a worse harm than those before it.
+fn adds_to(earlier: &[Problem], later: &[Problem]) -> bool {
+    let harm = |problems| worst(problems).map(|damage| Reverse(damage.symptoms.harm));
+    !later.is_empty() && (earlier.is_empty() || harm(later) > harm(earlier))
 }
 
 fn abort_text(expectations: &[Expectation]) -> Option<&str> {

@@ -24,7 +24,7 @@ macro_rules! rules {
     ($($severity:ident $name:ident $id:literal $meaning:literal,)*) => {
         /// What a finding is about. Its id, such as `padding`, is what [`Display`](fmt::Display)
         /// writes and [`FromStr`] reads.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Rule {
             $(#[doc = concat!("`", $id, "`: ", $meaning, ".")] $name,)*

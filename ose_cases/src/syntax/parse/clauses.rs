@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use ose_ctosc::internal::{Cursor, Literal, MAX_PACKET_LEN, SyntaxError, place_of};
 use ose_ctosc::{Arg, Packet};
-use ose_fixtures::internal::Place;
+use ose_fixtures::internal::{Harm, Place};
 use ose_validate::{Rule, UnknownRule};
 
 use super::{Grammar, Parsed, equals, one_of};
-use crate::syntax::{CName, Clause, Code, Start};
+use crate::syntax::{CName, Clause, Code, KnownFailure, Start};
 
 const CLAUSES: &str = "case, prelude, let, for, any, given, space, setup, call, step, limit, watch, then, expect, \
                        teardown, allow, may change, timeout, skip, known failure";
@@ -41,7 +41,9 @@ impl Grammar<'_> {
                 Clause::Skip(tokens.string("a reason, as in `skip \"needs 64-bit tags\"`")?)
             }
             Some("known") if tokens.eat_word("failure") => {
-                Clause::KnownFailure(tokens.string("a reason, in quotes")?)
+                let reason = tokens.string("a reason, in quotes")?;
+                let kind = tokens.eat_word("as").then(|| harm(tokens)).transpose()?;
+                Clause::KnownFailure(KnownFailure { reason, kind })
             }
             Some(word @ ("let" | "for" | "any")) => {
                 return Err(SyntaxError::new(
@@ -190,15 +192,25 @@ pub(super) fn c_name(tokens: &mut Cursor, expected: &str) -> Parsed<CName> {
     }
 }
 
-/// A rule's id, which is several tokens unless it is quoted.
-fn rule(tokens: &mut Cursor) -> Parsed<Rule> {
-    let span = tokens.span();
-    let mut id =
-        tokens.word().map_or_else(|| tokens.string("a rule, as in `allow padding`"), Ok)?;
+/// An id with hyphens, which is several tokens unless it is quoted.
+fn id(tokens: &mut Cursor, expected: &str) -> Parsed<String> {
+    let mut id = tokens.word().map_or_else(|| tokens.string(expected), Ok)?;
     while tokens.eat('-') {
         id.extend(["-", &tokens.word().unwrap_or_default()]);
     }
+    Ok(id)
+}
+
+fn rule(tokens: &mut Cursor) -> Parsed<Rule> {
+    let (span, id) = (tokens.span(), id(tokens, "a rule, as in `allow padding`")?);
     id.parse().map_err(|error: UnknownRule| SyntaxError::new(span, error.to_string()))
+}
+
+fn harm(tokens: &mut Cursor) -> Parsed<Harm> {
+    let expected = format!("one of {}", Harm::ALL.map(Harm::id).join(", "));
+    let (span, id) = (tokens.span(), id(tokens, &expected)?);
+    let found = Harm::ALL.into_iter().find(|harm| harm.id().eq_ignore_ascii_case(&id));
+    found.ok_or_else(|| SyntaxError::new(span, format!("expected {expected}")))
 }
 
 fn seconds(tokens: &mut Cursor) -> Parsed<Duration> {

@@ -18,7 +18,7 @@ use std::os::fd::AsFd;
 pub(crate) use self::arena::Flush;
 use self::arena::{Arena, Parts, Shared};
 pub use self::corruption::corruption_alarm_len;
-pub(crate) use self::series::{Series, Stopped};
+pub(crate) use self::series::{Series, Slot, Stopped};
 use self::spawn::{Ended, LastWords};
 use super::journal::{Journal, Notes};
 use super::stage::{Isolation, Stage};

@@ -6,7 +6,7 @@ use std::io;
 use std::ops::Range;
 use std::os::fd::AsFd;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
 
 use nix::errno::Errno;
@@ -29,8 +29,10 @@ struct Progress {
     /// Where the current call's image lies in the pages.
     start: AtomicUsize,
     end: AtomicUsize,
-    answers: [AtomicU64; MAX_SERIES_LEN],
 }
+
+/// What a call leaves for the parent.
+pub(crate) type Slot = [u8; 16];
 
 // SAFETY: it is made of atomic integers.
 unsafe impl Shared for Progress {}
@@ -66,7 +68,7 @@ static HAS_MOVED_ON: AtomicBool = AtomicBool::new(false);
 
 impl Series {
     pub fn new(longest_image: usize) -> io::Result<Self> {
-        Arena::new(0, [(Area::Image, longest_image)]).map(Self)
+        Arena::new(MAX_SERIES_LEN * size_of::<Slot>(), [(Area::Image, longest_image)]).map(Self)
     }
 
     /// Makes the calls `indexes` in one new child, and gives the answers of those that returned.
@@ -75,28 +77,31 @@ impl Series {
         &mut self,
         indexes: Range<usize>,
         process: Process<'_>,
-        mut call: impl FnMut(usize, Pages<'_>) -> u64,
-    ) -> io::Result<(Vec<u64>, Stopped)> {
+        mut call: impl FnMut(usize, Pages<'_>) -> Slot,
+    ) -> io::Result<(Vec<Slot>, Stopped)> {
         let Parts { record, header, .. } = self.0.parts();
         record.clear();
         header.done.store(0, SeqCst);
         let (nowhere, timeout) =
             (File::options().write(true).open("/dev/null")?, SERIES_SLICE + SLEEP_LIMIT);
 
-        let child =
-            spawn::start(&mut self.0, process, timeout, |Parts { header, mut pages, .. }| {
+        let child = spawn::start(
+            &mut self.0,
+            process,
+            timeout,
+            |Parts { header, spare, mut pages, .. }| {
                 let (_, pages) = pages.remove(0);
                 child::print_to(nowhere.as_fd())?;
                 start_hang_timer()?;
                 let started = Instant::now();
                 let calls = || {
-                    for (index, answer) in indexes.zip(&header.answers) {
+                    for (index, answer) in indexes.zip(spare.as_chunks_mut().0) {
                         HAS_MOVED_ON.store(true, SeqCst);
                         let word = call(index, Pages { bytes: pages, progress: header });
                         if child::is_a_copy() {
                             return;
                         }
-                        answer.store(word, SeqCst);
+                        *answer = word;
                         header.done.fetch_add(1, SeqCst);
                         if started.elapsed() > SERIES_SLICE {
                             return;
@@ -104,16 +109,12 @@ impl Series {
                     }
                 };
                 Ok(catch_panic(calls).is_err())
-            })?;
+            },
+        )?;
         let (status, []) = wait::until_over(child, [], timeout, process.lifeline)?;
 
-        let Parts { record, header, .. } = self.0.parts();
-        let answers = header
-            .answers
-            .iter()
-            .take(header.done.load(SeqCst))
-            .map(|answer| answer.load(SeqCst))
-            .collect();
+        let Parts { record, header, spare, .. } = self.0.parts();
+        let answers = spare.as_chunks().0.iter().take(header.done.load(SeqCst)).copied().collect();
         let (last_words, own) =
             (LastWords::of(record), header.start.load(SeqCst)..header.end.load(SeqCst));
         let access =

@@ -3,14 +3,26 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use ose_cases::{
-    Case, CaseFile, Function, HarmOfCall, Library, Profile, RunSettings, Runner, Status,
-};
-use ose_fixtures::internal::Harm;
+use ose_cases::{Case, CaseFile, Finding, Function, Library, Profile, RunSettings, Runner, Status};
+use ose_fixtures::internal::{Damage, Symptom, Symptoms};
 
-/// Each is a function's name and a kind of failure.
 #[derive(Default)]
-pub(super) struct Known(HashSet<(String, Harm)>);
+pub(super) struct Known(HashSet<Fault>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Fault {
+    function: String,
+    profile: String,
+    symptom: Symptom,
+}
+
+fn faults(function: &str, profile: &str, symptoms: Symptoms) -> impl Iterator<Item = Fault> {
+    symptoms.each().map(|symptom| Fault {
+        function: function.into(),
+        profile: profile.into(),
+        symptom,
+    })
+}
 
 impl Known {
     /// Runs those cases, since only that tells how they fail today.
@@ -38,19 +50,21 @@ impl Known {
             }
             let runner = Runner::new(library, profile, files, &selected, settings, false)?;
             for index in selected {
-                let Status::Known(_, harms) = runner.run(index).status else { continue };
-                for HarmOfCall { call, harm } in harms {
+                let Status::Known(_, all) = runner.run(index).status else { continue };
+                for Damage { call, symptoms } in all {
                     let called = functions.iter().filter(|function| {
                         cases[index].1.calls_of(&function.name).any(|each| each == call)
                     });
-                    known.0.extend(called.map(|function| (function.name.clone(), harm)));
+                    known.0.extend(
+                        called.flat_map(|each| faults(&each.name, &profile.name, symptoms)),
+                    );
                 }
             }
         }
         Ok(known)
     }
 
-    pub fn has(&self, function: &str, harm: Harm) -> bool {
-        self.0.contains(&(function.into(), harm))
+    pub fn has(&self, function: &str, finding: &Finding) -> bool {
+        faults(function, &finding.profile, finding.symptoms).all(|fault| self.0.contains(&fault))
     }
 }

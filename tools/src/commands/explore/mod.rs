@@ -28,7 +28,7 @@ const DEFAULT_INPUTS: usize = 10_000;
 const USUAL_CONTRACT: &str = "debug";
 
 #[derive(clap::Args)]
-#[command(mut_arg("strict", |arg| arg.help("Fail on warnings in an image, and on a function that is not known to be clean")))]
+#[command(mut_arg("strict", |arg| arg.help("Fail on warnings in an image too")))]
 pub(super) struct Args {
     /// Only the functions whose name matches one of these, where * is any text
     #[arg(value_name = "PATTERN")]
@@ -71,21 +71,24 @@ impl Results {
             .functions
             .iter()
             .flat_map(|function| function.findings.iter().map(move |finding| (function, finding)));
-        let mut new: Vec<_> = all
-            .filter(|(function, finding)| !self.known.has(&function.name, finding.harm))
-            .collect();
-        new.sort_by_key(|(_, finding)| finding.harm);
+        let mut new: Vec<_> =
+            all.filter(|(function, finding)| !self.known.has(&function.name, finding)).collect();
+        new.sort_by_key(|(_, finding)| finding.symptoms.harm);
         new
     }
 
     /// The functions of which it cannot be said that they have no other fault.
     fn doubtful(&self) -> impl Iterator<Item = &FunctionReport> {
-        self.functions.iter().filter(|function| {
-            function.findings.is_empty() && !matches!(function.standing, Standing::Explored)
-        })
+        self.functions.iter().filter(|function| self.is_doubtful(function))
     }
 
-    fn verdict(&self, is_strict: bool) -> Verdict {
+    /// A known finding does not make up for the inputs that were never tried.
+    fn is_doubtful(&self, function: &FunctionReport) -> bool {
+        let is_known = |finding| self.known.has(&function.name, finding);
+        !matches!(function.standing, Standing::Explored) && function.findings.iter().all(is_known)
+    }
+
+    fn verdict(&self) -> Verdict {
         let was_not_called =
             |function: &FunctionReport| matches!(function.standing, Standing::NotCalled(_));
         match self.doubtful().count() {
@@ -96,7 +99,7 @@ impl Results {
             {
                 Verdict::Unable
             }
-            doubtful => Verdict::of(doubtful == 0 || !is_strict),
+            doubtful => Verdict::of(doubtful == 0),
         }
     }
 }
@@ -148,7 +151,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let results = Results { functions, known, was_interrupted: is_interrupted() };
     // Saved first, so that a closed pipe loses nothing; reported last, so that a full disk hides nothing.
     let written = saved.map(|target| target.add(&results)).transpose();
-    let verdict = results.verdict(args.judging.strict);
+    let verdict = results.verdict();
     let verdict = if written.is_ok() { verdict } else { Verdict::Unable };
     output::print(args, &results, verdict, project, written.map(Option::unwrap_or_default))?;
     Ok(verdict)
@@ -170,7 +173,12 @@ fn contract_first(mut names: Vec<String>, named: Option<&str>) -> Result<Vec<Str
     Ok(names)
 }
 
-fn select(names: Vec<String>, patterns: &[Pattern], project: &Project) -> Result<Vec<Function>> {
+fn select(
+    defined: Vec<Function>,
+    patterns: &[Pattern],
+    project: &Project,
+) -> Result<Vec<Function>> {
+    let names: Vec<_> = defined.iter().map(|function| function.name.as_str()).collect();
     let compile = |texts: &[Spanned<String>]| {
         let pattern = |text: &Spanned<String>| {
             Pattern::new(text.get_ref()).map_err(|error| project.error_at(text.span(), error.msg))
@@ -196,14 +204,22 @@ fn select(names: Vec<String>, patterns: &[Pattern], project: &Project) -> Result
 
     // A function that is named in full is explored even if the manifest leaves it out.
     let is_named = |name: &str| patterns.iter().any(|pattern| pattern.as_str() == name);
-    let is_wanted = |name: &String| {
+    let is_wanted = |name: &str| {
         is_named(name)
             || ((patterns.is_empty() || matches(patterns, name)) && !matches(&excluded, name))
     };
-    let functions: Vec<_> = names
+    let has_one =
+        |pattern: &&Pattern| names.iter().any(|name| pattern.matches(name) && is_wanted(name));
+    if let Some(idle) = patterns.iter().find(|pattern| !has_one(pattern)) {
+        bail!(
+            "`exclude` under [explore] leaves out all that {:?} matches; name a function in full to explore it",
+            idle.as_str()
+        );
+    }
+    let functions: Vec<_> = defined
         .into_iter()
-        .filter(is_wanted)
-        .map(|name| Function { takes_a_vm: matches(&on_vm, &name), name })
+        .filter(|function| is_wanted(&function.name))
+        .map(|function| Function { takes_a_vm: matches(&on_vm, &function.name), ..function })
         .collect();
     ensure!(!functions.is_empty(), "`exclude` under [explore] leaves no function to explore");
     Ok(functions)

@@ -18,6 +18,7 @@ use crate::report::{
 /// For how many functions that were hardly explored the text has a case.
 const STEERING_CASES: usize = 3;
 
+const EXCUSE: &str = "a function that cannot be called clean fails the run; to excuse it, list it in `exclude` under [explore]";
 const NOTHING_EXPLORED: &str = "no function was explored enough to be called clean";
 
 /// `saved` is how many cases were added to the file, or why none could be.
@@ -50,7 +51,7 @@ pub(super) fn print(
             format_args!("{} to {}", Count(saved, "case"), path.display()),
         );
     }
-    coloured(summary(results, results.verdict(args.judging.strict)))?;
+    coloured(summary(results, results.verdict()))?;
     unsaved.map_or(Ok(()), Err)
 }
 
@@ -67,10 +68,10 @@ enum Status {
 }
 
 fn status(results: &Results, function: &FunctionReport) -> Status {
-    let is_new = |finding: &Finding| !results.known.has(&function.name, finding.harm);
+    let is_new = |finding: &Finding| !results.known.has(&function.name, finding);
     match function.standing {
         _ if function.findings.iter().any(is_new) => Status::Failed,
-        _ if !function.findings.is_empty() => Status::KnownFailure,
+        Standing::Explored if !function.findings.is_empty() => Status::KnownFailure,
         Standing::Explored => Status::Clean,
         Standing::HardlyExplored(_) => Status::HardlyExplored,
         Standing::KeepsState => Status::KeepsState,
@@ -90,16 +91,17 @@ fn table(results: &Results) -> String {
         let harm = |finding: &Finding| {
             format!(
                 "{}{}",
-                finding.harm,
-                if results.known.has(&function.name, finding.harm) { " (known)" } else { "" }
+                finding.symptoms.harm,
+                if results.known.has(&function.name, finding) { " (known)" } else { "" }
             )
         };
         let mut words: Vec<_> = function.findings.iter().map(harm).collect();
+        words.dedup();
         words.extend(match &function.standing {
             Standing::Explored => words.is_empty().then(|| "clean".into()),
             Standing::HardlyExplored(_) => Some("hardly explored".into()),
-            Standing::KeepsState => words
-                .is_empty()
+            Standing::KeepsState => results
+                .is_doubtful(function)
                 .then(|| "fails after other calls, and not alone: does it keep state?".into()),
             Standing::NotCalled(why) => Some(format!("could not be called: {}", Printable(why))),
         });
@@ -120,13 +122,13 @@ fn table(results: &Results) -> String {
 fn doubts(results: &Results) -> String {
     let needs_more = |function: &FunctionReport| {
         matches!(function.standing, Standing::HardlyExplored(_))
-            && 2 * function.accepted >= function.inputs
+            && 2 * function.tested >= function.inputs
     };
     let steering = |function: &FunctionReport| match &function.standing {
         Standing::HardlyExplored(case) if !needs_more(function) => Some(format!(
-            "\n{YELLOW}note:{YELLOW:#} {} accepted {} of {}. Say what it takes, in a case such as:\n{case}",
+            "\n{YELLOW}note:{YELLOW:#} {} returned from {} of {}. Say what it takes, in a case such as:\n{case}",
             function.name,
-            function.accepted,
+            function.tested,
             Count(function.inputs, "input")
         )),
         _ => None,
@@ -145,6 +147,9 @@ fn doubts(results: &Results) -> String {
             "\n{YELLOW}note:{YELLOW:#} {} had too few inputs to be called clean; raise `--time` or `--count`",
             Count(count, "function")
         );
+    }
+    if results.doubtful().next().is_some() {
+        let _ = writeln!(text, "\n{YELLOW}help:{YELLOW:#} {EXCUSE}");
     }
     text
 }
@@ -196,6 +201,13 @@ fn print_json(
         });
         findings.add(project.label(), report);
     }
+    for function in results.doubtful() {
+        let (mut report, name) = (Report::default(), &function.name);
+        report.add(Rule::CaseFailed, |finding| {
+            finding.says(format!("{name} cannot be called clean")).at(None, name).help(EXCUSE)
+        });
+        findings.add(project.label(), report);
+    }
     if let Some(error) = unsaved {
         findings.attach("error", format!("{error:#}").into());
     } else if verdict == Verdict::Unable {
@@ -217,16 +229,18 @@ fn print_json(
 }
 
 fn to_json(results: &Results, function: &FunctionReport) -> Value {
-    let finding = |Finding { harm, profile, is_short_of_room, case, failure }: &Finding| {
-        json!({
-            "kind": harm.id(),
-            "profile": profile,
-            "short_of_room": is_short_of_room,
-            "known": results.known.has(&function.name, *harm),
-            "case": case.to_string(),
-            "message": failure.to_string(),
-        })
-    };
+    let finding =
+        |finding @ Finding { symptoms, profile, is_short_of_room, case, failure }: &Finding| {
+            json!({
+                "kind": symptoms.harm.id(),
+                "rule": symptoms.each().find_map(|symptom| symptom.rule).map(Rule::id),
+                "profile": profile,
+                "short_of_room": is_short_of_room,
+                "known": results.known.has(&function.name, finding),
+                "case": case.to_string(),
+                "message": failure.to_string(),
+            })
+        };
     json!({
         "name": function.name,
         "takes": if function.takes_a_vm { "vm" } else { "context" },

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use ose_cases::{Case, CaseFile};
 use ose_layout::Layout;
 
@@ -13,7 +13,7 @@ use crate::limits::MAX_NOTATION_LEN;
 use crate::project::Project;
 
 const HEADING: &str = "// Found by `ose-verify explore`. Each case fails until its function is mended.
-// To keep one for later, add `known failure \"why\"` to it, after `in PROFILE` if only that one fails.
+// To keep one for later, add `known failure \"why\" as KIND` to it, after `in PROFILE` if only that one fails.
 // If the function is right to refuse the input, make it abort, and expect that here.
 ";
 
@@ -30,11 +30,12 @@ impl<'a> Target<'a> {
         let old = old
             .map_err(|error| anyhow::anyhow!("{error:#}"))
             .with_context(|| format!("cannot add cases to {}", path.display()))?;
-        ensure!(
-            !old.as_ref().is_some_and(CaseFile::excuses_every_case),
-            "cannot add cases to {}: its `skip` or `known failure` outside any case would hide them",
-            path.display()
-        );
+        if let Some(clause) = old.as_ref().and_then(CaseFile::clause_for_every_case) {
+            bail!(
+                "cannot add cases to {}: its `{clause}` outside any case could hide them; name another file",
+                path.display()
+            );
+        }
         Ok(Self { path, cases: old.map(|file| file.cases).unwrap_or_default() })
     }
 

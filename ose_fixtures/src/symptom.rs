@@ -1,0 +1,54 @@
+//! What tells one fault of a function from another.
+
+use ose_validate::{Report, Rule, Severity};
+use serde::{Deserialize, Serialize};
+
+use crate::harm::Harm;
+
+/// A harm, and for an invalid image one rule that it breaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Symptom {
+    /// The kind of failure.
+    pub harm: Harm,
+    /// `None` unless the image is invalid.
+    pub rule: Option<Rule>,
+}
+
+/// All the symptoms of one harm, small enough to pass between processes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Symptoms {
+    /// The kind of failure.
+    pub harm: Harm,
+    /// A bit for each of [`Rule::ALL`].
+    rules: u64,
+}
+
+const _: () = assert!(Rule::ALL.len() <= u64::BITS as usize);
+
+impl From<Harm> for Symptoms {
+    fn from(harm: Harm) -> Self {
+        Self { harm, rules: 0 }
+    }
+}
+
+impl Symptoms {
+    /// Of an image that `report` fails. Warnings count only where there is no error.
+    pub(crate) fn of_image(report: &Report) -> Self {
+        let least = if report.is_ok() { Severity::Warning } else { Severity::Error };
+        let failing = report.findings().iter().filter(|finding| finding.severity >= least);
+        let rules = failing.fold(0, |rules, finding| rules | 1 << finding.rule as u32);
+        Self { harm: Harm::InvalidImage, rules }
+    }
+
+    /// Each of them. There is one at least.
+    pub fn each(self) -> impl Iterator<Item = Symptom> {
+        let broken = Rule::ALL.iter().filter(move |&&rule| self.rules & 1 << rule as u32 != 0);
+        let rules = broken.copied().map(Some).chain((self.rules == 0).then_some(None));
+        rules.map(move |rule| Symptom { harm: self.harm, rule })
+    }
+
+    /// Whether `symptom` is among them.
+    pub fn has(self, symptom: Symptom) -> bool {
+        self.each().any(|each| each == symptom)
+    }
+}
