@@ -76,6 +76,11 @@ impl CaseFile {
         self.plan(case, profile, None).known_failure.is_some()
     }
 
+    /// Whether one of its cases has `skip` in `profile`.
+    pub fn is_skipped(&self, case: &Case, profile: &str) -> bool {
+        self.plan(case, profile, None).skip.is_some()
+    }
+
     /// The first clause outside any case that would change what a further case finds.
     pub fn clause_for_every_case(&self) -> Option<String> {
         let is_neutral = |scoped: &&Scoped| {

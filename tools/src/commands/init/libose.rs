@@ -1,9 +1,11 @@
 //! The manifest and the first cases of a project with libose's headers.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 use ose_layout::Layout;
+use ose_layout::internal::Tokens;
 
 use super::Proposal;
 use super::folders::{files_in, includes, key, relative};
@@ -14,27 +16,41 @@ profiles.debug = { defines = ["OSE_CONF_DEBUG"], cflags = ["-O0", "-g"] }
 profiles.release = { cflags = ["-O2"] }
 "#;
 
-const SWAP_EXAMPLE: &str = r#"// `call` is C, and `bundle` in it is the library's ose_bundle. Run `ose-verify test`.
+const HEADING: &str =
+    "// `call` is C, and `bundle` in it is the library's ose_bundle. Run `ose-verify test`.\n";
+
+/// A case for each of these operations that the library has. `FUNCTION` stands for its name.
+const EXAMPLES: [(&str, &str); 2] = [
+    (
+        "swap",
+        r#"
 case "swap exchanges the top two" {
     given bundle { "/a"(1), "/b"("two") }
-    call "ose_swap(bundle)"
+    call "FUNCTION(bundle)"
     expect bundle { "/b"("two"), "/a"(1) }
 }
-
+"#,
+    ),
+    (
+        "dup",
+        r#"
 // ( below a -- below a a ), for generated stacks.
 case "dup copies any top" {
     any below: elements, a: element
     given bundle { below, a }
-    call "ose_dup(bundle)"
+    call "FUNCTION(bundle)"
     expect bundle { below, a, a }
 }
-"#;
+"#,
+    ),
+];
 
-const PLAIN_EXAMPLE: &str = r#"// `call` is C, and `bundle` in it is the library's ose_bundle. Run `ose-verify test`.
-case "C can change the bundle that it is given" {
-    given bundle { "/a"(1) }
-    call "bundle_bytes[31] += 1"
-    expect bundle { "/a"(2) }
+const UNNAMED_EXAMPLE: &str = r#"
+case "my function drops the top" {
+    skip "name a function, and say what it does"
+    given bundle { "/a"(1), "/b"("two") }
+    call "my_function(bundle)"
+    expect bundle { "/a"(1) }
 }
 "#;
 
@@ -108,7 +124,7 @@ fn headers_section(args: &LayoutOptions, root: &Path) -> Result<String> {
 struct Sources {
     pattern: String,
     headers: Vec<String>,
-    example: &'static str,
+    example: String,
 }
 
 impl Sources {
@@ -142,15 +158,22 @@ impl Sources {
         if compiles(&all, "") {
             headers = all;
         }
-        let has_swap = compiles(
-            &headers,
-            "void (*const ose_verify_uses[])(ose_bundle) = {ose_swap, ose_dup};\n",
-        );
-        Ok(Some(Self {
-            pattern: pattern.trim_start_matches("./").into(),
-            headers,
-            example: if has_swap { SWAP_EXAMPLE } else { PLAIN_EXAMPLE },
-        }))
+        let declared = compiler.preprocess(&includes(&headers), "the headers").unwrap_or_default();
+        let names: BTreeSet<_> = Tokens::new(&declared).names().collect();
+        let case = |(operation, text): (&str, &str)| {
+            let takes_a_bundle = |name: &&str| {
+                let test =
+                    format!("__builtin_types_compatible_p(__typeof__({name}), void(ose_bundle))");
+                compiles(&headers, &format!("char ose_verify_fits[{test} ? 1 : -1];\n"))
+            };
+            let is_named_so =
+                |name: &&str| name.split_once('_').is_some_and(|(_, rest)| rest == operation);
+            let function = names.iter().copied().filter(is_named_so).find(takes_a_bundle)?;
+            Some(text.replace("FUNCTION", function))
+        };
+        let cases: String = EXAMPLES.into_iter().filter_map(case).collect();
+        let example = HEADING.to_owned() + if cases.is_empty() { UNNAMED_EXAMPLE } else { &cases };
+        Ok(Some(Self { pattern: pattern.trim_start_matches("./").into(), headers, example }))
     }
 
     fn section(&self) -> String {

@@ -32,7 +32,7 @@ pub(super) struct Args {
 /// The texts of a new project.
 struct Proposal {
     manifest: String,
-    example: Option<&'static str>,
+    example: Option<String>,
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use ose_layout::internal::{Token, Tokens};
 
 use super::Proposal;
@@ -16,6 +16,8 @@ use crate::project::{LayoutChoice, LayoutOptions};
 const AROUND: [&str; 9] =
     ["test", "tests", "testing", "example", "examples", "demo", "bench", "fuzz", "doc"];
 
+const CPP_EXTENSIONS: [&str; 3] = ["cc", "cpp", "cxx"];
+
 const PROFILES: &str = r#"cases = ["cases/*.osetest"]
 profiles.debug = { cflags = ["-O0", "-g"] }
 profiles.release = { cflags = ["-O2"] }
@@ -23,14 +25,6 @@ profiles.release = { cflags = ["-O2"] }
 
 const EXAMPLE: &str = r#"// `call` is C. Put your library's functions in it, remove each `skip`, and run `ose-verify test`.
 // If a call needs a variable, declare it before the call: `setup "my_message message;"`.
-case "C gets a packet and a buffer, each between guards" {
-    any m: message
-    given packet m
-    given buffer len(m)
-    call "memcpy(buffer, packet, packet_size); packet_size"
-    expect written m
-}
-
 case "the decoder refuses every fault" {
     skip "name your decoder"
     for bad in variants("/a"(1, "two", b"3"))
@@ -71,6 +65,14 @@ pub(super) fn propose(options: &LayoutOptions, root: &Path) -> Result<Option<Pro
     }
     let header_files: Vec<_> =
         folders.iter().chain(&options.headers).flat_map(|folder| files_in(folder, "h")).collect();
+    let in_cpp = |folder| CPP_EXTENSIONS.iter().flat_map(move |end| files_in(folder, end));
+    let mut cpp = folders.iter().map(PathBuf::as_path).flat_map(in_cpp);
+    if let Some(source) = cpp.find(|path| sources.is_empty() && !has_main(path)) {
+        bail!(
+            "{} is C++, and `init` sets up only C; write the manifest by hand, and set `CC=c++`",
+            source.display()
+        );
+    }
     if sources.is_empty() && header_files.is_empty() {
         return Ok(None);
     }
@@ -103,6 +105,11 @@ pub(super) fn propose(options: &LayoutOptions, root: &Path) -> Result<Option<Pro
         }
     }
 
+    ensure!(
+        !sources.is_empty() || !headers.is_empty(),
+        "there is no C source in {} or below it, and none of its headers compiles as C",
+        root.display()
+    );
     let search =
         search.into_iter().map(|folder| relative(folder, root)).collect::<Result<BTreeSet<_>>>()?;
     let search =
@@ -115,7 +122,7 @@ pub(super) fn propose(options: &LayoutOptions, root: &Path) -> Result<Option<Pro
         key("sources", sources),
         key("headers", headers)
     );
-    Ok(Some(Proposal { manifest, example: Some(EXAMPLE) }))
+    Ok(Some(Proposal { manifest, example: Some(EXAMPLE.into()) }))
 }
 
 fn has_main(path: &Path) -> bool {

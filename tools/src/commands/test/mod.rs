@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use indicatif::ProgressBar;
 use ose_cases::{Case, CaseFile, RunSettings, Runner, Status, parallel};
 
@@ -108,6 +108,10 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.list {
         return list(&runs);
     }
+    ensure!(
+        !runs.iter().all(|run| run.file.is_skipped(run.case, run.profile)),
+        "every case is skipped, so nothing would be checked; remove a `skip`, or add a case"
+    );
     let (findings, usual) = open.check_fixtures(&args.judging)?;
     if !findings.is_ok() {
         return findings.print(&args.judging.reporting);
@@ -148,14 +152,14 @@ fn select<'a>(
     filters: &[String],
     root: &Path,
 ) -> Result<Vec<Run<'a>>> {
-    let mut runs = Vec::new();
+    let (mut runs, mut idle) = (Vec::new(), Vec::from_iter(filters));
     let cases = files.iter().flat_map(|file| file.cases.iter().map(move |case| (file, case)));
     for (case_index, (file, case)) in cases.enumerate() {
         let path = &file.source.path;
         let path = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
-        if filters.is_empty()
-            || filters.iter().any(|filter| case.name.contains(filter) || path.contains(filter))
-        {
+        let matches = |filter: &String| case.name.contains(filter) || path.contains(filter);
+        idle.retain(|filter| !matches(filter));
+        if filters.is_empty() || filters.iter().any(matches) {
             let run = |(profile_index, profile): (usize, &'a String)| Run {
                 file,
                 case,
@@ -166,10 +170,9 @@ fn select<'a>(
             runs.extend(profiles.iter().enumerate().map(run));
         }
     }
-    ensure!(
-        !runs.is_empty() || filters.is_empty(),
-        "no case's name or file has any of {filters:?}; `--list` shows them all"
-    );
+    if let Some(filter) = idle.first() {
+        bail!("no case's name or file has {filter:?}; `--list` shows them all");
+    }
     ensure!(
         !runs.is_empty(),
         "there is no case to run; name case files with `cases` under [library]"
