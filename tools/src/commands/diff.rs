@@ -7,7 +7,7 @@ use ose_validate::internal::{Arrival, Image, diff_streams};
 use ose_validate::{Dialect, Difference, Report, Rule};
 
 use super::options::NAMED_MANIFEST;
-use super::reading::{Reader, Shape};
+use super::reading::{Reader, Shape, Uses};
 use crate::files::{STANDARD_STREAM, label};
 use crate::input::{Form, Framing, Input, Options};
 use crate::project::LayoutOptions;
@@ -58,12 +58,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         // Notation for a stream is a list of sized packets, whatever frames the other side.
         let framing =
             args.framing.filter(|&framing| !args.is_notation(path) || framing == Framing::None);
-        reader.open(
-            path,
-            Options { form: args.form_of(path), framing, ports: &args.ports, ..Options::default() },
-        )
+        let options =
+            Options { form: args.form_of(path), framing, ports: &args.ports, ..Options::default() };
+        let input = reader.open(path, options)?;
+        let uses = Uses::of(&input);
+        anyhow::Ok((input, Uses { framing: uses.framing && framing.is_some(), ..uses }))
     };
-    let (difference, same) = match (open(&args.expected)?, open(&args.actual)?) {
+    let ((expected, of_expected), (actual, of_actual)) =
+        (open(&args.expected)?, open(&args.actual)?);
+    of_expected.and(of_actual).ensure(&args.ports, args.framing)?;
+    let (difference, same) = match (expected, actual) {
         (Input::One(expected), Input::One(actual)) => {
             (of_bytes(&reader, &expected.bytes, &actual.bytes), Count(actual.bytes.len(), "byte"))
         }

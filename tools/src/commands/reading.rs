@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ose_layout::Layout;
 use ose_validate::Rule;
 use ose_validate::internal::{is_image, layout_of};
@@ -30,12 +30,12 @@ pub(super) struct Packets {
     /// Leave out the first N bytes, such as network headers; offsets count from there
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub skip: usize,
-    /// Which packets are well-formed; images are always `ose`
-    #[arg(long, default_value = "osc", ignore_case = true)]
-    pub dialect: Dialect,
+    /// Which packets are well-formed; images are always `ose` [default: osc]
+    #[arg(long, ignore_case = true)]
+    dialect: Option<Dialect>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(super) enum Dialect {
     /// OSC 1.0, with the tags of 1.1 and the common optional ones
     Osc,
@@ -43,6 +43,40 @@ pub(super) enum Dialect {
     Core,
     /// Also any address, and libose's tags
     Ose,
+}
+
+/// The options that some input has a use for. One that none has would check nothing.
+#[derive(Default)]
+pub(super) struct Uses {
+    pub port: bool,
+    pub framing: bool,
+    pub dialect: bool,
+}
+
+impl Uses {
+    pub fn of(input: &Input) -> Self {
+        Self { port: input.is_capture(), framing: !input.is_capture(), dialect: true }
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            port: self.port || other.port,
+            framing: self.framing || other.framing,
+            dialect: self.dialect || other.dialect,
+        }
+    }
+
+    pub fn ensure(&self, ports: &[u16], framing: Option<Framing>) -> Result<()> {
+        ensure!(
+            self.port || ports.is_empty(),
+            "`--port` has no effect, since no input is a capture; leave it out"
+        );
+        ensure!(
+            self.framing || framing.is_none(),
+            "`--framing` has no effect, since each input says how it is framed; leave it out"
+        );
+        Ok(())
+    }
 }
 
 impl Source {
@@ -78,6 +112,11 @@ impl Reader {
         input::open(path, &Options { framing, c_flags: &self.choice.c_flags, ..options })
     }
 
+    pub fn uses(&self, input: &Input, framing: Option<Framing>) -> Uses {
+        let is_image = matches!(input, Input::One(only) if !matches!(self.shape(&only.bytes, framing), Shape::Packet));
+        Uses { dialect: !is_image, ..Uses::of(input) }
+    }
+
     pub fn shape(&self, bytes: &[u8], framing: Option<Framing>) -> Shape {
         match (framing, &self.named) {
             (Some(_), _) => Shape::Packet,
@@ -108,6 +147,17 @@ impl From<Dialect> for ose_validate::Dialect {
 }
 
 impl Packets {
+    pub fn dialect(&self) -> ose_validate::Dialect {
+        self.dialect.unwrap_or(Dialect::Osc).into()
+    }
+
+    pub fn ensure_used(&self, uses: &Uses) -> Result<()> {
+        ensure!(
+            uses.dialect || self.dialect.is_none_or(|dialect| dialect == Dialect::Ose),
+            "`--dialect` has no effect on an image; leave it out, or read one packet with `--framing none`"
+        );
+        uses.ensure(&self.source.ports, self.source.framing)
+    }
     pub fn options(&self) -> Options<'_> {
         Options { skip: self.skip, ..self.source.options() }
     }

@@ -10,7 +10,7 @@ use ose_ctosc::Packet;
 use ose_ctosc::internal::slip_frame;
 
 use super::endpoint;
-use super::reading::Source;
+use super::reading::{Source, Uses};
 use crate::files::label;
 use crate::input::{self, Form};
 use crate::report::{self, Count, GREEN, Verdict, YELLOW};
@@ -43,6 +43,7 @@ enum Peer {
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let address = endpoint::resolve(&args.address)?;
     let input = input::open(&args.file, &args.source.options())?;
+    Uses::of(&input).ensure(&args.source.ports, args.source.framing)?;
     // A list of sized packets is how the notation writes several.
     let is_notation = args.source.from.or(Form::of(&args.file)) == Some(Form::Ctosc);
     let input =

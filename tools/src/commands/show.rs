@@ -33,6 +33,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let reader = Reader::new(&args.layout, &[])?;
     let input = reader.open(&args.file, args.packets.options())?;
+    args.packets.ensure_used(&reader.uses(&input, args.packets.source.framing))?;
     let only = match input {
         Input::One(only) => only,
         Input::Many(packets) => return each(packets, args),
@@ -46,7 +47,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         }
         _ if args.json => return each(Input::One(only).into_packets(), args),
         Shape::Packet => {
-            packet(bytes, &arrivals::findings_on(&only, args.packets.dialect.into()), args.hex)?
+            packet(bytes, &arrivals::findings_on(&only, args.packets.dialect()), args.hex)?
         }
         Shape::StrangeImage => {
             report::status(
@@ -94,7 +95,7 @@ fn each(mut packets: input::Packets, args: &Args) -> Result<Verdict> {
         for arrival in
             std::iter::from_fn(|| packets.next()?.map_err(|error| read = Err(error)).ok())
         {
-            let findings = arrivals::findings_on(&arrival, args.packets.dialect.into());
+            let findings = arrivals::findings_on(&arrival, args.packets.dialect());
             match args.json {
                 true => list.push(out, &arrivals::json(&arrival, &findings, &file))?,
                 false => arrivals::write(out, &arrival, &findings, args.hex)?,

@@ -7,7 +7,7 @@ use ose_validate::internal::Arrival;
 use ose_validate::{Report, Rule, validate_image};
 
 use super::options::{Judging, NAMED_MANIFEST};
-use super::reading::{Packets, Reader, Shape, guess};
+use super::reading::{Packets, Reader, Shape, Uses, guess};
 use crate::files::label;
 use crate::input::{self, Input};
 use crate::project::LayoutOptions;
@@ -33,11 +33,19 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let reader = Reader::new(&args.layout, &args.judging.allow)?;
     let mut findings = Findings::new(&reader.choice.allowed, args.judging.strict);
     let (mut failures, mut tally) = (Vec::new(), Tally::default());
+    let mut uses = Uses::default();
     for path in &args.files {
-        match report_on(args, &reader, path, &mut tally) {
+        let report = reader.open(path, args.packets.options()).and_then(|input| {
+            uses = reader.uses(&input, args.packets.source.framing).and(std::mem::take(&mut uses));
+            report_on(args, &reader, path, input, &mut tally)
+        });
+        match report {
             Ok(report) => findings.add(label(path), report),
             Err(error) => failures.push(error),
         }
+    }
+    if failures.is_empty() {
+        failures.extend(args.packets.ensure_used(&uses).err());
     }
 
     // One file that cannot be checked does not hide what is wrong with the others.
@@ -81,8 +89,14 @@ struct Tally {
     faulty: usize,
 }
 
-fn report_on(args: &Args, reader: &Reader, path: &Path, tally: &mut Tally) -> Result<Report> {
-    let report = match reader.open(path, args.packets.options())? {
+fn report_on(
+    args: &Args,
+    reader: &Reader,
+    path: &Path,
+    input: Input,
+    tally: &mut Tally,
+) -> Result<Report> {
+    let report = match input {
         Input::One(only) => report_on_one(args, reader, path, &only)?,
         Input::Many(packets) => report_on_many(args, reader, packets, tally)?,
     };
@@ -107,7 +121,7 @@ fn report_on_many(
     for arrival in packets {
         let arrival = arrival?;
         let earlier = failing;
-        if report.check(&arrival, args.packets.dialect.into()) {
+        if report.check(&arrival, args.packets.dialect()) {
             failing = report.count_failing(&reader.choice.allowed, args.judging.strict);
         }
         if arrival.packet_number().is_some() {
@@ -124,7 +138,7 @@ fn report_on_many(
 
 fn report_on_one(args: &Args, reader: &Reader, path: &Path, only: &Arrival<'_>) -> Result<Report> {
     Ok(match reader.shape(&only.bytes, args.packets.source.framing) {
-        Shape::Packet => arrivals::findings_on(only, args.packets.dialect.into()),
+        Shape::Packet => arrivals::findings_on(only, args.packets.dialect()),
         Shape::Image { layout, is_guessed } => {
             if is_guessed {
                 report::status(

@@ -64,6 +64,10 @@ impl Framing {
 }
 
 impl Input {
+    pub fn is_capture(&self) -> bool {
+        matches!(self, Self::Many(packets) if packets.is_capture())
+    }
+
     /// The packets of a list in notation, whose first may be malformed.
     pub fn cut_if_list(self) -> Self {
         self.cut_by(|bytes| {

@@ -16,11 +16,17 @@ use crate::report::{self, CYAN, Count};
 pub(crate) struct Packets {
     arrivals: Box<dyn Iterator<Item = Result<Arrival<'static>>>>,
     count: usize,
+    is_capture: bool,
 }
 
 impl Packets {
     pub fn new(arrivals: impl Iterator<Item = Result<Arrival<'static>>> + 'static) -> Self {
-        Self { arrivals: Box::new(arrivals.fuse()), count: 0 }
+        Self { arrivals: Box::new(arrivals.fuse()), count: 0, is_capture: false }
+    }
+
+    /// Whether they come from captured frames, which say how they are framed and have ports.
+    pub fn is_capture(&self) -> bool {
+        self.is_capture
     }
 
     pub(super) fn of_stream(
@@ -67,18 +73,22 @@ impl Packets {
             ),
             _ => ("on other ports", ""),
         };
-        Self::new(std::iter::from_fn(move || {
+        let mut silent = ports.to_vec();
+        let packets = Self::new(std::iter::from_fn(move || {
             match capture.next() {
                 Some(Err(error)) => {
                     return Some(Err(error.context(format!("cannot read {label}"))));
                 }
                 None => {}
-                packet => {
+                Some(Ok(packet)) => {
+                    let ends = [packet.origin.source, packet.origin.destination];
+                    silent.retain(|&port| ends.iter().flatten().all(|end| end.port() != port));
                     is_empty = false;
-                    return packet;
+                    return Some(Ok(packet));
                 }
             }
             let Skipped { flows, frames } = capture.skipped();
+            let silent = std::mem::take(&mut silent);
             let mut skipped =
                 Vec::from_iter((flows > 0).then(|| format!("{} {what}", Count(flows, "flow"))));
             skipped.extend((frames > 0).then(|| {
@@ -93,13 +103,20 @@ impl Packets {
                         if flows > 0 { remedy } else { "" }
                     )));
                 }
+                (false, _) if !silent.is_empty() => {
+                    let port = silent[0];
+                    return Some(Err(anyhow!(
+                        "{label} has no packet on the port {port}; leave it out of `--port`"
+                    )));
+                }
                 (false, false) => {
                     report::status(CYAN, "note:", format_args!("in {label}, skipped {skipped}"))
                 }
                 (false, true) => {}
             }
             None
-        }))
+        }));
+        Self { is_capture: true, ..packets }
     }
 }
 
