@@ -29,10 +29,10 @@ pub(crate) const ANSWER_TIME: Duration = Duration::from_secs(2);
 /// The least that this shrinks to, once an adapter has hung.
 pub(crate) const SHORT_ANSWER_TIME: Duration = Duration::from_millis(250);
 
-/// The least that an adapter gets for starting. It gets five times an answer's time if that is more.
+/// The least that an adapter gets for starting, and for ending.
 pub(crate) const START_TIME: Duration = Duration::from_secs(3);
 
-/// How long an adapter may take to end, or to flush, once its input is closed.
+/// How long an adapter may take to flush, once its input is closed.
 pub(crate) const END_TIME: Duration = Duration::from_secs(1);
 
 /// A run is given up when hangs have cost this much, or three times an answer's time if that is more.

@@ -35,5 +35,5 @@ fn grade<E: Display>(job: Job, mut ask: impl FnMut(&Vector) -> Result<Answer, E>
         };
         Trial::new(job, vector, answer)
     };
-    Grade::new(vectors().filter(|vector| job.takes(vector)).map(trial).collect())
+    Grade::new(vectors().filter(|vector| job.takes(vector)).map(trial).collect(), None)
 }

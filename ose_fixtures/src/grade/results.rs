@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ose_validate::internal::Count;
 
 use super::cause::{self, Cause};
+use super::judge::shown;
 use super::{Class, Failing, Feature, Job, Known, Status, Trial};
 use crate::assert::for_panic;
 
@@ -16,6 +17,8 @@ pub struct Grade {
     known: Known,
     /// A sentence for each known failure that no longer fails.
     stale: Vec<String>,
+    /// What went wrong after the last answer.
+    bad_end: Option<String>,
 }
 
 /// Failures with one likely cause.
@@ -76,8 +79,8 @@ impl Grade {
 
 #[doc(hidden)]
 impl Grade {
-    pub fn new(trials: Vec<Trial>) -> Self {
-        Self { trials, known: Known::default(), stale: Vec::new() }
+    pub fn new(trials: Vec<Trial>, bad_end: Option<String>) -> Self {
+        Self { trials, bad_end, known: Known::default(), stale: Vec::new() }
     }
 
     pub fn excusing(mut self, known: Known) -> Self {
@@ -132,6 +135,7 @@ impl Grade {
     /// A sentence for each reason to fail that is not a failed vector.
     pub fn objections(&self) -> Vec<String> {
         let mut objections = self.stale.clone();
+        objections.extend(self.bad_end.as_deref().map(shown));
         let not_run = self.counts().not_run;
         if not_run > 0 {
             objections.push(format!(

@@ -2,6 +2,7 @@
 //!
 //! What the library does is an answer. An adapter that is itself broken is an error.
 
+mod error_output;
 mod family;
 mod process;
 
@@ -27,8 +28,17 @@ pub(crate) struct Adapter<'a> {
     greeting: (Job, &'a Vector),
     timeout: Option<Duration>,
     process: Option<Process>,
+    has_started: bool,
     slowest: Duration,
     time_in_hangs: Duration,
+}
+
+/// What there is to say of how an adapter ended.
+#[derive(Default)]
+pub(crate) struct Farewell {
+    /// It fails the run.
+    pub fault: Option<String>,
+    pub warning: Option<&'static str>,
 }
 
 impl<'a> Adapter<'a> {
@@ -39,7 +49,16 @@ impl<'a> Adapter<'a> {
     ) -> Result<Self> {
         let (program, arguments) = command.split_first().context("name the adapter after `--`")?;
         let [slowest, time_in_hangs] = [Duration::ZERO; 2];
-        Ok(Self { program, arguments, greeting, timeout, process: None, slowest, time_in_hangs })
+        Ok(Self {
+            program,
+            arguments,
+            greeting,
+            timeout,
+            process: None,
+            has_started: false,
+            slowest,
+            time_in_hangs,
+        })
     }
 
     pub fn ask(&mut self, job: Job, vector: &Vector) -> Result<Answer> {
@@ -49,7 +68,7 @@ impl<'a> Adapter<'a> {
         let mut process = self.process.take().map_or_else(|| self.start(), Ok)?;
         process.unread().map_or(Ok(()), |heard| Err(unasked(&heard)))?;
         let (start, limit) = (Instant::now(), self.time_limit());
-        process.forget_last_words();
+        process.errors.forget_last_words();
         process.say(&job.request(vector));
         match process.hear(limit) {
             Heard::Line(line) => {
@@ -62,34 +81,45 @@ impl<'a> Adapter<'a> {
                 {
                     return Err(unasked(&Heard::Line(line)));
                 }
+                let report = process.errors.take_report();
                 self.process = Some(process);
                 answer
+                    .map(|answer| report.map_or(answer, |line| Answer::Crashed(drew("it", &line))))
             }
             Heard::Flood => Err(flood()),
             Heard::Ended(status) => {
-                Ok(Answer::Crashed(process.end().after(&format!("it {}", ending(status)))))
+                Ok(Answer::Crashed(process.errors.after(&format!("it {}", ending(status)))))
             }
             Heard::Nothing => {
                 self.time_in_hangs += limit;
-                Ok(Answer::Hung(process.end().after(&format!("it gave no answer in {limit:.2?}"))))
+                Ok(Answer::Hung(process.errors.after(&format!("it gave no answer in {limit:.2?}"))))
             }
         }
     }
 
-    /// Ends the adapter, and returns a warning if it did not end well by itself.
-    pub fn finish(mut self) -> Result<Option<String>> {
-        let Some(mut process) = self.process.take() else { return Ok(None) };
+    /// Closes the adapter's input. A leak or a corrupt heap may show only then.
+    pub fn finish(mut self) -> Result<Farewell> {
+        let Some(mut process) = self.process.take() else { return Ok(Farewell::default()) };
+        process.errors.forget_last_words();
         process.close_input();
-        Ok(match (process.hear(END_TIME), process.end().children) {
-            (heard @ (Heard::Line(_) | Heard::Flood), _) => return Err(unasked(&heard)),
-            (Heard::Nothing, _) => {
-                Some("the adapter did not end when its input did, and was killed".into())
-            }
-            (Heard::Ended(_), 0) => None,
-            (Heard::Ended(_), _) => {
-                Some("the adapter left child processes running, and they were killed".into())
-            }
-        })
+        let (status, warning) =
+            match (process.hear(START_TIME.max(self.full_time())), process.end()) {
+                (heard @ (Heard::Line(_) | Heard::Flood), _) => return Err(unasked(&heard)),
+                (Heard::Nothing, _) => {
+                    (None, Some("the adapter did not end when its input did, and was killed"))
+                }
+                (Heard::Ended(status), 0) => (Some(status), None),
+                (Heard::Ended(status), _) => (
+                    Some(status),
+                    Some("the adapter left child processes running, and they were killed"),
+                ),
+            };
+        let who = "at the end of its input, the adapter";
+        let report = process.errors.take_report().map(|line| drew(who, &line));
+        let failure = status.filter(|status| !status.success());
+        let failure =
+            failure.map(|status| process.errors.after(&format!("{who} {}", ending(status))));
+        Ok(Farewell { fault: report.or(failure), warning })
     }
 
     fn full_time(&self) -> Duration {
@@ -106,7 +136,7 @@ impl<'a> Adapter<'a> {
         }
     }
 
-    fn start(&self) -> Result<Process> {
+    fn start(&mut self) -> Result<Process> {
         let name = self.program.display();
         let mut process = Process::spawn(self.program, self.arguments)
             .with_context(|| format!("cannot start the adapter `{name}`"))?;
@@ -115,7 +145,13 @@ impl<'a> Adapter<'a> {
         let request = job.request(vector);
         process.say(&request);
         let cause = match process.hear(limit) {
-            Heard::Line(line) => return parse(&line, job, vector).map(|_| process),
+            Heard::Line(line) => {
+                // The greeting is the first request too, and only that may be blamed for its report.
+                if std::mem::replace(&mut self.has_started, true) {
+                    process.errors.take_report();
+                }
+                return parse(&line, job, vector).map(|_| process);
+            }
             Heard::Flood => return Err(flood()),
             Heard::Ended(status) => {
                 format!("{} before it answered its first request, `{request}`", ending(status))
@@ -134,8 +170,12 @@ impl<'a> Adapter<'a> {
                 }
             }
         };
-        bail!(process.end().after(&format!("the adapter `{name}` {cause}")))
+        bail!(process.errors.after(&format!("the adapter `{name}` {cause}")))
     }
+}
+
+fn drew(who: &str, report: &str) -> String {
+    format!("{who} drew a sanitizer's report\n  | {report}")
 }
 
 fn quoted(line: &str) -> String {

@@ -1,21 +1,26 @@
 //! One run of an adapter: lines in and lines out, with no call that can block for good.
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, PipeReader, Read, Write};
+use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::{self, Sender};
+use std::thread;
 use std::time::{Duration, Instant};
 
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::Signal;
 
+use super::error_output::ErrorOutput;
 use super::family::Family;
-use crate::limits::{LAST_WORDS_LEN, MAX_ANSWER_LEN};
+use crate::limits::MAX_ANSWER_LEN;
 
 /// A child can keep the pipes open after the adapter has ended, so its end must be looked for.
 const LOOK_EVERY: Duration = Duration::from_millis(10);
+
+/// Enough reads to empty a pipe of Linux's largest default size, 1 MiB.
+const READS_TO_EMPTY: usize = 16;
 
 pub(super) enum Heard {
     Line(String),
@@ -28,9 +33,10 @@ pub(super) enum Heard {
 pub(super) struct Process {
     family: Family,
     requests: Option<Sender<String>>,
-    lines: Receiver<Heard>,
-    last_words: Arc<Mutex<Vec<u8>>>,
-    listener: JoinHandle<()>,
+    /// Its standard output and error, until they end.
+    pipes: [Option<PipeReader>; 2],
+    unread: Vec<u8>,
+    pub errors: ErrorOutput,
 }
 
 impl Process {
@@ -44,17 +50,17 @@ impl Process {
                 .stdout(output)
                 .stderr(errors),
         )?;
-
         let (requests, to_write) = mpsc::channel::<String>();
         thread::spawn(move || {
             to_write.iter().try_for_each(|line| to_input.write_all(line.as_bytes()))
         });
-        let (heard, lines) = mpsc::sync_channel(1);
-        thread::spawn(move || pass_lines(from_output, &heard));
-        let last_words = Arc::default();
-        let kept = Arc::clone(&last_words);
-        let listener = thread::spawn(move || keep_end(from_errors, &kept));
-        Ok(Self { family, requests: Some(requests), lines, last_words, listener })
+        Ok(Self {
+            family,
+            requests: Some(requests),
+            pipes: [Some(from_output), Some(from_errors)],
+            unread: Vec::new(),
+            errors: ErrorOutput::default(),
+        })
     }
 
     /// An adapter that reads no more is found out by its silence.
@@ -62,60 +68,76 @@ impl Process {
         let _ = self.requests.as_ref().map(|requests| requests.send(format!("{line}\n")));
     }
 
-    pub fn forget_last_words(&self) {
-        self.last_words.lock().unwrap_or_else(PoisonError::into_inner).clear();
-    }
-
     pub fn close_input(&mut self) {
         self.requests = None;
     }
 
     /// What it has written already.
-    pub fn unread(&self) -> Option<Heard> {
-        self.lines.try_recv().ok()
+    pub fn unread(&mut self) -> Option<Heard> {
+        self.read_within(Duration::ZERO);
+        self.take_line()
     }
 
+    /// By the time that this returns, `errors` has all that was printed before what was heard.
     pub fn hear(&mut self, limit: Duration) -> Heard {
         let start = Instant::now();
-        loop {
+        let heard = loop {
+            if let Some(heard) = self.take_line() {
+                break heard;
+            }
             // Asked first, so that its last line is not taken for missing.
             let status = self.family.head.try_wait().ok().flatten();
-            let pause = if status.is_some() { 10 * LOOK_EVERY } else { LOOK_EVERY };
-            match (self.lines.recv_timeout(pause), status) {
-                (Ok(heard), _) => return heard,
-                (Err(_), Some(status)) => return Heard::Ended(status),
-                _ if start.elapsed() >= limit => return Heard::Nothing,
-                (Err(RecvTimeoutError::Disconnected), None) => thread::sleep(LOOK_EVERY / 10),
-                (Err(RecvTimeoutError::Timeout), None) => {}
+            let has_output = self.read_within(match (&self.pipes[0], status) {
+                (None, _) => LOOK_EVERY / 10,
+                (_, None) => LOOK_EVERY,
+                (_, Some(_)) => 10 * LOOK_EVERY,
+            });
+            match status {
+                Some(status) if !has_output => break Heard::Ended(status),
+                _ if start.elapsed() >= limit => break self.take_line().unwrap_or(Heard::Nothing),
+                _ => {}
+            }
+        };
+        let output = self.pipes[0].take();
+        let _ = (0..READS_TO_EMPTY).all(|_| self.read_within(Duration::ZERO));
+        self.pipes[0] = output;
+        heard
+    }
+
+    /// Ends it and all that it started, and returns how many processes it had left running.
+    pub fn end(&mut self) -> usize {
+        self.family.end()
+    }
+
+    /// Half a line before a crash is no answer.
+    fn take_line(&mut self) -> Option<Heard> {
+        let start = &self.unread[..self.unread.len().min(MAX_ANSWER_LEN)];
+        let Some(end) = start.iter().position(|&byte| byte == b'\n') else {
+            return (start.len() == MAX_ANSWER_LEN).then_some(Heard::Flood);
+        };
+        let line: Vec<_> = self.unread.drain(..=end).collect();
+        Some(Heard::Line(encoding_rs::UTF_8.decode(&line).0.trim().into()))
+    }
+
+    /// Waits for output, and returns whether there was any.
+    fn read_within(&mut self, limit: Duration) -> bool {
+        let open = self.pipes.iter().flatten();
+        let mut polled: Vec<_> =
+            open.map(|pipe| PollFd::new(pipe.as_fd(), PollFlags::POLLIN)).collect();
+        let _ = poll(&mut polled, PollTimeout::try_from(limit).unwrap_or(PollTimeout::MAX));
+        let ready: Vec<_> = polled.iter().map(|polled| polled.any() == Some(true)).collect();
+        let (mut is_ready, mut buffer) = (ready.iter(), [0; 1 << 16]);
+        for (index, slot) in self.pipes.iter_mut().enumerate() {
+            let Some(pipe) = slot.as_mut().filter(|_| is_ready.next() == Some(&true)) else {
+                continue;
+            };
+            match pipe.read(&mut buffer) {
+                Ok(len @ 1..) if index == 0 => self.unread.extend(&buffer[..len]),
+                Ok(len @ 1..) => self.errors.push(&buffer[..len]),
+                _ => *slot = None,
             }
         }
-    }
-
-    /// Ends it and all that it started.
-    pub fn end(mut self) -> Remains {
-        let children = self.family.end();
-        let start = Instant::now();
-        while !self.listener.is_finished() && start.elapsed() < 10 * LOOK_EVERY {
-            thread::yield_now();
-        }
-        let last_words = self.last_words.lock().unwrap_or_else(PoisonError::into_inner);
-        Remains { children, last_words: String::from_utf8_lossy(&last_words).trim().into() }
-    }
-}
-
-pub(super) struct Remains {
-    /// How many processes it had left running.
-    pub children: usize,
-    /// The end of what it printed to standard error since the last request.
-    last_words: String,
-}
-
-impl Remains {
-    /// `sentence`, and below it the last words.
-    pub fn after(&self, sentence: &str) -> String {
-        let mut lines: Vec<_> = [sentence].into_iter().chain(self.last_words.lines()).collect();
-        lines.dedup();
-        lines.join("\n  | ")
+        ready.contains(&true)
     }
 }
 
@@ -125,33 +147,5 @@ pub(super) fn ending(status: ExitStatus) -> String {
         (Some(signal), _) => format!("was killed by {signal}"),
         (None, Some(code)) => format!("exited with code {code}"),
         (None, None) => format!("ended ({status})"),
-    }
-}
-
-fn pass_lines(output: impl Read, heard: &SyncSender<Heard>) {
-    let mut output = BufReader::new(output);
-    loop {
-        let mut line = Vec::new();
-        let next = match output.by_ref().take(MAX_ANSWER_LEN as u64).read_until(b'\n', &mut line) {
-            Ok(MAX_ANSWER_LEN) => Heard::Flood,
-            // Half a line before a crash is no answer.
-            Ok(_) if line.ends_with(b"\n") => {
-                Heard::Line(encoding_rs::UTF_8.decode(&line).0.trim().into())
-            }
-            _ => return,
-        };
-        if heard.send(next).is_err() {
-            return;
-        }
-    }
-}
-
-fn keep_end(mut errors: impl Read, kept: &Mutex<Vec<u8>>) {
-    let mut chunk = [0; 1 << 16];
-    while let Ok(len @ 1..) = errors.read(&mut chunk) {
-        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
-        kept.extend(&chunk[..len]);
-        let extra = kept.len().saturating_sub(LAST_WORDS_LEN);
-        kept.drain(..extra);
     }
 }

@@ -15,7 +15,7 @@ use ose_fixtures::{Grade, vectors};
 use self::examples::Language;
 use super::options::seconds;
 use super::running::progress_line;
-use crate::adapter::Adapter;
+use crate::adapter::{Adapter, Farewell};
 use crate::files;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::report::{self, GREEN, Verdict, YELLOW};
@@ -68,7 +68,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         read_known(old).context("refusing to overwrite what is not a list of known failures")?;
     }
 
-    let grade = Grade::new(trials(args)?);
+    let grade = grade(args)?;
     let grade = if args.strict { grade.strict() } else { grade }.excusing(known);
     if let Some(path) = &args.junit {
         files::write(path, junit::report(&grade)?.as_bytes())?;
@@ -90,7 +90,7 @@ fn read_known(path: &Path) -> Result<Known> {
         .map_err(|error| anyhow!("{}, {error}", files::label(path)))
 }
 
-fn trials(args: &Args) -> Result<Vec<Trial>> {
+fn grade(args: &Args) -> Result<Grade> {
     let jobs: &[Job] = match args.only {
         Some(Only::Decode) => &[Job::Decode],
         Some(Only::Encode) => &[Job::Encode],
@@ -106,8 +106,9 @@ fn trials(args: &Args) -> Result<Vec<Trial>> {
         }
     }
     progress.finish_and_clear();
-    if let Some(warning) = adapter.finish()? {
+    let Farewell { fault, warning } = adapter.finish()?;
+    if let Some(warning) = warning {
         report::status(YELLOW, "warning:", warning);
     }
-    Ok(trials)
+    Ok(Grade::new(trials, fault))
 }
