@@ -1,12 +1,11 @@
-//! Reading with a limit, and writing that never leaves half a file.
+//! Reading with a limit, and telling when two paths are one file.
 
 use std::borrow::Cow;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use tempfile::NamedTempFile;
 
 pub(crate) const STANDARD_STREAM: &str = "-";
 
@@ -64,7 +63,11 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
 
 /// Text with no byte order mark and with LF line ends.
 pub(crate) fn read_text(path: &Path, limit: usize) -> Result<String> {
-    Ok(text_of(path, &read(path, limit)?)?.replace("\r\n", "\n"))
+    Ok(with_lf(&text_of(path, &read(path, limit)?)?))
+}
+
+pub(crate) fn with_lf(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// `bytes` are those of `path`.
@@ -94,70 +97,56 @@ pub(crate) fn glob(folder: &Path, pattern: &str) -> Result<glob::Paths, glob::Pa
     glob::glob_with(&pattern.to_string_lossy(), options)
 }
 
-/// Files that are written beside their targets, and put in place only when all are whole.
-#[derive(Default)]
-pub(crate) struct Batch(Vec<(NamedTempFile<()>, PathBuf)>);
-
-impl Batch {
-    pub fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let staged = follow_links(path).and_then(|target| Ok((stage(&target, bytes)?, target)));
-        let (file, target) = staged.with_context(|| format!("cannot write {}", path.display()))?;
-        // Closed now, so that a large batch does not run out of descriptors.
-        self.0.push((NamedTempFile::from_parts((), file.into_temp_path()), target));
-        Ok(())
-    }
-
-    pub fn commit(self) -> Result<()> {
-        self.0.into_iter().try_for_each(|(file, target)| {
-            file.persist(&target)
-                .map_err(|error| error.error)
-                .with_context(|| format!("cannot write {}", target.display()))
-        })
-    }
-}
-
-/// Where a write to `path` would land, even if that file does not exist yet.
-pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
+/// Where a write to `path` would land, even if that file or its folders do not exist yet.
+pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     // As many as Linux follows.
     const MAX_LINKS: usize = 40;
-    let chain = std::iter::successors(Some(path.to_owned()), |link| {
-        Some(folder_of(link).join(fs::read_link(link).ok()?))
-    });
-    match chain.take(MAX_LINKS + 1).enumerate().last() {
-        Some((..MAX_LINKS, target)) => Ok(target),
-        _ => Err(io::Error::other("its symbolic links form a loop")),
+    let mut path = std::path::absolute(path)?;
+    'links: for _ in 0..=MAX_LINKS {
+        let (mut resolved, mut parts) = (PathBuf::new(), path.components());
+        while let Some(part) = parts.next() {
+            match part {
+                Component::ParentDir => drop(resolved.pop()),
+                _ => resolved.push(part),
+            }
+            if let Ok(target) = fs::read_link(&resolved) {
+                path = folder_of(&resolved).join(target).components().chain(parts).collect();
+                continue 'links;
+            }
+        }
+        return Ok(resolved);
     }
+    Err(io::Error::other("its symbolic links form a loop"))
 }
 
-fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = folder_of(target);
-    fs::create_dir_all(folder)?;
-    // `File::create_new` gives the mode that any new file gets, where a temporary one has 0600.
-    let mut file = tempfile::Builder::new()
-        .prefix(".ose-verify-")
-        .suffix(".tmp")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Ok(old) = fs::metadata(target) {
-        file.as_file().set_permissions(old.permissions())?;
+/// One value for every name of a file: by a link of either kind, or in another letter case.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Identity {
+    Existing { device: u64, inode: u64 },
+    Planned(PathBuf),
+}
+
+pub(crate) fn identity(path: &Path) -> Identity {
+    let path = resolve(path).unwrap_or_else(|_| path.into());
+    #[cfg(unix)]
+    if let Ok(file) = fs::metadata(&path) {
+        use std::os::unix::fs::MetadataExt;
+        return Identity::Existing { device: file.dev(), inode: file.ino() };
     }
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    Ok(file)
+    Identity::Planned(path)
+}
+
+/// The first `len` bytes of a file that can be read again.
+pub(crate) fn start_of(path: &Path, len: usize) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    if !is_stream(path) {
+        File::open(path)?.take(len as u64).read_to_end(&mut start)?;
+    }
+    Ok(start)
 }
 
 /// Whether `path` is a device, a pipe or an open descriptor, none of which a new file may replace.
 pub(crate) fn is_stream(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|open| path.starts_with(open))
         || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
-}
-
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    if is_stream(path) {
-        let written =
-            File::options().append(true).open(path).and_then(|mut file| file.write_all(bytes));
-        return written.with_context(|| format!("cannot write {}", path.display()));
-    }
-    let mut batch = Batch::default();
-    batch.add(path, bytes)?;
-    batch.commit()
 }

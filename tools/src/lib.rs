@@ -1,7 +1,7 @@
 //! The code of the `ose-verify` command. It is a library only so that it can be fuzzed, and has no
 //! promised API: use `ose_fixtures` from Rust.
 //!
-//! Each folder uses only those after it: `commands`, `adapter`, `project`, `input`, `literal`, `report`.
+//! Each folder uses only those after it: `commands`, `adapter`, `writer`, `project`, `input`, `literal`, `report`.
 
 #![cfg_attr(
     not(unix),
@@ -18,6 +18,7 @@ mod limits;
 mod literal;
 mod project;
 mod report;
+mod writer;
 
 use std::io::ErrorKind;
 

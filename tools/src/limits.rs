@@ -57,3 +57,6 @@ pub(crate) const MAX_FRAGMENTED: usize = 256;
 /// How much of a TCP stream is searched for its framing, in bytes and in segments.
 pub(crate) const FRAMING_SEARCH_LEN: usize = 4096;
 pub(crate) const FRAMING_SEARCH_SEGMENTS: usize = 128;
+
+/// How many files of one command are kept open until all are whole. macOS allows a process 256.
+pub(crate) const MAX_OPEN_FILES: usize = 128;

@@ -7,6 +7,7 @@ use super::writing::{Writing, name_or, write};
 use crate::literal::Literal;
 use crate::project::{FixtureKind, LayoutChoice, LayoutOptions};
 use crate::report::{Findings, Reporting, Verdict};
+use crate::writer::Writer;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -38,5 +39,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         &args.writing,
         if args.kind == FixtureKind::Vm { "ose_test_vm" } else { "ose_test_bundle" },
     )?;
-    write(&Literal::of_image(&name, &image, &layout), &args.writing)
+    write(
+        &Literal::of_image(&name, &image, &layout),
+        &args.writing,
+        Writer { manifest: args.layout.manifest.as_deref() },
+    )
 }

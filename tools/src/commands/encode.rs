@@ -8,6 +8,7 @@ use super::writing::{Writing, name_or, write};
 use crate::input;
 use crate::literal::Literal;
 use crate::report::Verdict;
+use crate::writer::Writer;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -22,5 +23,5 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let stem =
         args.file.file_stem().unwrap_or_default().to_string_lossy().replace(['-', ' ', '.'], "_");
     let name = name_or(&args.writing, &stem).or_else(|_| name_or(&args.writing, "packet"))?;
-    write(&Literal { name: &name, bytes: &bytes, image: None }, &args.writing)
+    write(&Literal { name: &name, bytes: &bytes, image: None }, &args.writing, Writer::default())
 }

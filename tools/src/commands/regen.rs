@@ -4,9 +4,10 @@ use anyhow::{Result, bail};
 
 use super::check::all_match;
 use super::options::Judging;
-use crate::files::{Batch, label};
+use crate::files::label;
 use crate::project::{Audit, LayoutChoice, LayoutOptions, Project, Regeneration};
 use crate::report::{self, Findings, GREEN, Reporting, Verdict};
+use crate::writer::{Content, NewFile, Writer};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -32,19 +33,23 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let regeneration =
         Audit { project: &project, choice: &choice, layout: &layout, findings: &mut findings }
             .regenerate(&args.names)?;
-    write(&regeneration, &args.judging.reporting, &mut findings)?;
+    write(&project, &regeneration, &args.judging.reporting, &mut findings)?;
     let count = if args.names.is_empty() { names.len() } else { args.names.len() };
     findings.conclude(&args.judging.reporting, all_match(count, &layout))
 }
 
 pub(super) fn write(
+    project: &Project,
     regeneration: &Regeneration,
     reporting: &Reporting,
     findings: &mut Findings,
 ) -> Result<()> {
-    let mut batch = Batch::default();
-    regeneration.files.iter().try_for_each(|(path, bytes)| batch.add(path, bytes))?;
-    batch.commit()?;
+    let files = regeneration.files.iter().map(|(path, bytes)| NewFile {
+        path,
+        bytes,
+        content: Content::Bytes,
+    });
+    Writer { manifest: Some(project.path()) }.write_all(&files.collect::<Vec<_>>(), &[])?;
     findings.attach("written", regeneration.files.keys().map(|path| label(path)).collect());
     for path in regeneration.files.keys().filter(|_| !reporting.json) {
         report::status(GREEN, "wrote", path.display());

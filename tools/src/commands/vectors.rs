@@ -1,5 +1,6 @@
 //! `vectors`: the suite, or the variants of one packet, as a list, as JSON or as files.
 
+use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
@@ -8,11 +9,11 @@ use ose_fixtures::{Variant, Vector, read_packet, vectors};
 use ose_validate::{Dialect, validate};
 use serde_json::json;
 
-use crate::files::{self, Batch};
+use crate::files;
 use crate::input::{self, Form, Options};
 use crate::limits::{MAX_INPUT_LEN, MAX_VARIANTS_LEN};
-use crate::literal::ensure_replaceable;
 use crate::report::{self, Count, GREEN, Verdict};
+use crate::writer::{Content, NewFile, Writer};
 
 const INDEX_HEADING: &str = "name\tclass\tencode\thex\ttokens\tabout\n";
 
@@ -106,21 +107,32 @@ fn print_json(all: &[Vector]) -> Result<()> {
     })
 }
 
+/// The files that an earlier run wrote, and that still hold what it wrote.
+fn earlier_vectors(index_path: &Path) -> Result<BTreeSet<PathBuf>> {
+    if !index_path.exists() {
+        return Ok(BTreeSet::new());
+    }
+    let index = files::read_text(index_path, MAX_INPUT_LEN)?;
+    let rows = index.strip_prefix(INDEX_HEADING).with_context(|| {
+        format!("refusing to overwrite {}: it is not an index of vectors", index_path.display())
+    })?;
+    let file_of = |row: &str| {
+        let [name, _, _, hex, ..] = row.split('\t').collect::<Vec<_>>()[..] else { return None };
+        let path = index_path.with_file_name(Path::new(&format!("{name}.bin")).file_name()?);
+        (files::read(&path, MAX_INPUT_LEN).ok()? == hex::decode(hex).ok()?).then_some(path)
+    };
+    Ok(rows.lines().filter_map(file_of).collect())
+}
+
 fn write_files(folder: &Path, all: &[Vector]) -> Result<()> {
     let index_path = folder.join("index.tsv");
-    let is_ours = index_path.exists();
-    ensure!(
-        !is_ours || files::read_text(&index_path, MAX_INPUT_LEN)?.starts_with(INDEX_HEADING),
-        "refusing to overwrite {}: it is not an index of vectors",
-        index_path.display()
-    );
-    let (mut index, mut batch) = (String::from(INDEX_HEADING), Batch::default());
-    for vector in all {
-        let path = folder.join(format!("{}.bin", vector.name()));
-        if !is_ours {
-            ensure_replaceable(&path)?;
-        }
-        batch.add(&path, vector.bytes())?;
+    let (mut earlier, mut index) = (earlier_vectors(&index_path)?, String::from(INDEX_HEADING));
+    let paths: Vec<_> =
+        all.iter().map(|vector| folder.join(format!("{}.bin", vector.name()))).collect();
+    let mut new = Vec::new();
+    for (vector, path) in all.iter().zip(&paths) {
+        let content = if earlier.remove(path) { Content::Claimed } else { Content::Bytes };
+        new.push(NewFile { path, bytes: vector.bytes(), content });
         let (class, tokens) = (vector.class().id(), vector.tokens().unwrap_or_default());
         writeln!(
             index,
@@ -131,8 +143,8 @@ fn write_files(folder: &Path, all: &[Vector]) -> Result<()> {
             vector.about()
         )?;
     }
-    batch.add(&index_path, index.as_bytes())?;
-    batch.commit()?;
+    new.push(NewFile { path: &index_path, bytes: index.as_bytes(), content: Content::Claimed });
+    Writer::default().write_all(&new, &Vec::from_iter(earlier))?;
     report::status(
         GREEN,
         "wrote",

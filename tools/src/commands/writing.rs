@@ -3,12 +3,13 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::files;
 use crate::input::Form;
-use crate::literal::{Format, Literal, Name, ensure_replaceable};
-use crate::report::{self, Verdict, YELLOW, hex_view};
+use crate::literal::{Format, Literal, Name};
+use crate::report::{self, Verdict, hex_view};
+use crate::writer::{Content, Writer};
 
 #[derive(clap::Args)]
 pub(super) struct Writing {
@@ -27,7 +28,11 @@ pub(super) fn name_or(writing: &Writing, default: &str) -> Result<Name> {
     writing.name.clone().map_or_else(|| default.parse().map_err(anyhow::Error::msg), Ok)
 }
 
-pub(super) fn write(literal: &Literal<'_>, writing: &Writing) -> Result<Verdict> {
+pub(super) fn write(
+    literal: &Literal<'_>,
+    writing: &Writing,
+    writer: Writer<'_>,
+) -> Result<Verdict> {
     let path = writing.output.as_deref().filter(|path| *path != Path::new(files::STANDARD_STREAM));
     let format = writing.format.or_else(|| Format::of(path?)).unwrap_or(Format::Bin);
     ensure!(
@@ -35,22 +40,18 @@ pub(super) fn write(literal: &Literal<'_>, writing: &Writing) -> Result<Verdict>
         "there are no bytes, and C has no empty array"
     );
     let is_misnamed = |path: &&Path| {
-        format == Format::Bin && Form::firmly_of(path).is_some_and(|form| form != Form::Raw)
+        writing.format.is_none()
+            && format == Format::Bin
+            && Form::firmly_of(path).is_some_and(|form| form != Form::Raw)
     };
     if let Some(path) = path.filter(is_misnamed) {
         let label = files::label(path);
-        report::status(
-            YELLOW,
-            "warning:",
-            format_args!(
-                "{label} gets raw bytes, which its extension does not say; read it with `--from raw`"
-            ),
+        bail!(
+            "{label} would get raw bytes, which its extension does not say; name it .bin, or add `--format bin`"
         );
     }
     match path {
-        Some(path) => {
-            ensure_replaceable(path).and_then(|()| files::write(path, &literal.render(format)))?
-        }
+        Some(path) => writer.write(path, &literal.render(format), Content::Bytes)?,
         // Raw bytes would be control characters there.
         None if format == Format::Bin && std::io::stdout().is_terminal() => {
             report::data(|out| write!(out, "{}", hex_view(&[], |sink| literal.regions(sink))))?

@@ -64,7 +64,7 @@ impl Form {
 }
 
 /// `FILE:SYMBOL`, unless a file has that whole name.
-pub(super) fn split_symbol(argument: &Path) -> (PathBuf, Option<&str>) {
+pub(crate) fn split_symbol(argument: &Path) -> (PathBuf, Option<&str>) {
     let split = argument.to_str().and_then(|argument| argument.rsplit_once(':'));
     match split.filter(|&(file, _)| {
         !argument.exists() && (file == files::STANDARD_STREAM || Path::new(file).exists())

@@ -16,8 +16,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use ose_validate::internal::{Arrival, framing_of, is_sized_list};
 
-pub(crate) use self::form::Form;
-use self::form::split_symbol;
+pub(crate) use self::form::{Form, split_symbol};
 pub(crate) use self::packets::Packets;
 use crate::files;
 use crate::limits::{MAX_INPUT_LEN, MAX_NOTATION_LEN};
@@ -173,7 +172,7 @@ pub(crate) fn read_notation(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn encode(path: &Path, notation: &[u8]) -> Result<Vec<u8>> {
-    let text = files::text_of(path, notation)?.replace("\r\n", "\n");
+    let text = files::with_lf(&files::text_of(path, notation)?);
     ose_ctosc::encode(&text).map_err(|error| SourceError::of_notation(path, &text, &error))
 }
 

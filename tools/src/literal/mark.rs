@@ -1,11 +1,9 @@
 //! The first line of a text literal, which says who wrote it and in which format.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use ose_layout::internal::skip_blanks;
 
 use crate::files;
@@ -40,7 +38,7 @@ impl Mark {
     }
 
     pub fn of_file(path: &Path) -> Option<Self> {
-        Self::of(&encoding_rs::UTF_8.decode(&start_of(path)?).0)
+        Self::of(&encoding_rs::UTF_8.decode(&files::start_of(path, MARK_SEARCH_LEN).ok()?).0)
     }
 
     pub fn ensure_known(self) -> Result<()> {
@@ -62,26 +60,4 @@ impl fmt::Display for Mark {
             self.version
         )
     }
-}
-
-fn start_of(path: &Path) -> Option<Vec<u8>> {
-    let mut start = Vec::new();
-    (!files::is_stream(path)).then_some(())?;
-    File::open(path).ok()?.take(MARK_SEARCH_LEN as u64).read_to_end(&mut start).ok()?;
-    Some(start)
-}
-
-/// Refuses if `path` holds text that a person may have written.
-pub(crate) fn ensure_replaceable(path: &Path) -> Result<()> {
-    let Some(start) = start_of(path) else { return Ok(()) };
-    let text = encoding_rs::UTF_8.decode(&start).0;
-    // Every packet and image has a NUL near its start, and no text has one.
-    let is_text = !text.trim().is_empty() && !text.contains('\0');
-    if is_text && Mark::of(&text).is_none() {
-        bail!(
-            "refusing to overwrite {}: it is text that ose-verify did not generate; move it away first",
-            path.display()
-        );
-    }
-    Ok(())
 }

@@ -20,7 +20,7 @@ use ose_layout::Layout;
 use ose_layout::internal::{Basis, Claim, Scope, Value};
 use ose_validate::internal::{Image, Kind, Part, Region, packet_regions};
 
-pub(crate) use self::mark::{Mark, ensure_replaceable};
+pub(crate) use self::mark::Mark;
 pub(crate) use self::name::Name;
 pub(crate) use self::read::{Contents, read};
 

@@ -12,9 +12,9 @@ use super::manifest::Fixture;
 use super::origin::still_captured;
 use super::staleness::Output;
 use super::{LayoutChoice, Project};
-use crate::files::{self, label};
+use crate::files::label;
 use crate::input;
-use crate::literal::{Literal, ensure_replaceable};
+use crate::literal::Literal;
 use crate::report::Findings;
 
 pub(crate) struct Audit<'a> {
@@ -24,7 +24,7 @@ pub(crate) struct Audit<'a> {
     pub findings: &'a mut Findings,
 }
 
-/// Files to write, all of which have been validated.
+/// Files to write: valid fixtures, and what the library wrote in place of one.
 #[derive(Default)]
 pub(crate) struct Regeneration {
     pub files: BTreeMap<PathBuf, Vec<u8>>,
@@ -64,7 +64,7 @@ impl Audit<'_> {
             let outputs = self.project.outputs(fixture)?;
             let mut bytes = self.wanted(fixture, &outputs)?;
             if fixture.capture.is_some() && (is_named || bytes.is_none()) {
-                bytes = self.capture(fixture, &outputs)?;
+                bytes = self.capture(fixture, &outputs, &mut regeneration)?;
             }
             let Some(bytes) = bytes else { continue };
             let image = self.read(fixture, &bytes);
@@ -73,7 +73,6 @@ impl Audit<'_> {
                 let mut report = Report::default();
                 output.judge(fixture.name().as_str(), Some(&literal), self.choice, &mut report)?;
                 if !report.is_clean() {
-                    ensure_replaceable(&output.path)?;
                     regeneration.files.insert(output.path, literal.render(output.format));
                 }
             }
@@ -148,7 +147,12 @@ impl Audit<'_> {
         is_valid.then_some(bytes)
     }
 
-    fn capture(&mut self, fixture: &Fixture, outputs: &[Output]) -> Result<Option<Vec<u8>>> {
+    fn capture(
+        &mut self,
+        fixture: &Fixture,
+        outputs: &[Output],
+        regeneration: &mut Regeneration,
+    ) -> Result<Option<Vec<u8>>> {
         let (Some(code), Some(first)) = (&fixture.capture, outputs.first()) else {
             return Ok(None);
         };
@@ -162,7 +166,7 @@ impl Audit<'_> {
 
         let rejected = first.path.with_extension("rejected.bin");
         if !self.read(fixture, &bytes).report.is_ok() {
-            files::write(&rejected, &bytes)?;
+            regeneration.files.insert(rejected.clone(), bytes.clone());
         }
         let remedy = format!(
             "the library and the layout disagree, so {} was not written; run `ose-verify show --hex {}` to see what the library wrote",

@@ -128,7 +128,16 @@ impl Project {
         self.glob(&patterns)?.iter().map(|path| self.case_file(path, layout)).collect()
     }
 
-    pub fn case_file(&self, path: &Path, layout: Option<&Layout>) -> Result<CaseFile> {
+    fn case_file(&self, path: &Path, layout: Option<&Layout>) -> Result<CaseFile> {
+        self.parse_cases(path, files::read_text(path, MAX_NOTATION_LEN)?, layout)
+    }
+
+    pub fn parse_cases(
+        &self,
+        path: &Path,
+        text: String,
+        layout: Option<&Layout>,
+    ) -> Result<CaseFile> {
         let vocabulary = Vocabulary {
             profiles: self.profile_names()?,
             registers: layout.map(|layout| layout.registers().map(String::from).collect()),
@@ -139,10 +148,7 @@ impl Project {
                 .map(|fixture| fixture.name().to_string())
                 .collect(),
         };
-        Ok(CaseFile::parse(
-            Source { path: path.into(), text: files::read_text(path, MAX_NOTATION_LEN)? },
-            &vocabulary,
-        )?)
+        Ok(CaseFile::parse(Source { path: path.into(), text }, &vocabulary)?)
     }
 
     fn case_headers(

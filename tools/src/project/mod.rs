@@ -8,6 +8,7 @@ pub(crate) mod manifest;
 mod mismatch;
 mod origin;
 mod orphans;
+pub(crate) mod pins;
 mod staleness;
 
 use std::collections::HashSet;
@@ -26,7 +27,7 @@ pub(crate) use self::library::{WORKER_FLAG, default_threads};
 pub(crate) use self::manifest::FixtureKind;
 use self::manifest::{FILE_NAME, FORMAT_VERSION, Fixture, Manifest};
 pub(crate) use self::mismatch::mismatch_as_findings;
-use crate::files;
+use crate::files::{self, identity};
 use crate::limits::MAX_NOTATION_LEN;
 use crate::literal::Format;
 use crate::report::SourceError;
@@ -87,6 +88,10 @@ impl Project {
         }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn label(&self) -> String {
         files::label(&self.path)
     }
@@ -128,7 +133,7 @@ impl Project {
         let (mut names, mut outputs) = (HashSet::new(), HashSet::new());
         let pinned = self.manifest.fixtures.iter().filter_map(|fixture| fixture.pinned.as_ref());
         let pinned: HashSet<_> =
-            pinned.map(|path| identity(&self.resolve(path.get_ref()))).collect();
+            pinned.map(|path| pins::file_of(&self.resolve(path.get_ref()))).collect();
         for fixture in &self.manifest.fixtures {
             // Rust has the name in upper case.
             if !names.insert(fixture.name().as_str().to_uppercase()) {
@@ -170,15 +175,6 @@ fn conflict(fixture: &Fixture) -> Option<&'static str> {
         }
         _ => None,
     }
-}
-
-/// One value for every path to a file, even one that does not exist yet.
-fn identity(path: &Path) -> PathBuf {
-    let path = &files::follow_links(path).unwrap_or_else(|_| path.into());
-    path.canonicalize().unwrap_or_else(|_| match path.file_name() {
-        Some(name) => identity(files::folder_of(path)).join(name),
-        None => path.into(),
-    })
 }
 
 pub(crate) fn nearest() -> Option<PathBuf> {

@@ -5,8 +5,8 @@ use std::fs;
 
 use ose_validate::{Report, Rule};
 
-use super::{Project, identity};
-use crate::files::{self, folder_of};
+use super::{Project, pins};
+use crate::files::{self, folder_of, identity};
 use crate::literal::{Format, Mark};
 use crate::report::Findings;
 
@@ -21,8 +21,11 @@ impl Project {
         let pinned = fixtures
             .iter()
             .filter_map(|fixture| Some(self.resolve(fixture.pinned.as_ref()?.get_ref())));
-        let mut seen: HashSet<_> =
-            outputs.iter().cloned().chain(pinned).map(|path| identity(&path)).collect();
+        let mut seen: HashSet<_> = outputs
+            .iter()
+            .map(|path| identity(path))
+            .chain(pinned.map(|path| pins::file_of(&path)))
+            .collect();
 
         let folders: BTreeSet<_> = outputs.iter().map(|path| folder_of(path)).collect();
         // A folder that cannot be listed has been reported through its outputs.

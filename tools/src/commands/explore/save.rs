@@ -4,13 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use ose_cases::{Case, CaseFile};
+use ose_cases::Case;
 use ose_layout::Layout;
 
 use super::Results;
 use crate::files;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::project::Project;
+use crate::writer::{Content, Writer};
 
 const HEADING: &str = "// Found by `ose-verify explore`. Each case fails until its function is mended.
 // To keep one for later, add `known failure \"why\" as KIND` to it, after `in PROFILE` if only that one fails.
@@ -19,56 +20,54 @@ const HEADING: &str = "// Found by `ose-verify explore`. Each case fails until i
 
 pub(super) struct Target<'a> {
     path: &'a Path,
-    /// The cases that it has already.
-    cases: Vec<Case>,
+    project: &'a Project,
+    layout: Option<&'a Layout>,
 }
 
 impl<'a> Target<'a> {
-    /// Reads it now, so that a file that is no case file is refused before the time is spent.
-    pub fn open(path: &'a Path, project: &Project, layout: Option<&Layout>) -> Result<Self> {
-        let old = is_file(path).then(|| project.case_file(path, layout)).transpose();
-        let old = old
-            .map_err(|error| anyhow::anyhow!("{error:#}"))
-            .with_context(|| format!("cannot add cases to {}", path.display()))?;
-        if let Some(clause) = old.as_ref().and_then(CaseFile::clause_for_every_case) {
-            bail!(
-                "cannot add cases to {}: its `{clause}` outside any case could hide them; name another file",
-                path.display()
-            );
+    /// Reads it now, so that a file that cannot take cases is refused before the time is spent.
+    pub fn open(path: &'a Path, project: &'a Project, layout: Option<&'a Layout>) -> Result<Self> {
+        let target = Self { path, project, layout };
+        if path.exists() && !files::is_stream(path) {
+            target.cases_in(&files::read_text(path, MAX_NOTATION_LEN)?)?;
         }
-        Ok(Self { path, cases: old.map(|file| file.cases).unwrap_or_default() })
+        Writer::default().ensure_replaceable(path, Content::Claimed).map(|()| target)
     }
 
-    /// Returns how many cases it added.
+    fn cases_in(&self, text: &str) -> Result<Vec<Case>> {
+        let refusal = format!("cannot add cases to {}", self.path.display());
+        let file = self.project.parse_cases(self.path, text.into(), self.layout);
+        let file = file.map_err(|error| anyhow::anyhow!("{error:#}")).context(refusal.clone())?;
+        if let Some(clause) = file.clause_for_every_case() {
+            bail!("{refusal}: its `{clause}` outside any case could hide them; name another file");
+        }
+        Ok(file.cases)
+    }
+
+    /// Returns how many cases it added. The file is read again, since it may have changed meanwhile.
     pub fn add(self, results: &Results) -> Result<usize> {
-        let unnamed = |case: &Case| Case::renamed(case, String::new()).to_string();
-        let bodies: HashSet<_> = self.cases.iter().map(unnamed).collect();
-        let mut names: HashSet<_> = self.cases.iter().map(|case| case.name.clone()).collect();
-        let new = results
-            .new_findings()
-            .into_iter()
-            .map(|(_, finding)| &finding.case)
-            .filter(|case| !bodies.contains(&unnamed(case)));
-        let mut print = |case: &Case| {
-            let mut candidates = [case.name.clone()]
-                .into_iter()
-                .chain((2..).map(|number| format!("{} ({number})", case.name)));
-            let name = candidates.find(|name| names.insert(name.clone())).unwrap_or_default();
-            format!("\n{}", case.renamed(name))
-        };
-        let new: Vec<_> = new.map(&mut print).collect();
-        if !new.is_empty() {
-            let old = if is_file(self.path) {
-                files::read_text(self.path, MAX_NOTATION_LEN)?
-            } else {
-                HEADING.into()
-            };
-            files::write(self.path, (old + &new.concat()).as_bytes())?;
+        let (findings, mut added) = (results.new_findings(), 0);
+        if findings.is_empty() {
+            return Ok(0);
         }
-        Ok(new.len())
+        Writer::default().edit(self.path, |old| {
+            let mut text = old.unwrap_or(HEADING).to_owned();
+            let cases = self.cases_in(&text)?;
+            let unnamed = |case: &Case| case.renamed(String::new()).to_string();
+            let mut bodies: HashSet<_> = cases.iter().map(unnamed).collect();
+            let mut names: HashSet<_> = cases.into_iter().map(|case| case.name).collect();
+            for case in findings.iter().map(|(_, finding)| &finding.case) {
+                if bodies.insert(unnamed(case)) {
+                    let numbered = (2..).map(|number| format!("{} ({number})", case.name));
+                    let mut candidates = [case.name.clone()].into_iter().chain(numbered);
+                    let name =
+                        candidates.find(|name| names.insert(name.clone())).unwrap_or_default();
+                    text += &format!("\n{}", case.renamed(name));
+                    added += 1;
+                }
+            }
+            Ok(text)
+        })?;
+        Ok(added)
     }
-}
-
-fn is_file(path: &Path) -> bool {
-    path.exists() && !files::is_stream(path)
 }

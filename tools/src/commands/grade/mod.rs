@@ -14,11 +14,12 @@ use ose_fixtures::{Grade, vectors};
 
 use self::examples::Language;
 use super::options::seconds;
-use super::running::progress_line;
+use super::running::{progress_line, withdraw_report};
 use crate::adapter::{Adapter, Farewell};
 use crate::files;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::report::{self, GREEN, Verdict, YELLOW};
+use crate::writer::{Content, Writer};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -37,7 +38,7 @@ pub(super) struct Args {
     /// Expect the failures in this list; one that now passes fails the run
     #[arg(long, value_name = "FILE")]
     pub known: Option<PathBuf>,
-    /// Write this run's failures as a list for --known
+    /// Bring this list for --known up to date with this run's failures
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
     /// How long one answer may take [default: 2, and less after a hang]
@@ -61,20 +62,24 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if let Some(language) = args.example {
         return report::data(|out| out.write_all(language.adapter())).map(|()| Verdict::Pass);
     }
-    report::junit::withdraw(args.junit.as_deref(), "ose-verify grade")?;
+    withdraw_report(args.junit.as_deref(), "ose-verify grade")?;
     let known = args.known.as_deref().map(read_known).transpose()?.unwrap_or_default();
     if let Some(old) = args.save.as_deref().filter(|path| path.exists() && !files::is_stream(path))
     {
         read_known(old).context("refusing to overwrite what is not a list of known failures")?;
+        Writer::default().ensure_replaceable(old, Content::Claimed)?;
     }
 
     let grade = grade(args)?;
     let grade = if args.strict { grade.strict() } else { grade }.excusing(known);
     if let Some(path) = &args.junit {
-        files::write(path, junit::report(&grade)?.as_bytes())?;
+        Writer::default().write(path, junit::report(&grade)?.as_bytes(), Content::JUnit)?;
     }
     if let Some(path) = &args.save {
-        files::write(path, Known::list(grade.trials()).as_bytes())?;
+        Writer::default().edit(path, |old| {
+            Known::revise(old.unwrap_or_default(), grade.trials())
+                .map_err(|error| in_list(path, error))
+        })?;
         report::status(GREEN, "wrote", path.display());
     }
     if args.json {
@@ -86,8 +91,11 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 }
 
 fn read_known(path: &Path) -> Result<Known> {
-    Known::parse(&files::read_text(path, MAX_NOTATION_LEN)?)
-        .map_err(|error| anyhow!("{}, {error}", files::label(path)))
+    Known::parse(&files::read_text(path, MAX_NOTATION_LEN)?).map_err(|error| in_list(path, error))
+}
+
+fn in_list(path: &Path, error: String) -> anyhow::Error {
+    anyhow!("{}, {error}", files::label(path))
 }
 
 fn grade(args: &Args) -> Result<Grade> {

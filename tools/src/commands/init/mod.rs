@@ -74,7 +74,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     regeneration.files.insert(path.clone(), manifest.into());
     regeneration.files.extend(example);
     let reporting = Reporting { json: args.json, github: false };
-    regen::write(&regeneration, &reporting, &mut findings)?;
+    regen::write(&project, &regeneration, &reporting, &mut findings)?;
     findings.conclude(
         &reporting,
         match &layout {

@@ -14,10 +14,10 @@ use indicatif::ProgressBar;
 use ose_cases::{Case, CaseFile, RunSettings, Runner, Status, parallel};
 
 use super::options::Judging;
-use super::running::{OpenProject, progress_line};
-use crate::files;
+use super::running::{OpenProject, progress_line, withdraw_report};
 use crate::project::{LayoutOptions, default_threads};
 use crate::report::{self, Findings, Printable, Verdict};
+use crate::writer::{Content, Writer};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -94,7 +94,7 @@ struct Totals {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    report::junit::withdraw(args.junit.as_deref(), "ose-verify test")?;
+    withdraw_report(args.junit.as_deref(), "ose-verify test")?;
     let open = OpenProject::new(&args.layout, &args.judging)?;
     let OpenProject { project, choice, layout } = &open;
     let (threads, mut names) =
@@ -263,7 +263,11 @@ impl Totals {
 
 fn report(args: &Args, results: &Results<'_>, findings: Findings) -> Result<Verdict> {
     if let Some(path) = &args.junit {
-        files::write(path, junit::report(&results.finished)?.as_bytes())?;
+        Writer::default().write(
+            path,
+            junit::report(&results.finished)?.as_bytes(),
+            Content::JUnit,
+        )?;
     }
     let reporting = &args.judging.reporting;
     if reporting.json {

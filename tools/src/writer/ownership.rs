@@ -1,0 +1,102 @@
+//! Which files are not ours to replace.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use ose_validate::internal::{starts_like_a_capture, starts_like_osc};
+
+use crate::files::{self, Identity};
+use crate::limits::MARK_SEARCH_LEN;
+use crate::literal::Mark;
+use crate::project::pins;
+
+/// What is written, which decides what it may replace.
+#[derive(Clone, Copy)]
+pub(crate) enum Content {
+    /// A packet or an image, as it is or as a literal. It replaces any other.
+    Bytes,
+    /// It replaces another JUnit report.
+    JUnit,
+    /// The caller has read the old file, and knows it for its own.
+    Claimed,
+}
+
+pub(super) struct Ownership<'a> {
+    named_manifest: Option<&'a Path>,
+    manifests_read: HashSet<PathBuf>,
+    /// Each file that those pin, and the manifest that does.
+    pinned: HashMap<Identity, PathBuf>,
+}
+
+impl<'a> Ownership<'a> {
+    pub fn new(named_manifest: Option<&'a Path>) -> Self {
+        Self { named_manifest, manifests_read: HashSet::new(), pinned: HashMap::new() }
+    }
+
+    pub fn ensure_replaceable(&mut self, path: &Path, content: Content) -> Result<()> {
+        let target = files::resolve(path).with_context(|| super::cannot_write(path))?;
+        if !target.is_file() || files::is_stream(path) {
+            return Ok(());
+        }
+        let refusal = || format!("refusing to overwrite {}", path.display());
+        if let Some(manifest) = self.pinned_by(&target).with_context(refusal)? {
+            let manifest = pathdiff::diff_paths(manifest, std::env::current_dir()?)
+                .unwrap_or(manifest.clone());
+            bail!("{}: {} pins it; to replace it, remove it first", refusal(), manifest.display());
+        }
+        // A new file could take its name, since that needs only the right to write in its folder.
+        let is_denied = File::options()
+            .write(true)
+            .open(&target)
+            .is_err_and(|error| error.kind() == ErrorKind::PermissionDenied);
+        if is_denied || fs::metadata(&target)?.permissions().readonly() {
+            bail!("{}: it is read-only", refusal());
+        }
+        let start = files::start_of(&target, MARK_SEARCH_LEN).with_context(refusal)?;
+        foreign(&start, content).map_or(Ok(()), |what| bail!("{}: it is {what}", refusal()))
+    }
+
+    fn pinned_by(&mut self, target: &Path) -> Result<Option<&PathBuf>> {
+        let here = std::env::current_dir().unwrap_or_default();
+        let near =
+            pins::manifests_above(files::folder_of(target)).chain(pins::manifests_above(&here));
+        for manifest in self
+            .named_manifest
+            .map(Path::to_owned)
+            .into_iter()
+            .filter(|path| path.is_file())
+            .chain(near)
+        {
+            if self.manifests_read.insert(manifest.clone()) {
+                let pinned = pins::read(&manifest).context("it may be pinned")?;
+                self.pinned.extend(pinned.into_iter().map(|file| (file, manifest.clone())));
+            }
+        }
+        Ok(self.pinned.get(&files::identity(target)))
+    }
+}
+
+/// What a file that begins with `start` is, if `content` may not replace it.
+fn foreign(start: &[u8], content: Content) -> Option<String> {
+    let text = encoding_rs::UTF_8.decode(start).0;
+    // An image or a stream has a size word first, which can pass for another format's signature.
+    let is_osc = starts_like_osc(start) || start.get(4..).is_some_and(starts_like_osc);
+    let what = match content {
+        _ if text.trim().is_empty() => return None,
+        Content::Claimed => return None,
+        Content::JUnit => {
+            return (!text.contains("<testsuite")).then(|| "not a JUnit report".into());
+        }
+        Content::Bytes if starts_like_a_capture(start) => "a capture".into(),
+        Content::Bytes if Mark::of(&text).is_some() => return None,
+        // Every packet and image has a NUL near its start, and no text has one.
+        Content::Bytes if !text.contains('\0') => "text that ose-verify did not generate".into(),
+        Content::Bytes => {
+            format!("a file of the type {}", infer::get(start).filter(|_| !is_osc)?.mime_type())
+        }
+    };
+    Some(what + "; move it away first")
+}
