@@ -178,7 +178,7 @@ impl<'a> Walk<'a, '_, '_> {
                     .iter()
                     .filter(|binder| matches!(binder, Binder::For { .. }))
                     .count();
-                for (number, row) in swept.rows(variety).enumerate().skip(first).take(count) {
+                for (number, row) in (first..).zip(swept.rows(first, variety).take(count)) {
                     self.visited += usize::from(number > 0);
                     if self.visited >= MAX_ROWS {
                         return Err(format!("the case passes the limit of {MAX_ROWS} rows"));

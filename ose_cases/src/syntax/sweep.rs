@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ose_ctosc::internal::{Item, Resolver, distinct_bytes, distinct_text};
-use ose_ctosc::{Arg, Value};
+use ose_ctosc::{Arg, Packet, Value, Variant};
 
 use super::{Bounds, Sweep};
 use crate::limits::{MAX_ROWS, MAX_SWEPT_LEN};
@@ -14,7 +14,7 @@ pub(crate) enum Swept {
     Ints(Range<i64>),
     Strings(Range<i64>),
     Blobs(Range<i64>),
-    Variants(ose_ctosc::Packet),
+    Variants(Packet),
 }
 
 /// The values of one row of a `for`.
@@ -50,6 +50,10 @@ impl Sweep {
     }
 }
 
+fn faulty_variants(packet: &Packet) -> impl Iterator<Item = Variant> {
+    packet.variants().into_iter().flatten().filter(|variant| !variant.is_harmless())
+}
+
 fn text(error: ose_ctosc::Error) -> String {
     error.to_string()
 }
@@ -72,23 +76,25 @@ impl Swept {
             Self::Ints(range) | Self::Strings(range) | Self::Blobs(range) => {
                 (range.end - range.start).clamp(0, MAX_ROWS as i64 + 1) as usize
             }
-            Self::Variants(_) => self.rows(0).take(MAX_ROWS + 1).count(),
+            Self::Variants(packet) => faulty_variants(packet).take(MAX_ROWS + 1).count(),
         }
     }
 
-    /// `variety` makes the strings and blobs of one sweep differ from another's.
-    pub fn rows(&self, variety: usize) -> Box<dyn Iterator<Item = SweptRow> + '_> {
+    /// Its rows from `first` on. `variety` makes the strings and blobs of one sweep differ from another's.
+    pub fn rows(&self, first: usize, variety: usize) -> Box<dyn Iterator<Item = SweptRow> + '_> {
         let of = |range: &Range<i64>, value: fn(i64, usize) -> Arg| {
             let row = move |number| SweptRow {
                 values: vec![Item::Argument(value(number, variety))],
                 fault: None,
             };
-            Box::new(range.clone().map(row))
+            Box::new(range.clone().skip(first).map(row))
         };
         match self {
-            Self::Table(rows) => {
-                Box::new(rows.iter().map(|values| SweptRow { values: values.clone(), fault: None }))
-            }
+            Self::Table(rows) => Box::new(
+                rows.iter()
+                    .skip(first)
+                    .map(|values| SweptRow { values: values.clone(), fault: None }),
+            ),
             Self::Ints(range) => of(range, |int, _| (int as i32).into()),
             Self::Strings(range) => {
                 of(range, |len, variety| Arg::string(distinct_text(len as usize, variety)))
@@ -97,12 +103,9 @@ impl Swept {
                 of(range, |len, variety| Arg::blob(distinct_bytes(len as usize, variety)))
             }
             Self::Variants(packet) => {
-                let variants = packet.variants().into_iter().flatten();
-                Box::new(variants.filter(|variant| !variant.is_harmless()).map(|variant| {
-                    SweptRow {
-                        values: vec![Item::Packet(variant.packet().clone())],
-                        fault: Some(variant.to_string()),
-                    }
+                Box::new(faulty_variants(packet).skip(first).map(|variant| SweptRow {
+                    values: vec![Item::Packet(variant.packet().clone())],
+                    fault: Some(variant.to_string()),
                 }))
             }
         }

@@ -1,6 +1,8 @@
 //! Faults in a bundle's header and in its size words.
 
-use super::{Fault, Variant, Variants, WrongSize, of, wrong_sizes};
+use std::sync::Arc;
+
+use super::{Fault, Recipe, Variant, Variants, WrongSize, of, wrong_sizes};
 use crate::{Bundle, Packet};
 
 /// The marker and the time tag.
@@ -22,7 +24,7 @@ pub(super) fn variants(bundle: &Bundle) -> Variants<'_> {
         Variant::new(Fault::ZeroWord, ends_with(&[0; 4])),
     ];
 
-    let mut left = bytes.len() - HEADER_LEN;
+    let (mut left, shared) = (bytes.len() - HEADER_LEN, Arc::new(bundle.clone()));
     let in_elements = bundle.elements.iter().enumerate().flat_map(move |(index, element)| {
         let len = element.encode().map_or(0, |bytes| bytes.len());
         let room = left - 4;
@@ -38,13 +40,12 @@ pub(super) fn variants(bundle: &Bundle) -> Variants<'_> {
         let by_size = sizes.into_iter().map(move |(how, size)| {
             Variant::new(Fault::ElementSize(how), element.clone().size(size))
         });
-        let inside =
-            of(element).map(|variant| Variant { packet: variant.packet.sized(), ..variant });
-        by_size.chain(inside).map(move |mut variant| {
-            let (before, after) = (&bundle.elements[..index], &bundle.elements[index + 1..]);
-            let elements =
-                before.iter().cloned().chain([variant.packet]).chain(after.iter().cloned());
-            variant.packet = Bundle::with(bundle.time.clone()).elements(elements).into();
+        let sized =
+            |variant: Variant| Variant { recipe: Recipe::Sized(variant.recipe.into()), ..variant };
+        let bundle = shared.clone();
+        by_size.chain(of(element).map(sized)).map(move |mut variant| {
+            variant.recipe =
+                Recipe::Element { bundle: bundle.clone(), index, new: variant.recipe.into() };
             variant.elements.insert(0, index);
             variant
         })

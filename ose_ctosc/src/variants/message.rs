@@ -1,5 +1,8 @@
 //! Faults in a message's address, type tags and arguments.
 
+use std::sync::Arc;
+
+use super::recipe::{FlatMessage, Recipe};
 use super::{Fault, Variant, Variants, wrong_sizes};
 use crate::tree::encoder::Encoder;
 use crate::tree::{Bytes, Tags};
@@ -8,24 +11,25 @@ use crate::{Arg, Message, Text, Value};
 pub(super) fn variants(message: &Message) -> Variants<'_> {
     let parts = Parts::of(message);
     let own = parts.in_address().into_iter().chain(parts.in_tags()).chain(parts.in_tail());
-    Box::new(own.chain((0..parts.values.len()).flat_map(move |index| parts.in_value(index))))
+    Box::new(own.chain((0..parts.data.len()).flat_map(move |index| parts.in_value(index))))
 }
 
-/// A message with its arrays flattened. Their brackets are in the tags.
 struct Parts<'m> {
     message: &'m Message,
-    /// With the comma.
-    tags: Vec<u8>,
-    values: Vec<&'m Arg>,
+    flat: Arc<FlatMessage>,
     /// The bytes of each value.
     data: Vec<Vec<u8>>,
+    /// For each index, how many bytes the values have from there on.
+    len_from: Vec<usize>,
+    /// The last value that is a string or a blob.
+    last_sized: Option<usize>,
 }
 
-fn flatten<'m>(args: &'m [Arg], values: &mut Vec<&'m Arg>) {
+fn flatten(args: &[Arg], values: &mut Vec<Arg>) {
     for arg in args {
         match &arg.value {
             Value::Array(items) => flatten(items, values),
-            _ => values.push(arg),
+            _ => values.push(arg.clone()),
         }
     }
 }
@@ -60,8 +64,17 @@ impl<'m> Parts<'m> {
         let mut values = Vec::new();
         flatten(&message.args, &mut values);
         let tags = [b",", &written(|encoder| encoder.tags(&message.args))[..]].concat();
-        let data = values.iter().map(|arg| written(|encoder| encoder.data(&arg.value))).collect();
-        Self { message, tags, values, data }
+        let data: Vec<_> =
+            values.iter().map(|arg| written(|encoder| encoder.data(&arg.value))).collect();
+        let mut len_from = vec![0; data.len() + 1];
+        for index in (0..data.len()).rev() {
+            len_from[index] = len_from[index + 1] + data[index].len();
+        }
+        let is_sized =
+            |arg: &Arg| matches!(arg.value, Value::String(_) | Value::Symbol(_) | Value::Blob(_));
+        let last_sized = values.iter().rposition(is_sized);
+        let flat = Arc::new(FlatMessage { address: message.address().into(), tags, values });
+        Self { message, flat, data, len_from, last_sized }
     }
 
     /// Whether what follows the tags exists, and could not be taken for tags itself.
@@ -72,10 +85,7 @@ impl<'m> Parts<'m> {
     /// Whether the values from `index` on have bytes, and are all of a fixed size. Then a word more
     /// or less before them cannot be made up for, as it could by a string or a blob.
     fn is_fixed_from(&self, index: usize) -> bool {
-        let is_sized =
-            |arg: &&Arg| matches!(arg.value, Value::String(_) | Value::Symbol(_) | Value::Blob(_));
-        self.data[index..].iter().any(|data| !data.is_empty())
-            && !self.values[index..].iter().any(is_sized)
+        self.len_from[index] > 0 && self.last_sized.is_none_or(|last| last < index)
     }
 
     fn in_address(&self) -> Vec<Variant> {
@@ -104,7 +114,7 @@ impl<'m> Parts<'m> {
     }
 
     fn in_tags(&self) -> Vec<Variant> {
-        let (tags, letters) = (&self.tags[..], &self.tags[1..]);
+        let (tags, letters) = (&self.flat.tags[..], &self.flat.tags[1..]);
         let with =
             |fault, parts: &[&[u8]]| Variant::new(fault, self.message.clone().tags(parts.concat()));
         let padded_with = |fault, pad: &[u8]| {
@@ -156,22 +166,20 @@ impl<'m> Parts<'m> {
     }
 
     fn in_value(&self, index: usize) -> Vec<Variant> {
-        let (arg, data) = (self.values[index], &self.data[index]);
-        let with = |fault, new: Option<Arg>, later: &[&Arg]| {
-            let values =
-                self.values[..index].iter().copied().chain(&new).chain(later.iter().copied());
-            let message =
-                Message::new(self.message.address()).tags(&self.tags).args(values.cloned());
-            Variant { argument: Some(index), ..Variant::new(fault, message) }
+        let (arg, data) = (&self.flat.values[index], &self.data[index]);
+        let with = |fault, new, keeps_later_values| {
+            let recipe =
+                Recipe::Value { message: self.flat.clone(), index, new, keeps_later_values };
+            Variant { argument: Some(index), ..Variant::of(fault, recipe) }
         };
-        let ends = |fault, last: Arg| with(fault, Some(last), &[]);
-        let replaced = |fault, new: Arg| with(fault, Some(new), &self.values[index + 1..]);
+        let ends = |fault, last: Arg| with(fault, Some(last), false);
+        let replaced = |fault, new: Arg| with(fault, Some(new), true);
         if data.is_empty() {
             return Vec::new();
         }
 
-        let mut variants = vec![with(Fault::Absent, None, &[])];
-        let after: usize = self.data[index + 1..].iter().map(Vec::len).sum();
+        let mut variants = vec![with(Fault::Absent, None, false)];
+        let after = self.len_from[index + 1];
         let is_shift_certain = self.is_fixed_from(index + 1);
         // How many bytes the value has before its padding, and how many zeros must end it.
         let (len, terminator): (_, &[u8]) = match &arg.value {

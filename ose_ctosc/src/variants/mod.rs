@@ -6,17 +6,21 @@
 mod bundle;
 mod fault;
 mod message;
+mod recipe;
 
 use std::fmt;
+use std::sync::OnceLock;
 
 pub use self::fault::{Fault, Part, WrongSize};
+use self::recipe::Recipe;
 use crate::tree::{Body, SizeWord, Tags, Value};
 use crate::{Arg, Error, Packet};
 
 /// A packet with one fault. It prints as what was done: `in element 1, the address has no slash`.
 #[derive(Clone, Debug)]
 pub struct Variant {
-    packet: Packet,
+    recipe: Recipe,
+    packet: OnceLock<Packet>,
     #[doc(hidden)]
     pub fault: Fault,
     /// The elements that lead to the fault, the outermost first.
@@ -31,12 +35,16 @@ type Variants<'a> = Box<dyn Iterator<Item = Variant> + 'a>;
 
 impl Variant {
     fn new(fault: Fault, packet: impl Into<Packet>) -> Self {
-        Self { packet: packet.into(), fault, elements: Vec::new(), argument: None }
+        Self::of(fault, Recipe::Whole(packet.into()))
+    }
+
+    fn of(fault: Fault, recipe: Recipe) -> Self {
+        Self { recipe, packet: OnceLock::new(), fault, elements: Vec::new(), argument: None }
     }
 
     /// The malformed packet.
     pub fn packet(&self) -> &Packet {
-        &self.packet
+        self.packet.get_or_init(|| self.recipe.make())
     }
 
     /// Whether it still has one plain meaning, as with dirty padding. A decoder may read such a

@@ -84,8 +84,7 @@ fn print(arrival: &Arrival<'_>, findings: &Report, address: &str, is_json: bool)
             show(&arrival.bytes)
         ));
     }
-    let mut line = arrivals::json(arrival, findings, address);
-    line["version"] = report::json::VERSION.into();
+    let line = report::json::Versioned::new(arrivals::json(arrival, findings, address));
     report::data(|out| report::json::write(out, &line).and_then(|()| writeln!(out)))
 }
 

@@ -1,12 +1,15 @@
 //! One packet of many, as it comes: in notation, word by word, or as JSON.
 
 use std::io::{self, Write};
+use std::net::SocketAddr;
 
 use ose_validate::internal::{Arrival, Damage, Date, Origin, packet_regions};
 use ose_validate::{Dialect, Finding, Framing, Report, show};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::findings::finding_json;
+use super::json::{Hex, Streamed};
 use super::{Printable, hex_view};
 
 /// Its findings, with offsets from its own start.
@@ -67,20 +70,38 @@ pub(crate) fn write(
     }
 }
 
-pub(crate) fn json(arrival: &Arrival<'_>, report: &Report, file: &str) -> Value {
+#[derive(Serialize)]
+struct PacketJson<'a, Notation> {
+    packet: Option<usize>,
+    hex: Streamed<Hex<'a>>,
+    notation: Notation,
+    offset: Option<usize>,
+    line: Option<usize>,
+    frame: Option<u64>,
+    time: Option<f64>,
+    source: Option<SocketAddr>,
+    destination: Option<SocketAddr>,
+    findings: Vec<Value>,
+}
+
+pub(crate) fn json<'a>(
+    arrival: &'a Arrival<'_>,
+    report: &Report,
+    file: &str,
+) -> impl Serialize + use<'a> {
     let Origin { in_stream, line, frame, time, source, destination, .. } = arrival.origin;
     let findings =
         report.selection().into_iter().map(|finding| finding_json(file, report, finding, None));
-    json!({
-        "packet": arrival.packet_number(),
-        "hex": hex::encode(&arrival.bytes),
-        "notation": show(&arrival.bytes).to_string(),
-        "offset": in_stream.map(|(_, offset)| offset),
-        "line": line,
-        "frame": frame,
-        "time": time.map(|time| time.as_secs_f64()),
-        "source": source,
-        "destination": destination,
-        "findings": findings.collect::<Value>(),
-    })
+    PacketJson {
+        packet: arrival.packet_number(),
+        hex: Streamed(Hex(&arrival.bytes)),
+        notation: Streamed(show(&arrival.bytes)),
+        offset: in_stream.map(|(_, offset)| offset),
+        line,
+        frame,
+        time: time.map(|time| time.as_secs_f64()),
+        source,
+        destination,
+        findings: findings.collect(),
+    }
 }

@@ -1,20 +1,66 @@
 //! JSON that is safe on a terminal.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
-use serde_json::Value;
+use serde::{Serialize, Serializer};
+use serde_json::ser::Formatter;
 
 pub(crate) const VERSION: u32 = 1;
 
-pub(crate) fn write(out: &mut dyn Write, value: &Value) -> io::Result<()> {
-    // JSON lets DEL and the C1 controls stand in a string, and a terminal obeys them.
-    let is_control = |character| matches!(character, '\x7f'..='\u{9f}');
-    value.to_string().split_inclusive(is_control).try_for_each(|piece| {
-        match piece.char_indices().next_back().filter(|&(_, last)| is_control(last)) {
-            Some((end, last)) => write!(out, "{}\\u{:04x}", &piece[..end], u32::from(last)),
-            None => out.write_all(piece.as_bytes()),
-        }
-    })
+pub(crate) fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, NoControls))?)
+}
+
+/// JSON lets DEL and the C1 controls stand in a string, and a terminal obeys them.
+struct NoControls;
+
+impl Formatter for NoControls {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        let is_control = |character| matches!(character, '\x7f'..='\u{9f}');
+        text.split_inclusive(is_control).try_for_each(|piece| {
+            match piece.char_indices().next_back().filter(|&(_, last)| is_control(last)) {
+                Some((end, last)) => write!(out, "{}\\u{:04x}", &piece[..end], u32::from(last)),
+                None => out.write_all(piece.as_bytes()),
+            }
+        })
+    }
+}
+
+/// A string that is written as it is formatted, and so is never held whole.
+pub(crate) struct Streamed<T>(pub T);
+
+impl<T: Display> Serialize for Streamed<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+/// Two digits a byte.
+pub(crate) struct Hex<'a>(pub &'a [u8]);
+
+impl Display for Hex<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.chunks(4096).try_for_each(|chunk| f.write_str(&hex::encode(chunk)))
+    }
+}
+
+/// `members`, after the version of the format.
+#[derive(Serialize)]
+pub(crate) struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    members: T,
+}
+
+impl<T> Versioned<T> {
+    pub fn new(members: T) -> Self {
+        Self { version: VERSION, members }
+    }
 }
 
 /// An object whose one list is written as its items come, so that it is never held whole.
@@ -28,7 +74,7 @@ impl List {
         Self { name, is_open: false }
     }
 
-    pub fn push(&mut self, out: &mut dyn Write, item: &Value) -> io::Result<()> {
+    pub fn push(&mut self, out: &mut dyn Write, item: &impl Serialize) -> io::Result<()> {
         if self.is_open {
             out.write_all(b",")?
         } else {
@@ -45,7 +91,7 @@ impl List {
         out.write_all(b"]")?;
         if let Some(error) = error {
             out.write_all(br#","error":"#)?;
-            write(out, &format!("{error:#}").into())?;
+            write(out, &format!("{error:#}"))?;
         }
         writeln!(out, "}}")
     }
