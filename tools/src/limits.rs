@@ -60,3 +60,7 @@ pub(crate) const FRAMING_SEARCH_SEGMENTS: usize = 128;
 
 /// How many files of one command are kept open until all are whole. macOS allows a process 256.
 pub(crate) const MAX_OPEN_FILES: usize = 128;
+
+/// The buffer that a listener asks the kernel for, and how much more may wait to be checked.
+pub(crate) const RECEIVE_BUFFER_LEN: usize = 32 << 20;
+pub(crate) const MAX_QUEUED_LEN: usize = 64 << 20;

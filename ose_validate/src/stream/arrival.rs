@@ -69,6 +69,8 @@ pub enum Damage {
     Fragments,
     /// This stands for so many datagrams that were let go before their port looked like OSC's.
     Forgotten(u64),
+    /// This stands for so many datagrams, up to the arrival's number, that a socket had no room for.
+    Dropped(u64),
 }
 
 impl Damage {
@@ -82,6 +84,7 @@ impl Damage {
                 | Self::Gap(_)
                 | Self::Unplaced(_)
                 | Self::Forgotten(_)
+                | Self::Dropped(_)
         )
     }
 }
@@ -145,6 +148,9 @@ impl Display for Arrival<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.origin {
             Origin { is_whole_input: true, .. } => Ok(()),
+            _ if matches!(self.damage, Some(Damage::Dropped(_))) => {
+                write!(f, "up to packet {}", self.number)
+            }
             Origin { frame: Some(frame), .. } if self.packet_number().is_none() => {
                 write!(f, "frame {frame}")
             }

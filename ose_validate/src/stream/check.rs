@@ -71,6 +71,7 @@ impl Report {
             Damage::Unplaced(_) => (Rule::CaptureGap, "unplaced"),
             Damage::Fragments => (Rule::CaptureGap, "fragments"),
             Damage::Forgotten(_) => (Rule::CaptureGap, "forgotten"),
+            Damage::Dropped(_) => (Rule::CaptureGap, "dropped"),
         };
         self.add_at(rule, kind.as_bytes(), |finding| {
             let offset = match damage {
@@ -120,6 +121,12 @@ fn explain(finding: Finding, damage: Damage, bytes: &[u8]) -> Finding {
              packet",
             Count(skipped as usize, "byte")
         )),
+        Damage::Dropped(count) => finding
+            .says(format!(
+                "the kernel dropped {} that came faster than they could be read",
+                Count(count as usize, "datagram")
+            ))
+            .help("send more slowly, or raise the limit net.core.rmem_max"),
         Damage::Fragments if bytes.is_empty() => finding.says(
             "the capture is missing the first fragment of a datagram, which may have been OSC",
         ),

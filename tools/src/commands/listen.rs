@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::{Context, Result, bail};
-use ose_validate::internal::Arrival;
+use anyhow::{Context, Result, bail, ensure};
+use ose_validate::internal::{Arrival, Damage};
 use ose_validate::{Report, Rule, Severity, show};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -44,25 +44,34 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, is_stopped.clone())?;
     }
-    let address = endpoint::resolve(&args.address)?;
-    let listener = Listener::bind(address, args.tcp, is_stopped)
-        .with_context(|| format!("cannot listen on {address}"))?;
-    let address = listener.address;
+    let addresses = endpoint::resolve(&args.address)?;
+    let listener = Listener::bind(&addresses, args.tcp, is_stopped)
+        .with_context(|| format!("cannot listen on {}", addresses[0]))?;
+    let address = listener.addresses[0];
+    let others: String =
+        listener.addresses[1..].iter().map(|other| format!(" and {other}")).collect();
     report::status(
         CYAN,
         "listening",
-        format_args!("on {address} ({}); Ctrl-C stops", if args.tcp { "TCP" } else { "UDP" }),
+        format_args!(
+            "on {address}{others} ({}); Ctrl-C stops",
+            if args.tcp { "TCP" } else { "UDP" }
+        ),
     );
 
     let (mut all, mut count, mut faulty) = (Report::default(), 0, 0);
     for arrival in listener {
         let mut arrival = arrival.with_context(|| format!("cannot receive on {address}"))?;
-        count += usize::from(arrival.packet_number().is_some());
-        (arrival.number, arrival.origin.destination) = (count, Some(address));
+        let packets = match arrival.damage {
+            Some(Damage::Dropped(dropped)) => dropped as usize,
+            _ => arrival.packet_number().into_iter().count(),
+        };
+        count += packets;
+        arrival.number = count;
         let findings = arrivals::findings_on(&arrival, args.dialect.into()).allow_all(&args.allow);
         if !findings.is_clean() {
             all.check(&arrival, args.dialect.into());
-            faulty += usize::from(args.strict || !findings.is_ok());
+            faulty += if args.strict || !findings.is_ok() { packets.max(1) } else { 0 };
         }
         print(&arrival, &findings, &address.to_string(), args.json)?;
         if args.count.is_some_and(|wanted| count >= wanted.get()) {
@@ -72,16 +81,19 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if let Some(wanted) = args.count.filter(|wanted| faulty == 0 && count < wanted.get()) {
         bail!("stopped after {count} of {}", Count(wanted.get(), "packet"));
     }
+    ensure!(count + faulty > 0, "stopped before any packet came, so nothing was checked");
     sum_up(&all.allow_all(&args.allow), count, faulty);
     Ok(Verdict::of(faulty == 0))
 }
 
 fn print(arrival: &Arrival<'_>, findings: &Report, address: &str, is_json: bool) -> Result<()> {
     if !is_json {
+        let is_a_loss = matches!(arrival.damage, Some(Damage::Dropped(_)));
+        let notation =
+            if is_a_loss { String::new() } else { format!("{}\n", show(&arrival.bytes)) };
         return report::coloured(format_args!(
-            "{}\n{}\n{findings:#}",
-            arrivals::heading(arrival),
-            show(&arrival.bytes)
+            "{}\n{notation}{findings:#}",
+            arrivals::heading(arrival)
         ));
     }
     let line = report::json::Versioned::new(arrivals::json(arrival, findings, address));

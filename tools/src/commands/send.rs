@@ -1,9 +1,6 @@
 //! `send`.
 
-use std::io::{self, Write};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream, UdpSocket};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use ose_ctosc::Packet;
@@ -12,11 +9,9 @@ use ose_ctosc::internal::slip_frame;
 use super::endpoint;
 use super::reading::{Source, Uses};
 use crate::files::label;
+use crate::input::live::Peer;
 use crate::input::{self, Form};
-use crate::report::{self, Count, GREEN, Verdict, YELLOW};
-
-/// How long a TCP peer may take to accept the connection, or more of the data.
-const PATIENCE: Duration = Duration::from_secs(10);
+use crate::report::{self, Count, GREEN, RED, Verdict};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -35,13 +30,8 @@ pub(super) struct Args {
     pub source: Source,
 }
 
-enum Peer {
-    Udp(UdpSocket, SocketAddr),
-    Tcp { stream: TcpStream, uses_slip: bool },
-}
-
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let address = endpoint::resolve(&args.address)?;
+    let addresses = endpoint::resolve(&args.address)?;
     let input = input::open(&args.file, &args.source.options())?;
     Uses::of(&input).ensure(&args.source.ports, args.source.framing)?;
     // A list of sized packets is how the notation writes several.
@@ -49,8 +39,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let input =
         if is_notation && args.source.framing.is_none() { input.cut_if_list() } else { input };
 
-    let mut peer =
-        Peer::open(address, args).with_context(|| format!("cannot connect to {address}"))?;
+    let peer = if args.tcp { Peer::tcp(&addresses) } else { Peer::udp(&addresses) };
+    let mut peer = peer.with_context(|| format!("cannot connect to {}", addresses[0]))?;
     let (mut sent, mut partial) = (0, 0);
     for arrival in input.into_packets() {
         let arrival = arrival?;
@@ -58,50 +48,27 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             partial += 1;
             continue;
         }
-        peer.send(&arrival.bytes)
-            .with_context(|| format!("cannot send packet {} to {address}", arrival.number))?;
+        let framed = match (args.tcp, args.slip) {
+            (false, _) => arrival.bytes,
+            (true, false) => Packet::raw(&arrival.bytes).sized().encode()?.into(),
+            (true, true) => slip_frame(&arrival.bytes).into(),
+        };
+        peer.send(&framed).with_context(|| {
+            format!("cannot send packet {} to {}", arrival.number, peer.address)
+        })?;
         sent += 1;
     }
     ensure!(sent > 0, "{} has no whole packet to send", label(&args.file));
+    let address = peer.address;
+    peer.close().with_context(|| format!("{address} did not take all that was sent"))?;
+    report::status(GREEN, "sent", format_args!("{} to {address}", Count(sent, "packet")));
     if partial > 0 {
+        let (partial, file) = (Count(partial, "packet"), label(&args.file));
         report::status(
-            YELLOW,
-            "warning:",
-            format_args!(
-                "left out {} that {} has only in part",
-                Count(partial, "packet"),
-                label(&args.file)
-            ),
+            RED,
+            "FAILED:",
+            format_args!("left out {partial} that {file} has only in part"),
         );
     }
-    report::status(GREEN, "sent", format_args!("{} to {address}", Count(sent, "packet")));
-    Ok(Verdict::Pass)
-}
-
-impl Peer {
-    fn open(address: SocketAddr, args: &Args) -> io::Result<Self> {
-        if args.tcp {
-            let stream = TcpStream::connect_timeout(&address, PATIENCE)?;
-            stream.set_write_timeout(Some(PATIENCE))?;
-            stream.set_nodelay(true)?;
-            return Ok(Self::Tcp { stream, uses_slip: args.slip });
-        }
-        let own = match address {
-            _ if address.ip().is_loopback() => address.ip(),
-            SocketAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-            SocketAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-        };
-        let socket = UdpSocket::bind((own, 0))?;
-        socket.set_broadcast(true)?;
-        Ok(Self::Udp(socket, address))
-    }
-
-    fn send(&mut self, packet: &[u8]) -> Result<()> {
-        match self {
-            Self::Udp(socket, address) => drop(socket.send_to(packet, *address)?),
-            Self::Tcp { stream, uses_slip: true } => stream.write_all(&slip_frame(packet))?,
-            Self::Tcp { stream, .. } => stream.write_all(&Packet::raw(packet).sized().encode()?)?,
-        }
-        Ok(())
-    }
+    Ok(Verdict::of(partial == 0))
 }

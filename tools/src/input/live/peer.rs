@@ -1,0 +1,121 @@
+//! The other end of a socket that packets are sent to.
+
+use std::io::{self, ErrorKind, Write};
+use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpStream, UdpSocket};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+use socket2::SockRef;
+
+/// How long a TCP peer may take to accept the connection, or more of the data.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// How long it may take to close its end, once it has been sent all.
+const CLOSING_TIME: Duration = Duration::from_secs(2);
+
+/// How long a host may take to say that nothing listens on a UDP port.
+const REFUSAL_TIME: Duration = Duration::from_millis(100);
+
+/// No datagram is longer, and macOS sends none that passes the socket's buffer, of 9,216 bytes at first.
+const SEND_BUFFER_LEN: usize = 1 << 16;
+
+pub(crate) struct Peer {
+    pub address: SocketAddr,
+    link: Link,
+}
+
+enum Link {
+    Udp {
+        socket: UdpSocket,
+        /// The name's other addresses, until the first datagram has shown which one listens.
+        untried: Vec<SocketAddr>,
+    },
+    Tcp {
+        stream: TcpStream,
+        /// Tells how the peer's own stream ended.
+        closed: Receiver<io::Result<u64>>,
+    },
+}
+
+/// The first of `addresses` on which `attempt` succeeds, or else the first failure.
+fn first_to_work<T>(
+    addresses: &[SocketAddr],
+    attempt: impl Fn(SocketAddr) -> io::Result<T>,
+) -> io::Result<(SocketAddr, T)> {
+    let mut failure = None;
+    for &address in addresses {
+        match attempt(address) {
+            Ok(result) => return Ok((address, result)),
+            Err(error) => failure = failure.or(Some(error)),
+        }
+    }
+    Err(failure.unwrap_or(ErrorKind::AddrNotAvailable.into()))
+}
+
+fn socket_for(address: SocketAddr) -> io::Result<UdpSocket> {
+    let own = match address {
+        _ if address.ip().is_loopback() => address.ip(),
+        SocketAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        SocketAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    let socket = UdpSocket::bind((own, 0))?;
+    socket.set_broadcast(true)?;
+    if SockRef::from(&socket).send_buffer_size()? < SEND_BUFFER_LEN {
+        SockRef::from(&socket).set_send_buffer_size(SEND_BUFFER_LEN)?;
+    }
+    Ok(socket)
+}
+
+/// Sends `packet`, and fails if the host says that nothing listens there. Only a socket that is
+/// connected is told so.
+fn try_on(address: SocketAddr, packet: &[u8]) -> io::Result<UdpSocket> {
+    let socket = socket_for(address)?;
+    socket.connect(address).and_then(|()| socket.send(packet))?;
+    socket.set_read_timeout(Some(REFUSAL_TIME))?;
+    match socket.recv(&mut [0]) {
+        Err(error) if !super::is_idleness(&error) => Err(error),
+        _ => Ok(socket),
+    }
+}
+
+impl Peer {
+    pub fn udp(addresses: &[SocketAddr]) -> io::Result<Self> {
+        let (address, socket) = first_to_work(addresses, socket_for)?;
+        let untried = if addresses.len() > 1 { addresses.into() } else { Vec::new() };
+        Ok(Self { address, link: Link::Udp { socket, untried } })
+    }
+
+    pub fn tcp(addresses: &[SocketAddr]) -> io::Result<Self> {
+        let (address, stream) =
+            first_to_work(addresses, |address| TcpStream::connect_timeout(&address, PATIENCE))?;
+        stream.set_write_timeout(Some(PATIENCE))?;
+        stream.set_nodelay(true)?;
+        // Closing with replies unread would reset the connection, and the peer would lose the tail.
+        let (mut replies, (ended, closed)) = (stream.try_clone()?, mpsc::channel());
+        thread::spawn(move || ended.send(io::copy(&mut replies, &mut io::sink())));
+        Ok(Self { address, link: Link::Tcp { stream, closed } })
+    }
+
+    /// A datagram, or the next bytes of the stream.
+    pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match &mut self.link {
+            Link::Tcp { stream, .. } => stream.write_all(bytes),
+            Link::Udp { socket, untried } if !untried.is_empty() => {
+                (self.address, *socket) =
+                    first_to_work(&std::mem::take(untried), |address| try_on(address, bytes))?;
+                Ok(())
+            }
+            Link::Udp { socket, .. } if socket.peer_addr().is_ok() => socket.send(bytes).map(drop),
+            Link::Udp { socket, .. } => socket.send_to(bytes, self.address).map(drop),
+        }
+    }
+
+    /// Fails if a TCP peer has reset the connection, as it does when it closes with bytes unread.
+    pub fn close(self) -> io::Result<()> {
+        let Link::Tcp { stream, closed } = self.link else { return Ok(()) };
+        let shut_down = stream.shutdown(Shutdown::Write);
+        closed.recv_timeout(CLOSING_TIME).unwrap_or(Ok(0))?;
+        stream.take_error()?.map_or(shut_down, Err)
+    }
+}
