@@ -82,8 +82,6 @@ pub use {
 pub mod internal {
     pub use crate::assert::assert_eq;
     #[cfg(all(feature = "transforms", unix))]
-    pub use crate::engine::corruption_alarm_len;
-    #[cfg(all(feature = "transforms", unix))]
     pub use crate::explore::{
         Batch, Campaign, Discovery, Ground, Progress, Screening, Target, plenty_of_space, screen,
         space_taken,

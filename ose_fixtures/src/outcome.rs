@@ -144,8 +144,8 @@ impl<T> Outcome<T> {
         self.expect(Expectation::Unchanged)
     }
 
-    /// Expects the call to abort, having printed `text` itself. `""` matches any abort but glibc's
-    /// on corrupt memory, which needs some of glibc's own text.
+    /// Expects the call to abort, having printed `text` itself. `""` matches any abort but the C library's
+    /// on corrupt memory, which needs some of that library's own text.
     pub fn expect_abort(self, text: &str) -> Self {
         self.expect(Expectation::Abort { text: text.into() })
     }

@@ -8,10 +8,8 @@ use std::mem::ManuallyDrop;
 use std::os::fd::BorrowedFd;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
-use nix::sys::signal::{SigHandler, Signal, raise, signal};
-use ose_fixtures::internal::{
-    Batch, Process, Run, Screening, Stage, corruption_alarm_len, run, screen,
-};
+use nix::sys::signal::{SigHandler, Signal, signal};
+use ose_fixtures::internal::{Batch, Process, Run, Screening, Stage, run, screen};
 
 use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Host, SetHook, Tracing};
@@ -120,16 +118,8 @@ impl Loaded {
             .ok_or("the library was built without it")?;
         // SAFETY: as in `host::perform`. An abort jumps over C's frames only.
         let returns = |bundle| unsafe { (self.catch_abort)(function, &Host::silent(bundle)) } != 0;
-        let call = |bundle: *mut u8| {
-            let has_returned = returns(bundle);
-            if !has_returned && corruption_alarm_len().is_some() {
-                // It is a crash, and this process is of no more use.
-                let _ = raise(Signal::SIGILL);
-            }
-            has_returned
-        };
         with_default_sigpipe(|| {
-            screen(batch, self.process(lifeline), &|bundle| call(bundle.as_mut_ptr()))
+            screen(batch, self.process(lifeline), &|bundle| returns(bundle.as_mut_ptr()))
         })
     }
 

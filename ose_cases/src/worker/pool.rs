@@ -21,7 +21,7 @@ use serde::de::DeserializeOwned;
 use super::SANITIZER_EXIT;
 use super::loaded::Loaded;
 use super::protocol::{Job, Load, Request, receive, send};
-use super::serve::USERS_PRELOAD;
+use super::serve::{PRELOAD, USERS_PRELOAD};
 use crate::build::{ANCHOR, Built, Library};
 use crate::limits::{LAST_WORDS_LEN, WORKER_PATIENCE};
 
@@ -177,12 +177,20 @@ fn environment(built: &Built) -> Vec<(&'static str, OsString)> {
         format!(":halt_on_error=1:abort_on_error=0:log_path=stderr:exitcode={SANITIZER_EXIT}");
     let mut environment = Vec::from(SANITIZER_OPTIONS.map(|name| after_users(name, &ours)));
     if !built.preload.is_empty() {
-        let users = env::var_os("LD_PRELOAD").unwrap_or_default();
-        let mut all = OsString::new();
-        built.preload.iter().for_each(|path| all.extend([path.as_os_str(), ":".as_ref()]));
-        all.push(&users);
-        environment.extend([("LD_PRELOAD", all), (USERS_PRELOAD, users)]);
+        // An empty entry would stop macOS's loader.
+        let users = env::var_os(PRELOAD).unwrap_or_default();
+        let all = built
+            .preload
+            .iter()
+            .map(|path| path.as_os_str())
+            .chain((!users.is_empty()).then_some(&*users));
+        environment.extend([
+            (PRELOAD, all.collect::<Vec<_>>().join(":".as_ref())),
+            (USERS_PRELOAD, users),
+        ]);
     }
+    // Without it, macOS's allocator says why it aborts only to a terminal.
+    environment.push(("MallocDebugReport", "stderr".into()));
     // With `%m`, each child adds its counts to one file.
     let profile =
         env::var_os("LLVM_PROFILE_FILE").unwrap_or_else(|| built.folder.join("%m.profraw").into());

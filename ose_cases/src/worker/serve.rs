@@ -11,7 +11,11 @@ use super::loaded::{Loaded, exit};
 use super::protocol::{Load, Request, receive, send};
 use crate::limits::WORKER_PATIENCE;
 
-/// Holds the user's own `LD_PRELOAD` while ours is in its place.
+/// Names the libraries that the loader puts before all others.
+pub(super) const PRELOAD: &str =
+    if cfg!(target_vendor = "apple") { "DYLD_INSERT_LIBRARIES" } else { "LD_PRELOAD" };
+
+/// Holds the user's own value of that while ours is in its place.
 pub(super) const USERS_PRELOAD: &str = "OSE_VERIFY_LD_PRELOAD";
 
 /// Makes this process a worker. Its standard input is a socket to the command that started it.
@@ -61,7 +65,7 @@ fn answer_requests() -> io::Result<()> {
 fn restore_preload() {
     if let Some(users) = std::env::var_os(USERS_PRELOAD) {
         // SAFETY: there is no other thread yet.
-        unsafe { std::env::set_var("LD_PRELOAD", users) };
+        unsafe { std::env::set_var(PRELOAD, users) };
     }
 }
 

@@ -14,8 +14,6 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 #[cfg(unix)]
-pub use self::fork::corruption_alarm_len;
-#[cfg(unix)]
 pub(crate) use self::fork::{Flush, Series, Slot, Stopped};
 pub use self::run::{Call, Run};
 pub(crate) use self::run::{Checkpoint, Stepping};

@@ -26,7 +26,7 @@ pub struct Run {
     /// The address of a bad access that was not near the call's memory.
     pub(crate) stray_address: Option<usize>,
     pub(crate) is_sanitizer_report: bool,
-    /// How much of the end of the output is glibc's alarm at corrupt memory, if it aborted so.
+    /// How much of the end of the output is the C library's alarm at corrupt memory, if it aborted so.
     pub(crate) alarm_len: Option<usize>,
     /// The memory after the last call's conditions, if it has any.
     pub(crate) after_conditions: Option<Memory>,
@@ -95,7 +95,7 @@ impl Run {
         self.alarm_len.is_some()
     }
 
-    /// What glibc said, if it stopped the run.
+    /// What the C library said, if it stopped the run.
     pub(crate) fn alarm(&self) -> Option<&str> {
         let start = self.output.len().saturating_sub(self.alarm_len?);
         Some(self.output.get(start..).unwrap_or_default())

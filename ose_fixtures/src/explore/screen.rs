@@ -114,7 +114,7 @@ pub fn screen(
                 before.clear();
                 before.extend_from_slice(blank.subject.memory.image());
                 if blank.refill.put(&mut before, &batch.stacks[stack.clone()]).is_err() {
-                    return Answer::Unfit.to_slot();
+                    return (Answer::Unfit.to_slot(), false);
                 }
                 let image = pages
                     .image(before.len(), if *guards_start { Flush::Start } else { Flush::End });
@@ -125,7 +125,7 @@ pub fn screen(
                 } else {
                     Answer::Harmed(Harm::Aborts.into())
                 };
-                answer.to_slot()
+                (answer.to_slot(), !has_returned)
             })
             .map_err(cannot)?;
         let last = if let Stopped::ByCall(harm) = stopped {

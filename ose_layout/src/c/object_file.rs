@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use object::read::elf::{Dyn, ElfFile, FileHeader};
+use object::read::macho::MachOFile64;
 use object::{Architecture, BinaryFormat, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use crate::Error;
@@ -76,7 +77,7 @@ impl ObjectFile {
             .collect())
     }
 
-    /// The shared libraries that a shared library needs. Only ELF's are known.
+    /// The names of the shared libraries that a shared library needs, with no folder.
     pub fn needed(&self) -> Result<Vec<String>, Error> {
         fn of<Elf: FileHeader>(file: &ElfFile<'_, Elf>) -> object::Result<Vec<String>> {
             let (endian, data, sections) = (file.endian(), file.data(), file.elf_section_table());
@@ -90,7 +91,18 @@ impl ObjectFile {
                 .map(|entry| Ok(String::from_utf8_lossy(entry.string(endian, strings)?).into()))
                 .collect()
         }
+        fn of_mach_o(file: &MachOFile64<'_>) -> object::Result<Vec<String>> {
+            let (mut commands, mut names) = (file.macho_load_commands()?, Vec::new());
+            while let Some(command) = commands.next()? {
+                let Some(library) = command.dylib()? else { continue };
+                let path =
+                    String::from_utf8_lossy(command.string(file.endian(), library.dylib.name)?);
+                names.extend(path.rsplit('/').next().map(String::from));
+            }
+            Ok(names)
+        }
         match self.parse()? {
+            object::File::MachO64(file) => of_mach_o(&file).map_err(unreadable),
             object::File::Elf32(file) => of(&file).map_err(unreadable),
             object::File::Elf64(file) => of(&file).map_err(unreadable),
             _ => Ok(Vec::new()),
@@ -121,4 +133,14 @@ impl ObjectFile {
             "#ifdef __cplusplus\nextern \"C\" {{\n#endif\n{source}\n#ifdef __cplusplus\n}}\n#endif\n"
         )
     }
+}
+
+#[test]
+fn a_mach_o_library_names_its_sanitizer() {
+    let path = b"@rpath/libclang_rt.asan_osx_dynamic.dylib\0\0\0\0\0\0\0";
+    let len = 24 + path.len() as u32;
+    // The header of a library for arm64, and one LC_LOAD_DYLIB.
+    let words = [0xfeed_facf, 0x0100_000c, 0, 6, 1, len, 0, 0, 0xc, len, 24, 0, 0, 0];
+    let file = ObjectFile::new([words.map(u32::to_le_bytes).as_flattened(), path].concat());
+    assert_eq!(file.needed().unwrap(), ["libclang_rt.asan_osx_dynamic.dylib"]);
 }

@@ -12,7 +12,7 @@ use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 use nix::unistd::{Pid, dup2_stderr, dup2_stdout, getpid, setpgid};
 
-use super::corruption::corruption_alarm_len;
+use super::corruption::glibc_alarm_len;
 use super::record::{Fault, Record};
 use crate::engine::Process;
 
@@ -112,7 +112,7 @@ pub(super) fn die_of(signal: c_int, fault: Option<Fault>) -> ! {
         let is_first = child.record.signal().is_none();
         child.record.note_signal(signal, fault);
         if is_first && signal == libc::SIGABRT {
-            corruption_alarm_len().inspect(|&len| child.record.note_alarm(len));
+            glibc_alarm_len().inspect(|&len| child.record.note_alarm(len));
             child.before_exit.inspect(|before_exit| before_exit());
         }
     }

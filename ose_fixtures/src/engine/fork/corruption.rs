@@ -1,4 +1,4 @@
-//! Whether an abort is glibc's alarm at corrupt memory, which is no assertion's doing.
+//! Whether an abort is the C library's alarm at corrupt memory, which is no assertion's doing.
 
 use std::ffi::{CStr, c_char, c_uint};
 use std::ptr;
@@ -40,11 +40,21 @@ pub(super) fn prepare() {
 }
 
 /// The length of the alarm that glibc has printed in this process, if it has.
-pub fn corruption_alarm_len() -> Option<usize> {
+pub(super) fn glibc_alarm_len() -> Option<usize> {
     // SAFETY: glibc's variable is null, or points to a size that a string follows.
     let message = unsafe {
         let message = *ptr::with_exposed_provenance::<*const AbortMessage>(*VARIABLE).as_ref()?;
         CStr::from_ptr(message.as_ref().map(|_| &raw const (*message).text)?).to_bytes()
     };
     STARTS.iter().any(|start| message.starts_with(start.as_bytes())).then_some(message.len())
+}
+
+/// How much of the end of `output` is such an alarm by macOS's allocator, which keeps no copy. Each
+/// of its lines is `PROGRAM(PID,THREAD) malloc: …`.
+pub(super) fn printed_alarm_len(output: &str) -> Option<usize> {
+    let is_its_own = |line: &&str| line.contains(") malloc: ") || line.contains("malloc: *** ");
+    let lines = output.split_inclusive('\n').rev().take_while(is_its_own);
+    // It also says such things as "nano zone abandoned", and goes on.
+    let is_alarm = lines.clone().next()?.contains("malloc: *** ");
+    is_alarm.then(|| lines.map(str::len).sum())
 }

@@ -17,7 +17,6 @@ use std::os::fd::AsFd;
 
 pub(crate) use self::arena::Flush;
 use self::arena::{Arena, Parts, Shared};
-pub use self::corruption::corruption_alarm_len;
 pub(crate) use self::series::{Series, Slot, Stopped};
 use self::spawn::{Ended, LastWords};
 use super::journal::{Journal, Notes};
@@ -136,12 +135,9 @@ fn run_once(
     if let Ending::Panicked(message) = &mut run.ending {
         *message = String::from_utf8_lossy(&run.results.pop().unwrap_or_default()).into_owned();
     }
-    Ok(Run {
-        last_call_output: earlier.len(),
-        output: earlier + &later,
-        stray_address,
-        is_sanitizer_report,
-        alarm_len,
-        ..run
-    })
+    let (last_call_output, output) = (earlier.len(), earlier + &later);
+    let printed_alarm =
+        || corruption::printed_alarm_len(&output).filter(|_| run.ending == Ending::Aborted);
+    let alarm_len = alarm_len.or_else(printed_alarm);
+    Ok(Run { last_call_output, output, stray_address, is_sanitizer_report, alarm_len, ..run })
 }

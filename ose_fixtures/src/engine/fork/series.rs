@@ -1,8 +1,7 @@
 //! Many calls in one child, each over an image of its own between the same guards.
 
 use std::ffi::{c_int, c_void};
-use std::fs::File;
-use std::io;
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::ops::Range;
 use std::os::fd::AsFd;
 use std::sync::atomic::Ordering::SeqCst;
@@ -10,12 +9,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
 
 use nix::errno::Errno;
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::libc;
 use nix::sys::signal::Signal;
 
 use super::arena::{Arena, Flush, Parts, Shared};
 use super::spawn::{self, LastWords};
-use super::{child, wait};
+use super::{child, corruption, wait};
 use crate::ending::Ending;
 use crate::engine::Process;
 use crate::harm::Harm;
@@ -63,6 +63,34 @@ impl<'a> Pages<'a> {
     }
 }
 
+/// Takes what the calls print, of which only an allocator's alarm matters. No call waits for it: once
+/// it is full, the rest is lost.
+struct Sink(PipeReader, PipeWriter);
+
+/// After so many calls the sink is emptied, even if none has aborted.
+const CALLS_TO_A_DRAIN: usize = 32;
+
+impl Sink {
+    fn new() -> io::Result<Self> {
+        let (reader, writer) = io::pipe()?;
+        for end in [reader.as_fd(), writer.as_fd()] {
+            fcntl(end, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
+        }
+        Ok(Self(reader, writer))
+    }
+
+    fn drain(&self) -> Vec<u8> {
+        let mut printed = Vec::new();
+        // It ends in an error when the pipe is empty. A process that a call has started may never let it be.
+        let _ = (&self.0).take(1 << 20).read_to_end(&mut printed);
+        printed
+    }
+
+    fn ends_in_an_alarm(&self) -> bool {
+        corruption::printed_alarm_len(&String::from_utf8_lossy(&self.drain())).is_some()
+    }
+}
+
 /// Set before each call, and cleared by each tick of the timer.
 static HAS_MOVED_ON: AtomicBool = AtomicBool::new(false);
 
@@ -72,18 +100,17 @@ impl Series {
     }
 
     /// Makes the calls `indexes` in one new child, and gives the answers of those that returned.
-    /// What they print is discarded.
+    /// `call` also says whether it has caught an abort.
     pub fn run(
         &mut self,
         indexes: Range<usize>,
         process: Process<'_>,
-        mut call: impl FnMut(usize, Pages<'_>) -> Slot,
+        mut call: impl FnMut(usize, Pages<'_>) -> (Slot, bool),
     ) -> io::Result<(Vec<Slot>, Stopped)> {
         let Parts { record, header, .. } = self.0.parts();
         record.clear();
         header.done.store(0, SeqCst);
-        let (nowhere, timeout) =
-            (File::options().write(true).open("/dev/null")?, SERIES_SLICE + SLEEP_LIMIT);
+        let (sink, timeout) = (Sink::new()?, SERIES_SLICE + SLEEP_LIMIT);
 
         let child = spawn::start(
             &mut self.0,
@@ -91,15 +118,24 @@ impl Series {
             timeout,
             |Parts { header, spare, mut pages, .. }| {
                 let (_, pages) = pages.remove(0);
-                child::print_to(nowhere.as_fd())?;
+                child::print_to(sink.1.as_fd())?;
                 start_hang_timer()?;
                 let started = Instant::now();
                 let calls = || {
                     for (index, answer) in indexes.zip(spare.as_chunks_mut().0) {
                         HAS_MOVED_ON.store(true, SeqCst);
-                        let word = call(index, Pages { bytes: pages, progress: header });
+                        let (word, has_aborted) =
+                            call(index, Pages { bytes: pages, progress: header });
                         if child::is_a_copy() {
                             return;
+                        }
+                        if has_aborted
+                            && (corruption::glibc_alarm_len().is_some() || sink.ends_in_an_alarm())
+                        {
+                            // It is a crash, and this process is of no more use.
+                            child::die_of(libc::SIGILL, None);
+                        } else if index % CALLS_TO_A_DRAIN == 0 {
+                            sink.drain();
                         }
                         *answer = word;
                         header.done.fetch_add(1, SeqCst);
@@ -122,7 +158,9 @@ impl Series {
         let ended = last_words.explain(status, access, process);
         let harm = match ended.ending {
             Ending::Signalled(libc::SIGPROF) => Some(Harm::Hangs),
-            _ if ended.alarm_len.is_some() => Some(Harm::Crashes),
+            Ending::Aborted if ended.alarm_len.is_some() || sink.ends_in_an_alarm() => {
+                Some(Harm::Crashes)
+            }
             ending => Harm::of(&ending, ended.is_sanitizer_report),
         };
         Ok((answers, harm.map_or(Stopped::ByItself, Stopped::ByCall)))
