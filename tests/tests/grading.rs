@@ -151,7 +151,7 @@ fn a_run_that_was_given_up_does_not_pass() {
     let mut trials = grade_decoder(decode).trials().to_vec();
     let last = trials.pop().unwrap();
     trials.push(Trial::new(last.job, last.vector, Answer::NotAsked));
-    let grade = Grade::new(trials);
+    let grade = Grade::new(trials, None);
     assert!(!grade.is_ok());
     assert!(grade.to_string().contains("given up after repeated hangs, with 1 request left"));
 }
