@@ -27,6 +27,8 @@ impl Project {
             .chain(pinned.map(|path| pins::file_of(&path)))
             .collect();
 
+        // Another `regen` may give an output a new identity meanwhile, so its name counts too.
+        let names: HashSet<_> = outputs.iter().flat_map(|path| files::resolve(path)).collect();
         let folders: BTreeSet<_> = outputs.iter().map(|path| folder_of(path)).collect();
         // A folder that cannot be listed has been reported through its outputs.
         let neighbours = folders
@@ -38,6 +40,7 @@ impl Project {
         for path in neighbours.collect::<BTreeSet<_>>() {
             let is_text = matches!(Format::of(&path), Some(Format::C | Format::Rust));
             if is_text
+                && !files::resolve(&path).is_ok_and(|name| names.contains(&name))
                 && seen.insert(identity(&path))
                 && Mark::of_file(&path).is_some_and(|mark| mark.is_fixture)
             {
