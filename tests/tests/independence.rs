@@ -7,18 +7,19 @@ use std::process::Command;
 
 use proc_macro2::{TokenStream, TokenTree};
 
-const CRATES: [&str; 7] = [
-    "ose_layout",
-    "ose_ctosc",
-    "ose_ctosc_macros",
-    "ose_validate",
-    "ose_fixtures",
-    "ose_cases",
-    "tools",
-];
-
 fn source_folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name).join("src")
+}
+
+/// Those of the product's crates, at the top level and in `internal`.
+fn source_folders() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let entries =
+        [root.join("internal"), root].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    entries
+        .map(|entry| entry.unwrap().path().join("src"))
+        .filter(|folder| folder.join("lib.rs").exists())
+        .collect()
 }
 
 fn rust_files(path: &Path) -> Vec<PathBuf> {
@@ -124,7 +125,9 @@ fn nothing_above_the_writer_writes_osc() {
     let writes = |name| words_in(&source_folder(name)).contains("to_be_bytes");
     assert!(writes("ose_ctosc"));
     assert_eq!(
-        Vec::from_iter(["ose_fixtures", "ose_cases"].into_iter().filter(|name| writes(name))),
+        Vec::from_iter(
+            ["ose_fixtures", "internal/ose_cases"].into_iter().filter(|name| writes(name))
+        ),
         [""; 0]
     );
 }
@@ -169,7 +172,7 @@ fn modules_used(folder: &Path, module: &Path) -> BTreeSet<String> {
 
 #[test]
 fn the_folders_of_a_crate_form_no_cycle() {
-    for folder in CRATES.map(source_folder) {
+    for folder in source_folders() {
         let subfolders = fs::read_dir(&folder)
             .unwrap()
             .map(|entry| entry.unwrap().path())
