@@ -1,8 +1,9 @@
 //! What a layout implies about each header macro.
 
+use ose_c::{Basis, Identifier, Value};
+
 use crate::Layout;
-use crate::constant::{Basis, Value};
-use crate::declaration::{Address, Identifier, Register};
+use crate::declaration::{Address, Register};
 
 /// The smallest kind of image that a macro bears on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,7 +72,6 @@ impl Claims<'_> {
 
 impl Layout {
     /// Sizes come before the offsets that follow from them, so a cause is reported first.
-    #[doc(hidden)]
     pub fn claims(&self) -> Vec<Claim> {
         let context = &self.declaration().context;
         let mut claims = Claims { layout: self, list: Vec::new(), scope: Scope::Context };

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use ose_c::Identifier;
 use serde::{Deserialize, Serialize};
 
 /// The contents of a layout file.
@@ -125,37 +126,6 @@ impl Declaration {
     /// The registers that a VM has, in order.
     pub fn registers(&self) -> impl Iterator<Item = &Register> {
         self.vm.registers.iter().filter(|register| register.present)
-    }
-}
-
-/// A name that is safe to write into C or Rust.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
-#[serde(try_from = "String")]
-pub struct Identifier(String);
-
-impl Identifier {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl TryFrom<String> for Identifier {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        let starts_well =
-            name.trim_start_matches('_').starts_with(|c: char| c.is_ascii_alphabetic());
-        if starts_well && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-            Ok(Self(name))
-        } else {
-            Err(format!("{name:?} is not an identifier: use a letter, then letters, digits and _"))
-        }
-    }
-}
-
-impl fmt::Display for Identifier {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
     }
 }
 

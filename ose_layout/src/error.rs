@@ -15,7 +15,7 @@ impl Error {
         Self(Cause::Message(message.into()))
     }
 
-    #[doc(hidden)]
+    /// Where the headers differ from the nearest layout, if that is the cause.
     pub fn mismatch(&self) -> Option<&Mismatch> {
         match &self.0 {
             Cause::Mismatch(mismatch) => Some(mismatch),
@@ -27,6 +27,13 @@ impl Error {
 impl From<Mismatch> for Error {
     fn from(mismatch: Mismatch) -> Self {
         Self(Cause::Mismatch(mismatch))
+    }
+}
+
+#[cfg(feature = "headers")]
+impl From<ose_c::Error> for Error {
+    fn from(error: ose_c::Error) -> Self {
+        Self::new(error.to_string())
     }
 }
 

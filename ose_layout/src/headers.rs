@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::c::{Compiler, Wanted};
-use crate::constant::{Constant, Constants, Value};
+use ose_c::{Compiler, Constant, Constants, Value, Wanted};
+
 use crate::select::select;
 use crate::{Error, Layout};
 
@@ -80,12 +80,13 @@ impl Layout {
     }
 }
 
-#[doc(hidden)]
 impl Headers {
+    /// The folder that has them.
     pub fn dir(&self) -> &Path {
         &self.dir
     }
 
+    /// The compiler's flags for them: `-I` for each folder and `-D` for each define.
     pub fn flags(&self) -> Vec<OsString> {
         // Joined to their flags, so that no value can be taken for an option.
         let includes = self.search_path().map(|dir| {

@@ -6,10 +6,10 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
+use ose_c::{Basis, Identifier};
 use serde::Deserialize;
 
-use crate::constant::Basis;
-use crate::declaration::{Declaration, Field, Identifier, Register, Role};
+use crate::declaration::{Declaration, Field, Register, Role};
 use crate::limits::MAX_FILE_LEN;
 use crate::{Error, soundness};
 
@@ -107,16 +107,18 @@ impl Layout {
     }
 }
 
-#[doc(hidden)]
 impl Layout {
+    /// The built-in layouts, the oldest first.
     pub fn builtins() -> &'static [Self] {
         &*BUILTINS
     }
 
+    /// What its file says, with any sizes that headers gave.
     pub fn declaration(&self) -> &Declaration {
         &self.declaration
     }
 
+    /// The fields of a context, in order.
     pub fn fields(&self) -> &[Field] {
         &self.declaration.context.fields
     }

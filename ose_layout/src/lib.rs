@@ -9,11 +9,8 @@
 
 #![forbid(unsafe_code)]
 
-#[cfg(feature = "headers")]
-mod c;
-mod claims;
-mod constant;
-mod declaration;
+pub mod claims;
+pub mod declaration;
 mod error;
 #[cfg(feature = "headers")]
 mod headers;
@@ -28,14 +25,4 @@ pub use error::Error;
 #[cfg(feature = "headers")]
 pub use headers::Headers;
 pub use layout::Layout;
-
-/// Shared with the other ose-verify crates. Not public API: any release may change it.
-#[doc(hidden)]
-pub mod internal {
-    #[cfg(feature = "headers")]
-    pub use crate::c::{Compiler, ObjectFile, StringLiteral, Token, Tokens, Wanted, skip_blanks};
-    pub use crate::claims::{Claim, Scope};
-    pub use crate::constant::{Basis, Constant, Value};
-    pub use crate::declaration::{Declaration, Field, Identifier, Register, Role, Tag};
-    pub use crate::mismatch::Mismatch;
-}
+pub use mismatch::{Disagreement, Mismatch};

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use ose_c::{Identifier, Value};
+
 use crate::Layout;
-use crate::constant::Value;
-use crate::declaration::Identifier;
 
 /// Headers that agree with none of the layouts tried.
 #[derive(Clone, Debug)]

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::constant::{Basis, Constant, Constants, Value};
-use crate::declaration::{Address, Declaration, Identifier};
+use ose_c::{Basis, Constant, Constants, Identifier, Value};
+
+use crate::declaration::{Address, Declaration};
 use crate::mismatch::{Disagreement, Mismatch};
 use crate::{Error, Layout, soundness};
 

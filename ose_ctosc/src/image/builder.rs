@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ose_layout::Layout;
-use ose_layout::internal::Register;
+use ose_layout::declaration::Register;
 
 use super::writer::Writer;
 use crate::limits::MAX_PACKET_LEN;

@@ -1,7 +1,7 @@
 //! Appends the parts of an image, and measures what it wrote.
 
 use ose_layout::Layout;
-use ose_layout::internal::{Role, Tag};
+use ose_layout::declaration::{Role, Tag};
 
 use crate::limits::MAX_PACKET_LEN;
 use crate::{Bundle, Error, Message};

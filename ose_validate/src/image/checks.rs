@@ -4,8 +4,9 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use core::ops::Range;
 
+use ose_c::Identifier;
 use ose_layout::Layout;
-use ose_layout::internal::{Field, Identifier, Role};
+use ose_layout::declaration::{Field, Role};
 
 use super::context::{Context, Part, Slot};
 use super::shape::{Head, Shape};

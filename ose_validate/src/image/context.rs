@@ -3,7 +3,8 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
-use ose_layout::internal::{Identifier, Role};
+use ose_c::Identifier;
+use ose_layout::declaration::Role;
 
 /// Where the parts of one context lie in its image.
 #[derive(Clone, Debug)]

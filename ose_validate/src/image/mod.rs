@@ -81,7 +81,7 @@ impl<'a> Image<'a> {
 
     /// A context's status word, if the layout has one.
     pub fn status_of(&self, context: &Context) -> Option<i32> {
-        context.slot(ose_layout::internal::Role::Status).map(|slot| slot.value)
+        context.slot(ose_layout::declaration::Role::Status).map(|slot| slot.value)
     }
 
     /// The contexts directly inside `parent`'s bundle.

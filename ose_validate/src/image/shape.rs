@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use ose_layout::Layout;
-use ose_layout::internal::{Role, Tag};
+use ose_layout::declaration::{Role, Tag};
 
 use super::context::Slot;
 use crate::Dialect;

@@ -5,7 +5,7 @@ use alloc::string::ToString;
 use alloc::vec::Vec;
 
 use ose_layout::Layout;
-use ose_layout::internal::Register;
+use ose_layout::declaration::Register;
 
 use super::checks::source;
 use super::{Context, Image, Part};

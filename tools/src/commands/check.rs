@@ -1,8 +1,8 @@
 //! `check`.
 
 use anyhow::Result;
+use ose_c::Basis;
 use ose_layout::Layout;
-use ose_layout::internal::Basis;
 
 use super::options::Judging;
 use crate::project::{Audit, LayoutChoice, LayoutOptions, Project};

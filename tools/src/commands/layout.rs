@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use ose_c::{Basis, Value};
 use ose_layout::Layout;
-use ose_layout::internal::{Basis, Claim, Role, Tag, Value};
+use ose_layout::claims::Claim;
+use ose_layout::declaration::{Role, Tag};
 use serde::Serialize;
 use serde_json::json;
 
@@ -49,7 +51,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 }
 
 fn rows(layout: &Layout) -> Vec<Row> {
-    let row = |(index, field): (usize, &ose_layout::internal::Field)| {
+    let row = |(index, field): (usize, &ose_layout::declaration::Field)| {
         let from_bundle = (field.role != Role::FreeSpace).then(|| layout.field_offset(index));
         Row {
             name: field.name.clone(),

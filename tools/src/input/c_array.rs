@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use ose_layout::internal::{Compiler, Identifier, ObjectFile, StringLiteral};
+use ose_c::{Compiler, Identifier, ObjectFile, StringLiteral};
 
 use crate::files;
 use crate::limits::MAX_INPUT_LEN;

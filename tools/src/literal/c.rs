@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use ose_layout::internal::{Basis, Claim, StringLiteral, Value};
+use ose_c::{Basis, StringLiteral, Value};
+use ose_layout::claims::Claim;
 use ose_validate::internal::{Kind, Region};
 
 use super::c_text::{Char, Comment};

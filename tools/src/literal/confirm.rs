@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use ose_layout::internal::Compiler;
+use ose_c::Compiler;
 
 use super::{Constant, Literal};
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use ose_layout::internal::skip_blanks;
+use ose_c::skip_blanks;
 
 use crate::files;
 use crate::limits::MARK_SEARCH_LEN;

@@ -16,8 +16,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use clap::ValueEnum;
+use ose_c::{Basis, Value};
 use ose_layout::Layout;
-use ose_layout::internal::{Basis, Claim, Scope, Value};
+use ose_layout::claims::{Claim, Scope};
 use ose_validate::internal::{Image, Kind, Part, Region, packet_regions};
 
 pub(crate) use self::mark::Mark;

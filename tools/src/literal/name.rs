@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use ose_layout::internal::Identifier;
+use ose_c::Identifier;
 use serde::Deserialize;
 
 /// The keywords of C23 and C++20. Rust gets the name in upper case, where it has none.

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use ose_layout::internal::Compiler;
+use ose_c::Compiler;
 use ose_layout::{Headers, Layout};
 use ose_validate::Rule;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use ose_c::Identifier;
 use ose_fixtures::internal::rule_ids;
-use ose_layout::internal::Identifier;
 use ose_validate::Rule;
 use ose_validate::internal::Kind;
 use serde::Deserialize;

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use ose_layout::internal::{Basis, Value};
+use ose_c::{Basis, Value};
 use ose_validate::internal::Image;
 use ose_validate::{Finding, Report, Rule};
 

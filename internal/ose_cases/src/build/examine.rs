@@ -8,8 +8,8 @@ use std::ffi::OsString;
 use std::fmt::Write;
 
 use anyhow::{Result, ensure};
+use ose_c::Compiler;
 use ose_fixtures::internal::Problem;
-use ose_layout::internal::Compiler;
 
 use super::glue::{Glue, OURS};
 use crate::plan::{Doubt, Examination, Expand, Plan, Question};

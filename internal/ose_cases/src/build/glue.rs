@@ -4,7 +4,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_layout::internal::StringLiteral;
+use ose_c::StringLiteral;
 
 use crate::plan::{Action, CType, CallPlan, Plan};
 use crate::syntax::{Code, OfResult, Return};

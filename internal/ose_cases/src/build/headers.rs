@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
-use ose_layout::internal::{
-    Basis, Compiler, Constant, Identifier, ObjectFile, Token, Tokens, Value, Wanted,
-};
+use ose_c::{Basis, Compiler, Constant, Identifier, ObjectFile, Token, Tokens, Value, Wanted};
 
 use crate::plan::Plan;
 use crate::syntax::{CName, CaseFile, Code, Mistake};

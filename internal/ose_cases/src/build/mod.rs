@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use nix::errno::Errno;
 use nix::fcntl::{Flock, FlockArg};
+use ose_c::{Compiler, ObjectFile};
 use ose_layout::Layout;
-use ose_layout::internal::{Compiler, ObjectFile};
 
 pub(crate) use self::examine::idle_code;
 pub(crate) use self::glue::{Glue, TABLE};

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use ose_layout::internal::Compiler;
+use ose_c::Compiler;
 
 use super::toolchain::Toolchain;
 

@@ -1,6 +1,6 @@
 //! The C that every build has besides the library and the cases.
 
-use ose_layout::internal::ObjectFile;
+use ose_c::ObjectFile;
 
 /// A function whose address, beside the one in the library's file, tells where the library lies.
 pub(crate) const ANCHOR: &str = "ose_verify_anchor";

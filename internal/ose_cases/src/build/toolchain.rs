@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use ose_layout::internal::{Compiler, ObjectFile};
+use ose_c::{Compiler, ObjectFile};
 
 use super::objects::digest;
 use crate::limits::LONGEST_READ;

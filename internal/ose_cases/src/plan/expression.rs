@@ -1,7 +1,7 @@
 //! Cuts a little C into pieces, so that the compiler can be asked about each.
 
-use ose_layout::internal::Token::{Punct, Word};
-use ose_layout::internal::{Token, Tokens};
+use ose_c::Token::{Punct, Word};
+use ose_c::{Token, Tokens};
 
 /// Parentheses nest no deeper in any C that a person writes.
 const MAX_DEPTH: usize = 64;

@@ -1,8 +1,8 @@
 //! What the C compiler is asked about a case's C, to learn whether it checks anything.
 
+use ose_c::Token::Punct;
+use ose_c::Tokens;
 use ose_fixtures::internal::Problem;
-use ose_layout::internal::Token::Punct;
-use ose_layout::internal::Tokens;
 
 use super::expression::{discarded, is_one_call, split_value, truth_values, unwrapped};
 use super::{Action, CallPlan, Plan};

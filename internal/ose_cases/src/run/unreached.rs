@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 
 use anyhow::Result;
-use ose_layout::internal::ObjectFile;
+use ose_c::ObjectFile;
 
 use super::Runner;
 

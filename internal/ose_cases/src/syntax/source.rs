@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ose_layout::internal::Tokens;
+use ose_c::Tokens;
 
 /// A case file's text, with LF line ends and no byte order mark.
 #[derive(Debug, Default)]

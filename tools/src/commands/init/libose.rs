@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use ose_c::Tokens;
 use ose_layout::Layout;
-use ose_layout::internal::Tokens;
 
 use super::Proposal;
 use super::folders::{files_in, includes, key, relative};

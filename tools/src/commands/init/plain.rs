@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use ose_layout::internal::{Token, Tokens};
+use ose_c::{Token, Tokens};
 
 use super::Proposal;
 use super::folders::{files_in, folders_under, includes, key, relative};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
-use ose_layout::internal::{StringLiteral, Token, Value};
+use ose_c::{StringLiteral, Token, Value};
 
 use super::tokens::{Reader, int};
 use super::{Contents, grow};

@@ -10,7 +10,7 @@ mod tokens;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use ose_layout::internal::Value;
+use ose_c::Value;
 
 use super::Format;
 use crate::limits::MAX_INPUT_LEN;

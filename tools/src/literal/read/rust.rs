@@ -1,8 +1,8 @@
 //! The grammar of the Rust literal. `syn` reads it, so its comments end where rustc's do.
 
 use anyhow::{Result, anyhow, ensure};
+use ose_c::Value;
 use ose_ctosc::internal::check_depth;
-use ose_layout::internal::Value;
 use proc_macro2::{Ident, Literal, Spacing, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{LitByteStr, Token, braced, bracketed, parenthesized};

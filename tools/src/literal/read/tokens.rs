@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use anyhow::{Error, Result, anyhow};
-use ose_layout::internal::{Token, Tokens};
+use ose_c::{Token, Tokens};
 
 pub(super) struct Reader<'t> {
     text: &'t str,

@@ -186,7 +186,7 @@ impl Grammar<'_> {
 pub(super) fn c_name(tokens: &mut Cursor, expected: &str) -> Parsed<CName> {
     let span = tokens.span();
     let text = tokens.word().map_or_else(|| tokens.string(expected), Ok)?;
-    match ose_layout::internal::Identifier::try_from(text.clone()) {
+    match ose_c::Identifier::try_from(text.clone()) {
         Ok(_) => Ok(CName { text, range: place_of(span).bytes }),
         Err(why) => Err(SyntaxError::new(span, why)),
     }

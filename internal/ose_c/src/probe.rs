@@ -3,10 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::CStr;
 
-use super::{Compiler, ObjectFile, Token, Tokens};
-use crate::Error;
 use crate::constant::{Basis, Constant, Constants, Value};
-use crate::declaration::Identifier;
+use crate::{Compiler, Error, Identifier, ObjectFile, Token, Tokens};
 
 /// Starts each of our symbols, and is one itself, which proves that the object file can be read.
 const PREFIX: &str = "ose_verify_probe_";
@@ -57,7 +55,7 @@ impl Compiler {
 
         let data = object.data()?;
         let unreadable = || {
-            Error::new(format!(
+            Error::Unusable(format!(
                 "the C compiler `{}` wrote an object file without the constants of {subject}; \
                  use one that keeps what is marked `used`, and writes ELF, Mach-O or COFF",
                 self.program.display()
@@ -105,7 +103,7 @@ impl Compiler {
         let declared: Vec<_> = wanted.iter().zip(&mut parts).filter_map(classify).collect();
         if text.matches(PREFIX).count() < wanted.len() {
             let program = self.program.display();
-            return Err(Error::new(format!(
+            return Err(Error::Unusable(format!(
                 "the C compiler `{program}` did not preprocess {subject}"
             )));
         }

@@ -6,8 +6,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
-use super::ObjectFile;
-use crate::Error;
+use crate::{Error, ObjectFile};
 
 /// A compiler that takes GCC's flags, with the arguments that every call gets.
 #[derive(Clone, Debug)]
@@ -23,8 +22,8 @@ impl Compiler {
     pub fn from_env() -> Result<Self, Error> {
         let cc = env::var_os("CC").unwrap_or_default();
         let cc = cc.to_string_lossy();
-        let words =
-            shlex::split(&cc).ok_or_else(|| Error::new(format!("$CC has an open quote: {cc}")))?;
+        let words = shlex::split(&cc)
+            .ok_or_else(|| Error::Unusable(format!("$CC has an open quote: {cc}")))?;
         let mut words = words.into_iter().map(OsString::from);
         Ok(Self { program: words.next().unwrap_or_else(|| "cc".into()), args: words.collect() })
     }
@@ -48,20 +47,20 @@ impl Compiler {
         if output.status.success() {
             return Ok(output);
         }
-        let diagnostics = String::from_utf8_lossy(&output.stderr);
-        let message =
-            format!("cannot compile {subject} (`{program}`, {}):\n{diagnostics}", output.status);
-        Err(Error::new(message.trim_end()))
+        Err(Error::Refused {
+            what: format!("{subject} (`{program}`, {})", output.status),
+            diagnostics: String::from_utf8_lossy(&output.stderr).into_owned(),
+        })
     }
 
     fn start_and_wait(&self) -> Result<Output, Error> {
         let program = self.program.display();
         let output = Command::new(&self.program).args(&self.args).stdin(Stdio::null()).output();
         output.map_err(|error| match error.kind() {
-            ErrorKind::NotFound => Error::new(format!(
+            ErrorKind::NotFound => Error::Unusable(format!(
                 "the C compiler `{program}` was not found; install one, or name it in $CC"
             )),
-            _ => Error::new(format!("cannot run the C compiler `{program}`: {error}")),
+            _ => Error::Unusable(format!("cannot run the C compiler `{program}`: {error}")),
         })
     }
 
@@ -98,7 +97,7 @@ impl Compiler {
 
     fn written(&self, output: &Path) -> Result<Vec<u8>, Error> {
         fs::read(output).map_err(|error| {
-            Error::new(format!(
+            Error::Unusable(format!(
                 "the C compiler `{}` wrote no output: {error}",
                 self.program.display()
             ))
@@ -112,8 +111,9 @@ fn with_file<T>(
     subject: &str,
     work: impl FnOnce(&Path) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let scratch =
-        |error| Error::new(format!("cannot use a temporary folder to compile {subject}: {error}"));
+    let scratch = |error| {
+        Error::Unusable(format!("cannot use a temporary folder to compile {subject}: {error}"))
+    };
     let dir = tempfile::tempdir().map_err(scratch)?;
     let input = dir.path().join("probe.c");
     fs::write(&input, source).map_err(scratch)?;

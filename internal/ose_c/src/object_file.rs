@@ -15,7 +15,7 @@ pub struct ObjectFile {
 }
 
 fn unreadable(error: object::Error) -> Error {
-    Error::new(format!("cannot read the C compiler's object file: {error}"))
+    Error::Unusable(format!("cannot read the C compiler's object file: {error}"))
 }
 
 /// The symbols of `file`, each with its name in the source.

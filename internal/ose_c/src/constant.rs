@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::declaration::Identifier;
+use crate::Identifier;
 
 /// The constants that a set of headers declares, among those that were asked for.
 pub type Constants = BTreeMap<Identifier, Constant>;

@@ -1,0 +1,35 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A name that is safe to write into C or Rust.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
+#[serde(try_from = "String")]
+pub struct Identifier(String);
+
+impl Identifier {
+    /// Its text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for Identifier {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let starts_well =
+            name.trim_start_matches('_').starts_with(|c: char| c.is_ascii_alphabetic());
+        if starts_well && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            Ok(Self(name))
+        } else {
+            Err(format!("{name:?} is not an identifier: use a letter, then letters, digits and _"))
+        }
+    }
+}
+
+impl fmt::Display for Identifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

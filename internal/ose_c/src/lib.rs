@@ -1,0 +1,23 @@
+//! Asks the system's C compiler, so that nothing else has to understand C.
+//!
+//! A value is read from an object file. Nothing is linked or run for it, so a cross compiler serves
+//! too, and no code of the library under test has a say.
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "compiler")]
+mod compiler;
+mod constant;
+#[cfg(feature = "compiler")]
+mod error;
+mod identifier;
+#[cfg(feature = "compiler")]
+mod object_file;
+#[cfg(feature = "compiler")]
+mod probe;
+mod text;
+
+pub use constant::{Basis, Constant, Constants, Value};
+pub use identifier::Identifier;
+pub use text::{StringLiteral, Token, Tokens, skip_blanks};
+#[cfg(feature = "compiler")]
+pub use {compiler::Compiler, error::Error, object_file::ObjectFile, probe::Wanted};
