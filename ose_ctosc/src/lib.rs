@@ -12,23 +12,26 @@
 //! # Ok::<(), ose_ctosc::Error>(())
 //! ```
 
+//!
+//! A test needs only the items at the top and `strategy`. The other modules are what the macro and
+//! the command are built from, and may change with them.
 #![forbid(unsafe_code)]
 
 mod error;
 #[cfg(feature = "generate")]
-mod generate;
+pub mod generate;
 #[cfg(feature = "images")]
-mod image;
-mod limits;
+pub mod image;
+pub mod limits;
 #[cfg(any(feature = "tokens", feature = "generate"))]
-mod names;
+pub mod names;
 #[cfg(feature = "tokens")]
-mod notation;
-mod slip;
+pub mod notation;
+pub mod slip;
 #[cfg(feature = "proptest")]
 pub mod strategy;
-mod tree;
-mod variants;
+pub mod tree;
+pub mod variants;
 
 pub use error::Error;
 #[cfg(feature = "images")]
@@ -68,29 +71,4 @@ impl std::str::FromStr for Packet {
             }
         })
     }
-}
-
-/// Shared with the other ose-verify crates. Not public API: any release may change it.
-#[doc(hidden)]
-pub mod internal {
-    #[cfg(feature = "generate")]
-    pub use crate::generate::{Generator, distinct_bytes, distinct_text, smaller};
-    #[cfg(feature = "images")]
-    pub use crate::image::{DEFAULT_FREE_SPACE, Refill, RefillError};
-    pub use crate::limits::{MAX_NOTATION_LEN, MAX_PACKET_LEN};
-    #[cfg(any(feature = "tokens", feature = "generate"))]
-    pub use crate::names::{Kind, Scalar};
-    #[cfg(feature = "text")]
-    pub use crate::notation::text::{parse_text, place_of};
-    pub use crate::slip::slip_frame;
-    pub use crate::tree::encoder::{Encoder, Mark, Patch, Splice, Spliced};
-    pub use crate::tree::{HoleId, Item};
-    pub use crate::variants::{Fault, Part, WrongSize};
-    #[cfg(feature = "tokens")]
-    pub use crate::{
-        names::Resolver,
-        notation::{
-            Cursor, Hole, HoleKind, Literal, Parser, SyntaxError, check_depth, is_reserved,
-        },
-    };
 }

@@ -1,8 +1,10 @@
 //! Encoded bytes and their holes as a Rust expression. It names no crate but `core`, so `osc!` works under any name.
 
-use ose_ctosc::internal::{
-    Encoder, Hole, HoleId, HoleKind, MAX_PACKET_LEN, Mark, Patch, Scalar, Spliced,
-};
+use ose_ctosc::limits::MAX_PACKET_LEN;
+use ose_ctosc::names::Scalar;
+use ose_ctosc::notation::{Hole, HoleKind};
+use ose_ctosc::tree::HoleId;
+use ose_ctosc::tree::encoder::{Encoder, Mark, Patch, Spliced};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 

@@ -1,6 +1,6 @@
 //! The Rust expressions in holes, as `syn` reads them.
 
-use ose_ctosc::internal::{SyntaxError, check_depth};
+use ose_ctosc::notation::{SyntaxError, check_depth};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Expr, Token};

@@ -5,7 +5,7 @@
 mod expand;
 mod expressions;
 
-use ose_ctosc::internal::{Cursor, Parser, SyntaxError};
+use ose_ctosc::notation::{Cursor, Parser, SyntaxError};
 use proc_macro2::Span;
 use quote::quote_spanned;
 

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use ose_validate::internal::{Count, Printable};
+use ose_validate::words::{Count, Printable};
 use serde::{Deserialize, Serialize};
 
 use crate::memory::Area;

@@ -1,6 +1,6 @@
 use std::fmt::{self, Display, Formatter};
 
-use ose_validate::internal::Printable;
+use ose_validate::words::Printable;
 use ose_validate::{Difference, Report};
 
 use crate::harm::Harm;

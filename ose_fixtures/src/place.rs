@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ose_layout::Layout;
-use ose_validate::internal::{Context, Image, Kind, Part};
+use ose_validate::image::{Context, Image, Kind, Part};
 
 /// What a test gives, expects something of, or lets change.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,8 @@
 //! What a call is given, and the rules that it must keep to.
 
-use ose_ctosc::internal::{Refill, RefillError};
+use ose_ctosc::image::{Refill, RefillError};
 use ose_layout::Layout;
-use ose_validate::internal::{Image, Kind, Part, validate_vm};
+use ose_validate::image::{Image, Kind, Part, validate_vm};
 use ose_validate::{Report, Rule, validate_image};
 use serde::{Deserialize, Serialize};
 

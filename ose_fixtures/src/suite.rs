@@ -1,6 +1,6 @@
 use std::fmt;
 
-use ose_validate::internal::Count;
+use ose_validate::words::Count;
 
 use crate::assert::for_panic;
 use crate::failure::{Evidence, Problem};

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 
 use crate::limits::MAX_REPAIRED_LEN;
-use crate::report::Slip;
+use crate::report::Mistake;
 use crate::slip::SLIP_END;
 use crate::walk::{Span, is_faultless};
 use crate::{Cause, Dialect, Framing, Report, validate_stream};
@@ -82,18 +82,17 @@ impl Wrapping {
     }
 }
 
-#[doc(hidden)]
 impl Report {
     /// Where the whole input, `packet`, is something else, makes that the cause of all its findings.
     pub fn hint_at_wrapping(&mut self, packet: &[u8], dialect: Dialect) {
         let Some(error) = self.first_error() else { return };
         let repaired = self.cause_of(error).filter(|cause| cause.meant.is_some());
         let wrapping = Wrapping::of(packet)
-            .filter(|_| repaired.is_none_or(|cause| cause.slip == Slip::Framed));
+            .filter(|_| repaired.is_none_or(|cause| cause.mistake == Mistake::Framed));
         let Some(wrapping) = wrapping else { return };
         let cause = Cause {
             message: wrapping.cause(),
-            ..repaired.cloned().unwrap_or(Cause::new(Slip::Framed, ""))
+            ..repaired.cloned().unwrap_or(Cause::new(Mistake::Framed, ""))
         };
         let note = match wrapping {
             Wrapping::Stream(framing) if packet.len() <= MAX_REPAIRED_LEN => {

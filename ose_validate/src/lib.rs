@@ -13,6 +13,9 @@
 //! As it comes the crate has no dependency, and is `no_std` with `alloc`. The feature `diff` adds
 //! the comparison of two packets, and `images` the rules for libose's images; both need `std`.
 
+//!
+//! A test needs only the items at the top. The modules are what the command is built from, and may
+//! change with it.
 #![no_std]
 #![forbid(unsafe_code)]
 // Its input is wrong by definition, so nothing here may be able to panic on it.
@@ -25,25 +28,26 @@ mod diff;
 mod explain;
 mod hint;
 #[cfg(feature = "images")]
-mod image;
-mod limits;
-mod print;
+pub mod image;
+pub mod likeness;
+pub mod limits;
+pub mod print;
 mod repair;
 mod report;
-mod slip;
-mod stream;
-mod style;
+pub mod slip;
+pub mod stream;
+pub mod style;
 mod trail;
 mod walk;
-mod words;
+pub mod words;
 
 use core::fmt::Display;
 
 #[cfg(feature = "diff")]
-pub use diff::{Difference, diff};
+pub use diff::{Difference, diff, diff_in, diff_streams};
 #[cfg(feature = "images")]
 pub use image::validate_image;
-pub use report::{Cause, Finding, Report, Rule, Severity, UnknownRule};
+pub use report::{Cause, Finding, Mistake, Report, Rule, Severity, UnknownRule};
 pub use stream::{Frame, Frames, Framing, validate_stream};
 
 /// Which packets count as well-formed.
@@ -83,22 +87,4 @@ fn report_on(packet: &[u8], dialect: Dialect) -> Report {
 /// ```
 pub fn show(packet: &(impl AsRef<[u8]> + ?Sized)) -> impl Display + '_ {
     print::Notation(packet.as_ref())
-}
-
-/// Shared with the other ose-verify crates. Not public API: any release may change it.
-#[doc(hidden)]
-pub mod internal {
-    #[cfg(feature = "diff")]
-    pub use crate::diff::{diff_in, diff_streams};
-    pub use crate::hint::starts_like_a_capture;
-    #[cfg(feature = "images")]
-    pub use crate::image::{Context, Image, Kind, Part, is_image, layout_of, validate_vm};
-    pub use crate::limits::MAX_INPUT_LEN;
-    pub use crate::print::{Date, Region, hex_view, packet_regions};
-    pub use crate::report::Slip;
-    pub use crate::slip::SLIP_END;
-    pub use crate::stream::{Arrival, Damage, Deframer, Origin, framing_of, is_sized_list};
-    pub use crate::style::{GREEN, RED, Styled};
-    pub use crate::walk::{has_no_error, starts_like_osc};
-    pub use crate::words::{Count, Printable};
 }

@@ -1,11 +1,11 @@
 //! Colours for a terminal.
 
-#![allow(missing_docs, reason = "the names say it")]
-
 use core::fmt::{self, Display, Formatter};
 
 pub(crate) const BOLD: &str = "1";
+/// For what has passed.
 pub const GREEN: &str = "1;32";
+/// For what has failed.
 pub const RED: &str = "1;31";
 pub(crate) const YELLOW: &str = "1;33";
 pub(crate) const BLUE: &str = "1;34";

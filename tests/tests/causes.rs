@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use ose_ctosc::internal::{Fault, Generator, Item, Kind, WrongSize};
+use ose_ctosc::generate::Generator;
+use ose_ctosc::names::Kind;
+use ose_ctosc::tree::Item;
+use ose_ctosc::variants::{Fault, WrongSize};
 use ose_ctosc::{Packet, Variant};
 use ose_fixtures::{osc, vectors};
-use ose_validate::internal::Slip;
-use ose_validate::{Cause, Dialect, validate};
+use ose_validate::{Cause, Dialect, Mistake, validate};
 
 fn cause(bytes: &[u8]) -> Option<Cause> {
     let report = validate(bytes, Dialect::Osc);
@@ -20,32 +22,32 @@ fn cause(bytes: &[u8]) -> Option<Cause> {
 /// Where two faults give the same bytes, the reader's one sentence names both.
 fn names(cause: &Cause, fault: Fault) -> bool {
     use Fault::*;
-    let right: &[Slip] = match fault {
+    let right: &[Mistake] = match fault {
         Empty => &[],
-        SizePrefix | SlipFrame => &[Slip::Framed],
-        OneNul | TwoNuls | LineFeed | ZeroWord => &[Slip::Tail],
-        UntaggedInt => &[Slip::Untagged],
-        SecondMessage => &[Slip::Several],
-        NoSlash | LeadingSpace => &[Slip::Slash],
-        IntegerAddress => &[Slip::IntegerAddress],
+        SizePrefix | SlipFrame => &[Mistake::Framed],
+        OneNul | TwoNuls | LineFeed | ZeroWord => &[Mistake::Tail],
+        UntaggedInt => &[Mistake::Untagged],
+        SecondMessage => &[Mistake::Several],
+        NoSlash | LeadingSpace => &[Mistake::Slash],
+        IntegerAddress => &[Mistake::IntegerAddress],
         AddressUnpadded | AddressNoNul | TagsUnpadded | TagsNoNul | Unpadded | UnpaddedAtEnd
-        | NoNul | Overpadded => &[Slip::Padding],
-        AddressDirty | TagsDirty | Dirty => &[Slip::Dirty],
-        NoTags | EmptyTags => &[Slip::NoTags],
-        NoComma | Semicolon | SecondComma => &[Slip::Comma],
-        UnknownFirstTag | UnknownLastTag => &[Slip::UnknownTag],
-        NeverClosed | NeverOpened | Reversed => &[Slip::Bracket],
+        | NoNul | Overpadded => &[Mistake::Padding],
+        AddressDirty | TagsDirty | Dirty => &[Mistake::Dirty],
+        NoTags | EmptyTags => &[Mistake::NoTags],
+        NoComma | Semicolon | SecondComma => &[Mistake::Comma],
+        UnknownFirstTag | UnknownLastTag => &[Mistake::UnknownTag],
+        NeverClosed | NeverOpened | Reversed => &[Mistake::Bracket],
         PromisedInt | PromisedString | PromisedBlob | Absent | EndsAfterSize | EndsWithinSize => {
-            &[Slip::Cut]
+            &[Mistake::Cut]
         }
-        AddressCut | TagsCut | Cut => &[Slip::Cut, Slip::Unterminated, Slip::BlobOverrun],
-        MarkerMisspelt | MarkerInCapitals | MarkerNoNul | MarkerRunsOn => &[Slip::Marker],
-        NoTimeTag | TimeTagCut => &[Slip::TimeTag],
-        BlobSize(WrongSize::PastTheEnd) => &[Slip::BlobOverrun],
-        BlobSize(_) => &[Slip::BlobSize],
-        ElementSize(_) => &[Slip::ElementSize],
+        AddressCut | TagsCut | Cut => &[Mistake::Cut, Mistake::Unterminated, Mistake::BlobOverrun],
+        MarkerMisspelt | MarkerInCapitals | MarkerNoNul | MarkerRunsOn => &[Mistake::Marker],
+        NoTimeTag | TimeTagCut => &[Mistake::TimeTag],
+        BlobSize(WrongSize::PastTheEnd) => &[Mistake::BlobOverrun],
+        BlobSize(_) => &[Mistake::BlobSize],
+        ElementSize(_) => &[Mistake::ElementSize],
     };
-    right.contains(&cause.slip)
+    right.contains(&cause.mistake)
         || (fault == ZeroWord && cause.message.contains("zeros follow a whole message"))
         || (fault == Cut && cause.message.contains("or else the message is cut short"))
 }
@@ -75,16 +77,16 @@ fn the_planted_fault_is_named() {
             if cause.as_ref().is_some_and(|cause| names(cause, variant.fault)) {
                 named += 1;
             } else {
-                let slip = format!("{:?}", cause.map(|cause| cause.slip));
+                let mistake = format!("{:?}", cause.map(|cause| cause.mistake));
                 missed
-                    .entry((variant.fault, slip))
+                    .entry((variant.fault, mistake))
                     .or_insert((0, variant.packet().to_string()))
                     .0 += 1;
             }
         }
     }
-    for ((fault, slip), (count, example)) in &missed {
-        println!("{count:5} {fault:?} as {slip}: {example:.150}");
+    for ((fault, mistake), (count, example)) in &missed {
+        println!("{count:5} {fault:?} as {mistake}: {example:.150}");
     }
     println!("{named} of {all} named");
     assert!(all > 10_000 && named * 100 >= all * 97, "{named} of {all}");
@@ -144,7 +146,7 @@ fn the_numbers_tell_missing_padding_from_a_cut() {
     ] {
         for lost in 1..4 {
             let cause = cause(&whole[..whole.len() - lost]).unwrap();
-            assert_eq!(cause.slip, Slip::Cut, "{}", cause.message);
+            assert_eq!(cause.mistake, Mistake::Cut, "{}", cause.message);
         }
     }
     for (sent, meant, is_in_doubt) in [

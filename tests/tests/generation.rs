@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use ose_ctosc::internal::{Generator, Item, Kind, smaller};
+use ose_ctosc::generate::{Generator, smaller};
+use ose_ctosc::names::Kind;
+use ose_ctosc::tree::Item;
 use ose_fixtures::{Arg, Bundle, Message, Packet, Value, strategy};
 use ose_validate::{Dialect, validate};
 use proptest::prelude::*;

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 /// Any input file.
-pub(crate) const MAX_INPUT_LEN: usize = ose_validate::internal::MAX_INPUT_LEN;
+pub(crate) const MAX_INPUT_LEN: usize = ose_validate::limits::MAX_INPUT_LEN;
 
 /// Notation, case files and the manifest.
-pub(crate) const MAX_NOTATION_LEN: usize = ose_ctosc::internal::MAX_NOTATION_LEN;
+pub(crate) const MAX_NOTATION_LEN: usize = ose_ctosc::limits::MAX_NOTATION_LEN;
 
 /// How much of a file is searched for the mark of a generated literal.
 pub(crate) const MARK_SEARCH_LEN: usize = 4096;

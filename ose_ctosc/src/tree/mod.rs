@@ -2,7 +2,7 @@
 
 mod argument;
 mod display;
-pub(crate) mod encoder;
+pub mod encoder;
 mod open;
 mod packet;
 mod text;

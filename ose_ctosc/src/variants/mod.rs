@@ -21,13 +21,11 @@ use crate::{Arg, Error, Packet};
 pub struct Variant {
     recipe: Recipe,
     packet: OnceLock<Packet>,
-    #[doc(hidden)]
+    /// What was done.
     pub fault: Fault,
     /// The elements that lead to the fault, the outermost first.
-    #[doc(hidden)]
     pub elements: Vec<usize>,
-    /// Counted with any arrays flattened.
-    #[doc(hidden)]
+    /// The argument that has it, counted with any arrays flattened.
     pub argument: Option<usize>,
 }
 

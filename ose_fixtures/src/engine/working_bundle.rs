@@ -1,7 +1,7 @@
 use std::fmt;
 
 use ose_layout::Layout;
-use ose_validate::internal::Image;
+use ose_validate::image::Image;
 
 use crate::place::Place;
 use crate::subject::Subject;

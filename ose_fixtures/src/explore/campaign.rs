@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use ose_ctosc::Packet;
-use ose_ctosc::internal::Generator;
+use ose_ctosc::generate::Generator;
 
 use super::confirm::{Discovery, Suspect};
 use super::corpus::Corpus;

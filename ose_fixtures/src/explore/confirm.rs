@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use ose_ctosc::Packet;
-use ose_ctosc::internal::{Item, Kind, smaller};
+use ose_ctosc::generate::smaller;
+use ose_ctosc::names::Kind;
+use ose_ctosc::tree::Item;
 
 use super::input::{Input, Until, screen_all};
 use super::screen::Answer;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ose_ctosc::internal::Generator;
+use ose_ctosc::generate::Generator;
 use ose_ctosc::{Arg, Packet, Value};
 
 /// How many shapes are kept of the inputs that the function changed, and how many of the others.

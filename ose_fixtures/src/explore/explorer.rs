@@ -2,7 +2,7 @@
 
 use ose_layout::Layout;
 use ose_validate::Rule;
-use ose_validate::internal::Count;
+use ose_validate::words::Count;
 
 use super::{Batch, Campaign, Discovery, Ground, Progress, Screening, Target, screen};
 use crate::assert::for_panic;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ose_ctosc::internal::Generator;
+use ose_ctosc::generate::Generator;
 
 use super::input::{Input, Until, screen_all};
 use super::screen::Answer;

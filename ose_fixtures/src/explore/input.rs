@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ose_ctosc::Packet;
-use ose_ctosc::internal::Encoder;
+use ose_ctosc::tree::encoder::Encoder;
 
 use super::screen::{Answer, Batch, Entry};
 use super::{Ground, Target, plenty_of_space, space_taken};

@@ -5,9 +5,9 @@ use std::collections::hash_map::Entry::Vacant;
 use std::ops::Range;
 use std::time::Instant;
 
-use ose_ctosc::internal::Refill;
+use ose_ctosc::image::Refill;
 use ose_layout::Layout;
-use ose_validate::internal::{Image, Kind, Part};
+use ose_validate::image::{Image, Kind, Part};
 use serde::{Deserialize, Serialize};
 
 use super::Ground;

@@ -1,6 +1,6 @@
 //! How much free space a generated bundle gets, under `any` and under `explore` alike.
 
-use ose_ctosc::internal::DEFAULT_FREE_SPACE;
+use ose_ctosc::image::DEFAULT_FREE_SPACE;
 
 /// The marker and the time tag, which an empty context holds already.
 const EMPTY_BUNDLE_LEN: usize = 16;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_validate::internal::Printable;
+use ose_validate::words::Printable;
 
 use super::token::{Match, Token, line, tokens};
 use super::{Answer, Class, Job, Vector};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ose_validate::internal::Printable;
+use ose_validate::words::Printable;
 
 use super::{Failing, Job, Status, Trial, vectors};
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ose_validate::internal::Count;
+use ose_validate::words::Count;
 
 use super::cause::{self, Cause};
 use super::judge::shown;

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_validate::internal::{Count, GREEN, RED, Styled};
+use ose_validate::style::{GREEN, RED, Styled};
+use ose_validate::words::Count;
 
 use super::judge::shown;
 use super::{Counts, Grade, Group};

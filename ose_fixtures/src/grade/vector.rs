@@ -1,6 +1,6 @@
 //! One packet of the suite, and what a library owes it.
 
-use ose_ctosc::internal::Part;
+use ose_ctosc::variants::Part;
 use ose_ctosc::{Packet, Variant};
 
 use super::token::{Token, tokens};

@@ -1,6 +1,6 @@
 //! The verdict on one call.
 
-use ose_validate::internal::Count;
+use ose_validate::words::Count;
 
 use super::{Expectation, Judge, abort_text};
 use crate::ending::Ending;

@@ -1,7 +1,8 @@
 //! Expectations of an image's contexts.
 
 use ose_layout::Layout;
-use ose_validate::internal::{Context, Count, Image, Part};
+use ose_validate::image::{Context, Image, Part};
+use ose_validate::words::Count;
 
 use super::call::Hearing;
 use super::diff;

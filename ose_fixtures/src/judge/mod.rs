@@ -10,8 +10,8 @@ mod unchanged;
 
 use std::cmp::Reverse;
 
-use ose_validate::internal::{Image, diff_in};
-use ose_validate::{Dialect, Difference};
+use ose_validate::image::Image;
+use ose_validate::{Dialect, Difference, diff_in};
 
 use self::call::Hearing;
 pub use self::expectation::Expectation;

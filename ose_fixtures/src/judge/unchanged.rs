@@ -4,7 +4,7 @@
 
 use ose_layout::Layout;
 use ose_validate::Rule;
-use ose_validate::internal::{Context, Image, Part};
+use ose_validate::image::{Context, Image, Part};
 
 use super::call::Hearing;
 use super::image::{bundle_title, status, status_title};

@@ -99,7 +99,6 @@ impl Difference {
     }
 }
 
-#[doc(hidden)]
 impl Difference {
     /// The same, between an earlier and a later state.
     #[must_use]

@@ -1,4 +1,4 @@
-//! Slips in a bundle's header and size words, and the way down to its first bad element.
+//! Mistakes in a bundle's header and size words, and the way down to its first bad element.
 
 use alloc::format;
 use alloc::string::String;
@@ -8,7 +8,7 @@ use super::edit::{Edit, Edits, size_word};
 use super::message::LARGEST_DATAGRAM;
 use super::{in_packet, whole};
 use crate::limits::MAX_DEPTH;
-use crate::report::Slip;
+use crate::report::Mistake;
 use crate::walk::extent::{boundaries, message_end};
 use crate::walk::{BUNDLE_HEADER_LEN, Flaws, MARKER, Span, is_bundle, starts_like_osc};
 use crate::words::{Count, Quoted};
@@ -26,27 +26,27 @@ pub(super) fn edits(bundle: Span<'_>, edits: &mut Edits) {
     let (marker, time) = (bundle.first(MARKER.len()), bundle.after(MARKER.len()));
     if bundle.bytes.starts_with(b"#bundle") {
         let words = "`#bundle` lacks its NUL, so all that follows is one byte early";
-        edits.add(Edit::new(Slip::Marker, marker.after(7).first(0), [0], words));
+        edits.add(Edit::new(Mistake::Marker, marker.after(7).first(0), [0], words));
     }
     if marker.bytes != MARKER {
         let words =
             format!("the bundle's marker is {}, and must be \"#bundle\\0\"", Quoted(marker.bytes));
-        return edits.add(Edit::new(Slip::Marker, marker, *MARKER, words));
+        return edits.add(Edit::new(Mistake::Marker, marker, *MARKER, words));
     }
     if !is_bundle(bundle.bytes) {
         let words = format!(
             "the bundle ends after {} of its time tag, which needs 8",
             Count(time.len(), "byte")
         );
-        return edits.add(Edit::new(Slip::TimeTag, time, [0xff; 8], words).unshown());
+        return edits.add(Edit::new(Mistake::TimeTag, time, [0xff; 8], words).unshown());
     }
     if starts_like_osc(time.after(4).bytes) {
         let words = "the bundle lacks its time tag, so all that follows is 8 bytes early";
-        edits.add(Edit::new(Slip::TimeTag, time.first(0), 1_u64.to_be_bytes(), words));
+        edits.add(Edit::new(Mistake::TimeTag, time.first(0), 1_u64.to_be_bytes(), words));
     } else if starts_like_osc(time.after(8).bytes) {
         let words =
             "the bundle's time tag has 4 bytes and needs 8, so all that follows is 4 bytes early";
-        edits.add(Edit::new(Slip::TimeTag, time.after(4).first(0), [0; 4], words).unshown());
+        edits.add(Edit::new(Mistake::TimeTag, time.after(4).first(0), [0; 4], words).unshown());
     }
 
     let (mut rest, mut previous, mut index) = (bundle.after(BUNDLE_HEADER_LEN), None, 0);
@@ -81,7 +81,7 @@ pub(super) fn edits(bundle: Span<'_>, edits: &mut Edits) {
         let words = format!(
             "a whole bundle of {used} is followed by {more} with no element, as when the whole buffer is passed"
         );
-        edits.add(Edit::new(Slip::Tail, rest, [], words).guessed());
+        edits.add(Edit::new(Mistake::Tail, rest, [], words).guessed());
     }
 }
 
@@ -108,7 +108,7 @@ fn wrong_size(rest: Span<'_>, index: usize, edits: &mut Edits) {
     if let [b'/' | b'#', ..] = rest.bytes {
         for len in lengths(rest) {
             let words = format!("{} lacks the size word in front of it", name(rest, index));
-            edits.add(Edit::new(Slip::ElementSize, rest.first(0), size_word(len), words));
+            edits.add(Edit::new(Mistake::ElementSize, rest.first(0), size_word(len), words));
         }
     }
     let (word, element) = (rest.first(4), rest.after(4));
@@ -116,7 +116,7 @@ fn wrong_size(rest: Span<'_>, index: usize, edits: &mut Edits) {
     if swapped != size && usize::try_from(swapped).is_ok_and(|swapped| swapped <= element.len()) {
         let words =
             format!("the size of {name} is {swapped} in little-endian order; OSC is big-endian");
-        edits.add(Edit::new(Slip::ElementSize, word, swapped.to_be_bytes(), words));
+        edits.add(Edit::new(Mistake::ElementSize, word, swapped.to_be_bytes(), words));
     }
     let mut lengths = lengths(element);
     // A size that leads to the start of another element is not too small.
@@ -137,7 +137,7 @@ fn wrong_size(rest: Span<'_>, index: usize, edits: &mut Edits) {
             "the size of {name} is {size}, and the element has {}{why}",
             Count(len, "byte")
         );
-        edits.add(Edit::new(Slip::ElementSize, word, size_word(len), words));
+        edits.add(Edit::new(Mistake::ElementSize, word, size_word(len), words));
     }
 }
 
@@ -155,5 +155,5 @@ fn cut(rest: Span<'_>, index: usize, edits: &mut Edits) {
         }
         Some(_) => return,
     };
-    edits.add(Edit::new(Slip::Cut, rest, [], words).guessed());
+    edits.add(Edit::new(Mistake::Cut, rest, [], words).guessed());
 }

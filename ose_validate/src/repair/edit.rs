@@ -1,16 +1,16 @@
-//! One change to a packet, and the slip that it would undo.
+//! One change to a packet, and the mistake that it would undo.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::Dialect;
-use crate::report::Slip;
+use crate::report::Mistake;
 use crate::walk::Span;
 
 #[derive(Clone)]
 pub(super) struct Edit {
-    pub slip: Slip,
-    /// The slip in the sender's terms.
+    pub mistake: Mistake,
+    /// The mistake in the sender's terms.
     pub message: String,
     pub offset: usize,
     pub is_meant: bool,
@@ -24,14 +24,14 @@ pub(super) struct Edit {
 impl Edit {
     /// Puts `new` in place of `old`.
     pub fn new(
-        slip: Slip,
+        mistake: Mistake,
         old: Span<'_>,
         new: impl Into<Vec<u8>>,
         message: impl Into<String>,
     ) -> Self {
         let (offset, removed, inserted) = (old.offset, old.len(), new.into());
         Self {
-            slip,
+            mistake,
             message: message.into(),
             offset,
             is_meant: true,
@@ -55,26 +55,26 @@ impl Edit {
     pub fn can_repeat(&self) -> bool {
         !self.is_guess
             && matches!(
-                self.slip,
-                Slip::Padding
-                    | Slip::Dirty
-                    | Slip::ElementSize
-                    | Slip::BlobSize
-                    | Slip::Slash
-                    | Slip::Comma
+                self.mistake,
+                Mistake::Padding
+                    | Mistake::Dirty
+                    | Mistake::ElementSize
+                    | Mistake::BlobSize
+                    | Mistake::Slash
+                    | Mistake::Comma
             )
     }
 
     pub fn is_repeat_of(&self, last: &Self) -> bool {
-        let kind = |edit: &Self| match edit.slip {
-            Slip::Unterminated => Slip::Padding,
-            Slip::BlobSize => Slip::ElementSize,
+        let kind = |edit: &Self| match edit.mistake {
+            Mistake::Unterminated => Mistake::Padding,
+            Mistake::BlobSize => Mistake::ElementSize,
             other => other,
         };
         let grows = |edit: &Self| edit.inserted.len().cmp(&edit.removed);
         // Whether a slash or a comma takes another word is chance.
         let goes_alike =
-            matches!(self.slip, Slip::Slash | Slip::Comma) || grows(self) == grows(last);
+            matches!(self.mistake, Mistake::Slash | Mistake::Comma) || grows(self) == grows(last);
         !self.is_guess && kind(self) == kind(last) && goes_alike && self.offset > last.offset
     }
 

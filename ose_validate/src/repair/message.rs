@@ -1,4 +1,4 @@
-//! Slips in a message.
+//! Mistakes in a message.
 
 use alloc::format;
 use alloc::vec::Vec;
@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::edit::{Edit, Edits, padded, size_word};
 use super::survey::Survey;
 use super::{padding, tags, whole};
-use crate::report::Slip;
+use crate::report::Mistake;
 use crate::walk::{Fault, Problem, Span, integer_address};
 use crate::words::{Count, Quoted};
 
@@ -24,8 +24,9 @@ pub(super) fn edits(message: Span<'_>, edits: &mut Edits) {
         let words = format!(
             "the address is the integer {number}, which is a convention of SuperCollider and not OSC"
         );
-        return edits
-            .add(Edit::new(Slip::IntegerAddress, message.first(4), *b"/\0\0\0", words).unshown());
+        return edits.add(
+            Edit::new(Mistake::IntegerAddress, message.first(4), *b"/\0\0\0", words).unshown(),
+        );
     }
     match fault.problem {
         Problem::NoSlash => return slash(&survey, edits),
@@ -56,7 +57,7 @@ fn slash(survey: &Survey<'_>, edits: &mut Edits) {
             format!("the address {quoted} lacks the slash in front"),
         ),
     };
-    edits.add(Edit::new(Slip::Slash, survey.with_padding(address), padded(&mended), words));
+    edits.add(Edit::new(Mistake::Slash, survey.with_padding(address), padded(&mended), words));
 }
 
 /// `rest` starts with the size word.
@@ -65,18 +66,18 @@ fn blob_size(survey: &Survey<'_>, rest: Span<'_>, edits: &mut Edits) {
     let blob = format!("the size of a blob in {}", Quoted(survey.address.bytes));
     let swapped = size.swap_bytes();
     let words = format!("{blob} is {swapped} in little-endian order; OSC is big-endian");
-    edits.add(Edit::new(Slip::BlobSize, word, swapped.to_be_bytes(), words));
+    edits.add(Edit::new(Mistake::BlobSize, word, swapped.to_be_bytes(), words));
 
     let is_plausible = rest.size().is_some_and(|size| size <= LARGEST_DATAGRAM);
     for len in (0..=data.len() / 4).rev().take(WORDS_AFTER_BLOB).map(|words| 4 * words) {
-        let (slip, cut) = if is_plausible {
-            (Slip::BlobOverrun, ", or the message is cut short")
+        let (mistake, cut) = if is_plausible {
+            (Mistake::BlobOverrun, ", or the message is cut short")
         } else {
-            (Slip::BlobSize, "")
+            (Mistake::BlobSize, "")
         };
         let words =
             format!("{blob}, {size}, is wrong{cut}: there is room for {}", Count(len, "byte"));
-        edits.add(Edit::new(slip, word, size_word(len), words).guessed());
+        edits.add(Edit::new(mistake, word, size_word(len), words).guessed());
     }
 }
 
@@ -90,12 +91,12 @@ fn wrong_end(survey: &Survey<'_>, Fault { span, problem }: Fault<'_>, edits: &mu
                 Count(span.len(), "byte"),
                 Quoted(tags.bytes)
             );
-            Edit::new(Slip::Untagged, span, [], words)
+            Edit::new(Mistake::Untagged, span, [], words)
         }
         Problem::Unterminated | Problem::Padding { missing: 1.. } if survey.padded.len() == 1 => {
             let words = format!("the message ends within its address, {address}");
             Edit::new(
-                Slip::Cut,
+                Mistake::Cut,
                 survey.message,
                 [padded(survey.address.bytes), padded(b",")].concat(),
                 words,
@@ -130,7 +131,7 @@ fn wrong_end(survey: &Survey<'_>, Fault { span, problem }: Fault<'_>, edits: &mu
             let data = survey.from(survey.with_padding(tags).end());
             let data = data.first(survey.whole_end.saturating_sub(data.offset));
             Edit::new(
-                Slip::Cut,
+                Mistake::Cut,
                 survey.from(tags.offset),
                 [&padded(&flat), data.bytes].concat(),
                 words,

@@ -1,6 +1,6 @@
 //! The cause of a packet's faults, by the smallest repair.
 //!
-//! Each common slip has an edit that undoes it. The edits near the first fault are tried in turn,
+//! Each common mistake has an edit that undoes it. The edits near the first fault are tried in turn,
 //! and one that makes the packet valid names the cause.
 
 mod bundle;
@@ -19,12 +19,12 @@ use alloc::vec::Vec;
 use self::edit::{Edit, Edits};
 use crate::Dialect;
 use crate::limits::{MAX_REPAIR_WORK, MAX_REPAIRED_LEN, MAX_REPEATS, MAX_TRIED_EDITS};
-use crate::report::Slip;
+use crate::report::Mistake;
 use crate::walk::{Flaws, Span};
 use crate::words::Count;
 
 pub(crate) struct Repair {
-    pub slip: Slip,
+    pub mistake: Mistake,
     pub offset: usize,
     pub message: String,
     /// A valid packet.
@@ -51,7 +51,7 @@ struct Search {
 }
 
 pub(crate) fn find(packet: &[u8], dialect: Dialect) -> Option<Repair> {
-    // An optional tag is no slip.
+    // An optional tag is no mistake.
     if packet.len() > MAX_REPAIRED_LEN
         || (dialect == Dialect::Core && !Flaws::of(packet, Dialect::Osc).has_error)
     {
@@ -63,7 +63,7 @@ pub(crate) fn find(packet: &[u8], dialect: Dialect) -> Option<Repair> {
     for edit in &edits {
         search.try_edit(packet, edit, edit, 0);
     }
-    // A sender that slips once usually slips wherever it can.
+    // A sender that errs once usually errs wherever it can.
     if search.best.as_ref().is_none_or(|(doubt, _)| doubt.is_guess) {
         edits
             .iter()
@@ -99,7 +99,7 @@ impl Search {
         self.tries_left -= 1;
         let bytes = edit.apply(packet);
         let Flaws { has_error, untagged, warnings } = Flaws::of(&bytes, self.dialect);
-        let &Edit { slip, offset, is_guess, .. } = first;
+        let &Edit { mistake, offset, is_guess, .. } = first;
         let doubt = Doubt { untagged, is_guess, warnings, repeats };
         if !has_error && self.best.as_ref().is_none_or(|(best, _)| doubt < *best) {
             let message = match repeats {
@@ -107,7 +107,7 @@ impl Search {
                 _ => format!("{}; the same in {}", first.message, Count(repeats, "more place")),
             };
             let is_meant = first.is_meant && edit.is_meant;
-            self.best = Some((doubt, Repair { slip, offset, message, bytes, is_meant }));
+            self.best = Some((doubt, Repair { mistake, offset, message, bytes, is_meant }));
         }
         !has_error
     }

@@ -1,4 +1,4 @@
-//! Slips in the zeros after a string or a blob.
+//! Mistakes in the zeros after a string or a blob.
 
 use alloc::{format, vec};
 use core::cmp::Ordering;
@@ -7,7 +7,7 @@ use super::edit::{Edit, Edits};
 use super::numbers::oddness;
 use super::survey::Survey;
 use crate::Dialect;
-use crate::report::Slip;
+use crate::report::Mistake;
 use crate::walk::{Fault, Field, Kind, Problem, is_known};
 use crate::words::{Count, Hex};
 
@@ -42,7 +42,7 @@ fn wrong_count(survey: &Survey<'_>, field: Field<'_>, edits: &mut Edits) {
             "the padding of {name} is {}, and must be zero",
             Hex(padding.after(terminator).bytes)
         );
-        edits.add(Edit::new(Slip::Dirty, padding, vec![0; needed], message));
+        edits.add(Edit::new(Mistake::Dirty, padding, vec![0; needed], message));
     }
 
     let is_at_end = |fault: Fault<'_>| {
@@ -90,37 +90,38 @@ fn wrong_count(survey: &Survey<'_>, field: Field<'_>, edits: &mut Edits) {
     {
         let message =
             format!("{name} has {} after it, and needs {needed}", Count(needed + extra, "zero"));
-        edits.add(Edit::new(Slip::Padding, after.first(extra), [], message));
+        edits.add(Edit::new(Mistake::Padding, after.first(extra), [], message));
     }
 }
 
 fn too_few(survey: &Survey<'_>, field: Field<'_>, had: usize) -> Edit {
     let (after, name, needed) = (survey.from(field.span.end()), survey.name(field), needed(field));
     let is_blob = field.kind == Kind::Argument(b'b');
-    let (slip, mut message) = match had {
+    let (mistake, mut message) = match had {
         0 if is_blob => {
-            (Slip::Padding, format!("{name} lacks its {} of padding", Count(needed, "byte")))
+            (Mistake::Padding, format!("{name} lacks its {} of padding", Count(needed, "byte")))
         }
         0 if after.is_empty() => (
-            Slip::Unterminated,
+            Mistake::Unterminated,
             format!("{name} has no NUL, or the message is cut short within it"),
         ),
-        0 if needed == 4 => {
-            (Slip::Padding, format!("{name} fills its last word but lacks its four closing zeros"))
-        }
+        0 if needed == 4 => (
+            Mistake::Padding,
+            format!("{name} fills its last word but lacks its four closing zeros"),
+        ),
         _ if is_blob => (
-            Slip::Padding,
+            Mistake::Padding,
             format!("{name} has {} of padding, and needs {needed}", Count(had, "byte")),
         ),
         _ => {
             let (len, had) = (Count(field.span.len(), "character"), Count(had, "zero"));
-            (Slip::Padding, format!("{name} has {len} and {had}, and needs {needed}"))
+            (Mistake::Padding, format!("{name} has {len} and {had}, and needs {needed}"))
         }
     };
     if after.len() > had {
         message += &format!(", so all that follows is {} early", Count(needed - had, "byte"));
     }
-    Edit::new(slip, after.first(had), vec![0; needed], message)
+    Edit::new(mistake, after.first(had), vec![0; needed], message)
 }
 
 /// With no NUL, a string has run on into the next field.

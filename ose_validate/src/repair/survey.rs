@@ -8,7 +8,7 @@ use crate::Dialect;
 use crate::walk::{Fault, Field, Kind, Span, Visitor, Walker};
 use crate::words::{Count, Quoted};
 
-/// A slip in a field's padding shows within this many more strings and blobs.
+/// A mistake in a field's padding shows within this many more strings and blobs.
 const SUSPECTS: usize = 6;
 
 #[derive(Default)]

@@ -1,19 +1,20 @@
-//! Slips in a message's type tags.
+//! Mistakes in a message's type tags.
 
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use super::edit::{Edit, Edits, padded};
 use super::survey::Survey;
-use crate::report::Slip;
+use crate::report::Mistake;
 use crate::walk::{Fault, Problem, Span, is_known};
 use crate::words::{Count, Quoted};
 
 pub(super) fn edits(survey: &Survey<'_>, fault: Fault<'_>, edits: &mut Edits) {
     let (tags, address, dialect) = (survey.tags.bytes, Quoted(survey.address.bytes), edits.dialect);
     let (region, quoted) = (survey.with_padding(survey.tags), Quoted(tags));
-    let retag =
-        |slip, parts: &[&[u8]], message| Edit::new(slip, region, padded(&parts.concat()), message);
+    let retag = |mistake, parts: &[&[u8]], message| {
+        Edit::new(mistake, region, padded(&parts.concat()), message)
+    };
     let are_known = |letters: &[u8]| letters.iter().all(|&tag| is_known(tag, dialect));
     let letters = match tags {
         [b',', letters @ ..] => letters,
@@ -23,13 +24,13 @@ pub(super) fn edits(survey: &Survey<'_>, fault: Fault<'_>, edits: &mut Edits) {
                 "the type tags {quoted} of {address} start with '{}' in place of a comma",
                 char::from(*first)
             );
-            edits.add(retag(Slip::Comma, &[b",", letters], message));
+            edits.add(retag(Mistake::Comma, &[b",", letters], message));
             return absent(survey, edits);
         }
         _ => {
             if !tags.is_empty() {
                 edits.add(retag(
-                    Slip::Comma,
+                    Mistake::Comma,
                     &[b",", tags],
                     format!("the type tags {quoted} of {address} lack their comma"),
                 ));
@@ -48,27 +49,28 @@ pub(super) fn edits(survey: &Survey<'_>, fault: Fault<'_>, edits: &mut Edits) {
             let message = format!(
                 "the type tags {quoted} of {address} have several commas; only the first belongs"
             );
-            edits.add(retag(Slip::Comma, &[b",", &with_unknown_as(b"")], message));
+            edits.add(retag(Mistake::Comma, &[b",", &with_unknown_as(b"")], message));
         }
         (Problem::UnknownTag, [tag, ..]) => {
             for stand_in in [&b""[..], b"i", b"h", b"s"] {
                 let message =
                     format!("{address} has the unknown type tag '{}'", tag.escape_ascii());
                 edits.add(
-                    retag(Slip::UnknownTag, &[b",", &with_unknown_as(stand_in)], message).guessed(),
+                    retag(Mistake::UnknownTag, &[b",", &with_unknown_as(stand_in)], message)
+                        .guessed(),
                 );
             }
         }
         (Problem::ArrayNotClosed, _) => {
             edits.add(
-                retag(Slip::Bracket, &[tags, b"]"], format!("{address} never closes an array"))
+                retag(Mistake::Bracket, &[tags, b"]"], format!("{address} never closes an array"))
                     .unshown(),
             );
         }
         (Problem::ArrayNotOpen, _) => {
             edits.add(
                 retag(
-                    Slip::Bracket,
+                    Mistake::Bracket,
                     &[&Vec::from_iter(tags.iter().copied().filter(|tag| !b"[]".contains(tag)))],
                     format!("{address} closes an array that is not open"),
                 )
@@ -86,7 +88,7 @@ fn absent(survey: &Survey<'_>, edits: &mut Edits) {
     let (address, len) = (Quoted(survey.address.bytes), Count(data.len(), "byte"));
     let message =
         format!("{address} is followed by {len} and no type tags; those start with a comma");
-    edits.add(Edit::new(Slip::NoTags, data.first(0), padded(&tags), message).guessed());
+    edits.add(Edit::new(Mistake::NoTags, data.first(0), padded(&tags), message).guessed());
 }
 
 /// A message of floats that has twice their bytes, the last of which are `tail`.
@@ -113,7 +115,7 @@ pub(super) fn doubles(survey: &Survey<'_>, tail: Span<'_>, edits: &mut Edits) {
     );
     let edit = |message| {
         Edit::new(
-            Slip::Doubles,
+            Mistake::Doubles,
             region,
             padded(&[&b","[..], &vec![b'd'; letters.len()]].concat()),
             message,

@@ -1,10 +1,10 @@
-//! Slips around a packet, or after its end.
+//! Mistakes around a packet, or after its end.
 
 use alloc::format;
 use alloc::vec::Vec;
 
 use super::edit::{Edit, Edits, size_word};
-use crate::report::Slip;
+use crate::report::Mistake;
 use crate::slip::{SLIP_END, unescape};
 use crate::walk::extent::{boundaries, message_end};
 use crate::walk::{MARKER, Span, is_bundle, is_faultless, starts_like_osc};
@@ -15,14 +15,14 @@ pub(super) fn edits(bytes: &[u8], edits: &mut Edits) {
     let (word, body) = (packet.first(4), packet.after(4));
     if word.size() == Some(body.len()) {
         edits.add(Edit::new(
-            Slip::Framed,
+            Mistake::Framed,
             word,
             [],
             "a stream's size word is still in front of the packet",
         ));
     } else if word.int().map(i32::swap_bytes) == i32::try_from(body.len()).ok() {
         edits.add(Edit::new(
-            Slip::Framed,
+            Mistake::Framed,
             word,
             [],
             "a size word in little-endian order is in front of the packet",
@@ -33,26 +33,31 @@ pub(super) fn edits(bytes: &[u8], edits: &mut Edits) {
         bytes.starts_with(&len.to_be_bytes()) || bytes.starts_with(&len.to_le_bytes())
     }) {
         let message = "a size of 16 bits is in front of the packet; on a stream it has 32";
-        edits.add(Edit::new(Slip::Framed, packet.first(2), [], message));
+        edits.add(Edit::new(Mistake::Framed, packet.first(2), [], message));
     }
 
     // If that leaves a warning, it is more likely text in UTF-8 that was padded by its characters.
     if let Some(single) = as_latin_1(bytes).filter(|single| is_faultless(single, edits.dialect)) {
         let message = "each byte above 7f has become two: the packet was taken for text, and encoded as UTF-8";
-        edits.add(Edit::new(Slip::Recoded, packet, single, message));
+        edits.add(Edit::new(Mistake::Recoded, packet, single, message));
     }
 
     let inside = bytes.strip_prefix(&[SLIP_END]).unwrap_or(bytes);
     if let Some(inside) = inside.strip_suffix(&[SLIP_END]) {
         let message = "the packet is still in its SLIP frame";
-        edits.add(Edit::new(Slip::Framed, packet, unescape(&mut inside.to_vec()), message));
-        edits.add(Edit::new(Slip::Framed, packet, inside, message));
+        edits.add(Edit::new(Mistake::Framed, packet, unescape(&mut inside.to_vec()), message));
+        edits.add(Edit::new(Mistake::Framed, packet, inside, message));
     }
 
     for line_end in [&b"\n"[..], b"\r\n"].into_iter().filter(|end| bytes.ends_with(end)) {
         let message =
             "a line end follows a whole packet; `echo`, `println` and text editors add one";
-        edits.add(Edit::new(Slip::Tail, packet.after(bytes.len() - line_end.len()), [], message));
+        edits.add(Edit::new(
+            Mistake::Tail,
+            packet.after(bytes.len() - line_end.len()),
+            [],
+            message,
+        ));
     }
 }
 
@@ -73,7 +78,7 @@ pub(super) fn tail_edits(whole: Span<'_>, tail: Span<'_>, edits: &mut Edits) {
         };
         let message =
             format!("a whole {noun} of {used} is followed by {}: {why}", Count(tail.len(), "zero"));
-        edits.add(Edit::new(Slip::Tail, tail, [], message));
+        edits.add(Edit::new(Mistake::Tail, tail, [], message));
     } else if starts_like_osc(tail.bytes)
         && (noun == "message" || (is_bundle(tail.bytes) && edits.sizes.is_empty()))
     {
@@ -87,7 +92,7 @@ pub(super) fn tail_edits(whole: Span<'_>, tail: Span<'_>, edits: &mut Edits) {
             "{second} starts at {:#x}; send them apart, or each with its size in a bundle",
             tail.offset
         );
-        let mut edit = Edit::new(Slip::Several, whole, as_bundle(whole), message);
+        let mut edit = Edit::new(Mistake::Several, whole, as_bundle(whole), message);
         edit.is_meant = edits.sizes.is_empty();
         edits.add(edit);
     }

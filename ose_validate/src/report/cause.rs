@@ -1,7 +1,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-/// The one slip that a packet's findings follow from: undoing it makes the packet valid.
+/// The one mistake that a packet's findings follow from: undoing it makes the packet valid.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cause {
@@ -10,23 +10,23 @@ pub struct Cause {
     /// The packet as it was probably meant, which is valid. `None` if bytes are lost, or have no
     /// known meaning.
     pub meant: Option<Vec<u8>>,
-    #[doc(hidden)]
-    pub slip: Slip,
+    /// Its kind.
+    pub mistake: Mistake,
     /// The start of the notation of `meant`.
     pub(crate) sketch: Option<String>,
-    /// Where the slip is: its offset in the input, and the path to its packet.
+    /// Where the mistake is: its offset in the input, and the path to its packet.
     pub(crate) place: Option<(usize, String)>,
 }
 
 impl Cause {
-    pub(crate) fn new(slip: Slip, message: impl Into<String>) -> Self {
-        Self { message: message.into(), meant: None, slip, sketch: None, place: None }
+    pub(crate) fn new(mistake: Mistake, message: impl Into<String>) -> Self {
+        Self { message: message.into(), meant: None, mistake, sketch: None, place: None }
     }
 }
 
-/// The kinds of cause.
+/// The kinds of mistake that a sender makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slip {
+pub enum Mistake {
     /// A stream's size word, or the ends of a SLIP frame, are still on it.
     Framed,
     /// It was taken for text, and encoded as UTF-8.
@@ -73,8 +73,8 @@ pub enum Slip {
     Excerpt,
 }
 
-impl Slip {
-    /// Whether the finding of this slip, where it is the only one, says all that there is to say.
+impl Mistake {
+    /// Whether the finding of this mistake, where it is the only one, says all that there is to say.
     pub(crate) fn is_self_evident(self) -> bool {
         matches!(self, Self::Dirty | Self::UnknownTag | Self::Bracket)
     }

@@ -46,7 +46,6 @@ pub(crate) enum Sharing {
     SharedAndTelling,
 }
 
-#[doc(hidden)]
 impl Finding {
     pub(super) fn new(rule: Rule) -> Self {
         Self {
@@ -67,26 +66,31 @@ impl Finding {
         }
     }
 
+    /// With this message.
     #[must_use]
     pub fn says(self, message: impl Into<String>) -> Self {
         Self { message: message.into(), ..self }
     }
 
+    /// At this offset and path.
     #[must_use]
     pub fn at(self, offset: impl Into<Option<usize>>, path: impl Into<String>) -> Self {
         Self { offset: offset.into(), path: path.into(), ..self }
     }
 
+    /// With the value that belongs here, and the one that is here.
     #[must_use]
     pub fn values(self, expected: impl ToString, found: impl ToString) -> Self {
         Self { expected: Some(expected.to_string()), found: Some(found.to_string()), ..self }
     }
 
+    /// With what follows from it.
     #[must_use]
     pub fn note(self, note: impl Into<String>) -> Self {
         Self { note: Some(note.into()), ..self }
     }
 
+    /// With what to do.
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }

@@ -24,7 +24,6 @@ impl Report {
     }
 
     /// Up to 100 findings, in order. A fault that is repeated cannot crowd out one that is not.
-    #[doc(hidden)]
     pub fn selection(&self) -> Vec<&Finding> {
         let (mut rules, mut places) = (BTreeSet::new(), BTreeSet::new());
         let mut ranked = Vec::new();
@@ -75,12 +74,11 @@ impl Report {
     }
 
     /// What to say of `finding`: its cause, unless the finding is alone and says as much itself.
-    #[doc(hidden)]
     pub fn headline<'a>(&'a self, finding: &'a Finding) -> &'a str {
         let is_alone =
             self.findings().iter().filter(|other| other.cause == finding.cause).nth(1).is_none();
         let cause =
-            self.cause_of(finding).filter(|cause| !(is_alone && cause.slip.is_self_evident()));
+            self.cause_of(finding).filter(|cause| !(is_alone && cause.mistake.is_self_evident()));
         cause.map_or(&finding.message, |cause| &cause.message)
     }
 
@@ -89,17 +87,17 @@ impl Report {
         count().unwrap_or(0)
     }
 
-    /// `None` if another finding with its cause lies nearer to the slip.
+    /// `None` if another finding with its cause lies nearer to the mistake.
     fn led_by<'a>(&'a self, lead: &'a Finding) -> Option<Group<'a>> {
         let (cause, mut followers) = (self.cause_of(lead), Vec::new());
         if let Some(cause) = cause {
             followers.extend(self.findings().iter().filter(|other| other.cause == lead.cause));
-            // Any slip can change the length, so that rule says least.
+            // Any mistake can change the length, so that rule says least.
             let nearest = followers.iter().copied().min_by_key(|finding| {
                 let distance = finding
                     .offset
                     .zip(cause.place.as_ref())
-                    .map(|(offset, (slip, _))| offset.abs_diff(*slip));
+                    .map(|(offset, (mistake, _))| offset.abs_diff(*mistake));
                 (finding.severity != Severity::Error, finding.rule == Rule::PacketSize, distance)
             });
             nearest.filter(|&nearest| core::ptr::eq(nearest, lead))?;
@@ -115,7 +113,7 @@ impl Group<'_> {
         let (first, second) = (self.lead, next.lead);
         let is_shared = first.sharing != Sharing::Own && second.sharing != Sharing::Own;
         let is_alike = first.address == second.address
-            && self.cause.map(|cause| cause.slip) == next.cause.map(|cause| cause.slip)
+            && self.cause.map(|cause| cause.mistake) == next.cause.map(|cause| cause.mistake)
             && (first.packet != second.packet || (is_crowded && first.offset.is_some()));
         first.rule == second.rule && (is_shared || is_alike)
     }

@@ -11,7 +11,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::fmt;
 
-pub use cause::{Cause, Slip};
+pub use cause::{Cause, Mistake};
 pub use finding::Finding;
 pub(crate) use finding::Sharing;
 pub use rule::{Rule, Severity, UnknownRule};
@@ -67,7 +67,6 @@ impl Report {
     }
 
     /// How many findings would fail a command with these options.
-    #[doc(hidden)]
     pub fn count_failing(&self, allowed: &[Rule], is_strict: bool) -> usize {
         let fails = |rule: &Rule| {
             !allowed.contains(rule) && (is_strict || rule.severity() == Severity::Error)
@@ -97,7 +96,7 @@ impl Report {
         self.findings().iter().find(|finding| finding.severity == Severity::Error)
     }
 
-    /// The slip that `finding`, which is one of this report's, follows from, if one was found.
+    /// The mistake that `finding`, which is one of this report's, follows from, if one was found.
     ///
     /// ```
     /// use ose_validate::{Dialect, validate};
@@ -153,7 +152,6 @@ impl Report {
     }
 }
 
-#[doc(hidden)]
 impl Report {
     /// Counts a finding of `rule`. `fill` runs only if there is room to keep it.
     pub fn add(&mut self, rule: Rule, fill: impl FnOnce(Finding) -> Finding) {

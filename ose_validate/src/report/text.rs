@@ -39,9 +39,9 @@ impl Text<'_> {
     fn group(&self, f: &mut Formatter<'_>, group: &Group<'_>) -> fmt::Result {
         let &Group { lead, cause, ref followers, repeats, .. } = group;
         let message = self.report.headline(lead);
-        // The slip can lie well before the first finding that it causes.
-        let is_far = |(slip, _): &&(usize, String)| {
-            lead.offset.is_some_and(|offset| offset.abs_diff(*slip) > 4)
+        // The mistake can lie well before the first finding that it causes.
+        let is_far = |(mistake, _): &&(usize, String)| {
+            lead.offset.is_some_and(|offset| offset.abs_diff(*mistake) > 4)
         };
         let apart = cause.and_then(|cause| cause.place.as_ref()).filter(|place| {
             is_far(place)

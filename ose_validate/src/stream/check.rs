@@ -7,7 +7,7 @@ use super::diagnose::diagnose;
 use super::{Arrival, Damage, Framing};
 use crate::explain::{bad_size, walk};
 use crate::limits::MAX_INPUT_LEN;
-use crate::report::Slip;
+use crate::report::Mistake;
 use crate::slip::bad_escape;
 use crate::walk::{Span, is_faultless};
 use crate::words::Count;
@@ -15,7 +15,6 @@ use crate::{Cause, Dialect, Finding, Report, Rule};
 
 const WHOLE_FRAMES: &str = "capture whole frames, as `tcpdump -s 0` does";
 
-#[doc(hidden)]
 impl Report {
     /// Adds the findings on `arrival`, after those on the packets before it. Returns whether it has any.
     pub fn check(&mut self, arrival: &Arrival<'_>, dialect: Dialect) -> bool {
@@ -49,7 +48,7 @@ impl Report {
             }
             None => "the capture starts inside a frame, so packet 1 is only a tail".into(),
         };
-        let cause = self.add_cause(Cause::new(Slip::Excerpt, message));
+        let cause = self.add_cause(Cause::new(Mistake::Excerpt, message));
         for finding in self.after(earlier) {
             (finding.cause, finding.help) = (cause, None);
         }

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::Arrival;
 use crate::explain::walk;
 use crate::print::Notation;
-use crate::report::Slip;
+use crate::report::Mistake;
 use crate::{Cause, Dialect, Report, Severity, repair};
 
 /// The findings on `arrival` follow `earlier` others in `report`.
@@ -26,18 +26,18 @@ pub(crate) fn diagnose(
     let mut remaining = Report::default();
     walk(&mut remaining, &repair.bytes, dialect, &String::new);
     let remains = |rule| remaining.findings().iter().any(|finding| finding.rule == rule);
-    let (slip, meant) = (repair.slip, repair.is_meant.then_some(repair.bytes));
+    let (mistake, meant) = (repair.mistake, repair.is_meant.then_some(repair.bytes));
     let cause = report.add_cause(Cause {
         sketch: meant.as_deref().map(sketch),
         meant,
         place: Some((arrival.place(repair.offset), arrival.to_string()))
-            .filter(|_| slip != Slip::Several),
-        ..Cause::new(slip, repair.message)
+            .filter(|_| mistake != Mistake::Several),
+        ..Cause::new(mistake, repair.message)
     });
     for finding in report.after(earlier).iter_mut().filter(|finding| !remains(finding.rule)) {
         // The finding's own advice was given without knowing the cause.
         (finding.cause, finding.help) =
-            (cause, finding.help.take().filter(|_| slip == Slip::UnknownTag));
+            (cause, finding.help.take().filter(|_| mistake == Mistake::UnknownTag));
     }
 }
 

@@ -34,8 +34,8 @@ pub fn validate_stream(stream: &mut [u8], framing: Framing, dialect: Dialect) ->
     report
 }
 
-#[doc(hidden)]
 impl Report {
+    /// Adds the finding on a stream that has ended with no packet.
     pub fn add_no_packet(&mut self) {
         self.add(Rule::PacketSize, |finding| finding.says("the stream holds no packet").at(0, ""));
     }

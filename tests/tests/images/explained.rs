@@ -2,7 +2,7 @@
 
 use ose_ctosc::{Arg, Bundle, ImageBuilder, Message, Packet};
 use ose_fixtures::{Layout, osc};
-use ose_validate::internal::{Image, Kind};
+use ose_validate::image::{Image, Kind};
 use ose_validate::validate_image;
 
 use crate::{edited, five_registers, layout, rules};

@@ -8,7 +8,7 @@ use std::fs;
 
 use ose_ctosc::ImageBuilder;
 use ose_fixtures::{Layout, osc};
-use ose_validate::internal::layout_of;
+use ose_validate::image::layout_of;
 use ose_validate::{Report, validate_image};
 use ose_verify_tests::{data, data_files};
 

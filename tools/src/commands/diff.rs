@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use ose_validate::internal::{Arrival, Image, diff_streams};
-use ose_validate::{Dialect, Difference, Report, Rule};
+use ose_validate::image::Image;
+use ose_validate::stream::Arrival;
+use ose_validate::{Dialect, Difference, Report, Rule, diff_streams};
 
 use super::options::NAMED_MANIFEST;
 use super::reading::{Reader, Shape, Uses};

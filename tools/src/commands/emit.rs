@@ -1,7 +1,7 @@
 //! `emit`.
 
 use anyhow::Result;
-use ose_validate::internal::Image;
+use ose_validate::image::Image;
 
 use super::writing::{Writing, name_or, write};
 use crate::literal::Literal;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
-use ose_validate::internal::{Arrival, Damage};
+use ose_validate::stream::{Arrival, Damage};
 use ose_validate::{Report, Rule, Severity, show};
 use signal_hook::consts::{SIGINT, SIGTERM};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use ose_layout::Layout;
 use ose_validate::Rule;
-use ose_validate::internal::{is_image, layout_of};
+use ose_validate::image::{is_image, layout_of};
 
 use crate::input::{self, Form, Framing, Input, Options};
 use crate::project::{LayoutChoice, LayoutOptions};

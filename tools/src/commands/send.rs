@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use ose_ctosc::Packet;
-use ose_ctosc::internal::slip_frame;
+use ose_ctosc::slip::slip_frame;
 
 use super::endpoint;
 use super::reading::{Source, Uses};

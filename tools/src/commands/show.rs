@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ose_validate::internal::{Image, packet_regions};
+use ose_validate::image::Image;
+use ose_validate::print::packet_regions;
 use ose_validate::{Report, show, validate_image};
 
 use super::options::NAMED_MANIFEST;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use ose_validate::internal::Arrival;
+use ose_validate::stream::Arrival;
 use ose_validate::{Report, Rule, validate_image};
 
 use super::options::{Judging, NAMED_MANIFEST};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use ose_validate::internal::starts_like_a_capture;
+use ose_validate::likeness::starts_like_a_capture;
 
 use crate::files;
 use crate::literal::Format;

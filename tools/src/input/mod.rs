@@ -14,7 +14,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use ose_validate::internal::{Arrival, framing_of, is_sized_list};
+use ose_validate::stream::{Arrival, framing_of, is_sized_list};
 
 pub(crate) use self::form::{Form, split_symbol};
 pub(crate) use self::packets::Packets;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ose_validate::Framing;
-use ose_validate::internal::{Arrival, Deframer};
+use ose_validate::stream::{Arrival, Deframer};
 
 use super::Options;
 use super::capture::{Capture, CaptureFile, Skipped, Source};

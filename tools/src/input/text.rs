@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use ose_validate::internal::{Arrival, Damage, Origin, starts_like_osc};
+use ose_validate::likeness::starts_like_osc;
+use ose_validate::stream::{Arrival, Damage, Origin};
 
 use super::capture::{Captured, Link, Progress, Source};
 use super::paste::{self, Count, Paste, Pasted, Refusal};

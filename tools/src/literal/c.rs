@@ -4,7 +4,8 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use ose_c::{Basis, StringLiteral, Value};
 use ose_layout::claims::Claim;
-use ose_validate::internal::{Kind, Region};
+use ose_validate::image::Kind;
+use ose_validate::print::Region;
 
 use super::c_text::{Char, Comment};
 use super::pieces::{Piece, comment, pieces};

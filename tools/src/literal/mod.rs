@@ -19,7 +19,8 @@ use clap::ValueEnum;
 use ose_c::{Basis, Value};
 use ose_layout::Layout;
 use ose_layout::claims::{Claim, Scope};
-use ose_validate::internal::{Image, Kind, Part, Region, packet_regions};
+use ose_validate::image::{Image, Kind, Part};
+use ose_validate::print::{Region, packet_regions};
 
 pub(crate) use self::mark::Mark;
 pub(crate) use self::name::Name;

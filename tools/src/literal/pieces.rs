@@ -1,6 +1,6 @@
 //! A field's bytes as short rows, with long runs of zeros left out.
 
-use ose_validate::internal::Region;
+use ose_validate::print::Region;
 
 /// The fewest zeros that are worth leaving out.
 const RUN_LEN: usize = 16;

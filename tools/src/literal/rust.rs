@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use ose_validate::internal::Region;
+use ose_validate::print::Region;
 
 use super::pieces::{Piece, comment, pieces};
 use super::{Constant, Format, Literal};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use ose_layout::Layout;
-use ose_validate::internal::Image;
+use ose_validate::image::Image;
 use ose_validate::{Report, Rule};
 
 use super::manifest::Fixture;

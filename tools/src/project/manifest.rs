@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use ose_c::Identifier;
 use ose_fixtures::internal::rule_ids;
 use ose_validate::Rule;
-use ose_validate::internal::Kind;
+use ose_validate::image::Kind;
 use serde::Deserialize;
 use toml::Spanned;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use ose_c::{Basis, Value};
-use ose_validate::internal::Image;
+use ose_validate::image::Image;
 use ose_validate::{Finding, Report, Rule};
 
 use super::LayoutChoice;

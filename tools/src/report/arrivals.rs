@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::net::SocketAddr;
 
-use ose_validate::internal::{Arrival, Damage, Date, Origin, packet_regions};
+use ose_validate::print::{Date, packet_regions};
+use ose_validate::stream::{Arrival, Damage, Origin};
 use ose_validate::{Dialect, Finding, Framing, Report, show};
 use serde::Serialize;
 use serde_json::Value;

@@ -12,7 +12,8 @@ use std::io::{self, BufWriter, Write};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
-pub(crate) use ose_validate::internal::{Count, Printable, hex_view};
+pub(crate) use ose_validate::print::hex_view;
+pub(crate) use ose_validate::words::{Count, Printable};
 
 pub(crate) use self::findings::Findings;
 pub(crate) use self::github::Annotation;

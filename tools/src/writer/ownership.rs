@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use ose_validate::internal::{starts_like_a_capture, starts_like_osc};
+use ose_validate::likeness::{starts_like_a_capture, starts_like_osc};
 
 use crate::files::{self, Identity};
 use crate::limits::MARK_SEARCH_LEN;

@@ -1,10 +1,11 @@
 //! What exploring found, as cases.
 
-use ose_ctosc::internal::{Cursor, Kind, Parser, parse_text};
+use ose_ctosc::names::Kind;
+use ose_ctosc::notation::text::parse_text;
+use ose_ctosc::notation::{Cursor, Parser};
 use ose_ctosc::{Arg, Packet, Value};
 use ose_fixtures::Failure;
-use ose_fixtures::internal::Place;
-use ose_fixtures::internal::{Discovery, Ground, Harm, SLEEP_LIMIT, Symptoms};
+use ose_fixtures::internal::{Discovery, Ground, Harm, Place, SLEEP_LIMIT, Symptoms};
 use ose_layout::Layout;
 
 use super::schedule::Outcome;

@@ -2,7 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use ose_ctosc::internal::{Generator, Item, Kind, Resolver};
+use ose_ctosc::generate::Generator;
+use ose_ctosc::names::{Kind, Resolver};
+use ose_ctosc::tree::Item;
 
 use super::Plan;
 use crate::limits::MAX_ROWS;

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use ose_ctosc::internal::Generator;
+use ose_ctosc::generate::Generator;
 
 use super::*;
 use crate::{Source, Vocabulary};
@@ -179,7 +179,7 @@ fn a_row_can_be_made_again_with_other_values() {
     let plan = plan(&file, "debug");
     let like = &rows(&plan, Draw::New(&mut Generator::new(0, false))).unwrap()[1];
     assert_eq!((like.drawn().len(), like.describe_table(&plan).as_str()), (3, "k = 1"));
-    let values = [7, 8, 9].map(|int| ose_ctosc::internal::Item::Argument(int.into()));
+    let values = [7, 8, 9].map(|int| ose_ctosc::tree::Item::Argument(int.into()));
     let again = rows(&plan, Draw::Again { values: &values, like }).unwrap();
     assert_eq!(Vec::from_iter(again.iter().map(Row::describe)), ["a = 7, k = 1, b = 8, c = 9"]);
 }

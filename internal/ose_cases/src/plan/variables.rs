@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ose_ctosc::internal::{Kind, Scalar};
+use ose_ctosc::names::{Kind, Scalar};
 
 use super::Plan;
 use crate::syntax::Binder;

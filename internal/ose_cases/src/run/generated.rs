@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use ose_ctosc::Arg;
-use ose_ctosc::internal::{Generator, Item, Kind, smaller};
+use ose_ctosc::generate::{Generator, smaller};
+use ose_ctosc::names::Kind;
+use ose_ctosc::tree::Item;
 use ose_fixtures::Failure;
 use ose_fixtures::internal::{Ground, Place, Subject, plenty_of_space, space_taken};
 

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use ose_ctosc::{Arg, Error, Value};
 use ose_fixtures::internal::{Area, Expectation, Problem, Run};
-use ose_validate::Dialect;
-use ose_validate::internal::diff_in;
+use ose_validate::{Dialect, diff_in};
 
 use crate::syntax::{Code, Expect, Integer, OfResult, Return, StatusWord};
 use crate::worker::{Observed, Returned};

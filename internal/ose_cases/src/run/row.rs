@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use ose_ctosc::internal::{Item, MAX_PACKET_LEN};
+use ose_ctosc::limits::MAX_PACKET_LEN;
+use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet};
 use ose_fixtures::internal::{
     Area, Expectation, Ground, Judge, Place, Problem, Run, Settings, Subject, Tolerance,

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use ose_ctosc::internal::Generator;
+use ose_ctosc::generate::Generator;
 use ose_fixtures::Failure;
 use ose_fixtures::internal::Damage;
-use ose_validate::internal::Count;
+use ose_validate::words::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict};
 use super::{CaseFailure, RowCounts, Status, Verdict};

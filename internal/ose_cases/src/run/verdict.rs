@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ose_fixtures::Failure;
 use ose_fixtures::internal::{Damage, Problem};
-use ose_validate::internal::Printable;
+use ose_validate::words::Printable;
 
 /// One case in one profile.
 #[derive(Debug)]

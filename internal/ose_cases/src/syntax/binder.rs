@@ -1,6 +1,7 @@
 //! The clauses that give names their values.
 
-use ose_ctosc::internal::{Item, Kind};
+use ose_ctosc::names::Kind;
+use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet};
 
 #[derive(Clone, Debug)]

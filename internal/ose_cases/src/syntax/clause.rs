@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use ose_ctosc::internal::Resolver;
+use ose_ctosc::names::Resolver;
 use ose_ctosc::{Arg, Error, Packet};
 use ose_fixtures::internal::{Expectation, Harm, Place};
 use ose_validate::Rule;

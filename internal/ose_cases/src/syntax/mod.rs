@@ -10,7 +10,8 @@ mod sweep;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ose_ctosc::internal::{Item, Kind};
+use ose_ctosc::names::Kind;
+use ose_ctosc::tree::Item;
 
 pub(crate) use self::binder::{Binder, Bounds, Name, Sweep};
 pub(crate) use self::clause::{

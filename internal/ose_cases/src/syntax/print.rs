@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use ose_ctosc::internal::Kind;
+use ose_ctosc::names::Kind;
 use ose_fixtures::internal::Place;
 
 use super::{

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use ose_ctosc::internal::{Item, Resolver, distinct_bytes, distinct_text};
+use ose_ctosc::generate::{distinct_bytes, distinct_text};
+use ose_ctosc::names::Resolver;
+use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet, Value, Variant};
 
 use super::{Bounds, Sweep};

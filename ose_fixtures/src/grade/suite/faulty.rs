@@ -1,6 +1,6 @@
 //! Every kind of fault, in each place where it can be: the variants of a few small packets.
 
-use ose_ctosc::internal::{Fault, Part};
+use ose_ctosc::variants::{Fault, Part};
 use ose_ctosc::{Arg, Bundle, Message, Packet, Variant};
 
 use super::{SENTINEL, Suite, Vector, alone, blob};

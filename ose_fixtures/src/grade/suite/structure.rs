@@ -1,7 +1,7 @@
 //! Addresses, lists of arguments, arrays and bundles, and the packets that draw a warning.
 
 use ose_ctosc::{Arg, Bundle, Message, Packet};
-use ose_validate::internal::Count;
+use ose_validate::words::Count;
 
 use super::{Feature, SENTINEL, Suite, alone, blob, letters};
 

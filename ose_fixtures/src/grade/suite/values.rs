@@ -1,7 +1,7 @@
 //! Every tag, at the limits of its values and at every length.
 
 use ose_ctosc::{Arg, Bundle, Message};
-use ose_validate::internal::Count;
+use ose_validate::words::Count;
 
 use super::{Feature, SENTINEL, Suite, alone, blob, letters};
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use etherparse::IpNumber;
-use ose_validate::internal::{Arrival, Damage, Origin};
+use ose_validate::stream::{Arrival, Damage, Origin};
 
 use super::likeness::is_osc_datagram;
 use super::{Flow, Ports, Ready, stand_in};

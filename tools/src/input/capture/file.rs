@@ -4,10 +4,11 @@ use std::io::Read;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use ose_validate::internal::starts_like_a_capture;
+use ose_validate::likeness::starts_like_a_capture;
 use pcap_parser::nom::Parser;
 use pcap_parser::nom::bytes::streaming;
-use pcap_parser::nom::number::{Endianness, streaming::u32};
+use pcap_parser::nom::number::Endianness;
+use pcap_parser::nom::number::streaming::u32;
 use pcap_parser::traits::PcapNGPacketBlock;
 use pcap_parser::{
     Block, CB_MAGIC, DCB_MAGIC, EPB_MAGIC, IDB_MAGIC, InterfaceDescriptionBlock, PcapError,

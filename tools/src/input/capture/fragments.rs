@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use etherparse::IpNumber;
 use etherparse::defrag::IpDefragBuf;
-use ose_validate::internal::{Damage, Origin};
+use ose_validate::stream::{Damage, Origin};
 
 use super::link::Payload;
 use crate::limits::MAX_FRAGMENTED;

@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use etherparse::{IpNumber, TcpSlice, UdpSlice};
-use ose_validate::internal::{Arrival, Damage, Origin};
+use ose_validate::stream::{Arrival, Damage, Origin};
 
 use self::datagrams::Datagrams;
 pub(crate) use self::file::CaptureFile;

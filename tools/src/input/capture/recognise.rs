@@ -1,7 +1,8 @@
 //! How a TCP stream is cut into packets, going by some of its bytes.
 
 use ose_validate::Framing;
-use ose_validate::internal::{SLIP_END, has_no_error};
+use ose_validate::likeness::has_no_error;
+use ose_validate::slip::SLIP_END;
 
 use super::likeness::is_plainly_osc;
 use crate::limits::FRAMING_SEARCH_SEGMENTS;

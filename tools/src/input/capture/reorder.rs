@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ose_validate::internal::Origin;
+use ose_validate::stream::Origin;
 
 pub(super) struct Segment {
     pub bytes: Vec<u8>,

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use ose_validate::Framing;
-use ose_validate::internal::{Arrival, Damage, Deframer, Origin, SLIP_END};
+use ose_validate::slip::SLIP_END;
+use ose_validate::stream::{Arrival, Damage, Deframer, Origin};
 
 use super::recognise::{Cutting, first_sized, is_sized, sizes_add_up, unsized_cutting};
 use super::{Ready, stand_in};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use etherparse::{IpNumber, TcpSlice};
-use ose_validate::internal::{Damage, Origin};
+use ose_validate::stream::{Damage, Origin};
 
 use super::reorder::{Piece, Reorder, Segment};
 use super::{Flow, Ports, Ready, Stream};

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use ose_validate::internal::{Arrival, Origin};
+use ose_validate::stream::{Arrival, Origin};
 
 pub(crate) use self::peer::Peer;
 

@@ -1,11 +1,10 @@
 //! Packets that wait to be checked, so that a burst is not left to a socket's small buffer.
 
-use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
-use std::thread;
+use std::{io, thread};
 
-use ose_validate::internal::Arrival;
+use ose_validate::stream::Arrival;
 
 use super::LOOK_EVERY;
 use crate::limits::MAX_QUEUED_LEN;

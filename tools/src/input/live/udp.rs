@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
 use std::thread;
 
-use ose_validate::internal::{Arrival, Damage};
+use ose_validate::stream::{Arrival, Damage};
 use socket2::SockRef;
 
 use super::queue::Sender;

@@ -1,6 +1,6 @@
 //! Text with escapes, read in each dialect that it could be in.
 
-use ose_validate::internal::has_no_error;
+use ose_validate::likeness::has_no_error;
 
 use super::dialect::{Dialect, escape, numbers};
 use super::literals::{self, Literal, MARKS, NULS};

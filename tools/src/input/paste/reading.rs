@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ose_validate::internal::{has_no_error, starts_like_osc};
+use ose_validate::likeness::{has_no_error, starts_like_osc};
 
 use super::{Line, Refusal};
 use crate::report::Count;

@@ -1,6 +1,6 @@
 //! Which rows of a paste are one packet.
 
-use ose_validate::internal::{has_no_error, starts_like_osc};
+use ose_validate::likeness::{has_no_error, starts_like_osc};
 
 use super::reading::{Reading, Row, Tie};
 use super::{Count, Pasted, Refusal};

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow, ensure};
 use ose_c::Value;
-use ose_ctosc::internal::check_depth;
+use ose_ctosc::notation::check_depth;
 use proc_macro2::{Ident, Literal, Spacing, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{LitByteStr, Token, braced, bracketed, parenthesized};

@@ -1,7 +1,9 @@
 //! The grammar of `let`, `for` and `any`.
 
 use ose_ctosc::Arg;
-use ose_ctosc::internal::{Cursor, Item, Kind, SyntaxError};
+use ose_ctosc::names::Kind;
+use ose_ctosc::notation::{Cursor, SyntaxError};
+use ose_ctosc::tree::Item;
 use proc_macro2::{Delimiter, Span};
 
 use super::{Grammar, Parsed, equals};

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use ose_ctosc::internal::{Cursor, Literal, MAX_PACKET_LEN, SyntaxError, place_of};
+use ose_ctosc::limits::MAX_PACKET_LEN;
+use ose_ctosc::notation::text::place_of;
+use ose_ctosc::notation::{Cursor, Literal, SyntaxError};
 use ose_ctosc::{Arg, Packet};
 use ose_fixtures::internal::{Harm, Place};
 use ose_validate::{Rule, UnknownRule};

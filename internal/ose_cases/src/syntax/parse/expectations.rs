@@ -1,7 +1,9 @@
 //! The grammar of `expect`.
 
 use ose_ctosc::Arg;
-use ose_ctosc::internal::{Cursor, Item, Kind, Literal, Scalar, SyntaxError};
+use ose_ctosc::names::{Kind, Scalar};
+use ose_ctosc::notation::{Cursor, Literal, SyntaxError};
+use ose_ctosc::tree::Item;
 use ose_fixtures::internal::Place;
 
 use super::clauses::c_name;
@@ -74,7 +76,7 @@ impl Grammar<'_> {
     /// Whether the next token is a word to which only C could give a meaning.
     fn at_constant(&self, tokens: &Cursor) -> bool {
         let is_name = self.scope.notation(|notation| notation.peek_name(tokens)).is_some();
-        tokens.peek_word().is_some_and(|word| !ose_ctosc::internal::is_reserved(word))
+        tokens.peek_word().is_some_and(|word| !ose_ctosc::notation::is_reserved(word))
             && !is_name
             && !tokens.has_operands_at(1)
     }

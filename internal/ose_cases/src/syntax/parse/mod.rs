@@ -8,7 +8,8 @@ mod scope;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use ose_ctosc::internal::{Cursor, SyntaxError, parse_text, place_of};
+use ose_ctosc::notation::text::{parse_text, place_of};
+use ose_ctosc::notation::{Cursor, SyntaxError};
 use ose_fixtures::internal::{MAX_CALLS, MAX_WATCHED};
 use proc_macro2::{Delimiter, Span};
 

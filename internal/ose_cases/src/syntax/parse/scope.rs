@@ -3,7 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use ose_ctosc::internal::{Cursor, Item, Kind, Parser, Resolver, SyntaxError, is_reserved};
+use ose_ctosc::names::{Kind, Resolver};
+use ose_ctosc::notation::{Cursor, Parser, SyntaxError, is_reserved};
+use ose_ctosc::tree::Item;
 use proc_macro2::Span;
 
 use super::Parsed;

@@ -4,7 +4,7 @@ mod offset;
 mod row;
 mod start;
 
-use ose_validate::internal::starts_like_osc;
+use ose_validate::likeness::starts_like_osc;
 
 use self::offset::Offset;
 pub(super) use self::start::first_row;

@@ -1,6 +1,6 @@
 //! Whether a paste is a dump, and where that starts.
 
-use ose_validate::internal::starts_like_osc;
+use ose_validate::likeness::starts_like_osc;
 
 use super::offset::Offset;
 use super::row;
