@@ -19,10 +19,10 @@ use std::io::IsTerminal;
 #[macro_export]
 macro_rules! assert_osc_eq {
     ($actual:expr, $expected:expr $(,)?) => {
-        $crate::internal::assert_eq(&$actual, &$expected, ::core::option::Option::None)
+        $crate::__assert_osc_eq(&$actual, &$expected, ::core::option::Option::None)
     };
     ($actual:expr, $expected:expr, $($message:tt)+) => {
-        $crate::internal::assert_eq(&$actual, &$expected, ::core::option::Option::Some(::core::format_args!($($message)+)))
+        $crate::__assert_osc_eq(&$actual, &$expected, ::core::option::Option::Some(::core::format_args!($($message)+)))
     };
 }
 

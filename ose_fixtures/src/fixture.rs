@@ -2,10 +2,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use ose_ctosc::ImageBuilder;
+use ose_engine::{Problem, Subject};
 use ose_layout::Layout;
 
-use crate::failure::{Evidence, Problem};
-use crate::subject::Subject;
 use crate::{Failure, Rule, Transform};
 
 /// A context or VM image that is known to match its layout. Every transform starts from a fresh
@@ -51,12 +50,7 @@ impl Fixture {
         layout: &Layout,
         allowed: &[Rule],
     ) -> Result<Self, Failure> {
-        let report = ose_validate::validate_image(&image, layout).allow_all(allowed);
-        if !report.is_ok() {
-            let title = format!("the fixture does not match {}:", layout.name());
-            let help = "if the fixture is generated, run `ose-verify regen`";
-            return Err(Problem::with(title, Evidence::Findings(report)).help(help).into());
-        }
+        Subject::load(image.as_ref(), layout, allowed)?;
         Ok(Self { image: image.as_ref().into(), layout: layout.clone() })
     }
 

@@ -11,51 +11,35 @@
 //! features; without them the crate has the two macros, the packet builder, [`validate`] and grading.
 
 mod assert;
-#[cfg(feature = "transforms")]
-mod ending;
-#[cfg(feature = "transforms")]
-mod engine;
 #[cfg(all(feature = "transforms", unix))]
-mod explore;
-#[cfg(feature = "transforms")]
-mod failure;
+mod explorer;
 #[cfg(feature = "transforms")]
 mod fixture;
 mod grade;
 #[cfg(feature = "transforms")]
-mod harm;
-#[cfg(feature = "transforms")]
-mod judge;
-mod limits;
-#[cfg(feature = "transforms")]
-mod memory;
-#[cfg(feature = "transforms")]
 mod outcome;
 mod panics;
-#[cfg(feature = "transforms")]
-mod place;
 #[cfg(feature = "text")]
 mod read;
 #[cfg(feature = "transforms")]
-mod subject;
-#[cfg(feature = "transforms")]
 mod suite;
-#[cfg(feature = "transforms")]
-mod symptom;
 #[cfg(feature = "transforms")]
 mod tally;
 #[cfg(feature = "transforms")]
 mod transform;
 
+#[doc(hidden)]
+pub use assert::assert_eq as __assert_osc_eq;
 #[cfg(all(feature = "transforms", unix))]
-pub use explore::{Explored, Explorer};
-pub use grade::{Class, Grade, Vector, grade_decoder, grade_encoder, vectors};
+pub use explorer::{Explored, Explorer};
+pub use grade::{Grade, grade_decoder, grade_encoder};
 #[cfg(feature = "proptest")]
 pub use ose_ctosc::strategy;
 pub use ose_ctosc::{
     Arg, Blob, Bundle, Error as EncodeError, Message, Other, Packet, Text, Value, Variant,
 };
 pub use ose_ctosc_macros::osc;
+pub use ose_grade::{Class, Vector, vectors};
 #[cfg(feature = "headers")]
 pub use ose_layout::Headers;
 pub use ose_validate::{
@@ -66,37 +50,12 @@ pub use ose_validate::{
 pub use read::read_packet;
 #[cfg(feature = "transforms")]
 pub use {
-    ending::{Ending, OutOfBounds},
-    engine::{Guards, WorkingBundle},
-    failure::Failure,
     fixture::Fixture,
     ose_ctosc::ImageBuilder,
+    ose_engine::isolation::{Guards, WorkingBundle},
+    ose_engine::{Ending, Failure, OutOfBounds},
     ose_layout::{Error as LayoutError, Layout},
     outcome::Outcome,
     suite::{Case, Suite, Summary},
     transform::Transform,
 };
-
-/// Shared with the macros and with `ose_cases`. Not public API: any release may change it.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::assert::assert_eq;
-    #[cfg(all(feature = "transforms", unix))]
-    pub use crate::explore::{
-        Batch, Campaign, Discovery, Ground, Progress, Screening, Target, plenty_of_space, screen,
-        space_taken,
-    };
-    pub use crate::grade::{Answer, Counts, Failing, Group, Job, Known, Status, Trial};
-    #[cfg(feature = "transforms")]
-    pub use crate::{
-        engine::{Process, Run, Settings, Stage, run},
-        failure::{Damage, Problem},
-        harm::Harm,
-        judge::{Expectation, Judge},
-        limits::{MAX_CALLS, MAX_WATCHED, SLEEP_LIMIT},
-        memory::Area,
-        place::Place,
-        subject::{Subject, Tolerance, rule_ids},
-        symptom::{Symptom, Symptoms},
-    };
-}

@@ -1,13 +1,10 @@
 use std::fmt::{self, Debug};
 
+use ose_engine::isolation::Run;
+use ose_engine::{Expectation, Judge, Place, Problem, Subject};
 use serde::de::DeserializeOwned;
 
 use crate::assert::for_panic;
-use crate::engine::Run;
-use crate::failure::Problem;
-use crate::judge::{Expectation, Judge};
-use crate::place::Place;
-use crate::subject::Subject;
 use crate::tally::Tally;
 use crate::{Ending, Failure};
 

@@ -1,9 +1,9 @@
 use std::fmt;
 
+use ose_engine::Problem;
 use ose_validate::words::Count;
 
 use crate::assert::for_panic;
-use crate::failure::{Evidence, Problem};
 use crate::panics::catch_panic;
 use crate::tally::{Counts, Tally};
 use crate::{Failure, Transform};
@@ -77,11 +77,8 @@ impl<'a> Suite<'a> {
         self.summary.cases += 1;
         self.summary.assertions += assertions;
         if !failures.is_empty() {
-            let output = failures.iter().map(|failure| failure.output.as_str()).collect();
-            let problems = failures.into_iter().flat_map(|failure| failure.problems).collect();
             let title = format!("case {:?} failed:", case.name);
-            self.failures
-                .push(Problem::with(title, Evidence::Failure(Failure { problems, output })));
+            self.failures.push(Problem::above(title, failures.into_iter().collect()));
         }
         self
     }
@@ -100,7 +97,7 @@ impl<'a> Suite<'a> {
             failed => format!("{failed} failed of {}", self.summary),
         };
         problems.push(Problem::new(title));
-        Err(Failure { problems, output: String::new() })
+        Err(problems.into_iter().collect())
     }
 
     /// Prints the counts and returns them. A suite that is dropped finishes by itself.

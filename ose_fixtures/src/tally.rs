@@ -1,7 +1,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::failure::Failure;
+use ose_engine::Failure;
 
 /// What one case of a suite has asserted, shared with the transforms that it starts.
 #[derive(Clone, Default)]

@@ -2,14 +2,12 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
+use ose_engine::isolation::{Process, Run, Settings, Stage};
+use ose_engine::{Place, Problem, Subject, isolation};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::engine::{self, Process, Run, Settings, Stage};
-use crate::failure::Problem;
 use crate::outcome::Record;
-use crate::place::Place;
-use crate::subject::Subject;
 use crate::tally::Tally;
 use crate::{Failure, Fixture, Guards, Outcome, Rule, WorkingBundle};
 
@@ -177,7 +175,7 @@ impl<'a> Transform<'a> {
         let mistake = mistake.or_else(|| subject.ensure_valid().err());
         let runs = match mistake {
             Some(_) => vec![Run::not_made("it was given an unusable image")],
-            None => engine::run(
+            None => isolation::run(
                 &subject,
                 &settings,
                 Process { runs_rust: true, ..Process::default() },

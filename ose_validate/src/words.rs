@@ -1,5 +1,7 @@
 //! Small pieces of messages, each of bounded length.
 
+use alloc::string::String;
+use core::any::Any;
 use core::fmt::{self, Display, Formatter, Write};
 
 use crate::limits::MAX_QUOTED;
@@ -74,4 +76,10 @@ impl Display for Count {
         let Self(count, noun) = self;
         write!(f, "{count} {noun}{}", if *count == 1 { "" } else { "s" })
     }
+}
+
+/// What a panic with this payload said.
+pub fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let formatted = || payload.downcast_ref::<String>().map(String::as_str);
+    payload.downcast_ref::<&str>().copied().or_else(formatted).unwrap_or("(not a text)")
 }

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use ose_fixtures::internal::{Answer, Trial};
 use ose_fixtures::{
-    Class, Dialect, Grade, Message, Packet, Value, grade_decoder, grade_encoder, read_packet,
-    validate, vectors,
+    Class, Dialect, Message, Packet, Value, grade_decoder, grade_encoder, read_packet, validate,
+    vectors,
 };
 use ose_verify_tests::data;
 
@@ -104,11 +103,15 @@ fn one_bug_in_the_structure_is_one_group() {
     let titles = |is_hit: fn(&Packet) -> bool| {
         let grade =
             grade_encoder(|packet| if is_hit(packet) { Ok(vec![0; 4]) } else { packet.encode() });
-        grade
-            .groups()
-            .iter()
-            .map(|group| group.title().replace("the encoder writes wrong bytes for ", ""))
-            .collect::<Vec<_>>()
+        let title = |line: &str| {
+            Some(
+                line.strip_prefix("FAIL the encoder writes wrong bytes for ")?
+                    .rsplit_once(" (")?
+                    .0
+                    .to_owned(),
+            )
+        };
+        grade.to_string().lines().filter_map(title).collect::<Vec<_>>()
     };
     assert_eq!(
         titles(|packet| packet.as_bundle().is_some_and(|bundle| !bundle.contents().is_empty())),
@@ -144,14 +147,4 @@ fn a_known_failure_is_expected_in_either_order_with_strict() {
 #[should_panic(expected = "the encoder writes wrong bytes for every packet")]
 fn assert_panics_with_the_report() {
     grade_encoder(|_| Ok::<_, String>(vec![0; 4])).assert();
-}
-
-#[test]
-fn a_run_that_was_given_up_does_not_pass() {
-    let mut trials = grade_decoder(decode).trials().to_vec();
-    let last = trials.pop().unwrap();
-    trials.push(Trial::new(last.job, last.vector, Answer::NotAsked));
-    let grade = Grade::new(trials, None);
-    assert!(!grade.is_ok());
-    assert!(grade.to_string().contains("given up after repeated hangs, with 1 request left"));
 }

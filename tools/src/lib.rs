@@ -1,15 +1,13 @@
 //! The code of the `ose-verify` command. It is a library only so that it can be fuzzed, and has no
 //! promised API: use `ose_fixtures` from Rust.
 //!
-//! Each folder uses only those after it: `commands`, `adapter`, `writer`, `project`, `input`, `literal`, `report`.
+//! Each folder uses only those after it: `commands`,  `writer`, `project`, `input`, `literal`, `report`.
 
 #![cfg_attr(
     not(unix),
     allow(dead_code, unused_imports, reason = "`test`, `explore` and `grade` need Unix")
 )]
 
-#[cfg(unix)]
-mod adapter;
 mod commands;
 mod files;
 mod input;

@@ -1,7 +1,5 @@
 //! Every limit of this crate.
 
-use std::time::Duration;
-
 /// Any input file.
 pub(crate) const MAX_INPUT_LEN: usize = ose_validate::limits::MAX_INPUT_LEN;
 
@@ -16,27 +14,6 @@ pub(crate) const INIT_SEARCH_DEPTH: usize = 4;
 
 /// The most bytes that the variants of one packet may have together.
 pub(crate) const MAX_VARIANTS_LEN: usize = 64 << 20;
-
-/// The longest line that an adapter may write.
-pub(crate) const MAX_ANSWER_LEN: usize = 1 << 20;
-
-/// How much of the end of an adapter's standard error is kept.
-pub(crate) const LAST_WORDS_LEN: usize = 500;
-
-/// How long an answer may take, unless the user says.
-pub(crate) const ANSWER_TIME: Duration = Duration::from_secs(2);
-
-/// The least that this shrinks to, once an adapter has hung.
-pub(crate) const SHORT_ANSWER_TIME: Duration = Duration::from_millis(250);
-
-/// The least that an adapter gets for starting, and for ending.
-pub(crate) const START_TIME: Duration = Duration::from_secs(3);
-
-/// How long an adapter may take to flush, once its input is closed.
-pub(crate) const END_TIME: Duration = Duration::from_secs(1);
-
-/// A run is given up when hangs have cost this much, or three times an answer's time if that is more.
-pub(crate) const MAX_TIME_IN_HANGS: Duration = Duration::from_secs(20);
 
 /// The longest line of a paste in which a label is looked for.
 pub(crate) const MAX_LABELLED_LEN: usize = 1 << 20;

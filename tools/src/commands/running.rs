@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ose_cases::{FixtureImage, RunSettings};
-use ose_fixtures::internal::Tolerance;
+use ose_engine::Tolerance;
 use ose_layout::Layout;
 
 use super::options::Judging;

@@ -5,7 +5,8 @@ use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use ose_fixtures::{Variant, Vector, read_packet, vectors};
+use ose_fixtures::{Variant, read_packet};
+use ose_grade::{Vector, vectors};
 use ose_validate::{Dialect, validate};
 use serde_json::json;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use ose_c::Identifier;
-use ose_fixtures::internal::rule_ids;
+use ose_engine::rule_ids;
 use ose_validate::Rule;
 use ose_validate::image::Kind;
 use serde::Deserialize;

@@ -9,7 +9,7 @@ use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 use ose_c::Compiler;
-use ose_fixtures::internal::Problem;
+use ose_engine::Problem;
 
 use super::glue::{Glue, OURS};
 use crate::plan::{Doubt, Examination, Expand, Plan, Question};

@@ -6,9 +6,10 @@ mod schedule;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use ose_fixtures::internal::{
-    Batch, Run, SLEEP_LIMIT, Screening, Settings, Subject, Target, Tolerance,
-};
+use ose_engine::explore::{Batch, Screening, Target};
+use ose_engine::isolation::{Run, Settings};
+use ose_engine::limits::SLEEP_LIMIT;
+use ose_engine::{Subject, Tolerance};
 use ose_layout::Layout;
 
 pub use self::report::{Finding, FunctionReport, Standing};

@@ -4,8 +4,9 @@ use ose_ctosc::names::Kind;
 use ose_ctosc::notation::text::parse_text;
 use ose_ctosc::notation::{Cursor, Parser};
 use ose_ctosc::{Arg, Packet, Value};
-use ose_fixtures::Failure;
-use ose_fixtures::internal::{Discovery, Ground, Harm, Place, SLEEP_LIMIT, Symptoms};
+use ose_engine::explore::{Discovery, Ground};
+use ose_engine::limits::SLEEP_LIMIT;
+use ose_engine::{Failure, Harm, Place, Symptoms};
 use ose_layout::Layout;
 
 use super::schedule::Outcome;

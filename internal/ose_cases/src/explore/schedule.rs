@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ose_fixtures::internal::{Campaign, Ground, Progress};
+use ose_engine::explore::{Campaign, Ground, Progress};
 
 use super::InWorkers;
 use crate::seed::seed_of;

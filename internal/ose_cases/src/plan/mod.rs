@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use ose_ctosc::{Arg, Packet};
-use ose_fixtures::internal::{Damage, Harm, Place};
+use ose_engine::{Damage, Harm, Place};
 use ose_validate::Rule;
 
 pub(crate) use self::questions::{Doubt, Examination, Expand, Question};

@@ -2,7 +2,7 @@
 
 use ose_c::Token::Punct;
 use ose_c::Tokens;
-use ose_fixtures::internal::Problem;
+use ose_engine::Problem;
 
 use super::expression::{discarded, is_one_call, split_value, truth_values, unwrapped};
 use super::{Action, CallPlan, Plan};

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ptr;
 
-use ose_fixtures::internal::{MAX_WATCHED, Place, Problem};
+use ose_engine::limits::MAX_WATCHED;
+use ose_engine::{Place, Problem};
 
 use super::{Action, CallPlan, Plan};
 use crate::syntax::{Clause, Expect, OfResult, Return, Scoped, Start};

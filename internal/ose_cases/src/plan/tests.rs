@@ -30,7 +30,7 @@ fn plan<'a>(file: &'a CaseFile, profile: &str) -> Plan<'a> {
 fn refuses(body: &str, why: &str) {
     let found = plan(&case(body), "debug").unsoundness();
     let found =
-        found.map(|problem| ose_fixtures::Failure::from(problem).summary()).unwrap_or_default();
+        found.map(|problem| ose_engine::Failure::from(problem).summary()).unwrap_or_default();
     assert!(found.contains(why) && found.is_empty() == why.is_empty(), "{body}: {found:?}");
 }
 

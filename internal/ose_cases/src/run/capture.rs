@@ -1,8 +1,8 @@
 //! A fixture that the library itself writes.
 
 use anyhow::{Result, bail};
-use ose_fixtures::Ending;
-use ose_fixtures::internal::{Settings, Subject};
+use ose_engine::isolation::Settings;
+use ose_engine::{Ending, Subject};
 
 use crate::build::{Glue, Library, Profile};
 use crate::syntax::{Case, CaseFile, Clause, Code};

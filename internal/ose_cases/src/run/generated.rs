@@ -7,8 +7,8 @@ use ose_ctosc::Arg;
 use ose_ctosc::generate::{Generator, smaller};
 use ose_ctosc::names::Kind;
 use ose_ctosc::tree::Item;
-use ose_fixtures::Failure;
-use ose_fixtures::internal::{Ground, Place, Subject, plenty_of_space, space_taken};
+use ose_engine::explore::{Ground, plenty_of_space, space_taken};
+use ose_engine::{Failure, Place, Subject};
 
 use super::row::{CaseRun, Reached, RowVerdict, encode};
 use super::table::Tally;

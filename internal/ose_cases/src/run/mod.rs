@@ -13,7 +13,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use ose_fixtures::internal::{Problem, Tolerance};
+use ose_engine::{Problem, Tolerance};
 use ose_validate::Rule;
 use tempfile::NamedTempFile;
 

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use ose_ctosc::{Arg, Error, Value};
-use ose_fixtures::internal::{Area, Expectation, Problem, Run};
+use ose_engine::isolation::Run;
+use ose_engine::{Area, Expectation, Problem};
 use ose_validate::{Dialect, diff_in};
 
 use crate::syntax::{Code, Expect, Integer, OfResult, Return, StatusWord};

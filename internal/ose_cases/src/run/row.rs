@@ -6,10 +6,9 @@ use std::sync::OnceLock;
 use ose_ctosc::limits::MAX_PACKET_LEN;
 use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet};
-use ose_fixtures::internal::{
-    Area, Expectation, Ground, Judge, Place, Problem, Run, Settings, Subject, Tolerance,
-};
-use ose_fixtures::{Ending, Failure, Fixture};
+use ose_engine::explore::Ground;
+use ose_engine::isolation::{Run, Settings};
+use ose_engine::{Area, Ending, Expectation, Failure, Judge, Place, Problem, Subject, Tolerance};
 use ose_layout::Layout;
 
 use super::Runner;
@@ -199,10 +198,7 @@ impl<'a> CaseRun<'a> {
 
     fn load(&self, start: &Start) -> Result<Subject, Failure> {
         let (layout, settings) = (self.layout()?, self.runner.settings);
-        let load = |image: &[u8]| {
-            Fixture::load_allowing(image, layout, &self.tolerance().allowed)
-                .map(|_| Subject::image(image.into(), layout))
-        };
+        let load = |image: &[u8]| Subject::load(image, layout, &self.tolerance().allowed);
         match start {
             Start::File(path) => {
                 let folder = self

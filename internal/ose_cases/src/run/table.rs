@@ -3,8 +3,7 @@
 use std::ops::ControlFlow;
 
 use ose_ctosc::generate::Generator;
-use ose_fixtures::Failure;
-use ose_fixtures::internal::Damage;
+use ose_engine::{Damage, Failure};
 use ose_validate::words::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict};

@@ -3,8 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
-use ose_fixtures::Failure;
-use ose_fixtures::internal::{Damage, Problem};
+use ose_engine::{Damage, Failure, Problem};
 use ose_validate::words::Printable;
 
 /// One case in one profile.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use ose_ctosc::names::Resolver;
 use ose_ctosc::{Arg, Error, Packet};
-use ose_fixtures::internal::{Expectation, Harm, Place};
+use ose_engine::{Expectation, Harm, Place};
 use ose_validate::Rule;
 
 use super::Code;

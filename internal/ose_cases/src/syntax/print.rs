@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use ose_ctosc::names::Kind;
-use ose_fixtures::internal::Place;
+use ose_engine::Place;
 
 use super::{
     Binder, Bounds, Case, CaseFile, Clause, Code, Expect, Integer, KnownFailure, Name, OfResult,

@@ -8,7 +8,8 @@ use std::fs::File;
 use std::io::Write;
 use std::ptr;
 
-use ose_fixtures::internal::{Area, Stage};
+use ose_engine::Area;
+use ose_engine::isolation::Stage;
 
 use super::protocol::{CallScript, Observed, Pointee, Returned, Script, ScriptValue};
 use crate::limits::MAX_RETURNED_LEN;

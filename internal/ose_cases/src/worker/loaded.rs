@@ -9,7 +9,8 @@ use std::os::fd::BorrowedFd;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
-use ose_fixtures::internal::{Batch, Process, Run, Screening, Stage, run, screen};
+use ose_engine::explore::{Batch, Screening, screen};
+use ose_engine::isolation::{Process, Run, Stage, run};
 
 use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Host, SetHook, Tracing};

@@ -14,8 +14,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use ose_fixtures::Ending;
-use ose_fixtures::internal::{Batch, Run, Screening};
+use ose_engine::Ending;
+use ose_engine::explore::{Batch, Screening};
+use ose_engine::isolation::Run;
 use serde::de::DeserializeOwned;
 
 use super::SANITIZER_EXIT;

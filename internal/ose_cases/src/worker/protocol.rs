@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
-use ose_fixtures::internal::{Area, Batch, Settings, Subject};
+use ose_engine::explore::Batch;
+use ose_engine::isolation::Settings;
+use ose_engine::{Area, Subject};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use ose_cases::{Case, CaseFile, Finding, Function, Library, Profile, RunSettings, Runner, Status};
-use ose_fixtures::internal::{Damage, Symptom, Symptoms};
+use ose_engine::{Damage, Symptom, Symptoms};
 
 #[derive(Default)]
 pub(super) struct Known(HashSet<Fault>);

@@ -1,14 +1,13 @@
 //! A grade as JSON. Each group of failures is a finding, so one reader serves every command.
 
 use anyhow::Result;
-use ose_fixtures::Grade;
-use ose_fixtures::internal::{Counts, Failing, Group, Trial};
+use ose_grade::{Counts, Failing, Group, Scorecard, Trial};
 use ose_validate::{Report, Rule};
 use serde_json::{Value, json};
 
 use crate::report::Findings;
 
-pub(super) fn print(grade: &Grade) -> Result<()> {
+pub(super) fn print(grade: &Scorecard) -> Result<()> {
     let (groups, mut report) = (grade.groups(), Report::default());
     for group in &groups {
         let smallest = group.trials[0];

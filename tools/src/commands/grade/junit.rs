@@ -1,15 +1,14 @@
 //! A grade as JUnit XML: a suite for each job.
 
 use anyhow::Result;
-use ose_fixtures::Grade;
-use ose_fixtures::internal::{Status, Trial};
+use ose_grade::{Scorecard, Status, Trial};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::report::junit::xml;
 
-pub(super) fn report(grade: &Grade) -> Result<String> {
+pub(super) fn report(grade: &Scorecard) -> Result<String> {
     let mut report = Report::new("ose-verify");
-    for job in grade.jobs() {
+    for job in ose_grade::Job::ALL {
         let mut suite = TestSuite::new(job.id());
         suite.add_test_cases(grade.trials().iter().filter(|trial| trial.job == job).map(case));
         report.add_test_suite(suite);

@@ -9,13 +9,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use ose_fixtures::internal::{Job, Known, Trial};
-use ose_fixtures::{Grade, vectors};
+use ose_grade::adapter::{Adapter, Farewell};
+use ose_grade::{Job, Known, Scorecard, Trial, vectors};
 
 use self::examples::Language;
 use super::options::seconds;
 use super::running::{progress_line, withdraw_report};
-use crate::adapter::{Adapter, Farewell};
 use crate::files;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::report::{self, GREEN, Verdict, YELLOW};
@@ -98,7 +97,7 @@ fn in_list(path: &Path, error: String) -> anyhow::Error {
     anyhow!("{}, {error}", files::label(path))
 }
 
-fn grade(args: &Args) -> Result<Grade> {
+fn grade(args: &Args) -> Result<Scorecard> {
     let jobs: &[Job] = match args.only {
         Some(Only::Decode) => &[Job::Decode],
         Some(Only::Encode) => &[Job::Encode],
@@ -118,5 +117,5 @@ fn grade(args: &Args) -> Result<Grade> {
     if let Some(warning) = warning {
         report::status(YELLOW, "warning:", warning);
     }
-    Ok(Grade::new(trials, fault))
+    Ok(Scorecard::new(trials, fault))
 }

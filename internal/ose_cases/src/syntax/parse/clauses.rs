@@ -6,7 +6,7 @@ use ose_ctosc::limits::MAX_PACKET_LEN;
 use ose_ctosc::notation::text::place_of;
 use ose_ctosc::notation::{Cursor, Literal, SyntaxError};
 use ose_ctosc::{Arg, Packet};
-use ose_fixtures::internal::{Harm, Place};
+use ose_engine::{Harm, Place};
 use ose_validate::{Rule, UnknownRule};
 
 use super::{Grammar, Parsed, equals, one_of};

@@ -4,7 +4,7 @@ use ose_ctosc::Arg;
 use ose_ctosc::names::{Kind, Scalar};
 use ose_ctosc::notation::{Cursor, Literal, SyntaxError};
 use ose_ctosc::tree::Item;
-use ose_fixtures::internal::Place;
+use ose_engine::Place;
 
 use super::clauses::c_name;
 use super::{Grammar, Parsed};

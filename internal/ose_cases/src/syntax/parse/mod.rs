@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use ose_ctosc::notation::text::{parse_text, place_of};
 use ose_ctosc::notation::{Cursor, SyntaxError};
-use ose_fixtures::internal::{MAX_CALLS, MAX_WATCHED};
+use ose_engine::limits::{MAX_CALLS, MAX_WATCHED};
 use proc_macro2::{Delimiter, Span};
 
 use self::scope::Scope;

@@ -1,0 +1,177 @@
+use std::fmt::{self, Display, Formatter};
+
+use ose_validate::words::Printable;
+use ose_validate::{Difference, Report};
+
+use crate::harm::Harm;
+use crate::symptom::Symptoms;
+
+/// Everything that was wrong with a fixture, a call or a suite.
+///
+/// The alternate form, `{:#}`, has ANSI colours.
+#[derive(Clone)]
+pub struct Failure {
+    pub(crate) problems: Vec<Problem>,
+    /// What the call printed.
+    pub(crate) output: String,
+}
+
+/// A sentence, and what backs it up.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    title: String,
+    evidence: Evidence,
+    help: Option<String>,
+    pub(crate) harm: Option<Harm>,
+    /// The index of the call that it is about.
+    pub(crate) call: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Evidence {
+    None,
+    Findings(Report),
+    Difference(Box<Difference>),
+    /// Only the notation of a difference.
+    Change(Box<Difference>),
+    Failure(Failure),
+}
+
+impl Problem {
+    /// With nothing to back it up.
+    pub fn new(title: impl Into<String>) -> Self {
+        Self::with(title, Evidence::None)
+    }
+
+    /// Bytes that are not as expected.
+    pub fn differing(title: impl Into<String>, difference: Difference) -> Self {
+        Self::with(title, Evidence::Difference(difference.into()))
+    }
+
+    /// An image that has these findings.
+    pub fn finding(title: impl Into<String>, report: Report) -> Self {
+        Self::with(title, Evidence::Findings(report))
+    }
+
+    /// A heading over all that is wrong with something.
+    pub fn above(title: impl Into<String>, failure: Failure) -> Self {
+        Self::with(title, Evidence::Failure(failure))
+    }
+
+    pub(crate) fn with(title: impl Into<String>, evidence: Evidence) -> Self {
+        Self { title: title.into(), evidence, help: None, harm: None, call: 0 }
+    }
+
+    /// With what to do about it.
+    #[must_use]
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn harm(self, harm: impl Into<Option<Harm>>) -> Self {
+        Self { harm: harm.into(), ..self }
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self { problems: vec![problem], output: String::new() }
+    }
+}
+
+/// The problems of each in turn, and then the output of each.
+impl<Each: Into<Self>> FromIterator<Each> for Failure {
+    fn from_iter<I: IntoIterator<Item = Each>>(failures: I) -> Self {
+        let mut all = Self { problems: Vec::new(), output: String::new() };
+        for Self { problems, output } in failures.into_iter().map(Into::into) {
+            all.problems.extend(problems);
+            all.output += &output;
+        }
+        all
+    }
+}
+
+impl Failure {
+    /// The same, with another remedy for its last problem.
+    #[must_use]
+    pub fn with_help(mut self, help: &str) -> Self {
+        if let Some(last) = self.problems.last_mut() {
+            last.help = Some(help.into());
+        }
+        self
+    }
+
+    /// The worst that it shows a call to do, whatever was expected of that.
+    pub fn damage(&self) -> Option<Damage> {
+        worst(&self.problems)
+    }
+}
+
+/// The harm that one call of a run did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Damage {
+    /// Its index among the run's calls.
+    pub call: usize,
+    /// What it did.
+    pub symptoms: Symptoms,
+}
+
+pub(crate) fn worst(problems: &[Problem]) -> Option<Damage> {
+    let damage = |problem: &Problem| {
+        let symptoms = match (problem.harm?, &problem.evidence) {
+            (Harm::InvalidImage, Evidence::Findings(report)) => Symptoms::of_image(report),
+            (harm, _) => harm.into(),
+        };
+        Some(Damage { call: problem.call, symptoms })
+    };
+    problems.iter().filter_map(damage).min_by_key(|damage| damage.symptoms.harm)
+}
+
+impl Failure {
+    /// The first problem, in a line.
+    pub fn summary(&self) -> String {
+        let Some(Problem { title, evidence, .. }) = self.problems.first() else {
+            return String::new();
+        };
+        let detail = match evidence {
+            Evidence::Findings(report) => {
+                report.findings().first().map(|first| format!(" {}", first.message))
+            }
+            Evidence::Difference(difference) => Some(format!(" {}", difference.summary())),
+            _ => None,
+        };
+        format!("{}{}", Printable(title), detail.unwrap_or_default())
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for (index, Problem { title, evidence, help, .. }) in self.problems.iter().enumerate() {
+            let (bold, plain) = if f.alternate() { ("\x1b[1m", "\x1b[0m") } else { ("", "") };
+            writeln!(f, "{}{bold}{}{plain}", if index == 0 { "" } else { "\n" }, Printable(title))?;
+            match evidence {
+                Evidence::None => {}
+                Evidence::Findings(report) => report.fmt(f)?,
+                Evidence::Difference(difference) => difference.fmt(f)?,
+                Evidence::Change(difference) => difference.write_notation(f)?,
+                Evidence::Failure(failure) => failure.fmt(f)?,
+            }
+            if let Some(help) = help {
+                writeln!(f, "help: {help}")?;
+            }
+        }
+        if !self.output.is_empty() {
+            writeln!(f, "\nits output:")?;
+        }
+        self.output.lines().try_for_each(|line| writeln!(f, "  | {}", Printable(line)))
+    }
+}
+
+// `unwrap` and `?` in a test print `Debug`, and the reader there wants the message.
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_string())
+    }
+}
+
+impl std::error::Error for Failure {}

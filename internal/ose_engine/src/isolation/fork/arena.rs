@@ -1,0 +1,151 @@
+//! The memory that parent and child share.
+//!
+//! ```text
+//! | record | header | spare bytes | guard | an area's pages | guard | guard | the next area's | guard | …
+//! ```
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::ptr::NonNull;
+use std::{io, slice};
+
+use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous, mprotect, munmap};
+use nix::unistd::{SysconfVar, sysconf};
+
+use super::record::{Fault, Record};
+use crate::ending::OutOfBounds;
+use crate::isolation::stage::Areas;
+use crate::limits::GUARD_LEN;
+use crate::memory::Area;
+
+/// Without it Linux would count the guards against the memory that may be committed.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+const UNRESERVED: MapFlags = MapFlags::MAP_NORESERVE;
+#[cfg(not(any(target_os = "linux", target_os = "android")))]
+const UNRESERVED: MapFlags = MapFlags::empty();
+
+/// The end of an area's pages that its bytes touch.
+#[derive(Clone, Copy)]
+pub(crate) enum Flush {
+    Start,
+    End,
+}
+
+impl Flush {
+    /// Where `len` bytes lie in pages of `pages_len`.
+    pub(super) fn place(self, len: usize, pages_len: usize) -> Range<usize> {
+        match self {
+            Self::Start => 0..len,
+            Self::End => pages_len - len..pages_len,
+        }
+    }
+}
+
+/// A type that can start as zeros and be written by another process.
+///
+/// # Safety
+///
+/// It is made only of atomics, for each of which zero is valid, and is aligned to less than a page.
+pub(super) unsafe trait Shared {}
+
+#[repr(C)]
+struct Front<H> {
+    record: Record,
+    header: H,
+}
+
+pub(super) struct Arena<H> {
+    base: NonNull<c_void>,
+    len: usize,
+    spare_len: usize,
+    pages: Vec<(Area, Range<usize>)>,
+    header: PhantomData<H>,
+}
+
+/// All of an arena that may be touched.
+pub(super) struct Parts<'a, H> {
+    pub record: &'a Record,
+    pub header: &'a H,
+    pub spare: &'a mut [u8],
+    pub pages: Areas<'a>,
+}
+
+impl<H: Shared> Arena<H> {
+    /// `lens` are the most bytes that each area will have.
+    pub fn new(
+        spare_len: usize,
+        lens: impl IntoIterator<Item = (Area, usize)>,
+    ) -> io::Result<Self> {
+        let page = sysconf(SysconfVar::PAGE_SIZE)?
+            .ok_or_else(|| io::Error::other("the page size is unknown"))?
+            as usize;
+        let mut len = (size_of::<Front<H>>() + spare_len).next_multiple_of(page);
+        let place = |(area, area_len): (Area, usize)| {
+            let pages = len + GUARD_LEN..len + GUARD_LEN + area_len.next_multiple_of(page);
+            len = pages.end + GUARD_LEN;
+            (area, pages)
+        };
+        let pages = lens.into_iter().map(place).collect();
+
+        let size = NonZeroUsize::new(len).expect("the record has a length");
+        let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
+        // SAFETY: a new anonymous mapping at an address of the kernel's choosing aliases nothing.
+        let base =
+            unsafe { mmap_anonymous(None, size, access, MapFlags::MAP_SHARED | UNRESERVED) }?;
+        let arena = Self { base, len, spare_len, pages, header: PhantomData };
+        for guard in arena.pages.iter().flat_map(|(_, pages)| [pages.start - GUARD_LEN, pages.end])
+        {
+            // SAFETY: each guard lies inside the mapping, and no reference points into it.
+            unsafe { mprotect(base.byte_add(guard), GUARD_LEN, ProtFlags::PROT_NONE) }?;
+        }
+        Ok(arena)
+    }
+
+    pub fn parts(&mut self) -> Parts<'_, H> {
+        let bytes = |range: Range<usize>| {
+            // SAFETY: the ranges are accessible and apart from each other and from the front. The
+            // parent touches them only while there is no child.
+            unsafe {
+                slice::from_raw_parts_mut(
+                    self.base.as_ptr().cast::<u8>().add(range.start),
+                    range.len(),
+                )
+            }
+        };
+        // SAFETY: the mapping starts on a page, and both parts of the front are `Shared`.
+        let Front { record, header } = unsafe { self.base.cast::<Front<H>>().as_ref() };
+        let spare = bytes(size_of::<Front<H>>()..size_of::<Front<H>>() + self.spare_len);
+        Parts {
+            record,
+            header,
+            spare,
+            pages: self.pages.iter().map(|(area, pages)| (*area, bytes(pages.clone()))).collect(),
+        }
+    }
+
+    /// `fault` as an access near one of the areas, whose bytes lie at `place` in its pages.
+    pub fn out_of_bounds(
+        &self,
+        fault: Fault,
+        place: impl Fn(Area, usize) -> Range<usize>,
+    ) -> Option<OutOfBounds> {
+        let offset = fault.address.checked_sub(self.base.addr().get())?;
+        let is_near = |(_, pages): &&(Area, Range<usize>)| {
+            (pages.start - GUARD_LEN..pages.end + GUARD_LEN).contains(&offset)
+        };
+        let &(area, ref pages) = self.pages.iter().find(is_near)?;
+        let own = place(area, pages.len());
+        let offset = offset as isize - (pages.start + own.start) as isize;
+        let access = OutOfBounds { offset, area, area_len: own.len(), is_write: fault.is_write };
+        (!(0..own.len() as isize).contains(&offset)).then_some(access)
+    }
+}
+
+impl<H> Drop for Arena<H> {
+    fn drop(&mut self) {
+        // SAFETY: this is the whole mapping, and every reference into it borrows `self`.
+        let _ = unsafe { munmap(self.base, self.len) };
+    }
+}

@@ -1,0 +1,180 @@
+//! The child, from the fork to its exit.
+
+use std::ffi::{c_int, c_void};
+use std::io::{self, Write};
+use std::os::fd::BorrowedFd;
+use std::ptr;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use nix::libc;
+use nix::sys::resource::{Resource, setrlimit};
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
+use nix::unistd::{Pid, dup2_stderr, dup2_stdout, getpid, setpgid};
+
+use super::corruption::glibc_alarm_len;
+use super::record::{Fault, Record};
+use crate::isolation::Process;
+
+/// The signals that would dump core. That is slow, and where a crash reporter takes the dumps, no
+/// limit stops it. So the child notes the signal and exits.
+const FATAL: [Signal; 10] = {
+    use Signal::*;
+    [SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGQUIT, SIGXCPU, SIGXFSZ]
+};
+
+/// For the signal handlers. It is only ever set in a child, so tests share nothing through it.
+static CHILD: OnceLock<Child> = OnceLock::new();
+
+struct Child {
+    pid: Pid,
+    record: &'static Record,
+    before_exit: Option<extern "C" fn()>,
+}
+
+unsafe extern "C" {
+    #[cfg_attr(any(target_vendor = "apple", target_os = "freebsd"), link_name = "__stdoutp")]
+    static stdout: *mut libc::FILE;
+}
+
+pub(super) fn is_this_process() -> bool {
+    CHILD.get().is_some()
+}
+
+/// Sets the child up. `record` must stay mapped until it exits.
+pub(super) fn prepare(
+    record: &Record,
+    process: Process<'_>,
+    parent: Pid,
+    timeout: Duration,
+) -> nix::Result<()> {
+    // SAFETY: a child never returns from the function that forked it, which holds the mapping.
+    let record = unsafe { &*ptr::from_ref(record) };
+    let _ = CHILD.set(Child { pid: getpid(), record, before_exit: process.before_exit });
+    // In a group of its own, so that whatever it starts can be ended with it.
+    setpgid(Pid::from_raw(0), Pid::from_raw(0))?;
+    never_outlive(parent, timeout)?;
+    // SAFETY: `stdout` is the C library's own stream. Unbuffered, its text survives a crash.
+    unsafe { libc::setvbuf(stdout, ptr::null_mut(), libc::_IONBF, 0) };
+    // For a crash that no handler sees, as when the code under test has replaced ours.
+    setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
+    FATAL.into_iter().try_for_each(|signal| handle(signal, on_fatal_signal))
+}
+
+pub(super) fn handle(
+    signal: Signal,
+    handler: extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void),
+) -> nix::Result<()> {
+    let flags = SaFlags::SA_ONSTACK | SaFlags::SA_RESTART;
+    // SAFETY: our handlers touch only atomics before they end the process.
+    unsafe {
+        sigaction(signal, &SigAction::new(SigHandler::SigAction(handler), flags, SigSet::empty()))
+    }
+    .map(drop)
+}
+
+/// Sends all that is printed from now on to `output`.
+pub(super) fn print_to(output: BorrowedFd<'_>) -> nix::Result<()> {
+    dup2_stdout(output).and_then(|()| dup2_stderr(output))
+}
+
+/// If it fails, only some output is lost.
+pub(super) fn flush(runs_rust: bool) {
+    if runs_rust {
+        let _ = io::stdout().flush();
+    }
+    // SAFETY: `stdout` is the C library's own stream.
+    unsafe { libc::fflush(stdout) };
+}
+
+/// Whether the code under test has forked, and this is its child.
+pub(super) fn is_a_copy() -> bool {
+    CHILD.get().is_some_and(|child| child.pid != getpid())
+}
+
+/// Notes that the child got to its end, and exits.
+pub(super) fn finish(has_panicked: bool) -> ! {
+    if let Some(child) = CHILD.get().filter(|_| !is_a_copy()) {
+        child.record.finish(has_panicked);
+        child.before_exit.inspect(|before_exit| before_exit());
+    }
+    exit()
+}
+
+pub(super) fn exit() -> ! {
+    // SAFETY: `_exit` is always safe. Unlike `exit`, it runs none of the parent's handlers.
+    unsafe { libc::_exit(0) }
+}
+
+/// Notes that `signal` has ended the child, and exits.
+pub(super) fn die_of(signal: c_int, fault: Option<Fault>) -> ! {
+    if let Some(child) = CHILD.get() {
+        let is_first = child.record.signal().is_none();
+        child.record.note_signal(signal, fault);
+        if is_first && signal == libc::SIGABRT {
+            glibc_alarm_len().inspect(|&len| child.record.note_alarm(len));
+            child.before_exit.inspect(|before_exit| before_exit());
+        }
+    }
+    exit()
+}
+
+#[cfg(target_os = "linux")]
+fn never_outlive(parent: Pid, _: Duration) -> nix::Result<()> {
+    nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?;
+    // The parent may have died before that took hold.
+    if nix::unistd::getppid() == parent { Ok(()) } else { Err(nix::Error::ESRCH) }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn never_outlive(_: Pid, timeout: Duration) -> nix::Result<()> {
+    nix::unistd::alarm::set(u32::try_from(timeout.as_secs()).unwrap_or(u32::MAX).saturating_add(2));
+    Ok(())
+}
+
+extern "C" fn on_fatal_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+    if is_a_copy() {
+        // SAFETY: both are safe in a handler. The process dies as its own parent expects it to.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
+        return;
+    }
+    // SAFETY: the kernel passes valid `info` and `context`.
+    let fault = unsafe {
+        let has_address =
+            [libc::SIGSEGV, libc::SIGBUS].contains(&signal) && was_caused((*info).si_code);
+        has_address
+            .then(|| Fault { address: (*info).si_addr().addr(), is_write: was_write(context) })
+    };
+    die_of(signal, fault)
+}
+
+/// Whether a signal's code names a bad access. One that was sent has `SI_USER` or a neighbour: 0 or
+/// less on Linux, and 0x10001 or more on macOS. Linux's 0x80 is a fault with no known address.
+fn was_caused(code: c_int) -> bool {
+    (1..0x80).contains(&code)
+}
+
+/// # Safety
+///
+/// `context` is the third argument of a signal handler.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+unsafe fn was_write(context: *mut c_void) -> Option<bool> {
+    const PAGE_FAULT_WRITE: i64 = 1 << 1;
+    // SAFETY: it points to a `ucontext_t`, by this function's contract.
+    let registers = unsafe { &(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs };
+    Some(registers[libc::REG_ERR as usize] & PAGE_FAULT_WRITE != 0)
+}
+
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+unsafe fn was_write(_: *mut c_void) -> Option<bool> {
+    None
+}
+
+#[test]
+fn a_signal_that_was_sent_has_no_address_on_any_platform() {
+    assert!([1, 2].into_iter().all(was_caused));
+    assert!(![0, -1, -6, 0x80, 0x10001, 0x10002].into_iter().any(was_caused));
+}

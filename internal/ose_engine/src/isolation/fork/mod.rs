@@ -1,0 +1,143 @@
+//! A run in a forked child, over memory between guard pages.
+
+#![allow(unsafe_code)]
+
+mod arena;
+mod child;
+mod corruption;
+mod output;
+mod record;
+mod rust_runtime;
+mod series;
+mod spawn;
+mod wait;
+
+use std::io::{self, PipeWriter};
+use std::os::fd::AsFd;
+
+pub(crate) use self::arena::Flush;
+use self::arena::{Arena, Parts, Shared};
+pub(crate) use self::series::{Series, Slot, Stopped};
+use self::spawn::{Ended, LastWords};
+use super::journal::{Journal, Notes};
+use super::stage::{Isolation, Stage};
+use super::{Body, Guards, Process, Run, Settings};
+use crate::ending::Ending;
+use crate::isolation::catch_panic;
+use crate::memory::Memory;
+use crate::subject::Subject;
+
+// SAFETY: it is made of atomic integers, and of flags that are only ever stored as `bool`s.
+unsafe impl Shared for Notes {}
+
+pub(super) fn run(
+    subject: &Subject,
+    settings: &Settings,
+    process: Process<'_>,
+    body: &Body<'_>,
+) -> io::Result<Vec<Run>> {
+    let run = |flush| run_once(subject, settings, process, body, flush);
+    let first = run(if settings.guards == Guards::End { Flush::End } else { Flush::Start })?;
+    if settings.guards != Guards::Both
+        || subject.memory.len() == 0
+        || matches!(first.ending, Ending::OutOfBounds(_) | Ending::TimedOut(_))
+    {
+        return Ok(vec![first]);
+    }
+    let second = run(Flush::End)?;
+    Ok(match second.ending {
+        // An access out of bounds is the likely cause of whatever else went wrong.
+        Ending::OutOfBounds(_) => vec![second],
+        _ if first.went_like(&second) => vec![first],
+        // That is no fault in itself: the image or the result may hold a pointer.
+        _ => vec![first, second],
+    })
+}
+
+struct InChild<'a> {
+    last_call_output: &'a PipeWriter,
+    runs_rust: bool,
+}
+
+impl Isolation for InChild<'_> {
+    fn end_if_a_copy(&self) {
+        if child::is_a_copy() {
+            child::exit();
+        }
+    }
+
+    fn begin_last_call(&self) {
+        child::flush(self.runs_rust);
+        // If it fails, the call's output counts as the set-up's, and no abort can match it.
+        let _ = child::print_to(self.last_call_output.as_fd());
+    }
+
+    fn stop(&self) {
+        child::exit();
+    }
+}
+
+fn run_once(
+    subject: &Subject,
+    settings: &Settings,
+    process: Process<'_>,
+    body: &Body<'_>,
+    flush: Flush,
+) -> io::Result<Run> {
+    let start = &subject.memory;
+    let place = |area, pages_len| flush.place(start.get(area).map_or(0, <[u8]>::len), pages_len);
+    let lens = start.areas().map(|(area, bytes)| (area, bytes.len()));
+    let mut arena = Arena::<Notes>::new(Journal::len(start, settings.calls), lens)?;
+    for (area, pages) in arena.parts().pages {
+        let own = place(area, pages.len());
+        pages[own].copy_from_slice(start.get(area).unwrap_or_default());
+    }
+
+    let ((earlier, earlier_end), (later, later_end)) = (io::pipe()?, io::pipe()?);
+    let child = spawn::start(
+        &mut arena,
+        process,
+        settings.timeout,
+        |Parts { header, spare, pages, .. }| {
+            child::print_to(earlier_end.as_fd())?;
+            let own = pages.into_iter().map(|(area, pages)| {
+                let own = place(area, pages.len());
+                (area, &mut pages[own])
+            });
+            let isolation = InChild { last_call_output: &later_end, runs_rust: process.runs_rust };
+            let mut stage = Stage::new(
+                own.collect(),
+                Journal::new(header, spare, start),
+                subject,
+                settings.calls,
+                &isolation,
+            );
+            let panic = catch_panic(|| body(&mut stage));
+            panic.iter().for_each(|message| stage.report(message.as_bytes()));
+            child::flush(process.runs_rust);
+            Ok(panic.is_some())
+        },
+    )?;
+    drop((earlier_end, later_end));
+    let (status, [earlier, later]) =
+        wait::until_over(child, [earlier, later], settings.timeout, process.lifeline)?;
+
+    let last_words = LastWords::of(arena.parts().record);
+    let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, place));
+    let Ended { ending, stray_address, is_sanitizer_report, alarm_len } =
+        last_words.explain(status, access, process);
+    let Parts { header, spare, pages, .. } = arena.parts();
+    let mut last = Memory::default();
+    for (area, pages) in pages {
+        last.set(area, pages[place(area, pages.len())].to_vec());
+    }
+    let mut run = Journal::new(header, spare, start).read(ending, last, settings.calls);
+    if let Ending::Panicked(message) = &mut run.ending {
+        *message = String::from_utf8_lossy(&run.results.pop().unwrap_or_default()).into_owned();
+    }
+    let (last_call_output, output) = (earlier.len(), earlier + &later);
+    let printed_alarm =
+        || corruption::printed_alarm_len(&output).filter(|_| run.ending == Ending::Aborted);
+    let alarm_len = alarm_len.or_else(printed_alarm);
+    Ok(Run { last_call_output, output, stray_address, is_sanitizer_report, alarm_len, ..run })
+}

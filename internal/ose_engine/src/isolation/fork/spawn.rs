@@ -1,0 +1,101 @@
+//! One child, from the fork to how it ended.
+
+use std::io;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use nix::libc;
+use nix::unistd::{ForkResult, Pid, fork, getpid};
+
+use super::arena::{Arena, Parts, Shared};
+use super::record::{Fault, Record};
+use super::{child, corruption, rust_runtime};
+use crate::ending::{Ending, OutOfBounds};
+use crate::isolation::Process;
+
+/// Forks a child that does `work`, which says whether it panicked.
+pub(super) fn start<H: Shared>(
+    arena: &mut Arena<H>,
+    process: Process<'_>,
+    timeout: Duration,
+    work: impl FnOnce(Parts<'_, H>) -> nix::Result<bool>,
+) -> io::Result<Pid> {
+    let parent = getpid();
+    corruption::prepare();
+    // SAFETY: the child runs the test's closure, whose limits `Transform` documents, and leaves by
+    // `_exit`. It allocates, which the C libraries of Linux, macOS and the BSDs keep safe over a fork.
+    let fork = || unsafe { fork() };
+    if process.runs_rust {
+        rust_runtime::wrap_panic_hook(child::is_this_process);
+    }
+    match if process.runs_rust { rust_runtime::fork_clear_of_output(fork) } else { fork() }? {
+        ForkResult::Parent { child } => Ok(child),
+        ForkResult::Child => {
+            let parts = arena.parts();
+            match child::prepare(parts.record, process, parent, timeout).and_then(|()| work(parts))
+            {
+                Ok(has_panicked) => child::finish(has_panicked),
+                // With no record of its end, the child counts as failed.
+                Err(_) => child::exit(),
+            }
+        }
+    }
+}
+
+/// How a child ended. A panic has no message here.
+pub(super) struct Ended {
+    pub ending: Ending<()>,
+    pub stray_address: Option<usize>,
+    pub is_sanitizer_report: bool,
+    pub alarm_len: Option<usize>,
+}
+
+/// What a child noted of its end.
+pub(super) struct LastWords {
+    finished: Option<bool>,
+    signal: Option<i32>,
+    alarm_len: Option<usize>,
+    pub fault: Option<Fault>,
+}
+
+impl LastWords {
+    pub fn of(record: &Record) -> Self {
+        Self {
+            finished: record.finished(),
+            signal: record.signal(),
+            alarm_len: record.alarm_len(),
+            fault: record.fault(),
+        }
+    }
+
+    /// `status` is the time limit if the child was killed at it. `access` is its fault, if that was
+    /// in a guard.
+    pub fn explain(
+        self,
+        status: Result<ExitStatus, Duration>,
+        access: Option<OutOfBounds>,
+        process: Process<'_>,
+    ) -> Ended {
+        let signal = self.signal.or(status.ok().and_then(|status| status.signal()));
+        let ending = match (self.finished, signal, status) {
+            (Some(true), ..) => Ending::Panicked(String::new()),
+            (Some(false), ..) => Ending::Returned(()),
+            (_, Some(libc::SIGABRT), _) => Ending::Aborted,
+            (_, Some(signal), _) => access.map_or(Ending::Signalled(signal), Ending::OutOfBounds),
+            (_, None, Ok(status)) => Ending::Exited(status.code().unwrap_or_default()),
+            (_, None, Err(limit)) => Ending::TimedOut(limit),
+        };
+        Ended {
+            stray_address: self
+                .fault
+                .filter(|_| matches!(ending, Ending::Signalled(_)))
+                .map(|fault| fault.address),
+            is_sanitizer_report: process
+                .sanitizer_exit
+                .is_some_and(|code| ending == Ending::Exited(code)),
+            alarm_len: self.alarm_len,
+            ending,
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! A run that did not end as it should.
+
+use super::Judge;
+use crate::ending::{Ending, OutOfBounds};
+use crate::failure::Problem;
+use crate::harm::Harm;
+use crate::isolation::Run;
+use crate::memory::Area;
+
+/// Addresses below this are taken for an offset from a null pointer, on either side of it.
+const NEAR_NULL: usize = 1 << 16;
+
+impl Judge<'_> {
+    /// `who` was running when the run ended.
+    pub(super) fn bad_ending(self, run: &Run, who: &str, expects_abort: bool) -> Problem {
+        let what = match &run.ending {
+            _ if run.is_sanitizer_report => "drew a sanitizer's report".into(),
+            _ if run.was_stopped_by_libc() => {
+                "was stopped by the C library for corrupting memory".into()
+            }
+            Ending::Returned(()) => "returned before its end".into(),
+            Ending::OutOfBounds(access @ OutOfBounds { area: Area::Variable(index), .. }) => {
+                access.describe(format_args!("variable `{}`", self.subject.variable_names[*index]))
+            }
+            ending => ending.to_string(),
+        };
+        let place = match run.stray_address {
+            Some(address) if address.cast_signed().unsigned_abs() < NEAR_NULL => {
+                ", through a null pointer".into()
+            }
+            Some(address) => format!(", at the address {address:#x}"),
+            None => String::new(),
+        };
+        let missed = match run.ending {
+            Ending::Aborted if expects_abort => {
+                ", which does not count as the abort expected of the call"
+            }
+            _ if expects_abort => "; expected an abort",
+            _ => "",
+        };
+        let harm = match run.was_stopped_by_libc() {
+            true => Some(Harm::Crashes),
+            false => Harm::of(&run.ending, run.is_sanitizer_report),
+        };
+        Problem::new(format!("{who} {what}{place}{missed}")).harm(harm)
+    }
+}

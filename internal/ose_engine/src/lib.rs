@@ -1,0 +1,27 @@
+//! Makes a call in isolation, judges what became of it, and searches for inputs on which it fails.
+//!
+//! A [`Subject`] is the memory that a call starts from. [`isolation::run`] makes the call and gives
+//! a record of it, and the [`Judge`] holds that against what was expected. Rust tests and case files
+//! both go this way, so they cannot disagree.
+
+mod ending;
+#[cfg(unix)]
+pub mod explore;
+mod failure;
+mod harm;
+pub mod isolation;
+mod judge;
+pub mod limits;
+mod memory;
+mod place;
+mod subject;
+mod symptom;
+
+pub use ending::{Ending, OutOfBounds};
+pub use failure::{Damage, Failure, Problem};
+pub use harm::Harm;
+pub use judge::{Expectation, Judge};
+pub use memory::{Area, Memory};
+pub use place::Place;
+pub use subject::{Subject, Tolerance, rule_ids};
+pub use symptom::{Symptom, Symptoms};

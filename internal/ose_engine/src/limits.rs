@@ -1,0 +1,45 @@
+//! Every limit of this crate.
+
+#![cfg_attr(not(unix), allow(dead_code, reason = "most are for isolation"))]
+
+use std::time::Duration;
+
+/// How long a call may take, unless the test sets its own limit.
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The most that the results and the panic message of one run may take.
+pub(crate) const MAX_RESULT_LEN: usize = 16 << 20;
+
+/// The most calls in one run.
+pub const MAX_CALLS: usize = 100;
+
+/// The most functions that one run watches.
+pub const MAX_WATCHED: usize = 8;
+
+/// How much of the start of a child's output is kept, and how much of its end.
+pub(crate) const KEPT_OUTPUT_LEN: usize = 8 << 10;
+
+/// How far on each side of an area the guards reach. They take address space, not memory.
+pub(crate) const GUARD_LEN: usize = 16 << 20;
+
+/// How far on each side of an area a write is noticed in process.
+pub(crate) const MARGIN_LEN: usize = 4096;
+
+/// The most calls that one child makes while exploring.
+pub(crate) const MAX_SERIES_LEN: usize = 4096;
+
+/// After this long such a child starts no more calls, so that a slow function keeps to its share.
+pub(crate) const SERIES_SLICE: Duration = Duration::from_millis(200);
+
+/// The processor time after which one of its calls is suspected of hanging. It may get twice this.
+pub(crate) const HANG_TICK: Duration = Duration::from_millis(20);
+
+/// How long an explored call may take by the clock. One that takes longer hangs.
+pub const SLEEP_LIMIT: Duration = Duration::from_secs(1);
+
+/// A function that returned or did harm on fewer inputs than this has hardly been explored.
+pub(crate) const ENOUGH_TESTED: usize = 100;
+
+/// The most times that an input is made smaller. Each takes a hang its time limit.
+pub(crate) const MAX_SHRINKS: usize = 500;
+pub(crate) const MAX_SHRINKS_OF_A_HANG: usize = 24;

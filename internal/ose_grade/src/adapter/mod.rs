@@ -1,0 +1,215 @@
+//! Puts vectors to an adapter, and starts it again when it dies or hangs.
+//!
+//! What the library does is an answer. An adapter that is itself broken is an error.
+
+mod error_output;
+mod family;
+mod process;
+
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use self::process::{Heard, Process, ending};
+use crate::limits::{
+    ANSWER_TIME, END_TIME, MAX_ANSWER_LEN, MAX_TIME_IN_HANGS, SHORT_ANSWER_TIME, START_TIME,
+};
+use crate::{Answer, Job, Vector};
+
+/// The most of a line that a message quotes, in characters.
+const QUOTED_LEN: usize = 200;
+
+/// A command that reads a request a line, and writes an answer a line.
+pub struct Adapter<'a> {
+    program: &'a OsString,
+    arguments: &'a [OsString],
+    /// Asked first after each start, so that starting is not taken for hanging.
+    greeting: (Job, &'a Vector),
+    timeout: Option<Duration>,
+    process: Option<Process>,
+    has_started: bool,
+    slowest: Duration,
+    time_in_hangs: Duration,
+}
+
+/// What there is to say of how an adapter ended.
+#[derive(Debug, Default)]
+pub struct Farewell {
+    /// It fails the run.
+    pub fault: Option<String>,
+    /// It fails nothing.
+    pub warning: Option<&'static str>,
+}
+
+impl<'a> Adapter<'a> {
+    /// It starts with the first request. `timeout` is for one answer.
+    pub fn new(
+        command: &'a [OsString],
+        greeting: (Job, &'a Vector),
+        timeout: Option<Duration>,
+    ) -> Result<Self> {
+        let (program, arguments) = command.split_first().context("name the adapter after `--`")?;
+        let [slowest, time_in_hangs] = [Duration::ZERO; 2];
+        Ok(Self {
+            program,
+            arguments,
+            greeting,
+            timeout,
+            process: None,
+            has_started: false,
+            slowest,
+            time_in_hangs,
+        })
+    }
+
+    /// The library's answer, which may be a crash or a hang.
+    pub fn ask(&mut self, job: Job, vector: &Vector) -> Result<Answer> {
+        if self.time_in_hangs >= MAX_TIME_IN_HANGS.max(self.full_time().saturating_mul(3)) {
+            return Ok(Answer::NotAsked);
+        }
+        let mut process = self.process.take().map_or_else(|| self.start(), Ok)?;
+        process.unread().map_or(Ok(()), |heard| Err(unasked(&heard)))?;
+        let (start, limit) = (Instant::now(), self.time_limit());
+        process.errors.forget_last_words();
+        process.say(&job.request(vector));
+        match process.hear(limit) {
+            Heard::Line(line) => {
+                self.slowest = self.slowest.max(start.elapsed());
+                let answer = parse(&line, job, vector);
+                // A second answer to the last request makes a bad answer to this one.
+                if answer.is_err()
+                    && line.starts_with("ok")
+                    && let Heard::Line(_) = process.hear(SHORT_ANSWER_TIME)
+                {
+                    return Err(unasked(&Heard::Line(line)));
+                }
+                let report = process.errors.take_report();
+                self.process = Some(process);
+                answer
+                    .map(|answer| report.map_or(answer, |line| Answer::Crashed(drew("it", &line))))
+            }
+            Heard::Flood => Err(flood()),
+            Heard::Ended(status) => {
+                Ok(Answer::Crashed(process.errors.after(&format!("it {}", ending(status)))))
+            }
+            Heard::Nothing => {
+                self.time_in_hangs += limit;
+                Ok(Answer::Hung(process.errors.after(&format!("it gave no answer in {limit:.2?}"))))
+            }
+        }
+    }
+
+    /// Closes the adapter's input. A leak or a corrupt heap may show only then.
+    pub fn finish(mut self) -> Result<Farewell> {
+        let Some(mut process) = self.process.take() else { return Ok(Farewell::default()) };
+        process.errors.forget_last_words();
+        process.close_input();
+        let (status, warning) =
+            match (process.hear(START_TIME.max(self.full_time())), process.end()) {
+                (heard @ (Heard::Line(_) | Heard::Flood), _) => return Err(unasked(&heard)),
+                (Heard::Nothing, _) => {
+                    (None, Some("the adapter did not end when its input did, and was killed"))
+                }
+                (Heard::Ended(status), 0) => (Some(status), None),
+                (Heard::Ended(status), _) => (
+                    Some(status),
+                    Some("the adapter left child processes running, and they were killed"),
+                ),
+            };
+        let who = "at the end of its input, the adapter";
+        let report = process.errors.take_report().map(|line| drew(who, &line));
+        let failure = status.filter(|status| !status.success());
+        let failure =
+            failure.map(|status| process.errors.after(&format!("{who} {}", ending(status))));
+        Ok(Farewell { fault: report.or(failure), warning })
+    }
+
+    fn full_time(&self) -> Duration {
+        self.timeout.unwrap_or(ANSWER_TIME)
+    }
+
+    /// A library that hangs once hangs often, and by then its usual speed is known.
+    fn time_limit(&self) -> Duration {
+        match self.timeout {
+            None if !self.time_in_hangs.is_zero() => {
+                (20 * self.slowest).clamp(SHORT_ANSWER_TIME, ANSWER_TIME)
+            }
+            _ => self.full_time(),
+        }
+    }
+
+    fn start(&mut self) -> Result<Process> {
+        let name = self.program.display();
+        let mut process = Process::spawn(self.program, self.arguments)
+            .with_context(|| format!("cannot start the adapter `{name}`"))?;
+        let ((job, vector), limit) =
+            (self.greeting, START_TIME.max(self.full_time().saturating_mul(5)));
+        let request = job.request(vector);
+        process.say(&request);
+        let cause = match process.hear(limit) {
+            Heard::Line(line) => {
+                // The greeting is the first request too, and only that may be blamed for its report.
+                if std::mem::replace(&mut self.has_started, true) {
+                    process.errors.take_report();
+                }
+                return parse(&line, job, vector).map(|_| process);
+            }
+            Heard::Flood => return Err(flood()),
+            Heard::Ended(status) => {
+                format!("{} before it answered its first request, `{request}`", ending(status))
+            }
+            Heard::Nothing => {
+                process.close_input();
+                match process.hear(END_TIME) {
+                    Heard::Line(_) => "answered only when its input was closed; it must flush its \
+                                       output after each line"
+                        .into(),
+                    _ => format!(
+                        "did not answer its first request, `{request}`, in {limit:?}; it must end \
+                         each answer with a line end and flush it. If it is slow to start, build \
+                         it first or raise `--timeout`"
+                    ),
+                }
+            }
+        };
+        bail!(process.errors.after(&format!("the adapter `{name}` {cause}")))
+    }
+}
+
+impl std::fmt::Debug for Adapter<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Adapter").field("program", self.program).finish_non_exhaustive()
+    }
+}
+
+fn drew(who: &str, report: &str) -> String {
+    format!("{who} drew a sanitizer's report\n  | {report}")
+}
+
+fn quoted(line: &str) -> String {
+    format!("{:?}", line.chars().take(QUOTED_LEN).collect::<String>())
+}
+
+fn parse(line: &str, job: Job, vector: &Vector) -> Result<Answer> {
+    Answer::parse(line, job, vector).map_err(|why| {
+        let (request, answer) = (quoted(&job.request(vector)), quoted(line));
+        anyhow!("the adapter left the protocol: {why}\n  request  {request}\n  answer   {answer}")
+    })
+}
+
+fn flood() -> anyhow::Error {
+    anyhow!(
+        "the adapter floods its output: a line passes the limit of {} MiB",
+        MAX_ANSWER_LEN >> 20
+    )
+}
+
+fn unasked(heard: &Heard) -> anyhow::Error {
+    let Heard::Line(line) = heard else { return flood() };
+    anyhow!(
+        "the adapter floods its output: it wrote more lines than it had requests, such as {}; \
+         write one line for each, and print all else to standard error",
+        quoted(line)
+    )
+}

@@ -1,0 +1,135 @@
+//! Sorts failures by their likely cause.
+//!
+//! A malformed vector was made with one fault, and that is its cause. A well-formed one has many
+//! traits. The likely one is a trait that no passing vector has, and that most failures share.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{self, Display, Formatter};
+
+use super::token::tokens;
+use super::{Feature, Status, Trial};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cause {
+    Trait {
+        what: Trait,
+        only_in_bundles: bool,
+    },
+    /// No trait sets the failures apart.
+    Feature(Feature),
+}
+
+/// In the order of preference among traits that explain equally many failures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Trait {
+    Packet,
+    /// A bundle with at least this many.
+    Elements(usize),
+    Tag(char),
+    Nested(char),
+    Empty(char),
+    Length {
+        tag: char,
+        beyond_words: usize,
+    },
+}
+
+fn traits(trial: &Trial) -> BTreeSet<Cause> {
+    let (mut found, mut open) = (vec![Trait::Packet], Vec::new());
+    let tokens = tokens(trial.vector.packet());
+    for token in &tokens {
+        let tag = token.tag;
+        match tag {
+            '}' | ']' => drop(open.pop()),
+            'a' => {}
+            _ => found.push(Trait::Tag(tag)),
+        }
+        if let '{' | '[' = tag {
+            found.extend((open.last() == Some(&tag)).then_some(Trait::Nested(tag)));
+            open.push(tag);
+        }
+        found.extend(token.len().map(|len| Trait::Length { tag, beyond_words: len % 4 }));
+        found.extend((token.len() == Some(0)).then_some(Trait::Empty(tag)));
+    }
+    // The comma stands for the type tags, and is one of their bytes.
+    for message in tokens.split(|token| token.tag == 'a').skip(1) {
+        let len = 1 + message.iter().filter(|token| !"{}".contains(token.tag)).count();
+        found.push(Trait::Length { tag: ',', beyond_words: len % 4 });
+    }
+    let elements = trial.vector.packet().as_bundle().map_or(0, |bundle| bundle.contents().len());
+    found.extend((1..=elements.min(2)).map(Trait::Elements));
+    let is_bundle = trial.vector.packet().as_bundle().is_some();
+    let both =
+        |what| [false, is_bundle].map(|only_in_bundles| Cause::Trait { what, only_in_bundles });
+    found.into_iter().flat_map(both).collect()
+}
+
+/// Sorts `failures` into groups. `all` are the trials of the same job.
+pub(crate) fn sort<'t>(
+    failures: Vec<&'t Trial>,
+    all: &[&Trial],
+) -> BTreeMap<Cause, Vec<&'t Trial>> {
+    let has_traits =
+        |trial: &Trial| !matches!(trial.vector.feature(), Feature::Faulty(_) | Feature::Doubtful);
+    let passed = all.iter().filter(|trial| trial.status == Status::Passed && has_traits(trial));
+    let innocent: BTreeSet<_> = passed.flat_map(|trial| traits(trial)).collect();
+    let suspects =
+        |trial| if has_traits(trial) { &traits(trial) - &innocent } else { BTreeSet::new() };
+    let mut left: Vec<_> = failures.into_iter().map(|trial| (trial, suspects(trial))).collect();
+
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    while let Some(cause) = commonest(left.iter().flat_map(|(_, suspects)| suspects)) {
+        let explained = left.extract_if(.., |(_, suspects)| suspects.contains(&cause));
+        groups.insert(cause, explained.map(|(trial, _)| trial).collect());
+    }
+    for (trial, _) in left {
+        groups.entry(Cause::Feature(trial.vector.feature())).or_default().push(trial);
+    }
+    groups
+}
+
+/// One failure alone would make any trait of its own look guilty, so it can blame only a tag.
+fn commonest<'c>(causes: impl Iterator<Item = &'c Cause>) -> Option<Cause> {
+    let mut counts = BTreeMap::<Cause, usize>::new();
+    causes.for_each(|cause| *counts.entry(*cause).or_default() += 1);
+    counts.retain(|cause, count| {
+        *count > 1 || matches!(cause, Cause::Trait { what: Trait::Tag(_), .. })
+    });
+    counts.into_iter().rev().max_by_key(|&(_, count)| count).map(|(cause, _)| cause)
+}
+
+/// What the library was given, in the plural.
+impl Display for Cause {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (what, only_in_bundles) = match *self {
+            Self::Feature(feature @ Feature::Faulty(_)) => return f.write_str(feature.name()),
+            Self::Feature(Feature::Doubtful) => return f.write_str("packets that draw a warning"),
+            Self::Feature(feature) => return write!(f, "some {}", feature.name()),
+            Self::Trait { what, only_in_bundles } => (what, only_in_bundles),
+        };
+        let plural = |tag| match tag {
+            'a' => "addresses".into(),
+            ',' => "type tags".into(),
+            's' => "strings".into(),
+            'S' => "symbols".into(),
+            'b' => "blobs".into(),
+            '{' => "bundles".into(),
+            '[' => "arrays".into(),
+            _ => format!("arguments with the tag `{tag}`"),
+        };
+        match what {
+            Trait::Packet if only_in_bundles => return f.write_str("every bundle"),
+            Trait::Packet => f.write_str("every packet"),
+            Trait::Elements(1) => f.write_str("bundles with elements"),
+            Trait::Elements(_) => f.write_str("bundles with several elements"),
+            Trait::Tag(tag) => f.write_str(&plural(tag)),
+            Trait::Nested(tag) => write!(f, "nested {}", plural(tag)),
+            Trait::Empty(tag) => write!(f, "empty {}", plural(tag)),
+            Trait::Length { tag, beyond_words: 0 } => write!(f, "{} of 4n bytes", plural(tag)),
+            Trait::Length { tag, beyond_words } => {
+                write!(f, "{} of 4n + {beyond_words} bytes", plural(tag))
+            }
+        }?;
+        f.write_str(if only_in_bundles { " in a bundle" } else { "" })
+    }
+}

@@ -1,0 +1,178 @@
+//! All the answers of one library, and the verdict on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ose_validate::words::Count;
+
+use super::cause::{self, Cause};
+use super::judge::shown;
+use super::{Class, Failing, Feature, Job, Known, Status, Trial};
+
+/// How a library did on the suite. It prints as the report of `ose-verify grade`.
+#[derive(Debug)]
+#[must_use]
+pub struct Scorecard {
+    trials: Vec<Trial>,
+    known: Known,
+    /// A sentence for each known failure that no longer fails.
+    stale: Vec<String>,
+    /// What went wrong after the last answer.
+    bad_end: Option<String>,
+}
+
+/// Failures with one likely cause.
+#[derive(Debug)]
+pub struct Group<'g> {
+    /// How they fail.
+    pub failing: Failing,
+    /// The smallest first.
+    pub trials: Vec<&'g Trial>,
+    cause: Cause,
+}
+
+/// How many trials ended in each way.
+#[derive(Clone, Copy, Debug, Default)]
+#[expect(missing_docs, reason = "`Status` says it")]
+pub struct Counts {
+    pub passed: usize,
+    pub declined: usize,
+    pub failed: usize,
+    pub known_failures: usize,
+    pub not_run: usize,
+    /// Values, and not trials.
+    pub unchecked: usize,
+}
+
+impl Scorecard {
+    /// Also fails a harmless vector that was read as meant.
+    pub fn strict(mut self) -> Self {
+        self.trials.iter_mut().for_each(Trial::be_strict);
+        self.excusing(Known::default())
+    }
+
+    /// Whether the library passes.
+    pub fn is_ok(&self) -> bool {
+        self.counts().failed == 0 && self.objections().is_empty()
+    }
+
+    /// `bad_end` says what went wrong after the last answer.
+    pub fn new(trials: Vec<Trial>, bad_end: Option<String>) -> Self {
+        Self { trials, bad_end, known: Known::default(), stale: Vec::new() }
+    }
+
+    /// Expects the `known` failures too. One that no longer fails is a failure.
+    pub fn excusing(mut self, known: Known) -> Self {
+        self.known.add(known);
+        self.stale = self.known.excuse(&mut self.trials);
+        self
+    }
+
+    /// In the order in which they were asked.
+    pub fn trials(&self) -> &[Trial] {
+        &self.trials
+    }
+
+    fn of(&self, job: Job) -> Vec<&Trial> {
+        self.trials.iter().filter(|trial| trial.job == job).collect()
+    }
+
+    pub(crate) fn jobs(&self) -> BTreeSet<Job> {
+        self.trials.iter().map(|trial| trial.job).collect()
+    }
+
+    /// Of all the trials.
+    pub fn counts(&self) -> Counts {
+        self.trials.iter().fold(Counts::default(), Counts::with)
+    }
+
+    pub(crate) fn by_feature(&self) -> BTreeMap<Feature, BTreeMap<Job, Counts>> {
+        let mut rows = BTreeMap::<_, BTreeMap<_, Counts>>::new();
+        for trial in &self.trials {
+            let counts =
+                rows.entry(trial.vector.feature()).or_default().entry(trial.job).or_default();
+            *counts = counts.with(trial);
+        }
+        rows
+    }
+
+    /// The failures that were not expected, the worst first.
+    pub fn groups(&self) -> Vec<Group<'_>> {
+        let mut groups = Vec::new();
+        for (failing, job) in
+            Failing::ALL.into_iter().flat_map(|how| Job::ALL.map(|job| (how, job)))
+        {
+            let all = self.of(job);
+            let failures =
+                all.iter().copied().filter(|trial| trial.status == Status::Failed(failing));
+            for (cause, mut trials) in cause::sort(failures.collect(), &all) {
+                trials.sort_by_key(|trial| trial.vector.bytes().len());
+                groups.push(Group { failing, trials, cause });
+            }
+        }
+        groups
+    }
+
+    /// A sentence for each reason to fail that is not a failed vector.
+    pub fn objections(&self) -> Vec<String> {
+        let mut objections = self.stale.clone();
+        objections.extend(self.bad_end.as_deref().map(shown));
+        let not_run = self.counts().not_run;
+        if not_run > 0 {
+            objections.push(format!(
+                "the run was given up after repeated hangs, with {} left",
+                Count(not_run, "request")
+            ));
+        }
+        for job in self.jobs() {
+            let trials = self.of(job);
+            let mut core = trials.iter().filter(|trial| trial.vector.class() == Class::Core);
+            if core.clone().all(|trial| trial.status.failing() == Some(Failing::Refused)) {
+                objections.push(format!(
+                    "it declined to {job} every core vector; if the library does only the other job, say so with `--only`"
+                ));
+            } else if core.clone().all(|trial| trial.status.failing().is_some()) {
+                objections.push(format!("it could not {job} any core vector"));
+            } else if job == Job::Decode && not_run == 0 && core.all(|trial| trial.confirmed == 0) {
+                objections
+                    .push("it told no argument's value, so its decoding was not checked".into());
+            }
+        }
+        objections
+    }
+}
+
+impl Group<'_> {
+    /// What the library does: `the decoder hangs on bad element sizes`.
+    pub fn title(&self) -> String {
+        format!("the {}r {} {}", self.trials[0].job, self.failing, self.cause)
+    }
+}
+
+impl Counts {
+    fn with(mut self, trial: &Trial) -> Self {
+        *match trial.status {
+            Status::Passed => &mut self.passed,
+            Status::Declined => &mut self.declined,
+            Status::Failed(_) => &mut self.failed,
+            Status::Known(_) => &mut self.known_failures,
+            Status::NotRun => &mut self.not_run,
+        } += 1;
+        self.unchecked += trial.unchecked;
+        self
+    }
+}
+
+#[test]
+fn a_run_that_was_given_up_does_not_pass() {
+    use crate::Answer;
+
+    let right = |vector: crate::Vector| {
+        Trial::new(Job::Encode, vector.clone(), Answer::Wrote(vector.bytes().into()))
+    };
+    let mut trials: Vec<_> = crate::vectors().take(5).map(right).collect();
+    assert!(Scorecard::new(trials.clone(), None).is_ok());
+    trials[4] = Trial::new(Job::Encode, trials[4].vector.clone(), Answer::NotAsked);
+    let given_up = Scorecard::new(trials, None);
+    assert!(!given_up.is_ok());
+    assert!(given_up.to_string().contains("given up after repeated hangs, with 1 request left"));
+}

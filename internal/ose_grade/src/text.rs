@@ -1,0 +1,92 @@
+//! A grade for a person: each group of failures, the worst first, and then a table by feature.
+
+use std::fmt::{self, Display, Formatter};
+
+use ose_validate::style::{GREEN, RED, Styled};
+use ose_validate::words::Count;
+
+use super::judge::shown;
+use super::{Counts, Group, Scorecard};
+
+/// How many more vectors of a group are named.
+const NAMED: usize = 3;
+
+/// The alternate form, `{:#}`, has ANSI colours.
+impl Display for Scorecard {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let colour = f.alternate();
+        for group in self.groups() {
+            write!(f, "{} ", Styled(RED, "FAIL", colour))?;
+            group.fmt(f)?;
+            writeln!(f)?;
+        }
+        self.table(f)?;
+        writeln!(f)?;
+        for objection in self.objections() {
+            writeln!(f, "{} {objection}", Styled(RED, "error:", colour))?;
+        }
+        let (style, word) = if self.is_ok() { (GREEN, "ok:") } else { (RED, "FAILED:") };
+        let requests = Count(self.trials().len(), "request");
+        writeln!(f, "{} {requests}; {}", Styled(style, word, colour), self.counts())
+    }
+}
+
+impl Scorecard {
+    fn table(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let jobs = self.jobs();
+        let heading = ["feature"].into_iter().chain(jobs.iter().map(|job| job.id()));
+        let mut rows = vec![heading.map(String::from).collect::<Vec<_>>()];
+        for (feature, counts) in self.by_feature() {
+            let cells =
+                jobs.iter().map(|job| counts.get(job).map(Counts::to_string).unwrap_or_default());
+            rows.push([feature.name().into()].into_iter().chain(cells).collect());
+        }
+        let width = |column: usize| rows.iter().map(|row| row[column].len() + 2).max().unwrap_or(0);
+        rows.iter().try_for_each(|row| {
+            let cells =
+                row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column)));
+            writeln!(f, "{}", cells.collect::<String>().trim_end())
+        })
+    }
+}
+
+/// Its title, and its smallest example in full.
+impl Display for Group<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let [smallest, others @ ..] = &self.trials[..] else { return Ok(()) };
+        let vector = &smallest.vector;
+        let words: Vec<_> = vector.bytes().chunks(4).map(hex::encode).collect();
+        writeln!(f, "{} ({})", self.title(), Count(self.trials.len(), "vector"))?;
+        writeln!(f, "  --> {}: {}", vector.name(), vector.about())?;
+        writeln!(f, "notation  {}", shown(&vector.packet().to_string()))?;
+        writeln!(
+            f,
+            "hex       {}",
+            if words.is_empty() { "(no bytes)".into() } else { shown(&words.join(" ")) }
+        )?;
+        smallest.fmt(f)?;
+        let names: Vec<_> = others.iter().take(NAMED).map(|trial| trial.vector.name()).collect();
+        match others.len() {
+            0 => Ok(()),
+            1..=NAMED => writeln!(f, "also: {}", names.join(", ")),
+            more => writeln!(f, "also: {} and {} more", names.join(", "), more - NAMED),
+        }
+    }
+}
+
+impl Display for Counts {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { passed, declined, failed, known_failures, not_run, unchecked } = *self;
+        let trials = [
+            (failed, "failed"),
+            (known_failures, "known"),
+            (passed, "passed"),
+            (declined, "declined"),
+            (not_run, "not run"),
+        ];
+        let there = trials.into_iter().filter(|&(count, _)| count > 0);
+        let mut parts: Vec<_> = there.map(|(count, word)| format!("{count} {word}")).collect();
+        parts.extend((unchecked > 0).then(|| format!("{} unchecked", Count(unchecked, "value"))));
+        f.write_str(&parts.join(", "))
+    }
+}

@@ -1,0 +1,175 @@
+//! Exploring a closure, from a Rust test.
+
+use ose_engine::explore::{
+    Batch, Campaign, Discovery, Ground, Progress, Screening, Target, screen,
+};
+use ose_engine::isolation::{Process, Run, Settings, Stage, WorkingBundle};
+use ose_engine::limits::SLEEP_LIMIT;
+use ose_engine::{Failure, Problem, Subject, Tolerance, isolation};
+use ose_layout::Layout;
+use ose_validate::Rule;
+use ose_validate::words::Count;
+
+use crate::assert::for_panic;
+
+/// Tests a function with no case written: calls it on generated stacks, and asks of each call only
+/// that it return, leave a valid image, and touch nothing but its own bundles and the status.
+///
+/// An abort means that the input is not one that the function takes, and so does no harm. A panic
+/// is a crash. It cannot see a wrong result in a valid image.
+///
+/// ```
+/// use ose_fixtures::{Explorer, Layout};
+///
+/// # unsafe fn ose_nothing(_: *mut u8) {}
+/// let layout = Layout::builtin("libose-2023")?;
+/// Explorer::context(&layout).inputs(1000).assert(|bundle| unsafe { ose_nothing(bundle.as_mut_ptr()) });
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// The closure runs in a child, as that of a [`Transform`](crate::Transform) does.
+#[derive(Clone, Debug)]
+#[must_use = "nothing runs until `assert` or `verify`"]
+pub struct Explorer {
+    layout: Layout,
+    ground: Ground,
+    tolerance: Tolerance,
+    seed: u64,
+    inputs: usize,
+}
+
+/// The counts of an exploration that found nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explored {
+    /// How many inputs the function was called on.
+    pub inputs: usize,
+    /// How many of them it took with no abort and no status.
+    pub accepted: usize,
+}
+
+impl Explorer {
+    /// For a function that takes a context, whose working bundle is the stack.
+    pub fn context(layout: &Layout) -> Self {
+        Self {
+            layout: layout.clone(),
+            ground: Ground::Context,
+            tolerance: Tolerance::default(),
+            seed: 0,
+            inputs: 10_000,
+        }
+    }
+
+    /// For a function that takes a VM. The stack is in the register `stack`, and any may change.
+    pub fn vm(layout: &Layout) -> Self {
+        Self { ground: Ground::vm(layout), ..Self::context(layout) }
+    }
+
+    /// Other inputs. One seed always gives the same ones; without this it is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// This many inputs, in place of 10,000.
+    pub fn inputs(self, inputs: usize) -> Self {
+        Self { inputs, ..self }
+    }
+
+    /// Lets a known fault pass: findings of `rule` do not make an image invalid.
+    pub fn allow(mut self, rule: Rule) -> Self {
+        self.tolerance.allowed.push(rule);
+        self
+    }
+
+    /// Explores `call`.
+    ///
+    /// # Errors
+    ///
+    /// The smallest input for each kind of failure, the worst first. It is an error too if the
+    /// function returned from fewer than 100 inputs, or failed only after other calls in its process.
+    pub fn verify(&self, call: impl Fn(&mut WorkingBundle<'_>)) -> Result<Explored, Failure> {
+        let (target, mut campaign) =
+            (Closure { explorer: self, call: &call }, Campaign::new(self.seed, false));
+        campaign.ground = Some(self.ground);
+        while campaign.spent() < self.inputs {
+            campaign
+                .advance(&target, self.inputs - campaign.spent(), None, &|| false)
+                .map_err(Problem::new)?;
+        }
+        let is_hardly_explored = campaign.progress.is_hardly_explored();
+        let Progress { inputs, accepted, tested, unconfirmed, discoveries, .. } = campaign.progress;
+        let doubt = match () {
+            () if !discoveries.is_empty() => {
+                return Err(discoveries.into_iter().map(explain).collect());
+            }
+            () if unconfirmed > 0 => "it failed after other calls in its process, and not alone; \
+                                      does it keep state?"
+                .into(),
+            () if is_hardly_explored => format!(
+                "it was hardly explored: it returned from {tested} of {}",
+                Count(inputs, "input")
+            ),
+            () => return Ok(Explored { inputs, accepted }),
+        };
+        Err(Problem::new(doubt).into())
+    }
+
+    /// The same, for a test.
+    ///
+    /// # Panics
+    ///
+    /// [`verify`](Self::verify) would fail.
+    #[track_caller]
+    pub fn assert(&self, call: impl Fn(&mut WorkingBundle<'_>)) -> Explored {
+        match self.verify(call) {
+            Ok(explored) => explored,
+            Err(failure) => panic!("{}", for_panic(&failure)),
+        }
+    }
+}
+
+fn explain(Discovery { symptoms, stack, space, failure, .. }: Discovery) -> Problem {
+    let harm = symptoms.harm;
+    let space = space
+        .map(|space| format!(", in a context with {space} bytes of space"))
+        .unwrap_or_default();
+    Problem::above(format!("it {harm}, given {stack}{space}:"), failure)
+}
+
+struct Closure<'a> {
+    explorer: &'a Explorer,
+    call: &'a dyn Fn(&mut WorkingBundle<'_>),
+}
+
+const RUST: Process<'_> =
+    Process { runs_rust: true, lifeline: None, before_exit: None, sanitizer_exit: None };
+
+impl Target for Closure<'_> {
+    fn layouts(&self) -> &[Layout] {
+        std::slice::from_ref(&self.explorer.layout)
+    }
+
+    fn tolerance(&self) -> &Tolerance {
+        &self.explorer.tolerance
+    }
+
+    fn screen(&self, _: usize, batch: &Batch) -> Result<Screening, String> {
+        screen(batch, RUST, &|bundle| {
+            (self.call)(bundle);
+            true
+        })
+    }
+
+    fn run_alone(&self, _: usize, subject: &Subject) -> Vec<Run> {
+        isolation::run(
+            subject,
+            &Settings { timeout: SLEEP_LIMIT, ..Settings::default() },
+            RUST,
+            &|stage: &mut Stage<'_>| {
+                stage.begin_call();
+                (self.call)(stage.bundle());
+                stage.end_call(false);
+            },
+        )
+    }
+}
