@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ose_verify::invariants::capture(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ose_input::invariants::capture(bytes));

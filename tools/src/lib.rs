@@ -9,11 +9,11 @@
 )]
 
 mod commands;
-mod files;
 mod input;
 pub mod invariants;
 mod limits;
 mod literal;
+mod paths;
 mod project;
 mod report;
 mod writer;

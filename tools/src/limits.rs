@@ -15,29 +15,5 @@ pub(crate) const INIT_SEARCH_DEPTH: usize = 4;
 /// The most bytes that the variants of one packet may have together.
 pub(crate) const MAX_VARIANTS_LEN: usize = 64 << 20;
 
-/// The longest line of a paste in which a label is looked for.
-pub(crate) const MAX_LABELLED_LEN: usize = 1 << 20;
-
-/// The longest record of a capture file.
-pub(crate) const MAX_RECORD_LEN: usize = 16 << 20;
-
-/// How many flows of a capture are followed at once. The one that has been idle longest is let go.
-pub(crate) const MAX_FLOWS: usize = 16_384;
-
-/// How many bytes of a capture may wait: for a missing segment, or for their flow to look like OSC.
-pub(crate) const MAX_WAITING_LEN: usize = 16 << 20;
-
-/// How many datagrams may wait for their flow to look like OSC, and how many for their fragments.
-pub(crate) const MAX_WAITING_DATAGRAMS: usize = 4096;
-pub(crate) const MAX_FRAGMENTED: usize = 256;
-
-/// How much of a TCP stream is searched for its framing, in bytes and in segments.
-pub(crate) const FRAMING_SEARCH_LEN: usize = 4096;
-pub(crate) const FRAMING_SEARCH_SEGMENTS: usize = 128;
-
 /// How many files of one command are kept open until all are whole. macOS allows a process 256.
 pub(crate) const MAX_OPEN_FILES: usize = 128;
-
-/// The buffer that a listener asks the kernel for, and how much more may wait to be checked.
-pub(crate) const RECEIVE_BUFFER_LEN: usize = 32 << 20;
-pub(crate) const MAX_QUEUED_LEN: usize = 64 << 20;

@@ -41,8 +41,8 @@ fn what_once_failed_a_fuzz_target_holds() {
         let folder = format!("{}/../tests/data/fuzz/{target}", env!("CARGO_MANIFEST_DIR"));
         std::fs::read_dir(folder).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap())
     };
-    inputs("paste").for_each(|bytes| invariants::paste(&bytes));
-    inputs("capture").for_each(|bytes| invariants::capture(&bytes));
+    inputs("paste").for_each(|bytes| ose_input::invariants::paste(&bytes));
+    inputs("capture").for_each(|bytes| ose_input::invariants::capture(&bytes));
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn any_bytes_come_back_from_their_pastes_and_their_literals() {
     for len in 0..200 {
         let bytes: Vec<_> =
             (0..len).map(|_| if random.bool() { random.u8(..) } else { 0 }).collect();
-        invariants::paste(&bytes);
+        ose_input::invariants::paste(&bytes);
         invariants::literal(&bytes);
     }
 }

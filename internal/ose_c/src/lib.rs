@@ -5,6 +5,8 @@
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "compiler")]
+mod byte_array;
+#[cfg(feature = "compiler")]
 mod compiler;
 mod constant;
 #[cfg(feature = "compiler")]
@@ -20,4 +22,6 @@ pub use constant::{Basis, Constant, Constants, Value};
 pub use identifier::Identifier;
 pub use text::{StringLiteral, Token, Tokens, skip_blanks};
 #[cfg(feature = "compiler")]
-pub use {compiler::Compiler, error::Error, object_file::ObjectFile, probe::Wanted};
+pub use {
+    byte_array::ByteArray, compiler::Compiler, error::Error, object_file::ObjectFile, probe::Wanted,
+};

@@ -23,7 +23,7 @@ mod syntax;
 #[cfg(unix)]
 mod worker;
 
-pub use syntax::{Case, CaseFile, Code, Mistake, Source, Vocabulary};
+pub use syntax::{Case, CaseFile, CaseFileError, Code, Source, Vocabulary};
 #[cfg(unix)]
 pub use {
     build::{Library, LibrarySettings, Profile},

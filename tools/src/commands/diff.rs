@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use ose_input::files::{STANDARD_STREAM, label};
+use ose_input::{Form, Framing, Input, Options};
 use ose_validate::image::Image;
 use ose_validate::stream::Arrival;
 use ose_validate::{Dialect, Difference, Report, Rule, diff_streams};
 
 use super::options::NAMED_MANIFEST;
 use super::reading::{Reader, Shape, Uses};
-use crate::files::{STANDARD_STREAM, label};
-use crate::input::{Form, Framing, Input, Options};
+use crate::input;
 use crate::project::LayoutOptions;
 use crate::report::{self, Count, Findings, Reporting, Verdict, arrivals};
 
@@ -60,7 +61,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         let framing =
             args.framing.filter(|&framing| !args.is_notation(path) || framing == Framing::None);
         let options =
-            Options { form: args.form_of(path), framing, ports: &args.ports, ..Options::default() };
+            Options { form: args.form_of(path), framing, ports: &args.ports, ..input::USUAL };
         let input = reader.open(path, options)?;
         let uses = Uses::of(&input);
         anyhow::Ok((input, Uses { framing: uses.framing && framing.is_some(), ..uses }))
@@ -112,7 +113,18 @@ fn whole_packets(
     let input = match args.framing {
         Some(Framing::None) => input,
         _ if args.is_notation(path) => input.cut_if_list(),
-        _ => input.cut_if_framed(path),
+        _ if matches!(input, Input::Many(_)) => input,
+        _ => {
+            let input = input.cut_if_framed();
+            // A stray frame looks the same as a stream.
+            if let Input::Many(_) = input {
+                (input::USUAL.note)(&format!(
+                    "{} is read as a stream; `--framing none` reads it as one packet",
+                    label(path)
+                ));
+            }
+            input
+        }
     };
     input.into_packets().map(move |arrival| {
         let arrival = arrival?;

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::writing::{Writing, name_or, write};
-use crate::input;
 use crate::literal::Literal;
 use crate::report::Verdict;
 use crate::writer::Writer;
@@ -19,7 +18,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let bytes = input::read_notation(&args.file)?;
+    let bytes = ose_input::read_notation(&args.file)?;
     let stem =
         args.file.file_stem().unwrap_or_default().to_string_lossy().replace(['-', ' ', '.'], "_");
     let name = name_or(&args.writing, &stem).or_else(|_| name_or(&args.writing, "packet"))?;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
+use ose_input::live::Listener;
 use ose_validate::stream::{Arrival, Damage};
 use ose_validate::{Report, Rule, Severity, show};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::endpoint;
 use super::reading::Dialect;
-use crate::input::live::Listener;
 use crate::report::{self, CYAN, Count, GREEN, RED, Verdict, arrivals};
 
 #[derive(clap::Args)]

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use ose_input::{Form, Framing, Input, Options};
 use ose_layout::Layout;
 use ose_validate::Rule;
 use ose_validate::image::{is_image, layout_of};
 
-use crate::input::{self, Form, Framing, Input, Options};
+use crate::input;
 use crate::project::{LayoutChoice, LayoutOptions};
 
 #[derive(clap::Args)]
@@ -81,7 +82,7 @@ impl Uses {
 
 impl Source {
     pub fn options(&self) -> Options<'_> {
-        Options { form: self.from, framing: self.framing, ports: &self.ports, ..Options::default() }
+        Options { form: self.from, framing: self.framing, ports: &self.ports, ..input::USUAL }
     }
 }
 
@@ -109,7 +110,7 @@ impl Reader {
     pub fn open(&self, path: &Path, options: Options<'_>) -> Result<Input> {
         // An image can have lines that start like packets.
         let framing = options.framing.or(self.named.as_ref().map(|_| Framing::None));
-        input::open(path, &Options { framing, c_flags: &self.choice.c_flags, ..options })
+        ose_input::open(path, &Options { framing, c_flags: &self.choice.c_flags, ..options })
     }
 
     pub fn uses(&self, input: &Input, framing: Option<Framing>) -> Uses {

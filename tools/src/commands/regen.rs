@@ -1,10 +1,10 @@
 //! `regen`.
 
 use anyhow::{Result, bail};
+use ose_input::files::label;
 
 use super::check::all_match;
 use super::options::Judging;
-use crate::files::label;
 use crate::project::{Audit, LayoutChoice, LayoutOptions, Project, Regeneration};
 use crate::report::{self, Findings, GREEN, Reporting, Verdict};
 use crate::writer::{Content, NewFile, Writer};

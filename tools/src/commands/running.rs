@@ -14,7 +14,7 @@ use super::options::Judging;
 use crate::project::{Audit, LayoutChoice, LayoutOptions, Project};
 use crate::report::{Findings, junit};
 use crate::writer::{Content, Writer};
-use crate::{files, input};
+use crate::{input, paths};
 
 pub(super) struct OpenProject {
     pub project: Project,
@@ -70,7 +70,7 @@ impl OpenProject {
 
 /// Puts an error in place of an earlier run's report, which must not pass for this one's.
 pub(super) fn withdraw_report(path: Option<&Path>, command: &str) -> Result<()> {
-    let Some(path) = path.filter(|path| path.exists() && !files::is_stream(path)) else {
+    let Some(path) = path.filter(|path| path.exists() && !paths::is_stream(path)) else {
         return Ok(());
     };
     Writer::default().write(path, junit::unfinished(command)?.as_bytes(), Content::JUnit)

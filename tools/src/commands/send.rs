@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use ose_ctosc::Packet;
 use ose_ctosc::slip::slip_frame;
+use ose_input::Form;
+use ose_input::files::label;
+use ose_input::live::Peer;
 
 use super::endpoint;
 use super::reading::{Source, Uses};
-use crate::files::label;
-use crate::input::live::Peer;
-use crate::input::{self, Form};
 use crate::report::{self, Count, GREEN, RED, Verdict};
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let addresses = endpoint::resolve(&args.address)?;
-    let input = input::open(&args.file, &args.source.options())?;
+    let input = ose_input::open(&args.file, &args.source.options())?;
     Uses::of(&input).ensure(&args.source.ports, args.source.framing)?;
     // A list of sized packets is how the notation writes several.
     let is_notation = args.source.from.or(Form::of(&args.file)) == Some(Form::Ctosc);

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use ose_input::Input;
+use ose_input::files::label;
 use ose_validate::image::Image;
 use ose_validate::print::packet_regions;
 use ose_validate::{Report, show, validate_image};
 
 use super::options::NAMED_MANIFEST;
 use super::reading::{Packets, Reader, Shape, guess};
-use crate::files::label;
-use crate::input::{self, Input};
 use crate::project::LayoutOptions;
 use crate::report::{self, CYAN, Reporting, Verdict, arrivals, hex_view};
 
@@ -89,7 +89,7 @@ fn packet(bytes: &[u8], report: &Report, is_hex: bool) -> Result<()> {
 }
 
 /// Prints each packet as it comes.
-fn each(mut packets: input::Packets, args: &Args) -> Result<Verdict> {
+fn each(mut packets: ose_input::Packets, args: &Args) -> Result<Verdict> {
     let (file, is_live) = (label(&args.file), !args.file.is_file());
     let (mut list, mut read) = (report::json::List::new("packets"), Ok(()));
     report::data(|out| {

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use ose_input::Input;
+use ose_input::files::label;
 use ose_validate::stream::Arrival;
 use ose_validate::{Report, Rule, validate_image};
 
 use super::options::{Judging, NAMED_MANIFEST};
 use super::reading::{Packets, Reader, Shape, Uses, guess};
-use crate::files::label;
-use crate::input::{self, Input};
 use crate::project::LayoutOptions;
 use crate::report::{self, CYAN, Count, Findings, RED, Reporting, Verdict, arrivals};
 
@@ -114,7 +114,7 @@ fn report_on(
 fn report_on_many(
     args: &Args,
     reader: &Reader,
-    packets: input::Packets,
+    packets: ose_input::Packets,
     tally: &mut Tally,
 ) -> Result<Report> {
     let (mut report, mut is_empty, mut failing) = (Report::default(), true, 0);

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use ose_fixtures::{Variant, read_packet};
 use ose_grade::{Vector, vectors};
+use ose_input::{Form, Options, files};
 use ose_validate::{Dialect, validate};
 use serde_json::json;
 
-use crate::files;
-use crate::input::{self, Form, Options};
+use crate::input;
 use crate::limits::{MAX_INPUT_LEN, MAX_VARIANTS_LEN};
 use crate::report::{self, Count, GREEN, Verdict};
 use crate::writer::{Content, NewFile, Writer};
@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 }
 
 fn only_packet(path: &Path, form: Option<Form>) -> Result<Vec<u8>> {
-    let mut packets = input::open(path, &Options { form, ..Options::default() })?.into_packets();
+    let mut packets = ose_input::open(path, &Options { form, ..input::USUAL })?.into_packets();
     match (packets.next().transpose()?, packets.next().transpose()?) {
         (Some(only), None) if only.damage.is_some() => {
             bail!("{} has only part of its packet", files::label(path))

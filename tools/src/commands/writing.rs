@@ -4,9 +4,8 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use ose_input::{Form, files};
 
-use crate::files;
-use crate::input::Form;
 use crate::literal::{Format, Literal, Name};
 use crate::report::{self, Verdict, hex_view};
 use crate::writer::{Content, Writer};

@@ -17,6 +17,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use ose_c::{Basis, Value};
+use ose_input::Form;
 use ose_layout::Layout;
 use ose_layout::claims::{Claim, Scope};
 use ose_validate::image::{Image, Kind, Part};
@@ -38,10 +39,10 @@ pub(crate) enum Format {
 
 impl Format {
     pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            "bin" => Some(Self::Bin),
-            "h" | "c" => Some(Self::C),
-            "rs" => Some(Self::Rust),
+        match Form::of(path)? {
+            Form::Raw => Some(Self::Bin),
+            Form::C => Some(Self::C),
+            Form::Rust => Some(Self::Rust),
             _ => None,
         }
     }

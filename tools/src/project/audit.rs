@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use ose_input::files::label;
 use ose_layout::Layout;
 use ose_validate::image::Image;
 use ose_validate::{Report, Rule};
@@ -12,7 +13,6 @@ use super::manifest::Fixture;
 use super::origin::still_captured;
 use super::staleness::Output;
 use super::{LayoutChoice, Project};
-use crate::files::label;
 use crate::input;
 use crate::literal::Literal;
 use crate::report::Findings;

@@ -6,13 +6,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use ose_cases::{CaseFile, Library, LibrarySettings, Profile, Source, Vocabulary, parallel};
+use ose_input::files;
 use ose_layout::Layout;
 use toml::Spanned;
 
 use super::manifest::{self, LibrarySection};
 use super::{LayoutChoice, Project};
-use crate::files;
 use crate::limits::MAX_NOTATION_LEN;
+use crate::paths;
 use crate::report::{self, CYAN};
 
 /// As the first argument, it makes the command a worker of `ose_cases`.
@@ -120,7 +121,7 @@ impl Project {
     /// The same, where a pattern need not match yet.
     pub fn case_files_if_any(&self, layout: Option<&Layout>) -> Result<Vec<CaseFile>> {
         let has_match = |pattern: &&Spanned<String>| {
-            files::glob(&self.resolve(""), pattern.get_ref())
+            paths::glob(&self.resolve(""), pattern.get_ref())
                 .map_or(true, |mut paths| paths.next().is_some())
         };
         let patterns: Vec<_> =

@@ -17,6 +17,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use ose_cases::Code;
+use ose_input::{SourceError, files};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -27,10 +28,10 @@ pub(crate) use self::library::{WORKER_FLAG, default_threads};
 pub(crate) use self::manifest::FixtureKind;
 use self::manifest::{FILE_NAME, FORMAT_VERSION, Fixture, Manifest};
 pub(crate) use self::mismatch::mismatch_as_findings;
-use crate::files::{self, identity};
 use crate::limits::MAX_NOTATION_LEN;
 use crate::literal::Format;
-use crate::report::SourceError;
+use crate::paths;
+use crate::paths::identity;
 
 pub(crate) struct Project {
     pub manifest: Manifest,
@@ -118,7 +119,7 @@ impl Project {
         let root = self.resolve("");
         let (mut paths, mut seen) = (Vec::new(), HashSet::new());
         for pattern in patterns {
-            let matches = files::glob(&root, pattern.get_ref())
+            let matches = paths::glob(&root, pattern.get_ref())
                 .map_err(|error| self.error_at(pattern.span(), error.msg))?;
             let matches = matches.collect::<Result<Vec<_>, _>>()?;
             if matches.is_empty() {

@@ -3,11 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 
+use ose_input::files;
 use ose_validate::{Report, Rule};
 
 use super::{Project, pins};
-use crate::files::{self, folder_of, identity};
 use crate::literal::{Format, Mark};
+use crate::paths;
+use crate::paths::{folder_of, identity};
 use crate::report::Findings;
 
 impl Project {
@@ -28,7 +30,7 @@ impl Project {
             .collect();
 
         // Another `regen` may give an output a new identity meanwhile, so its name counts too.
-        let names: HashSet<_> = outputs.iter().flat_map(|path| files::resolve(path)).collect();
+        let names: HashSet<_> = outputs.iter().flat_map(|path| paths::resolve(path)).collect();
         let folders: BTreeSet<_> = outputs.iter().map(|path| folder_of(path)).collect();
         // A folder that cannot be listed has been reported through its outputs.
         let neighbours = folders
@@ -40,7 +42,7 @@ impl Project {
         for path in neighbours.collect::<BTreeSet<_>>() {
             let is_text = matches!(Format::of(&path), Some(Format::C | Format::Rust));
             if is_text
-                && !files::resolve(&path).is_ok_and(|name| names.contains(&name))
+                && !paths::resolve(&path).is_ok_and(|name| names.contains(&name))
                 && seen.insert(identity(&path))
                 && Mark::of_file(&path).is_some_and(|mark| mark.is_fixture)
             {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use ose_c::{Basis, Value};
+use ose_input::files;
 use ose_validate::image::Image;
 use ose_validate::{Finding, Report, Rule};
 
 use super::LayoutChoice;
-use crate::files;
 use crate::limits::MAX_INPUT_LEN;
 use crate::literal::{self, Contents, Format, Literal, Mark};
 

@@ -67,7 +67,7 @@ fn from_workspace(file: &str) -> String {
         let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;
         // The file itself may be missing, or a link that is committed under its own name.
         let (file, name) = (Path::new(file), Path::new(file).file_name()?);
-        let whole = crate::files::folder_of(file)
+        let whole = crate::paths::folder_of(file)
             .canonicalize()
             .map(|folder| folder.join(name))
             .or_else(|_| std::path::absolute(file));

@@ -5,19 +5,19 @@ mod findings;
 mod github;
 pub(crate) mod json;
 pub(crate) mod junit;
-mod source_error;
+pub(crate) mod source_error;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
+use ose_input::SourceError;
 pub(crate) use ose_validate::print::hex_view;
 pub(crate) use ose_validate::words::{Count, Printable};
 
 pub(crate) use self::findings::Findings;
 pub(crate) use self::github::Annotation;
-pub(crate) use self::source_error::SourceError;
 
 pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const GREEN: Style = AnsiColor::Green.on_default().bold();
@@ -78,10 +78,10 @@ pub(crate) fn coloured(text: impl Display) -> Result<()> {
 
 /// Reports why the job could not be done.
 pub(crate) fn could_not(error: &anyhow::Error, reporting: &Reporting) {
-    let in_case = error.downcast_ref().and_then(SourceError::of_case);
+    let in_case = error.downcast_ref().and_then(source_error::of_case);
     let message = in_case.as_ref().map_or_else(|| format!("{error:#}"), SourceError::to_string);
     match in_case.as_ref().or(error.downcast_ref()) {
-        Some(error) => say(format_args!("{}\n", error.render())),
+        Some(error) => say(format_args!("{}\n", source_error::render(error))),
         None => status(RED, "error:", &message),
     }
     // The message is out; if these fail too there is no more to be done.

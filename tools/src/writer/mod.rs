@@ -10,12 +10,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use ose_input::files;
 
 pub(crate) use self::ownership::Content;
 use self::ownership::Ownership;
 use self::staging::{FolderLock, Staged};
-use crate::files;
 use crate::limits::{MAX_NOTATION_LEN, MAX_OPEN_FILES};
+use crate::paths;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Writer<'a> {
@@ -41,7 +42,7 @@ impl Writer<'_> {
     }
 
     pub fn write(self, path: &Path, bytes: &[u8], content: Content) -> Result<()> {
-        if files::is_stream(path) {
+        if paths::is_stream(path) {
             let stream = File::options().append(true).open(path);
             return stream
                 .and_then(|mut file| file.write_all(bytes))
@@ -71,12 +72,12 @@ impl Writer<'_> {
         path: &Path,
         change: impl FnOnce(Option<&str>) -> Result<String>,
     ) -> Result<()> {
-        if files::is_stream(path) {
+        if paths::is_stream(path) {
             return self.write(path, change(None)?.as_bytes(), Content::Claimed);
         }
         self.ensure_replaceable(path, Content::Claimed)?;
         let _locks = lock_folders([path].into_iter())?;
-        let exists = files::resolve(path)?.exists();
+        let exists = paths::resolve(path)?.exists();
         let saved =
             exists.then(|| files::read(path, MAX_NOTATION_LEN)).transpose()?.unwrap_or_default();
         let text = files::text_of(path, &saved)?;
@@ -96,7 +97,7 @@ impl Writer<'_> {
 /// In order, so that two commands never wait for each other.
 fn lock_folders<'p>(paths: impl Iterator<Item = &'p Path>) -> Result<Vec<FolderLock>> {
     let folder = |path| {
-        let folder = files::resolve(path).map(|target| files::folder_of(&target).to_owned());
+        let folder = paths::resolve(path).map(|target| paths::folder_of(&target).to_owned());
         folder
             .and_then(|folder| {
                 std::fs::create_dir_all(&folder).and_then(|()| folder.canonicalize())

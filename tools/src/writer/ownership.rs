@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use ose_validate::likeness::{starts_like_a_capture, starts_like_osc};
 
-use crate::files::{self, Identity};
 use crate::limits::MARK_SEARCH_LEN;
 use crate::literal::Mark;
+use crate::paths;
+use crate::paths::Identity;
 use crate::project::pins;
 
 /// What is written, which decides what it may replace.
@@ -37,8 +38,8 @@ impl<'a> Ownership<'a> {
     }
 
     pub fn ensure_replaceable(&mut self, path: &Path, content: Content) -> Result<()> {
-        let target = files::resolve(path).with_context(|| super::cannot_write(path))?;
-        if !target.is_file() || files::is_stream(path) {
+        let target = paths::resolve(path).with_context(|| super::cannot_write(path))?;
+        if !target.is_file() || paths::is_stream(path) {
             return Ok(());
         }
         let refusal = || format!("refusing to overwrite {}", path.display());
@@ -55,14 +56,14 @@ impl<'a> Ownership<'a> {
         if is_denied || fs::metadata(&target)?.permissions().readonly() {
             bail!("{}: it is read-only", refusal());
         }
-        let start = files::start_of(&target, MARK_SEARCH_LEN).with_context(refusal)?;
+        let start = paths::start_of(&target, MARK_SEARCH_LEN).with_context(refusal)?;
         foreign(&start, content).map_or(Ok(()), |what| bail!("{}: it is {what}", refusal()))
     }
 
     fn pinned_by(&mut self, target: &Path) -> Result<Option<&PathBuf>> {
         let here = std::env::current_dir().unwrap_or_default();
         let near =
-            pins::manifests_above(files::folder_of(target)).chain(pins::manifests_above(&here));
+            pins::manifests_above(paths::folder_of(target)).chain(pins::manifests_above(&here));
         for manifest in self
             .named_manifest
             .map(Path::to_owned)
@@ -75,7 +76,7 @@ impl<'a> Ownership<'a> {
                 self.pinned.extend(pinned.into_iter().map(|file| (file, manifest.clone())));
             }
         }
-        Ok(self.pinned.get(&files::identity(target)))
+        Ok(self.pinned.get(&paths::identity(target)))
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
-use crate::files;
+use crate::paths;
 
 const PREFIX: &str = ".ose-verify-";
 const SUFFIX: &str = ".tmp";
@@ -27,12 +27,12 @@ fn make_beside<T>(
     target: &Path,
     make: impl FnMut(&Path) -> io::Result<T>,
 ) -> io::Result<NamedTempFile<T>> {
-    Builder::new().prefix(PREFIX).suffix(SUFFIX).make_in(files::folder_of(target), make)
+    Builder::new().prefix(PREFIX).suffix(SUFFIX).make_in(paths::folder_of(target), make)
 }
 
 impl Staged {
     pub fn new(path: &Path, bytes: &[u8]) -> io::Result<Self> {
-        let target = files::resolve(path)?;
+        let target = paths::resolve(path)?;
         let fill = |mut file: &File| {
             if let Ok(old) = fs::metadata(&target) {
                 file.set_permissions(old.permissions())?;
@@ -40,7 +40,7 @@ impl Staged {
             file.write_all(bytes).and_then(|()| file.sync_all())
         };
         #[cfg(target_os = "linux")]
-        if let Some(file) = unnamed::create(files::folder_of(&target)) {
+        if let Some(file) = unnamed::create(paths::folder_of(&target)) {
             return fill(&file).map(|()| Self { file: Temporary::Unnamed(file), target });
         }
         // `File::create_new` gives the mode that any new file gets, where a temporary one has 0600.

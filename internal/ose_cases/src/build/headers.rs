@@ -6,7 +6,7 @@ use anyhow::Result;
 use ose_c::{Basis, Compiler, Constant, Identifier, ObjectFile, Token, Tokens, Value, Wanted};
 
 use crate::plan::Plan;
-use crate::syntax::{CName, CaseFile, Code, Mistake};
+use crate::syntax::{CName, CaseFile, CaseFileError, Code};
 
 /// Stands between the headers and the code that is expanded after them.
 const BORDER: &str = "ose_verify_border";
@@ -63,7 +63,7 @@ impl<'a> CaseHeaders<'a> {
                 }
                 Err(_) => "this is not an integer constant",
             };
-            Err(Mistake {
+            Err(CaseFileError {
                 source: file.source.clone(),
                 range: Some(name.range.clone()),
                 message: why.into(),

@@ -22,7 +22,7 @@ use self::row::CaseRun;
 pub use self::verdict::{CaseFailure, RowCounts, Status, Verdict};
 use crate::build::{Built, CaseHeaders, Glue, Library, Profile, idle_code};
 use crate::plan::Plan;
-use crate::syntax::{CName, CaseFile, Code, Mistake};
+use crate::syntax::{CName, CaseFile, CaseFileError, Code};
 use crate::worker::{Pool, PoolSettings};
 
 /// How cases are run, in every profile.
@@ -197,7 +197,7 @@ fn needs_hooks(plan: &Plan<'_>, settings: &RunSettings) -> bool {
 fn ensure_watchable(
     plans: &[Plan<'_>],
     addresses: &HashMap<String, Vec<u64>>,
-) -> Result<(), Mistake> {
+) -> Result<(), CaseFileError> {
     let mut watched = plans
         .iter()
         .filter(|plan| plan.skip.is_none())
@@ -206,7 +206,7 @@ fn ensure_watchable(
         let message = "the library defines no such function; a macro cannot be watched, nor can a \
                        stripped build"
             .into();
-        Err(Mistake { source: file.source.clone(), range: Some(name.range.clone()), message })
+        Err(CaseFileError { source: file.source.clone(), range: Some(name.range.clone()), message })
     })
 }
 

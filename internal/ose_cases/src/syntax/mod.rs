@@ -19,7 +19,7 @@ pub(crate) use self::clause::{
     resolve_expect,
 };
 pub use self::parse::Vocabulary;
-pub use self::source::{Code, Mistake, Source};
+pub use self::source::{CaseFileError, Code, Source};
 pub(crate) use self::sweep::Swept;
 
 /// One `.osetest` file.

@@ -25,7 +25,7 @@ impl Source {
 
 /// Something wrong at one place in a case file.
 #[derive(Debug)]
-pub struct Mistake {
+pub struct CaseFileError {
     /// The file.
     pub source: Arc<Source>,
     /// The token, unless it is about the whole file.
@@ -34,13 +34,13 @@ pub struct Mistake {
     pub message: String,
 }
 
-impl fmt::Display for Mistake {
+impl fmt::Display for CaseFileError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "cannot read {}: {}", self.source.label(), self.message)
     }
 }
 
-impl std::error::Error for Mistake {}
+impl std::error::Error for CaseFileError {}
 
 /// C, and where it was written.
 #[derive(Clone, Debug, Default)]

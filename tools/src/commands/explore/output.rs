@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use ose_cases::{Finding, FunctionReport, Standing};
+use ose_input::files::label;
 use ose_validate::{Report, Rule};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Args, Results};
-use crate::files::label;
 use crate::project::Project;
 use crate::report::{
     self, Annotation, Count, Findings, GREEN, Printable, RED, Reporting, Verdict, YELLOW, coloured,

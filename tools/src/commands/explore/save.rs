@@ -5,11 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use ose_cases::Case;
+use ose_input::files;
 use ose_layout::Layout;
 
 use super::Results;
-use crate::files;
 use crate::limits::MAX_NOTATION_LEN;
+use crate::paths;
 use crate::project::Project;
 use crate::writer::{Content, Writer};
 
@@ -28,7 +29,7 @@ impl<'a> Target<'a> {
     /// Reads it now, so that a file that cannot take cases is refused before the time is spent.
     pub fn open(path: &'a Path, project: &'a Project, layout: Option<&'a Layout>) -> Result<Self> {
         let target = Self { path, project, layout };
-        if path.exists() && !files::is_stream(path) {
+        if path.exists() && !paths::is_stream(path) {
             target.cases_in(&files::read_text(path, MAX_NOTATION_LEN)?)?;
         }
         Writer::default().ensure_replaceable(path, Content::Claimed).map(|()| target)

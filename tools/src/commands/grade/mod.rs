@@ -11,12 +11,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use ose_grade::adapter::{Adapter, Farewell};
 use ose_grade::{Job, Known, Scorecard, Trial, vectors};
+use ose_input::files;
 
 use self::examples::Language;
 use super::options::seconds;
 use super::running::{progress_line, withdraw_report};
-use crate::files;
 use crate::limits::MAX_NOTATION_LEN;
+use crate::paths;
 use crate::report::{self, GREEN, Verdict, YELLOW};
 use crate::writer::{Content, Writer};
 
@@ -63,7 +64,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     }
     withdraw_report(args.junit.as_deref(), "ose-verify grade")?;
     let known = args.known.as_deref().map(read_known).transpose()?.unwrap_or_default();
-    if let Some(old) = args.save.as_deref().filter(|path| path.exists() && !files::is_stream(path))
+    if let Some(old) = args.save.as_deref().filter(|path| path.exists() && !paths::is_stream(path))
     {
         read_known(old).context("refusing to overwrite what is not a list of known failures")?;
         Writer::default().ensure_replaceable(old, Content::Claimed)?;

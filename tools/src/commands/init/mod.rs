@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use ose_layout::Layout;
 
 use super::{check, regen};
-use crate::files::folder_of;
+use crate::paths::folder_of;
 use crate::project::manifest::FILE_NAME;
 use crate::project::{Audit, LayoutChoice, LayoutOptions, Project, Regeneration};
 use crate::report::{Findings, Reporting, Verdict};

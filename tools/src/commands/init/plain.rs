@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use ose_c::{Token, Tokens};
+use ose_input::files;
 
 use super::Proposal;
 use super::folders::{files_in, folders_under, includes, key, relative};
-use crate::files;
 use crate::limits::MAX_INPUT_LEN;
+use crate::paths;
 use crate::project::{LayoutChoice, LayoutOptions};
 
 /// Folders whose C is about the library, and no part of it.
@@ -79,7 +80,7 @@ pub(super) fn propose(options: &LayoutOptions, root: &Path) -> Result<Option<Pro
 
     // A header in `include/name` is usually included as `name/…`.
     let roots = folders.iter().filter(|folder| folder.ends_with("include")).map(PathBuf::as_path);
-    let with_headers = header_files.iter().map(|path| files::folder_of(path));
+    let with_headers = header_files.iter().map(|path| paths::folder_of(path));
     let search: BTreeSet<_> =
         roots.chain(with_headers).chain(options.includes.iter().map(PathBuf::as_path)).collect();
     let compiler = LayoutChoice::new(options, None)?.compiler()?;

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use ose_cases::Status;
+use ose_input::files::label;
 use ose_validate::{Report, Rule};
 use serde_json::json;
 
 use super::{Finished, Results};
-use crate::files::label;
 use crate::report::Findings;
 
 pub(super) fn print(

@@ -14,7 +14,7 @@ use ose_engine::limits::{MAX_CALLS, MAX_WATCHED};
 use proc_macro2::{Delimiter, Span};
 
 use self::scope::Scope;
-use super::{Binder, Case, CaseFile, Clause, Expect, Mistake, Scoped, Source, Topic};
+use super::{Binder, Case, CaseFile, CaseFileError, Clause, Expect, Scoped, Source, Topic};
 
 type Parsed<T> = Result<T, SyntaxError>;
 
@@ -33,7 +33,7 @@ impl CaseFile {
     /// # Errors
     ///
     /// The first mistake in the file.
-    pub fn parse(source: Source, vocabulary: &Vocabulary) -> Result<Self, Mistake> {
+    pub fn parse(source: Source, vocabulary: &Vocabulary) -> Result<Self, CaseFileError> {
         let source = Arc::new(source);
         let grammar = Grammar {
             source: &source,
@@ -41,7 +41,7 @@ impl CaseFile {
             vocabulary,
             scope: Scope::default(),
         };
-        parse_text(&source.text, |tokens| grammar.file(tokens)).map_err(|error| Mistake {
+        parse_text(&source.text, |tokens| grammar.file(tokens)).map_err(|error| CaseFileError {
             source: source.clone(),
             range: error.byte_range(),
             message: error.message().into(),

@@ -6,10 +6,10 @@ use clap::ValueEnum;
 use ose_validate::likeness::starts_like_a_capture;
 
 use crate::files;
-use crate::literal::Format;
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Form {
+/// How an input holds its bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Form {
     /// The bytes themselves
     #[value(alias = "bin")]
     Raw,
@@ -33,15 +33,15 @@ impl Form {
     /// The form that `argument`'s extension names.
     pub fn of(argument: &Path) -> Option<Self> {
         let (path, _) = split_symbol(argument);
-        match (Format::of(&path), path.extension()?.to_ascii_lowercase().to_str()?) {
-            (Some(Format::Bin), _) => Some(Self::Raw),
-            (Some(Format::C), _) => Some(Self::C),
-            (Some(Format::Rust), _) => Some(Self::Rust),
-            (None, "hex" | "txt" | "log") => Some(Self::Hex),
-            (None, "ctosc") => Some(Self::Ctosc),
-            (None, "pcap" | "pcapng") => Some(Self::Capture),
-            (None, _) => None,
-        }
+        Some(match path.extension()?.to_ascii_lowercase().to_str()? {
+            "bin" => Self::Raw,
+            "h" | "c" => Self::C,
+            "rs" => Self::Rust,
+            "hex" | "txt" | "log" => Self::Hex,
+            "ctosc" => Self::Ctosc,
+            "pcap" | "pcapng" => Self::Capture,
+            _ => return None,
+        })
     }
 
     /// The same, but for the extensions that any text can have.
@@ -53,7 +53,7 @@ impl Form {
     }
 
     /// The form of a file that starts with `start`, where the user has named none.
-    pub(super) fn sense(path: &Path, start: &[u8]) -> Self {
+    pub(crate) fn sense(path: &Path, start: &[u8]) -> Self {
         let is_binary = start.contains(&0) && encoding_rs::Encoding::for_bom(start).is_none();
         match Self::of(path) {
             _ if starts_like_a_capture(start) => Self::Capture,
@@ -64,7 +64,7 @@ impl Form {
 }
 
 /// `FILE:SYMBOL`, unless a file has that whole name.
-pub(crate) fn split_symbol(argument: &Path) -> (PathBuf, Option<&str>) {
+pub fn split_symbol(argument: &Path) -> (PathBuf, Option<&str>) {
     let split = argument.to_str().and_then(|argument| argument.rsplit_once(':'));
     match split.filter(|&(file, _)| {
         !argument.exists() && (file == files::STANDARD_STREAM || Path::new(file).exists())

@@ -1,11 +1,19 @@
-//! Bytes, from the forms in which people have them.
+//! Files, pastes, captures and sockets, as packets.
+//!
+//! [`open`] gives the packets of a file in any [`Form`], and [`live`] those of a socket. Each comes
+//! with where it came from, so one validator and one report serve them all.
+#![forbid(unsafe_code)]
 
-mod c_array;
-pub(crate) mod capture;
+pub mod c_array;
+mod capture;
+pub mod files;
 mod form;
-pub(crate) mod live;
+pub mod invariants;
+mod limits;
+pub mod live;
 mod packets;
-pub(crate) mod paste;
+mod paste;
+mod source_error;
 mod text;
 
 use std::ffi::OsString;
@@ -16,15 +24,14 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use ose_validate::stream::{Arrival, framing_of, is_sized_list};
 
-pub(crate) use self::form::{Form, split_symbol};
-pub(crate) use self::packets::Packets;
-use crate::files;
+pub use self::form::{Form, split_symbol};
+pub use self::packets::Packets;
+pub use self::source_error::SourceError;
 use crate::limits::{MAX_INPUT_LEN, MAX_NOTATION_LEN};
-use crate::literal::{self, Format};
-use crate::report::{self, CYAN, SourceError};
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(crate) enum Framing {
+/// How the user says that an input is cut into packets.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Framing {
     /// One packet, as in a UDP datagram
     None,
     /// Each packet after its size, as on TCP
@@ -35,20 +42,31 @@ pub(crate) enum Framing {
     Lines,
 }
 
-/// How to read an input, as far as the user has said.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Options<'a> {
+/// How to read an input.
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    /// `None` goes by the extension and the first bytes.
     pub form: Option<Form>,
+    /// `None` if the user has not said.
     pub framing: Option<Framing>,
+    /// How many bytes come before the packet.
     pub skip: usize,
+    /// Those of a capture that are OSC's. With none, it is the flows that look like OSC.
     pub ports: &'a [u16],
     /// For a C array.
     pub c_flags: &'a [OsString],
+    /// Gives the bytes of a Rust literal, whose grammar only its writer knows.
+    pub rust_literal: fn(&str) -> Result<Vec<u8>>,
+    /// Tells the user how an input was read.
+    pub note: fn(&str),
 }
 
-pub(crate) enum Input {
+/// What a file holds.
+#[derive(Debug)]
+pub enum Input {
     /// A packet, or an image.
     One(Arrival<'static>),
+    /// A stream, a log or a capture.
     Many(Packets),
 }
 
@@ -63,6 +81,7 @@ impl Framing {
 }
 
 impl Input {
+    /// Whether it has captured frames, which say how they are framed and have ports.
     pub fn is_capture(&self) -> bool {
         matches!(self, Self::Many(packets) if packets.is_capture())
     }
@@ -76,17 +95,9 @@ impl Input {
         })
     }
 
-    /// Bytes that are plainly a stream, as its packets. It says so, since a stray frame looks the same.
-    pub fn cut_if_framed(self, path: &Path) -> Self {
-        self.cut_by(|bytes| {
-            framing_of(bytes).inspect(|_| {
-                let label = files::label(path);
-                let words = format_args!(
-                    "{label} is read as a stream; `--framing none` reads it as one packet"
-                );
-                report::status(CYAN, "note:", words)
-            })
-        })
+    /// Bytes that are plainly a stream, as its packets.
+    pub fn cut_if_framed(self) -> Self {
+        self.cut_by(framing_of)
     }
 
     fn cut_by(self, framing_of: impl FnOnce(&[u8]) -> Option<ose_validate::Framing>) -> Self {
@@ -101,6 +112,7 @@ impl Input {
         }
     }
 
+    /// Its packets, however many.
     pub fn into_packets(self) -> Packets {
         match self {
             Self::One(only) => Packets::new([Ok(only)].into_iter()),
@@ -109,7 +121,8 @@ impl Input {
     }
 }
 
-pub(crate) fn open(argument: &Path, options: &Options<'_>) -> Result<Input> {
+/// Reads `FILE`, or `FILE:SYMBOL` for one array of a C file.
+pub fn open(argument: &Path, options: &Options<'_>) -> Result<Input> {
     let (path, symbol) = split_symbol(argument);
     let in_file = || format!("cannot read {}", files::label(&path));
     let mut file = files::open(&path)?;
@@ -140,25 +153,24 @@ pub(crate) fn open(argument: &Path, options: &Options<'_>) -> Result<Input> {
         (Form::Hex, _) => return text::paste(&file.read_whole(MAX_INPUT_LEN)?, &path, options),
         (Form::Ctosc, _) => encode(&path, &file.read_whole(MAX_NOTATION_LEN)?)?,
         (Form::C, _) => {
-            c_array::read(&path, &file.read_whole(MAX_INPUT_LEN)?, symbol, options.c_flags)
+            let source = file.read_whole(MAX_INPUT_LEN)?;
+            c_array::read(&path, &encoding_rs::UTF_8.decode(&source).0, symbol, options.c_flags)
                 .with_context(in_file)?
         }
         (Form::Rust, _) => {
             let source = file.read_whole(MAX_INPUT_LEN)?;
-            let stored = literal::read(&files::text_of(&path, &source)?, Format::Rust);
+            let stored = (options.rust_literal)(&files::text_of(&path, &source)?);
             stored
                 .context("it is not a Rust literal that ose-verify wrote")
                 .with_context(in_file)?
-                .bytes
         }
     };
     of_bytes(bytes, &path, options)
 }
 
 /// The bytes of a fixture or an image, which is never cut into packets.
-pub(crate) fn read(argument: &Path, c_flags: &[OsString]) -> Result<Vec<u8>> {
-    match open(argument, &Options { framing: Some(Framing::None), c_flags, ..Options::default() })?
-    {
+pub fn read(argument: &Path, options: Options<'_>) -> Result<Vec<u8>> {
+    match open(argument, &Options { framing: Some(Framing::None), ..options })? {
         Input::One(only) => Ok(only.bytes.into_owned()),
         Input::Many(_) => bail!(
             "cannot read {}: it is a capture, and not one packet or image",
@@ -167,7 +179,8 @@ pub(crate) fn read(argument: &Path, c_flags: &[OsString]) -> Result<Vec<u8>> {
     }
 }
 
-pub(crate) fn read_notation(path: &Path) -> Result<Vec<u8>> {
+/// The bytes that the notation in a file stands for.
+pub fn read_notation(path: &Path) -> Result<Vec<u8>> {
     encode(path, &files::read(path, MAX_NOTATION_LEN)?)
 }
 

@@ -4,13 +4,13 @@ use ose_validate::likeness::starts_like_osc;
 
 use super::offset::Offset;
 use super::row;
-use crate::input::paste::column::without_column;
-use crate::input::paste::numbers::Radix;
-use crate::input::paste::prose::{has_many_bytes, is_heading, is_remark, is_ruler};
-use crate::input::paste::{Line, lines};
+use crate::paste::column::without_column;
+use crate::paste::numbers::Radix;
+use crate::paste::prose::{has_many_bytes, is_heading, is_remark, is_ruler};
+use crate::paste::{Line, lines};
 
 /// The first line of the dump, if there is one.
-pub(in crate::input::paste) fn first_row(text: &str) -> Option<Line<'_>> {
+pub(in crate::paste) fn first_row(text: &str) -> Option<Line<'_>> {
     let is_preamble = |line: &Line<'_>| {
         is_remark(line.text)
             || is_ruler(line.text)

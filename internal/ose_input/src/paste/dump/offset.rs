@@ -1,6 +1,6 @@
 //! The offset that starts a line of a dump.
 
-use crate::input::paste::numbers::without_0x;
+use crate::paste::numbers::without_0x;
 
 #[derive(Clone, Copy)]
 pub(super) struct Offset<'t> {

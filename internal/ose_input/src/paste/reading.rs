@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use ose_validate::likeness::{has_no_error, starts_like_osc};
+use ose_validate::words::Count;
 
 use super::{Line, Refusal};
-use crate::report::Count;
 
 pub(super) struct Reading {
     /// As in "read as decimal".

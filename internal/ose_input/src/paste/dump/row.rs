@@ -1,7 +1,7 @@
 //! What follows an offset: numbers, and perhaps their text.
 
-use crate::input::paste::column::without_column;
-use crate::input::paste::numbers::{Radix, is_number};
+use crate::paste::column::without_column;
+use crate::paste::numbers::{Radix, is_number};
 
 /// A text column lies within this many wide gaps of the end of its line.
 const MAX_GAPS: usize = 40;

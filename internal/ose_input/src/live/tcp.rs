@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::queue::Sender;
 use super::{LOOK_EVERY, Stop, is_idleness, now};
-use crate::input::capture::Stream;
+use crate::capture::Stream;
 
 /// A sender that frames nothing is silent after its packet, and is not waited for any longer.
 const PAUSE: Duration = Duration::from_millis(500);

@@ -17,6 +17,7 @@ pub(super) struct Sender {
     queued_len: Arc<AtomicUsize>,
 }
 
+#[derive(Debug)]
 pub(super) struct Receiver {
     packets: mpsc::Receiver<Heard>,
     queued_len: Arc<AtomicUsize>,

@@ -20,11 +20,15 @@ const REFUSAL_TIME: Duration = Duration::from_millis(100);
 /// No datagram is longer, and macOS sends none that passes the socket's buffer, of 9,216 bytes at first.
 const SEND_BUFFER_LEN: usize = 1 << 16;
 
-pub(crate) struct Peer {
+/// Whoever packets are sent to.
+#[derive(Debug)]
+pub struct Peer {
+    /// The one of its addresses that is in use.
     pub address: SocketAddr,
     link: Link,
 }
 
+#[derive(Debug)]
 enum Link {
     Udp {
         socket: UdpSocket,
@@ -80,12 +84,14 @@ fn try_on(address: SocketAddr, packet: &[u8]) -> io::Result<UdpSocket> {
 }
 
 impl Peer {
+    /// At the first of `addresses` that does not refuse the first datagram.
     pub fn udp(addresses: &[SocketAddr]) -> io::Result<Self> {
         let (address, socket) = first_to_work(addresses, socket_for)?;
         let untried = if addresses.len() > 1 { addresses.into() } else { Vec::new() };
         Ok(Self { address, link: Link::Udp { socket, untried } })
     }
 
+    /// At the first of `addresses` that accepts a connection.
     pub fn tcp(addresses: &[SocketAddr]) -> io::Result<Self> {
         let (address, stream) =
             first_to_work(addresses, |address| TcpStream::connect_timeout(&address, PATIENCE))?;

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use ose_validate::stream::{Arrival, Origin};
 
-pub(crate) use self::peer::Peer;
+pub use self::peer::Peer;
 
 /// How soon a stop is noticed.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
@@ -22,7 +22,8 @@ const LOOK_EVERY: Duration = Duration::from_millis(50);
 const DRAIN_TIME: Duration = Duration::from_secs(1);
 
 /// It yields packets, which are not numbered, until it is stopped and has read what had come by then.
-pub(crate) struct Listener {
+#[derive(Debug)]
+pub struct Listener {
     /// They share one port.
     pub addresses: Vec<SocketAddr>,
     packets: queue::Receiver,

@@ -11,11 +11,11 @@ use ose_validate::stream::{Arrival, Damage, Origin};
 use super::capture::{Captured, Link, Progress, Source};
 use super::paste::{self, Count, Paste, Pasted, Refusal};
 use super::{Framing, Input, Options, Packets, of_bytes, skip};
+use crate::SourceError;
 use crate::files;
 use crate::limits::MAX_INPUT_LEN;
-use crate::report::{self, CYAN, SourceError};
 
-pub(super) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<Input> {
+pub(crate) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<Input> {
     let (text, label) = (files::text_of(path, file)?, files::label(path));
     let count = if options.framing.is_some() { Count::One } else { Count::Any };
     let Paste { mut packets, how } = decode(&text, count, path, 1)?;
@@ -24,7 +24,7 @@ pub(super) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<I
         "cannot read {label}: it has no bytes as a list, as text with escapes or as a dump; if it is the packet itself, use `--from raw`"
     );
     if let Some(how) = how {
-        report::status(CYAN, "note:", format_args!("{label} is read as {how}"));
+        (options.note)(&format!("{label} is read as {how}"));
     }
 
     let may_have_headers =
@@ -32,15 +32,11 @@ pub(super) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<I
     if let Some(link) =
         packets.iter().filter(|_| may_have_headers).find_map(|frame| Link::guess(&frame.bytes))
     {
-        report::status(
-            CYAN,
-            "note:",
-            format_args!("{label} is read as captured frames, with their network headers"),
-        );
+        (options.note)(&format!("{label} is read as captured frames, with their network headers"));
         return Ok(Input::Many(Packets::of_frames(
             Dumped { link, frames: packets.into_iter() },
             path,
-            options.ports,
+            options,
         )));
     }
     if packets.len() > 1 {
@@ -60,7 +56,7 @@ pub(super) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<I
 }
 
 /// Each line as it comes, so that a pipe from a device's log need not end.
-pub(super) fn lines(file: impl Read + 'static, path: &Path, skip: usize) -> Packets {
+pub(crate) fn lines(file: impl Read + 'static, path: &Path, skip: usize) -> Packets {
     let mut text = BufReader::new(
         DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))

@@ -4,7 +4,7 @@ use ose_validate::likeness::{has_no_error, starts_like_osc};
 
 use super::reading::{Reading, Row, Tie};
 use super::{Count, Pasted, Refusal};
-use crate::input::capture::{Link, is_plainly_osc};
+use crate::capture::{Link, is_plainly_osc};
 
 /// The longest packet that is checked for being whole at the end of each of its lines.
 const MAX_CHECKED_LEN: usize = 8 << 10;

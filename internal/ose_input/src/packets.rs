@@ -10,26 +10,25 @@ use ose_validate::stream::{Arrival, Deframer};
 use super::Options;
 use super::capture::{Capture, CaptureFile, Skipped, Source};
 use crate::files;
-use crate::report::{self, CYAN, Count};
+use ose_validate::words::Count;
 
 /// It numbers them from 1.
-pub(crate) struct Packets {
+pub struct Packets {
     arrivals: Box<dyn Iterator<Item = Result<Arrival<'static>>>>,
     count: usize,
     is_capture: bool,
 }
 
 impl Packets {
-    pub fn new(arrivals: impl Iterator<Item = Result<Arrival<'static>>> + 'static) -> Self {
+    pub(crate) fn new(arrivals: impl Iterator<Item = Result<Arrival<'static>>> + 'static) -> Self {
         Self { arrivals: Box::new(arrivals.fuse()), count: 0, is_capture: false }
     }
 
-    /// Whether they come from captured frames, which say how they are framed and have ports.
-    pub fn is_capture(&self) -> bool {
+    pub(crate) fn is_capture(&self) -> bool {
         self.is_capture
     }
 
-    pub(super) fn of_stream(
+    pub(crate) fn of_stream(
         mut stream: impl Read + 'static,
         framing: Framing,
         path: &Path,
@@ -50,7 +49,7 @@ impl Packets {
         }))
     }
 
-    pub(super) fn of_capture_file(
+    pub(crate) fn of_capture_file(
         file: impl Read + 'static,
         path: &Path,
         options: &Options<'_>,
@@ -60,10 +59,15 @@ impl Packets {
             "cannot read {}: a capture says where its packets start, so leave out `--skip`",
             files::label(path)
         );
-        Ok(Self::of_frames(CaptureFile::new(file), path, options.ports))
+        Ok(Self::of_frames(CaptureFile::new(file), path, options))
     }
 
-    pub(super) fn of_frames(frames: impl Source + 'static, path: &Path, ports: &[u16]) -> Self {
+    pub(crate) fn of_frames(
+        frames: impl Source + 'static,
+        path: &Path,
+        options: &Options<'_>,
+    ) -> Self {
+        let Options { ports, note, .. } = *options;
         let (mut capture, label, mut is_empty) =
             (Capture::new(frames, ports), files::label(path), true);
         let (what, remedy) = match ports {
@@ -109,14 +113,18 @@ impl Packets {
                         "{label} has no packet on the port {port}; leave it out of `--port`"
                     )));
                 }
-                (false, false) => {
-                    report::status(CYAN, "note:", format_args!("in {label}, skipped {skipped}"))
-                }
+                (false, false) => note(&format!("in {label}, skipped {skipped}")),
                 (false, true) => {}
             }
             None
         }));
         Self { is_capture: true, ..packets }
+    }
+}
+
+impl std::fmt::Debug for Packets {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Packets").field("count", &self.count).finish_non_exhaustive()
     }
 }
 
