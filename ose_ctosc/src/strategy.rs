@@ -14,12 +14,13 @@
 //! ```
 
 use std::fmt::Debug;
+use std::vec::IntoIter;
 
 use proptest::arbitrary::Arbitrary;
 use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
-use crate::generate::{Generator, smaller};
+use crate::generate::{Descent, Generator, smaller};
 use crate::names::Kind;
 use crate::tree::Item;
 use crate::{Arg, Bundle, Message, Packet, Value};
@@ -87,54 +88,42 @@ impl<T: Debug> Strategy for Generated<T> {
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
         let seed = proptest::num::u64::ANY.new_tree(runner)?.current();
         let mut generator = Generator::new(seed, self.is_for_libose);
-        let current = generator.items(&[self.kind]).remove(0);
-        Ok(Shrinking {
-            kind: self.kind,
-            unwrap: self.unwrap,
-            current,
-            failing: None,
-            untried: Vec::new(),
-            is_done: false,
-        })
+        let drawn = (generator.items(&[self.kind]).remove(0), self.kind);
+        let simpler: Simpler = |&(ref item, kind)| {
+            Vec::from_iter(smaller(item, kind).into_iter().map(|item| (item, kind))).into_iter()
+        };
+        Ok(Shrinking { unwrap: self.unwrap, descent: Descent::new(drawn, simpler), on_trial: None })
     }
 }
+
+type Simpler = fn(&(Item, Kind)) -> IntoIter<(Item, Kind)>;
 
 /// A generated value on its way to the simplest that fails.
 #[derive(Clone, Debug)]
 pub struct Shrinking<T> {
-    kind: Kind,
     unwrap: fn(&Item) -> Option<T>,
-    current: Item,
-    /// The last value that failed, while `current` is a simpler one on trial.
-    failing: Option<Item>,
-    /// The other values that are simpler than `failing`, the simplest last.
-    untried: Vec<Item>,
-    is_done: bool,
+    descent: Descent<(Item, Kind), Simpler, IntoIter<(Item, Kind)>>,
+    on_trial: Option<(Item, Kind)>,
 }
 
 impl<T: Debug> ValueTree for Shrinking<T> {
     type Value = T;
 
     fn current(&self) -> T {
-        (self.unwrap)(&self.current).expect("a generated value keeps its kind")
+        let (item, _) = self.on_trial.as_ref().unwrap_or(self.descent.simplest());
+        (self.unwrap)(item).expect("a generated value keeps its kind")
     }
 
     fn simplify(&mut self) -> bool {
-        if self.is_done {
-            return false;
+        if let Some(failing) = self.on_trial.take() {
+            self.descent.step_to(failing);
         }
-        let mut untried = smaller(&self.current, self.kind);
-        untried.reverse();
-        let Some(simplest) = untried.pop() else { return false };
-        (self.failing, self.untried) =
-            (Some(std::mem::replace(&mut self.current, simplest)), untried);
-        true
+        self.on_trial = self.descent.next();
+        self.on_trial.is_some()
     }
 
     fn complicate(&mut self) -> bool {
-        self.is_done = self.untried.is_empty();
-        let next = self.untried.pop().or_else(|| self.failing.take());
-        next.map(|next| self.current = next).is_some()
+        std::mem::replace(&mut self.on_trial, self.descent.next()).is_some()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Exploring a closure, from a Rust test.
 
 use ose_engine::explore::{
-    Batch, Campaign, Discovery, Ground, Progress, Screening, Target, screen,
+    Batch, CallError, Campaign, Discovery, Ground, Progress, Screening, Target, screen,
 };
 use ose_engine::isolation::{Process, Run, Settings, Stage, WorkingBundle};
 use ose_engine::limits::SLEEP_LIMIT;
@@ -91,10 +91,10 @@ impl Explorer {
         let (target, mut campaign) =
             (Closure { explorer: self, call: &call }, Campaign::new(self.seed, false));
         campaign.ground = Some(self.ground);
-        while campaign.spent() < self.inputs {
+        while campaign.progress.spent < self.inputs {
             campaign
-                .advance(&target, self.inputs - campaign.spent(), None, &|| false)
-                .map_err(Problem::new)?;
+                .advance(&target, self.inputs - campaign.progress.spent, None, &|| false)
+                .map_err(|error| Problem::new(error.to_string()))?;
         }
         let is_hardly_explored = campaign.progress.is_hardly_explored();
         let Progress { inputs, accepted, tested, unconfirmed, discoveries, .. } = campaign.progress;
@@ -153,7 +153,7 @@ impl Target for Closure<'_> {
         &self.explorer.tolerance
     }
 
-    fn screen(&self, _: usize, batch: &Batch) -> Result<Screening, String> {
+    fn screen(&self, _: usize, batch: &Batch) -> Result<Screening, CallError> {
         screen(batch, RUST, &|bundle| {
             (self.call)(bundle);
             true

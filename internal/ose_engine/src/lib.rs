@@ -14,6 +14,7 @@ mod judge;
 pub mod limits;
 mod memory;
 mod place;
+pub mod search;
 mod subject;
 mod symptom;
 

@@ -46,14 +46,12 @@ impl Place {
         &self,
         image: &'i Image<'_>,
         layout: &Layout,
-    ) -> Result<&'i Context, String> {
+    ) -> Result<&'i Context, NoSuchPlace> {
         let name = match self {
             Self::WorkingBundle | Self::Status => {
-                return image
-                    .part(&Part::Working)
-                    .ok_or_else(|| "the image has no readable context /cx".into());
+                return image.part(&Part::Working).ok_or(NoSuchPlace::Unreadable);
             }
-            Self::Packet => return Err("the packet is no part of the image".into()),
+            Self::Packet => return Err(NoSuchPlace::Packet),
             Self::Register(name) | Self::Context(name) => name,
         };
         // An address need not start with a slash, so any name may be one.
@@ -61,12 +59,8 @@ impl Place {
             context.address == name.as_bytes() || Self::of(context).name() == name
         };
         image.contexts.iter().find(is_it).ok_or_else(|| match image.kind {
-            Kind::Vm => {
-                format!("the VM has no register {name:?}; it should have {}", registers(layout))
-            }
-            Kind::Context => {
-                format!("there is no register {name:?}: the image is a context, not a VM")
-            }
+            Kind::Vm => NoSuchPlace::Register { name: name.clone(), known: registers(layout) },
+            Kind::Context => NoSuchPlace::NotAVm { name: name.clone() },
         })
     }
 
@@ -88,6 +82,36 @@ impl fmt::Display for Place {
             Self::Context(address) => write!(f, "{address:?}"),
             _ => f.write_str(self.name()),
         }
+    }
+}
+
+/// Why an image does not have a place.
+#[derive(Debug)]
+pub(crate) enum NoSuchPlace {
+    Unreadable,
+    Packet,
+    Register { name: String, known: String },
+    NotAVm { name: String },
+}
+
+impl fmt::Display for NoSuchPlace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unreadable => f.write_str("the image has no readable context /cx"),
+            Self::Packet => f.write_str("the packet is no part of the image"),
+            Self::Register { name, known } => {
+                write!(f, "the VM has no register {name:?}; it should have {known}")
+            }
+            Self::NotAVm { name } => {
+                write!(f, "there is no register {name:?}: the image is a context, not a VM")
+            }
+        }
+    }
+}
+
+impl From<NoSuchPlace> for String {
+    fn from(error: NoSuchPlace) -> Self {
+        error.to_string()
     }
 }
 

@@ -1,9 +1,11 @@
 //! The one generator and the one shrinker, for Rust tests, case files and exploring.
 
+mod descent;
 mod mutate;
 mod random;
 mod shrink;
 
+pub use self::descent::Descent;
 pub use self::random::Generator;
 pub use self::shrink::smaller;
 

@@ -6,7 +6,7 @@ mod schedule;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use ose_engine::explore::{Batch, Screening, Target};
+use ose_engine::explore::{Batch, CallError, Screening, Target};
 use ose_engine::isolation::{Run, Settings};
 use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::{Subject, Tolerance};
@@ -123,7 +123,7 @@ impl Target for InWorkers<'_> {
         self.tolerance
     }
 
-    fn screen(&self, profile: usize, batch: &Batch) -> Result<Screening, String> {
+    fn screen(&self, profile: usize, batch: &Batch) -> Result<Screening, CallError> {
         self.pools[profile].screen(self.index, batch)
     }
 

@@ -4,7 +4,7 @@ use ose_ctosc::names::Kind;
 use ose_ctosc::notation::text::parse_text;
 use ose_ctosc::notation::{Cursor, Parser};
 use ose_ctosc::{Arg, Packet, Value};
-use ose_engine::explore::{Discovery, Ground};
+use ose_engine::explore::{CallError, Discovery, Ground};
 use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::{Failure, Harm, Place, Symptoms};
 use ose_layout::Layout;
@@ -43,7 +43,7 @@ pub enum Standing {
     /// It failed among other calls in one process, and not alone.
     KeepsState,
     /// It could not be called, for this reason.
-    NotCalled(String),
+    NotCalled(CallError),
 }
 
 /// An input within the contract on which a function fails.

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ose_engine::explore::{Campaign, Ground, Progress};
+use ose_engine::explore::{CallError, Campaign, Ground, Progress};
 
 use super::InWorkers;
 use crate::seed::seed_of;
@@ -42,7 +42,7 @@ pub(super) struct Outcome {
     pub progress: Progress,
     pub ground: Option<Ground>,
     /// Why it could not be called.
-    pub error: Option<String>,
+    pub error: Option<CallError>,
 }
 
 struct Lane {
@@ -52,7 +52,7 @@ struct Lane {
     campaign: Campaign,
     inputs: usize,
     time_used: Duration,
-    error: Option<String>,
+    error: Option<CallError>,
 }
 
 pub(super) fn run(
@@ -90,7 +90,7 @@ pub(super) fn run(
         let mut waiting = waiting();
         let open = (0..waiting.len()).filter(|&index| {
             waiting[index].error.is_none()
-                && waiting[index].campaign.spent() < waiting[index].inputs
+                && waiting[index].campaign.progress.spent < waiting[index].inputs
         });
         let next = open.min_by_key(|&index| (waiting[index].time_used, waiting[index].index))?;
         (!is_past(Duration::ZERO)).then(|| waiting.swap_remove(next))
@@ -101,7 +101,8 @@ pub(super) fn run(
             let counts = |Campaign { progress, .. }: &Campaign| {
                 (progress.inputs, progress.discoveries.len())
             };
-            let (before, most) = (counts(&lane.campaign), lane.inputs - lane.campaign.spent());
+            let (before, most) =
+                (counts(&lane.campaign), lane.inputs - lane.campaign.progress.spent);
             lane.error = lane
                 .campaign
                 .advance(target, most, end.map(|end| end.min(started + slice)), &|| is_past(GRACE))

@@ -8,7 +8,7 @@ use ose_ctosc::tree::Item;
 
 use super::Plan;
 use crate::limits::MAX_ROWS;
-use crate::syntax::{Binder, CaseFile, Name, Swept};
+use crate::syntax::{Binder, CaseFile, Name, RowError, Swept};
 
 /// Where the values of `any` come from.
 pub(crate) enum Draw<'d> {
@@ -93,7 +93,7 @@ impl Row<'_> {
     }
 }
 
-type Walked = Result<ControlFlow<()>, String>;
+type Walked = Result<ControlFlow<()>, RowError>;
 
 struct Walk<'a, 'w, 'd> {
     row: Row<'a>,
@@ -130,10 +130,7 @@ impl<'a> Walk<'a, '_, '_> {
         match binders.get(index) {
             None => Ok((self.visit)(&self.row)),
             Some(Binder::Let(name, item)) => {
-                let value = self
-                    .row
-                    .resolve(|resolver| resolver.item(item))
-                    .map_err(|error| error.to_string())?;
+                let value = self.row.resolve(|resolver| resolver.item(item))?;
                 self.with(binders, index, std::slice::from_ref(name), vec![value], Origin::Let)
             }
             Some(Binder::Any(names)) => {
@@ -159,10 +156,7 @@ impl<'a> Walk<'a, '_, '_> {
                     None => self.row.resolve(|resolver| sweep.resolve(resolver))?.into(),
                 };
                 if !is_fixed && swept.len() > MAX_ROWS {
-                    let with = self.row.describe();
-                    return Err(format!(
-                        "with {with}, a sweep passes the limit of {MAX_ROWS} rows"
-                    ));
+                    return Err(RowError::LongSweep(self.row.describe()));
                 }
                 self.fixed[index] = is_fixed.then(|| swept.clone());
                 let only = match (&*self.draw, is_fixed) {
@@ -183,7 +177,7 @@ impl<'a> Walk<'a, '_, '_> {
                 for (number, row) in (first..).zip(swept.rows(first, variety).take(count)) {
                     self.visited += usize::from(number > 0);
                     if self.visited >= MAX_ROWS {
-                        return Err(format!("the case passes the limit of {MAX_ROWS} rows"));
+                        return Err(RowError::TooMany);
                     }
                     if self
                         .with(binders, index, names, row.values, Origin::For(number, row.fault))?

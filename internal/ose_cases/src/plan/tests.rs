@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use ose_ctosc::generate::Generator;
 
 use super::*;
+use crate::syntax::RowError;
 use crate::{Source, Vocabulary};
 
 fn parse(text: &str) -> CaseFile {
@@ -133,7 +134,7 @@ fn c_gets_the_names_that_it_mentions() {
     );
 }
 
-fn rows<'a>(plan: &Plan<'a>, mut draw: Draw<'_>) -> Result<Vec<Row<'a>>, String> {
+fn rows<'a>(plan: &Plan<'a>, mut draw: Draw<'_>) -> Result<Vec<Row<'a>>, RowError> {
     let mut rows = Vec::new();
     let mut keep = |row: &Row<'a>| {
         rows.push(row.clone());
@@ -147,7 +148,7 @@ fn rows_are_every_combination() {
     let described = |binders: &str| {
         let file = case(binders);
         let rows = rows(&plan(&file, "debug"), Draw::New(&mut Generator::new(0, false)))?;
-        Ok::<_, String>(Vec::from_iter(rows.iter().map(Row::describe)).join("; "))
+        Ok::<_, RowError>(Vec::from_iter(rows.iter().map(Row::describe)).join("; "))
     };
     assert_eq!(
         described("for a in 1..3 let c = a for b in 0..c").unwrap(),
@@ -162,6 +163,7 @@ fn rows_are_every_combination() {
     assert!(
         described("for n in [1000001] for k in 0..n")
             .unwrap_err()
+            .to_string()
             .contains("a sweep passes the limit")
     );
 

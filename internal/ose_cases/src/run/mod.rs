@@ -1,6 +1,7 @@
 //! Runs the cases of one profile, on the engine and before the judge that Rust tests use.
 
 mod capture;
+mod draws;
 mod generated;
 mod results;
 mod row;

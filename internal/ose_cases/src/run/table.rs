@@ -10,7 +10,7 @@ use super::row::{CaseRun, Reached, RowVerdict};
 use super::{CaseFailure, RowCounts, Status, Verdict};
 use crate::limits::{EXPLAINED_ROWS, MAX_TIMEOUTS, NAMED_ROWS};
 use crate::plan::{Draw, Plan, Row};
-use crate::syntax::KnownFailure;
+use crate::syntax::{KnownFailure, RowError};
 
 /// What the rows so far have shown.
 #[derive(Default)]
@@ -71,7 +71,7 @@ impl CaseRun<'_> {
         let Tally { counts, failure, excused, known_damage, warning, unstarted, .. } = tally;
         let ran = counts.passed + counts.failed;
         let status = match (walked, counts.failed, plan.known_failure) {
-            (Err(why), ..) => Status::Failed(CaseFailure::saying(why)),
+            (Err(why), ..) => Status::Failed(CaseFailure::saying(why.to_string())),
             (_, 1.., Some(known)) if excused == counts.failed => {
                 Status::Known(known.reason.clone(), known_damage)
             }
@@ -98,7 +98,7 @@ impl CaseRun<'_> {
         }
     }
 
-    fn table_rows(&self, tally: &mut Tally) -> Result<(), String> {
+    fn table_rows(&self, tally: &mut Tally) -> Result<(), RowError> {
         let mut visit = |row: &Row<'_>| {
             if let Some(failure) = tally.count(self.plan, self.run(row, None)) {
                 if tally.failure.explained.len() < EXPLAINED_ROWS {

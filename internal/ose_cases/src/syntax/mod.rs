@@ -4,6 +4,7 @@ mod binder;
 mod clause;
 mod parse;
 mod print;
+mod row_error;
 mod source;
 mod sweep;
 
@@ -19,6 +20,7 @@ pub(crate) use self::clause::{
     resolve_expect,
 };
 pub use self::parse::Vocabulary;
+pub(crate) use self::row_error::RowError;
 pub use self::source::{CaseFileError, Code, Source};
 pub(crate) use self::sweep::Swept;
 

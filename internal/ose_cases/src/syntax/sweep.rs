@@ -7,7 +7,7 @@ use ose_ctosc::names::Resolver;
 use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet, Value, Variant};
 
-use super::{Bounds, Sweep};
+use super::{Bounds, RowError, Sweep};
 use crate::limits::{MAX_ROWS, MAX_SWEPT_LEN};
 
 /// A sweep whose own names have been given their values.
@@ -27,25 +27,25 @@ pub(crate) struct SweptRow {
 }
 
 impl Sweep {
-    pub fn resolve(&self, resolver: &mut Resolver<'_>) -> Result<Swept, String> {
+    pub fn resolve(&self, resolver: &mut Resolver<'_>) -> Result<Swept, RowError> {
         let lengths = |range: Range<i64>| match range.is_empty()
             || (range.start >= 0 && range.end <= i64::from(MAX_SWEPT_LEN) + 1)
         {
             true => Ok(range),
-            false => Err(format!("the lengths of a sweep lie from 0 to {MAX_SWEPT_LEN}")),
+            false => Err(RowError::Length),
         };
         Ok(match self {
             Self::Table(rows) => {
                 let mut row =
                     |row: &Vec<Item>| row.iter().map(|item| resolver.item(item)).collect();
-                Swept::Table(rows.iter().map(&mut row).collect::<Result<_, _>>().map_err(text)?)
+                Swept::Table(rows.iter().map(&mut row).collect::<Result<_, _>>()?)
             }
             Self::Ints(bounds) => Swept::Ints(bounds.resolve(resolver)?),
             Self::Strings(bounds) => Swept::Strings(lengths(bounds.resolve(resolver)?)?),
             Self::Blobs(bounds) => Swept::Blobs(lengths(bounds.resolve(resolver)?)?),
             Self::Variants(packet) => {
-                let packet = resolver.packet(packet).map_err(text)?;
-                drop(packet.variants().map_err(text)?);
+                let packet = resolver.packet(packet)?;
+                drop(packet.variants()?);
                 Swept::Variants(packet)
             }
         })
@@ -56,15 +56,11 @@ fn faulty_variants(packet: &Packet) -> impl Iterator<Item = Variant> {
     packet.variants().into_iter().flatten().filter(|variant| !variant.is_harmless())
 }
 
-fn text(error: ose_ctosc::Error) -> String {
-    error.to_string()
-}
-
 impl Bounds {
-    fn resolve(&self, resolver: &mut Resolver<'_>) -> Result<Range<i64>, String> {
-        let mut int = |arg: &Arg| match resolver.argument(arg).map_err(text)?.value() {
+    fn resolve(&self, resolver: &mut Resolver<'_>) -> Result<Range<i64>, RowError> {
+        let mut int = |arg: &Arg| match resolver.argument(arg)?.value() {
             Value::Int(int) => Ok(i64::from(*int)),
-            other => Err(format!("{other} is not an int")),
+            other => Err(RowError::Bound(other.clone())),
         };
         Ok(int(&self.start)?..int(&self.end)? + i64::from(self.includes_end))
     }

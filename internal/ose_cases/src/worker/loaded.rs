@@ -9,13 +9,15 @@ use std::os::fd::BorrowedFd;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
-use ose_engine::explore::{Batch, Screening, screen};
+use ose_engine::explore::{Batch, CallError, Screening, screen};
 use ose_engine::isolation::{Process, Run, Stage, run};
 
 use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Host, SetHook, Tracing};
 use super::protocol::{Job, Load};
 use crate::build::{ANCHOR, CATCH_ABORT, SET_HOOK, TABLE};
+
+const NOT_BUILT: &str = "the library was built without it";
 
 /// It stays loaded, since unloading would run the library's destructors outside isolation.
 pub(super) struct Loaded {
@@ -31,17 +33,14 @@ pub(super) struct Loaded {
 
 impl Loaded {
     /// It runs the library's constructors.
-    pub fn open(load: &Load) -> Result<Self, String> {
+    pub fn open(load: &Load) -> Result<Self, CallError> {
         // The loader names the cached file, which means nothing to the user.
         let cause = |error| {
-            format!("{:#}", anyhow::Error::new(error))
-                .rsplit(".so: ")
-                .next()
-                .unwrap_or_default()
-                .to_owned()
+            let said = format!("{:#}", anyhow::Error::new(error));
+            CallError::Target(said.rsplit(".so: ").next().unwrap_or_default().into())
         };
         let log = load.entries_log.as_ref().map(|path| File::options().append(true).open(path));
-        let entries_log = log.transpose().map_err(|error| error.to_string())?;
+        let entries_log = log.transpose().map_err(|error| CallError::Target(error.to_string()))?;
         // SAFETY: running the project's code is the command's stated job. Each symbol has this type in
         // the C that we generate, or in the sanitizer's or the coverage runtime's interface, and the
         // table has as many entries as `load` says.
@@ -89,7 +88,7 @@ impl Loaded {
         lifeline: Option<BorrowedFd<'_>>,
     ) -> Vec<Run> {
         let Some(&Some(function)) = self.functions.get(*function) else {
-            return vec![Run::not_made("the library was built without it")];
+            return vec![Run::not_made(NOT_BUILT)];
         };
         let tracing = self.set_hook.map(|set_hook| Tracing {
             set_hook,
@@ -110,13 +109,13 @@ impl Loaded {
         function: usize,
         batch: &Batch,
         lifeline: Option<BorrowedFd<'_>>,
-    ) -> Result<Screening, String> {
+    ) -> Result<Screening, CallError> {
         let function = self
             .functions
             .get(function)
             .copied()
             .flatten()
-            .ok_or("the library was built without it")?;
+            .ok_or_else(|| CallError::Target(NOT_BUILT.into()))?;
         // SAFETY: as in `host::perform`. An abort jumps over C's frames only.
         let returns = |bundle| unsafe { (self.catch_abort)(function, &Host::silent(bundle)) } != 0;
         with_default_sigpipe(|| {

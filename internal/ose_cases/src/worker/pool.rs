@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use ose_engine::Ending;
-use ose_engine::explore::{Batch, Screening};
+use ose_engine::explore::{Batch, CallError, Screening};
 use ose_engine::isolation::Run;
 use serde::de::DeserializeOwned;
 
@@ -97,11 +97,7 @@ impl Pool {
         let first = pool.start_worker().context("cannot load the library")?;
         // A sanitizer's runtime cannot be loaded into a process that is already running.
         if settings.loads_here && built.preload.is_empty() {
-            pool.here = Some(
-                Loaded::open(&pool.load)
-                    .map_err(anyhow::Error::msg)
-                    .context("cannot load the library")?,
-            );
+            pool.here = Some(Loaded::open(&pool.load).context("cannot load the library")?);
         } else {
             pool.idle = Mutex::new(vec![first]);
         }
@@ -119,9 +115,9 @@ impl Pool {
             .unwrap_or_else(|error| vec![Run::not_made(format!("{error:#}"))])
     }
 
-    pub fn screen(&self, function: usize, batch: &Batch) -> Result<Screening, String> {
+    pub fn screen(&self, function: usize, batch: &Batch) -> Result<Screening, CallError> {
         self.ask(&Request::Screen { function, batch }, Some(WORKER_PATIENCE))
-            .map_err(|error| format!("{error:#}"))?
+            .map_err(|error| CallError::Target(format!("{error:#}")))?
     }
 
     fn ask<T: DeserializeOwned>(
@@ -156,10 +152,10 @@ impl Pool {
         drop(command);
 
         let mut worker = Worker { process, socket: BufReader::new(ours), output };
-        let loaded: Result<(), String> = worker
+        let loaded: Result<(), CallError> = worker
             .ask(&self.load, Some(2 * WORKER_PATIENCE))
             .map_err(|_| anyhow!("it {}", worker.last_words()))?;
-        loaded.map(|()| worker).map_err(anyhow::Error::msg)
+        Ok(loaded.map(|()| worker)?)
     }
 }
 

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-/// The first message. Its answer is a `Result<(), String>`.
+/// The first message. Its answer is a `Result<(), CallError>`.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Load {
     /// Not a `PathBuf`, which serde can write only if it is UTF-8.
@@ -30,7 +30,7 @@ pub(super) struct Load {
 pub(super) enum Request<J = Job, B = Batch> {
     /// Its answer is a `Vec<Run>`.
     Run(J),
-    /// Its answer is a `Result<Screening, String>`.
+    /// Its answer is a `Result<Screening, CallError>`.
     Screen { function: usize, batch: B },
 }
 

@@ -6,7 +6,7 @@ use ose_ctosc::generate::Generator;
 
 use super::input::{Input, Until, screen_all};
 use super::screen::Answer;
-use super::{Ground, Target};
+use super::{CallError, Ground, Target};
 use crate::harm::Harm;
 
 /// How many stacks are tried in the register `stack`, and in each of the others.
@@ -22,7 +22,7 @@ pub(super) fn find_ground(
     target: &dyn Target,
     takes_a_vm: bool,
     is_time: &dyn Fn() -> bool,
-) -> Result<Ground, String> {
+) -> Result<Ground, CallError> {
     let registers =
         target.layouts().iter().map(|layout| layout.registers().count()).min().unwrap_or(0);
     if registers == 0 {

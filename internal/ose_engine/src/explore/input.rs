@@ -6,7 +6,7 @@ use ose_ctosc::Packet;
 use ose_ctosc::tree::encoder::Encoder;
 
 use super::screen::{Answer, Batch, Entry};
-use super::{Ground, Target, plenty_of_space, space_taken};
+use super::{CallError, Ground, Target, plenty_of_space, space_taken};
 use crate::harm::Harm;
 use crate::subject::PortableLayout;
 
@@ -45,11 +45,11 @@ pub(super) fn screen_all<'i>(
     ground: Ground,
     inputs: impl Iterator<Item = &'i Input>,
     until: Until<'_>,
-) -> Result<Vec<Answer>, String> {
+) -> Result<Vec<Answer>, CallError> {
     let (mut encoder, mut entries) = (Encoder::default(), Vec::new());
     for input in inputs {
         let start = encoder.bytes.len();
-        encoder.append(&input.stack).map_err(|error| error.to_string())?;
+        encoder.append(&input.stack)?;
         let space = input.space(encoder.bytes.len() - start, ground);
         entries.push(Entry {
             stack: start..encoder.bytes.len(),

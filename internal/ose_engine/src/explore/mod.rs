@@ -4,19 +4,22 @@
 //! next. So a suspect is shrunk, and then confirmed alone by the engine and the judge of any test.
 
 mod campaign;
-mod confirm;
 mod corpus;
+mod error;
 mod find_ground;
 mod ground;
 mod input;
+mod oracle;
 mod screen;
 mod space;
+mod stacks;
 
 use ose_layout::Layout;
 
 pub use self::campaign::{Campaign, Progress};
-pub use self::confirm::Discovery;
+pub use self::error::CallError;
 pub use self::ground::Ground;
+pub use self::oracle::Discovery;
 pub use self::screen::{Batch, Screening, screen};
 pub use self::space::{plenty_of_space, space_taken};
 use crate::isolation::Run;
@@ -36,7 +39,7 @@ pub trait Target {
     /// # Errors
     ///
     /// The calls could not be made.
-    fn screen(&self, profile: usize, batch: &Batch) -> Result<Screening, String>;
+    fn screen(&self, profile: usize, batch: &Batch) -> Result<Screening, CallError>;
 
     /// Makes one call in isolation, as a test would, with `SLEEP_LIMIT`
     /// for its timeout.

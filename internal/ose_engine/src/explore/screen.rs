@@ -10,7 +10,7 @@ use ose_layout::Layout;
 use ose_validate::image::{Image, Kind, Part};
 use serde::{Deserialize, Serialize};
 
-use super::Ground;
+use super::{CallError, Ground};
 use crate::harm::Harm;
 use crate::isolation::{Flush, Process, Series, Slot, Stopped, WorkingBundle};
 use crate::judge::Judge;
@@ -87,7 +87,7 @@ pub fn screen(
     batch: &Batch,
     process: Process<'_>,
     call: &dyn Fn(&mut WorkingBundle<'_>) -> bool,
-) -> Result<Screening, String> {
+) -> Result<Screening, CallError> {
     let mut blanks = HashMap::new();
     for entry in &batch.entries {
         if let Vacant(vacant) = blanks.entry(entry.space) {
@@ -96,8 +96,7 @@ pub fn screen(
     }
     let longest =
         blanks.values().map(|blank| blank.subject.memory.image().len()).max().unwrap_or(0);
-    let cannot = |error| format!("cannot isolate it: {error}");
-    let mut series = Series::new(longest).map_err(cannot)?;
+    let mut series = Series::new(longest)?;
 
     let mut screening =
         Screening { answers: Vec::new(), stop_after: batch.stop_after, has_stopped: false };
@@ -107,27 +106,25 @@ pub fn screen(
         && started.elapsed() < SERIES_SLICE
     {
         let rest = screening.answers.len()..batch.entries.len();
-        let (words, stopped) = series
-            .run(rest, process, |index, pages| {
-                let Entry { stack, space, guards_start } = &batch.entries[index];
-                let blank = &blanks[space];
-                before.clear();
-                before.extend_from_slice(blank.subject.memory.image());
-                if blank.refill.put(&mut before, &batch.stacks[stack.clone()]).is_err() {
-                    return (Answer::Unfit.to_slot(), false);
-                }
-                let image = pages
-                    .image(before.len(), if *guards_start { Flush::Start } else { Flush::End });
-                image.copy_from_slice(&before);
-                let has_returned = call(&mut WorkingBundle::new(image, &blank.subject));
-                let answer = if has_returned {
-                    blank.answer(batch, &before, image, stack.len())
-                } else {
-                    Answer::Harmed(Harm::Aborts.into())
-                };
-                (answer.to_slot(), !has_returned)
-            })
-            .map_err(cannot)?;
+        let (words, stopped) = series.run(rest, process, |index, pages| {
+            let Entry { stack, space, guards_start } = &batch.entries[index];
+            let blank = &blanks[space];
+            before.clear();
+            before.extend_from_slice(blank.subject.memory.image());
+            if blank.refill.put(&mut before, &batch.stacks[stack.clone()]).is_err() {
+                return (Answer::Unfit.to_slot(), false);
+            }
+            let image =
+                pages.image(before.len(), if *guards_start { Flush::Start } else { Flush::End });
+            image.copy_from_slice(&before);
+            let has_returned = call(&mut WorkingBundle::new(image, &blank.subject));
+            let answer = if has_returned {
+                blank.answer(batch, &before, image, stack.len())
+            } else {
+                Answer::Harmed(Harm::Aborts.into())
+            };
+            (answer.to_slot(), !has_returned)
+        })?;
         let last = if let Stopped::ByCall(harm) = stopped {
             Some(Answer::Harmed(harm.into()))
         } else {
@@ -171,13 +168,13 @@ impl Blank {
     fn new(
         Batch { layout: PortableLayout(layout), ground, tolerance, .. }: &Batch,
         space: Option<usize>,
-    ) -> Result<Self, String> {
-        let subject = ground.new_subject(layout, space).map_err(|failure| failure.summary())?;
+    ) -> Result<Self, CallError> {
+        let subject = ground.new_subject(layout, space)?;
         let subject = Subject { tolerance: tolerance.clone(), ..subject };
         let image = Image::read(subject.memory.image(), layout, None);
         let address = &ground.stack(layout).find(&image, layout)?.address;
-        let refill =
-            Refill::find(image.bytes, layout, address).ok_or("a new image has no stack")?;
+        let refill = Refill::find(image.bytes, layout, address)
+            .ok_or_else(|| CallError::Input("a new image has no stack".into()))?;
         let own_start = ground.may_change(layout)[0].find(&image, layout)?.span.start;
         Ok(Self { subject, refill, own_start })
     }

@@ -82,8 +82,9 @@ impl Judge<'_> {
     /// Says so if something is expected of a context that a call neither found nor made.
     pub fn missing_context(self, run: &Run, expectations: &[Vec<Expectation>]) -> Option<String> {
         let layout = self.subject.layout()?;
-        let lacks =
-            |image, place: &Place| place.find(&Image::read(image, layout, None), layout).err();
+        let lacks = |image, place: &Place| {
+            place.find(&Image::read(image, layout, None), layout).err().map(String::from)
+        };
         run.calls.iter().zip(expectations).find_map(|(call, own)| {
             own.iter().filter_map(Expectation::place).find_map(|place| {
                 lacks(call.before.image(), place).and_then(|_| lacks(call.after.image(), place))

@@ -103,7 +103,9 @@ fn table(results: &Results) -> String {
             Standing::KeepsState => results
                 .is_doubtful(function)
                 .then(|| "fails after other calls, and not alone: does it keep state?".into()),
-            Standing::NotCalled(why) => Some(format!("could not be called: {}", Printable(why))),
+            Standing::NotCalled(why) => {
+                Some(format!("could not be called: {}", Printable(&why.to_string())))
+            }
         });
         let FunctionReport { name, inputs, accepted, takes_a_vm, .. } = function;
         format!(

@@ -1,0 +1,259 @@
+//! The one search: draws inputs, confirms what they seem to show, and shrinks it.
+//!
+//! What is worth drawing next is for the [`InputSource`] to say, and what counts as a failure for
+//! the [`Oracle`]. Neither knows the other: all that passes between them is feedback.
+
+use std::collections::BTreeSet;
+
+use ose_ctosc::generate::Descent;
+
+/// Runs some inputs, and gives the feedback on as many of the first as it got to.
+pub type TryOut<'t, S> =
+    &'t mut dyn FnMut(
+        &[<S as InputSource>::Input],
+    ) -> Result<Vec<<S as InputSource>::Feedback>, <S as InputSource>::Error>;
+
+/// Where inputs come from.
+pub trait InputSource {
+    /// All that one run is given.
+    type Input: Clone;
+    /// What a run tells of its input that can steer later ones, such as the code that it reached.
+    type Feedback;
+    /// Why the search cannot go on.
+    type Error;
+
+    /// Gives the inputs of one round to `try_out`, all at once or a few at a time.
+    fn draw(&mut self, try_out: TryOut<'_, Self>) -> Result<(), Self::Error>;
+
+    /// The inputs that are one step simpler than `input`, the simplest first.
+    fn simpler(&self, input: &Self::Input) -> impl Iterator<Item = Self::Input> + use<'_, Self>;
+
+    /// A failure with little free space says less than the same one with plenty.
+    fn is_short_of_room(input: &Self::Input) -> bool;
+}
+
+/// Runs inputs, and says which of them fail: by the standard checks, or by a case's expectations.
+pub trait Oracle<S: InputSource> {
+    /// What tells one failure from another. The search finds one input for each.
+    type Sign: Copy + Ord;
+    /// A failure that is confirmed, with its explanation.
+    type Finding;
+
+    /// A verdict on the first of `inputs`, which may be quick and wrong.
+    fn screen(
+        &mut self,
+        inputs: &[S::Input],
+    ) -> Result<Screened<S::Feedback, Self::Sign>, S::Error>;
+
+    /// The first of `candidates` that seems to fail with `sign`. With `None`, shrinking ends.
+    fn first_with(
+        &mut self,
+        sign: Self::Sign,
+        candidates: &mut dyn Iterator<Item = S::Input>,
+    ) -> Result<Option<S::Input>, S::Error>;
+
+    /// The last word on an input that seemed to fail with `sign`.
+    fn confirm(
+        &mut self,
+        sign: Self::Sign,
+        input: &S::Input,
+    ) -> Result<Option<Self::Finding>, S::Error>;
+
+    /// All the signs that `finding` shows.
+    fn signs(finding: &Self::Finding) -> impl Iterator<Item = Self::Sign>;
+
+    /// How often an input with `sign` may be made smaller.
+    fn most_shrinks(_sign: Self::Sign) -> usize {
+        usize::MAX
+    }
+}
+
+/// What an oracle makes of some inputs at first sight.
+#[derive(Debug)]
+pub struct Screened<Feedback, Sign> {
+    /// For each input, as far as it got.
+    pub feedback: Vec<Feedback>,
+    /// The index of each input that seems to fail, and how.
+    pub suspects: Vec<(usize, Sign)>,
+}
+
+/// What became of a suspect.
+#[derive(Debug, PartialEq)]
+pub enum Pursued<Finding, Sign> {
+    /// It fails, and this is the simplest input that fails so.
+    Found(Finding),
+    /// It only seemed to.
+    Unconfirmed(Sign),
+}
+
+/// What has been found, over any number of rounds.
+#[derive(Debug)]
+pub struct Search<Sign> {
+    /// The signs that need no more suspects, each with whether its input was short of room.
+    settled: BTreeSet<(Sign, bool)>,
+}
+
+impl<Sign> Default for Search<Sign> {
+    fn default() -> Self {
+        Self { settled: BTreeSet::new() }
+    }
+}
+
+impl<Sign: Copy + Ord> Search<Sign> {
+    /// Draws once, and pursues one suspect for each new sign, so that code which keeps state wastes
+    /// little time.
+    pub fn round<S: InputSource, O: Oracle<S, Sign = Sign>>(
+        &mut self,
+        source: &mut S,
+        oracle: &mut O,
+    ) -> Result<Vec<Pursued<O::Finding, Sign>>, S::Error> {
+        let (mut suspects, mut seen) = (Vec::new(), BTreeSet::new());
+        source.draw(&mut |inputs| {
+            let screened = oracle.screen(inputs)?;
+            for (index, sign) in screened.suspects {
+                let key = (sign, S::is_short_of_room(&inputs[index]));
+                suspects.extend(seen.insert(key).then(|| (key, inputs[index].clone())));
+            }
+            Ok(screened.feedback)
+        })?;
+        suspects.sort_by_key(|&((_, is_short_of_room), _)| is_short_of_room);
+
+        let mut pursued = Vec::new();
+        for (key @ (sign, _), input) in suspects {
+            if self.settled.contains(&key) || self.settled.contains(&(sign, false)) {
+                continue;
+            }
+            let Some(original) = oracle.confirm(sign, &input)? else {
+                pursued.push(Pursued::Unconfirmed(sign));
+                continue;
+            };
+            let (input, finding) =
+                shrink(source, oracle, sign, &input)?.unwrap_or((input, original));
+            let shown = O::signs(&finding).map(|each| (each, S::is_short_of_room(&input)));
+            self.settled.extend(shown.chain([key]));
+            pursued.push(Pursued::Found(finding));
+        }
+        Ok(pursued)
+    }
+}
+
+/// An input, and what it was confirmed to show.
+type Confirmed<S, O> = (<S as InputSource>::Input, <O as Oracle<S>>::Finding);
+
+/// `None` if nothing simpler than `input` is confirmed to fail.
+fn shrink<S: InputSource, O: Oracle<S>>(
+    source: &S,
+    oracle: &mut O,
+    sign: O::Sign,
+    input: &S::Input,
+) -> Result<Option<Confirmed<S, O>>, S::Error> {
+    let (mut descent, mut steps) = (Descent::new(input.clone(), |input| source.simpler(input)), 0);
+    while steps < O::most_shrinks(sign)
+        && let Some(simpler) = oracle.first_with(sign, &mut descent)?
+    {
+        descent.step_to(simpler);
+        steps += 1;
+    }
+    let finding = if steps > 0 { oracle.confirm(sign, descent.simplest())? } else { None };
+    Ok(finding.map(|finding| (descent.simplest().clone(), finding)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A negative number stands for one that is short of room.
+    struct Numbers {
+        inputs: Vec<i32>,
+        learnt: Vec<i32>,
+    }
+
+    impl InputSource for Numbers {
+        type Input = i32;
+        type Feedback = i32;
+        type Error = ();
+
+        fn draw(&mut self, try_out: TryOut<'_, Self>) -> Result<(), ()> {
+            try_out(&self.inputs).map(|feedback| self.learnt.extend(feedback))
+        }
+
+        fn simpler(&self, &input: &i32) -> impl Iterator<Item = i32> + use<'_> {
+            (1..input.abs()).map(move |less| less * input.signum())
+        }
+
+        fn is_short_of_room(input: &i32) -> bool {
+            *input < 0
+        }
+    }
+
+    /// Numbers from 10 on seem to fail, and their last digit is the sign.
+    struct Digits {
+        is_real: fn(i32) -> bool,
+    }
+
+    fn sign_of(input: i32) -> Option<i32> {
+        (input.abs() >= 10).then_some(input.abs() % 10)
+    }
+
+    impl Oracle<Numbers> for Digits {
+        type Sign = i32;
+        type Finding = i32;
+
+        fn screen(&mut self, inputs: &[i32]) -> Result<Screened<i32, i32>, ()> {
+            let suspects =
+                (0..inputs.len()).filter_map(|index| Some((index, sign_of(inputs[index])?)));
+            Ok(Screened {
+                feedback: inputs.iter().map(|input| 2 * input).collect(),
+                suspects: suspects.collect(),
+            })
+        }
+
+        fn first_with(
+            &mut self,
+            sign: i32,
+            mut candidates: &mut dyn Iterator<Item = i32>,
+        ) -> Result<Option<i32>, ()> {
+            Ok((&mut candidates).find(|&input| sign_of(input) == Some(sign)))
+        }
+
+        fn confirm(&mut self, _: i32, &input: &i32) -> Result<Option<i32>, ()> {
+            Ok((self.is_real)(input).then_some(input))
+        }
+
+        fn signs(&finding: &i32) -> impl Iterator<Item = i32> {
+            sign_of(finding).into_iter()
+        }
+    }
+
+    fn round(
+        search: &mut Search<i32>,
+        inputs: &[i32],
+        is_real: fn(i32) -> bool,
+    ) -> Vec<Pursued<i32, i32>> {
+        let mut source = Numbers { inputs: inputs.into(), learnt: Vec::new() };
+        let pursued = search.round(&mut source, &mut Digits { is_real }).unwrap();
+        assert_eq!(source.learnt, Vec::from_iter(inputs.iter().map(|input| 2 * input)));
+        pursued
+    }
+
+    #[test]
+    fn each_sign_is_found_once_and_shrinking_keeps_to_it() {
+        let mut search = Search::default();
+        assert_eq!(round(&mut search, &[3, 57, 42, 97], |_| true), [17, 12].map(Pursued::Found));
+        assert_eq!(round(&mut search, &[27, 33], |_| true), [Pursued::Found(13)]);
+    }
+
+    #[test]
+    fn a_failure_with_room_makes_one_without_needless_and_not_the_reverse() {
+        let mut search = Search::default();
+        assert_eq!(round(&mut search, &[-21, 31, -42], |_| true), [11, -12].map(Pursued::Found));
+        assert_eq!(round(&mut search, &[-52, 62], |_| true), [Pursued::Found(12)]);
+    }
+
+    #[test]
+    fn only_what_is_confirmed_is_found() {
+        let mut search = Search::default();
+        assert_eq!(round(&mut search, &[21, 31], |_| false), [Pursued::Unconfirmed(1)]);
+        assert_eq!(round(&mut search, &[51], |input| input > 40), [Pursued::Found(51)]);
+    }
+}
