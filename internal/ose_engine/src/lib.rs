@@ -16,6 +16,8 @@ mod memory;
 mod place;
 pub mod search;
 mod subject;
+#[cfg(unix)]
+pub mod supervisor;
 mod symptom;
 
 pub use ending::{Ending, OutOfBounds};

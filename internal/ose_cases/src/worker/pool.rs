@@ -5,11 +5,12 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::net::Shutdown;
+use std::ops::ControlFlow;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Child, Command};
+use std::process::Command;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -17,6 +18,7 @@ use anyhow::{Context, Result, anyhow};
 use ose_engine::Ending;
 use ose_engine::explore::{Batch, CallError, Screening};
 use ose_engine::isolation::Run;
+use ose_engine::supervisor::Child;
 use serde::de::DeserializeOwned;
 
 use super::SANITIZER_EXIT;
@@ -147,9 +149,7 @@ impl Pool {
             // Ctrl-C must reach only the command, so that the worker lives to end its child.
             command.stdout(output.try_clone()?).stderr(output.try_clone()?).process_group(0);
         }
-        let process = command.spawn().context("cannot start a process for it")?;
-        // It holds the worker's end, which would keep us from seeing the worker die.
-        drop(command);
+        let process = Child::spawn(command, []).context("cannot start a process for it")?;
 
         let mut worker = Worker { process, socket: BufReader::new(ours), output };
         let loaded: Result<(), CallError> = worker
@@ -208,9 +208,7 @@ impl Worker {
 
     /// Ends a worker that has not answered, and says what became of it.
     fn last_words(&mut self) -> String {
-        // One that has died already keeps its own status.
-        let _ = self.process.kill();
-        let ending = match self.process.wait().map(|status| (status.code(), status.signal())) {
+        let ending = match self.process.kill().map(|status| (status.code(), status.signal())) {
             Ok((Some(code), _)) => Ending::<()>::Exited(code),
             Ok((_, Some(nix::libc::SIGABRT))) => Ending::Aborted,
             Ok((_, Some(nix::libc::SIGALRM))) => Ending::TimedOut(WORKER_PATIENCE),
@@ -229,8 +227,8 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // It exits when it sees the end of its socket.
+        // It writes any coverage data, and exits, when it sees the end of its socket.
         let _ = self.socket.get_ref().shutdown(Shutdown::Both);
-        let _ = self.process.wait();
+        let _ = self.process.wait(WORKER_PATIENCE, None, &mut |_, _| ControlFlow::Continue(()));
     }
 }

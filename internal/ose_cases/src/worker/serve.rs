@@ -6,6 +6,7 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
 use nix::unistd::{alarm, dup2_stdin};
+use ose_engine::supervisor::orphans;
 
 use super::loaded::{Loaded, exit};
 use super::protocol::{Load, Request, receive, send};
@@ -67,34 +68,4 @@ fn restore_preload() {
         // SAFETY: there is no other thread yet.
         unsafe { std::env::set_var(PRELOAD, users) };
     }
-}
-
-/// The engine kills a case's process group. A process that has left the group comes here.
-#[cfg(target_os = "linux")]
-mod orphans {
-    use nix::sys::signal::{Signal, kill};
-    use nix::sys::wait::{WaitPidFlag, waitpid};
-    use nix::unistd::Pid;
-
-    pub fn adopt() {
-        // Without it they are only not ended.
-        let _ = nix::sys::prctl::set_child_subreaper(true);
-    }
-
-    pub fn end() {
-        while waitpid(None, Some(WaitPidFlag::WNOHANG)) != Err(nix::Error::ECHILD) {
-            let Ok(children) = std::fs::read_to_string("/proc/thread-self/children") else {
-                return;
-            };
-            for child in children.split_whitespace().flat_map(str::parse).map(Pid::from_raw) {
-                let _ = kill(child, Signal::SIGKILL).and_then(|()| waitpid(child, None));
-            }
-        }
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod orphans {
-    pub fn adopt() {}
-    pub fn end() {}
 }

@@ -3,7 +3,6 @@
 //! What the library does is an answer. An adapter that is itself broken is an error.
 
 mod error_output;
-mod family;
 mod process;
 
 use std::ffi::OsString;
@@ -105,18 +104,16 @@ impl<'a> Adapter<'a> {
         let Some(mut process) = self.process.take() else { return Ok(Farewell::default()) };
         process.errors.forget_last_words();
         process.close_input();
-        let (status, warning) =
-            match (process.hear(START_TIME.max(self.full_time())), process.end()) {
-                (heard @ (Heard::Line(_) | Heard::Flood), _) => return Err(unasked(&heard)),
-                (Heard::Nothing, _) => {
-                    (None, Some("the adapter did not end when its input did, and was killed"))
-                }
-                (Heard::Ended(status), 0) => (Some(status), None),
-                (Heard::Ended(status), _) => (
-                    Some(status),
-                    Some("the adapter left child processes running, and they were killed"),
-                ),
-            };
+        let (status, warning) = match process.hear(START_TIME.max(self.full_time())) {
+            heard @ (Heard::Line(_) | Heard::Flood) => return Err(unasked(&heard)),
+            Heard::Nothing => {
+                (None, Some("the adapter did not end when its input did, and was killed"))
+            }
+            Heard::Ended(status) => {
+                let warning = "the adapter left child processes running, and they were killed";
+                (Some(status), process.has_left_any_running().then_some(warning))
+            }
+        };
         let who = "at the end of its input, the adapter";
         let report = process.errors.take_report().map(|line| drew(who, &line));
         let failure = status.filter(|status| !status.success());

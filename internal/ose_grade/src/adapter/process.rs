@@ -1,26 +1,22 @@
 //! One run of an adapter: lines in and lines out, with no call that can block for good.
 
 use std::ffi::OsString;
-use std::io::{self, PipeReader, Read, Write};
-use std::os::fd::AsFd;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::signal::Signal;
+use ose_engine::Ending;
+use ose_engine::supervisor::{Child, Waited, orphans};
 
 use super::error_output::ErrorOutput;
-use super::family::Family;
 use crate::limits::MAX_ANSWER_LEN;
 
-/// A child can keep the pipes open after the adapter has ended, so its end must be looked for.
-const LOOK_EVERY: Duration = Duration::from_millis(10);
-
-/// Enough reads to empty a pipe of Linux's largest default size, 1 MiB.
-const READS_TO_EMPTY: usize = 16;
+/// How long a last line may take to come through a filter, once the adapter has ended.
+const LINGER: Duration = Duration::from_millis(100);
 
 pub(super) enum Heard {
     Line(String),
@@ -31,35 +27,40 @@ pub(super) enum Heard {
 }
 
 pub(super) struct Process {
-    family: Family,
+    child: Child,
     requests: Option<Sender<String>>,
-    /// Its standard output and error, until they end.
-    pipes: [Option<PipeReader>; 2],
     unread: Vec<u8>,
     pub errors: ErrorOutput,
+    // After the child, since fields are dropped in order.
+    _orphans: Orphans,
+}
+
+struct Orphans;
+
+impl Drop for Orphans {
+    fn drop(&mut self) {
+        orphans::end();
+    }
 }
 
 impl Process {
     pub fn spawn(program: &OsString, arguments: &[OsString]) -> io::Result<Self> {
         let (input, mut to_input) = io::pipe()?;
         let ((from_output, output), (from_errors, errors)) = (io::pipe()?, io::pipe()?);
-        let family = Family::spawn(
-            Command::new(program)
-                .args(arguments)
-                .stdin(Stdio::from(input))
-                .stdout(output)
-                .stderr(errors),
-        )?;
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(input).stdout(output).stderr(errors);
+        orphans::adopt();
+        let child = Child::spawn_tethered(command, [from_output, from_errors])?;
         let (requests, to_write) = mpsc::channel::<String>();
         thread::spawn(move || {
             to_write.iter().try_for_each(|line| to_input.write_all(line.as_bytes()))
         });
         Ok(Self {
-            family,
+            child,
             requests: Some(requests),
-            pipes: [Some(from_output), Some(from_errors)],
             unread: Vec::new(),
             errors: ErrorOutput::default(),
+            _orphans: Orphans,
         })
     }
 
@@ -74,39 +75,25 @@ impl Process {
 
     /// What it has written already.
     pub fn unread(&mut self) -> Option<Heard> {
-        self.read_within(Duration::ZERO);
+        self.drain(Duration::ZERO);
         self.take_line()
     }
 
     /// By the time that this returns, `errors` has all that was printed before what was heard.
     pub fn hear(&mut self, limit: Duration) -> Heard {
-        let start = Instant::now();
-        let heard = loop {
-            if let Some(heard) = self.take_line() {
-                break heard;
-            }
-            // Asked first, so that its last line is not taken for missing.
-            let status = self.family.head.try_wait().ok().flatten();
-            let has_output = self.read_within(match (&self.pipes[0], status) {
-                (None, _) => LOOK_EVERY / 10,
-                (_, None) => LOOK_EVERY,
-                (_, Some(_)) => 10 * LOOK_EVERY,
-            });
-            match status {
-                Some(status) if !has_output => break Heard::Ended(status),
-                _ if start.elapsed() >= limit => break self.take_line().unwrap_or(Heard::Nothing),
-                _ => {}
-            }
-        };
-        let output = self.pipes[0].take();
-        let _ = (0..READS_TO_EMPTY).all(|_| self.read_within(Duration::ZERO));
-        self.pipes[0] = output;
-        heard
+        if let Some(heard) = self.unread() {
+            return heard;
+        }
+        let Self { child, unread, errors, .. } = self;
+        let waited = child.wait(limit, None, &mut |pipe, bytes| keep(pipe, bytes, unread, errors));
+        let status = if let Ok(Waited::Ended(status)) = waited { Some(status) } else { None };
+        self.drain(if status.is_some() { LINGER } else { Duration::ZERO });
+        self.take_line().or(status.map(Heard::Ended)).unwrap_or(Heard::Nothing)
     }
 
-    /// Ends it and all that it started, and returns how many processes it had left running.
-    pub fn end(&mut self) -> usize {
-        self.family.end()
+    /// Whether processes that it started have outlived it.
+    pub fn has_left_any_running(&self) -> bool {
+        self.child.left_running() > 0
     }
 
     /// Half a line before a crash is no answer.
@@ -119,33 +106,35 @@ impl Process {
         Some(Heard::Line(encoding_rs::UTF_8.decode(&line).0.trim().into()))
     }
 
-    /// Waits for output, and returns whether there was any.
-    fn read_within(&mut self, limit: Duration) -> bool {
-        let open = self.pipes.iter().flatten();
-        let mut polled: Vec<_> =
-            open.map(|pipe| PollFd::new(pipe.as_fd(), PollFlags::POLLIN)).collect();
-        let _ = poll(&mut polled, PollTimeout::try_from(limit).unwrap_or(PollTimeout::MAX));
-        let ready: Vec<_> = polled.iter().map(|polled| polled.any() == Some(true)).collect();
-        let (mut is_ready, mut buffer) = (ready.iter(), [0; 1 << 16]);
-        for (index, slot) in self.pipes.iter_mut().enumerate() {
-            let Some(pipe) = slot.as_mut().filter(|_| is_ready.next() == Some(&true)) else {
-                continue;
-            };
-            match pipe.read(&mut buffer) {
-                Ok(len @ 1..) if index == 0 => self.unread.extend(&buffer[..len]),
-                Ok(len @ 1..) => self.errors.push(&buffer[..len]),
-                _ => *slot = None,
-            }
-        }
-        ready.contains(&true)
+    fn drain(&mut self, patience: Duration) {
+        let Self { child, unread, errors, .. } = self;
+        let _ = child.drain(patience, &mut |pipe, bytes| {
+            let _ = keep(pipe, bytes, unread, errors);
+            ControlFlow::Continue(())
+        });
     }
+}
+
+/// Pipe 0 is standard output. It breaks once there is a line, or too much for one.
+fn keep(
+    pipe: usize,
+    bytes: &[u8],
+    unread: &mut Vec<u8>,
+    errors: &mut ErrorOutput,
+) -> ControlFlow<()> {
+    if pipe == 0 {
+        unread.extend(bytes)
+    } else {
+        errors.push(bytes)
+    }
+    let is_enough = pipe == 0 && (bytes.contains(&b'\n') || unread.len() >= MAX_ANSWER_LEN);
+    if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
 /// How a process ended, as the rest of a sentence.
 pub(super) fn ending(status: ExitStatus) -> String {
-    match (status.signal().and_then(|signal| Signal::try_from(signal).ok()), status.code()) {
-        (Some(signal), _) => format!("was killed by {signal}"),
-        (None, Some(code)) => format!("exited with code {code}"),
-        (None, None) => format!("ended ({status})"),
+    match status.signal() {
+        Some(signal) => Ending::<()>::Signalled(signal).to_string(),
+        None => format!("exited with code {}", status.code().unwrap_or_default()),
     }
 }

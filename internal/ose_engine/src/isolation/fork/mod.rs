@@ -10,7 +10,6 @@ mod record;
 mod rust_runtime;
 mod series;
 mod spawn;
-mod wait;
 
 use std::io::{self, PipeWriter};
 use std::os::fd::AsFd;
@@ -120,7 +119,7 @@ fn run_once(
     )?;
     drop((earlier_end, later_end));
     let (status, [earlier, later]) =
-        wait::until_over(child, [earlier, later], settings.timeout, process.lifeline)?;
+        spawn::until_over(child, [earlier, later], settings.timeout, process)?;
 
     let last_words = LastWords::of(arena.parts().record);
     let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, place));

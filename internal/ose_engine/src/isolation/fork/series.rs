@@ -15,7 +15,7 @@ use nix::sys::signal::Signal;
 
 use super::arena::{Arena, Flush, Parts, Shared};
 use super::spawn::{self, LastWords};
-use super::{child, corruption, wait};
+use super::{child, corruption};
 use crate::ending::Ending;
 use crate::harm::Harm;
 use crate::isolation::{Process, catch_panic};
@@ -146,7 +146,7 @@ impl Series {
                 Ok(catch_panic(calls).is_some())
             },
         )?;
-        let (status, []) = wait::until_over(child, [], timeout, process.lifeline)?;
+        let (status, []) = spawn::until_over(child, [], timeout, process)?;
 
         let Parts { record, header, spare, .. } = self.0.parts();
         let answers = spare.as_chunks().0.iter().take(header.done.load(SeqCst)).copied().collect();

@@ -1,6 +1,7 @@
 //! One child, from the fork to how it ended.
 
-use std::io;
+use std::io::{self, PipeReader};
+use std::ops::ControlFlow;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -9,10 +10,12 @@ use nix::libc;
 use nix::unistd::{ForkResult, Pid, fork, getpid};
 
 use super::arena::{Arena, Parts, Shared};
+use super::output::Output;
 use super::record::{Fault, Record};
 use super::{child, corruption, rust_runtime};
 use crate::ending::{Ending, OutOfBounds};
 use crate::isolation::Process;
+use crate::supervisor::{Child, Waited};
 
 /// Forks a child that does `work`, which says whether it panicked.
 pub(super) fn start<H: Shared>(
@@ -41,6 +44,25 @@ pub(super) fn start<H: Shared>(
             }
         }
     }
+}
+
+/// The child's status, or `timeout` if it was killed at that, and what came through each pipe.
+pub(super) fn until_over<const N: usize>(
+    pid: Pid,
+    pipes: [PipeReader; N],
+    timeout: Duration,
+    process: Process<'_>,
+) -> io::Result<(Result<ExitStatus, Duration>, [String; N])> {
+    let (mut child, mut outputs) = (Child::forked(pid, pipes), [(); N].map(|()| Output::default()));
+    let mut keep = |index: usize, bytes: &[u8]| {
+        outputs[index].push(bytes);
+        ControlFlow::Continue(())
+    };
+    let waited = child.wait(timeout, process.lifeline, &mut keep)?;
+    child.kill_group();
+    child.drain(Duration::ZERO, &mut keep)?;
+    let status = if let Waited::Ended(status) = waited { Ok(status) } else { Err(timeout) };
+    Ok((status, outputs.map(Output::into_text)))
 }
 
 /// How a child ended. A panic has no message here.
