@@ -1,7 +1,7 @@
 //! The code of the `ose-verify` command. It is a library only so that it can be fuzzed, and has no
 //! promised API: use `ose_fixtures` from Rust.
 //!
-//! Each folder uses only those after it: `commands`,  `writer`, `project`, `input`, `literal`, `report`.
+//! Each folder uses only those after it: `commands`,  `outcome`, `writer`, `project`, `literal`, `report`.
 
 #![cfg_attr(
     not(unix),
@@ -13,6 +13,8 @@ mod input;
 pub mod invariants;
 mod limits;
 mod literal;
+#[cfg(unix)]
+mod outcome;
 mod paths;
 mod project;
 mod report;

@@ -29,7 +29,8 @@ pub enum Basis {
 }
 
 /// The value of a constant.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(untagged)]
 pub enum Value {
     /// An integer.
     Int(i64),

@@ -1,14 +1,14 @@
 //! `layout`: the resolved layout, beside the header's macros.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use ose_c::{Basis, Value};
+use ose_c::{Basis, Identifier, Value};
 use ose_layout::Layout;
 use ose_layout::claims::Claim;
 use ose_layout::declaration::{Role, Tag};
 use serde::Serialize;
-use serde_json::json;
 
 use crate::project::{LayoutChoice, LayoutOptions};
 use crate::report::{self, Findings, Verdict};
@@ -38,12 +38,30 @@ struct Row {
     offset_macro: Option<String>,
 }
 
+#[derive(Serialize)]
+struct LayoutJson<'a> {
+    name: &'a str,
+    type_tags: String,
+    bundle_offset: usize,
+    fields: Vec<Row>,
+    registers: Vec<RegisterJson<'a>>,
+    macros: BTreeMap<Identifier, Value>,
+    unchecked: Vec<Identifier>,
+}
+
+#[derive(Serialize)]
+struct RegisterJson<'a> {
+    name: &'a Identifier,
+    address: &'a str,
+    size: Option<usize>,
+}
+
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let layout = LayoutChoice::required(&args.layout)?.layout()?;
     if args.source {
         report::data(|out| out.write_all(layout.source().as_bytes()))?;
     } else if args.json {
-        Findings::default().attach("layout", to_json(&layout)).print_json(true)?;
+        Findings::default().print_json(true, &BTreeMap::from([("layout", to_json(&layout))]))?;
     } else {
         report::data(|out| print(out, &layout))?;
     }
@@ -65,35 +83,28 @@ fn rows(layout: &Layout) -> Vec<Row> {
     layout.fields().iter().enumerate().map(row).collect()
 }
 
-fn to_json(layout: &Layout) -> serde_json::Value {
-    let registers = layout.declaration().registers();
-    let registers = registers.map(|register| json!({ "name": register.name, "address": register.address.as_str(), "size": register.size }));
-    let macros = layout.claims().into_iter().map(|claim| {
-        let value = match claim.value {
-            Value::Int(int) => json!(int),
-            Value::Text(text) => json!(text),
-            Value::Undefined => json!(null),
-        };
-        (claim.name.to_string(), value)
+fn to_json(layout: &Layout) -> LayoutJson<'_> {
+    let registers = layout.declaration().registers().map(|register| RegisterJson {
+        name: &register.name,
+        address: register.address.as_str(),
+        size: register.size,
     });
     let unchecked = layout.claims().into_iter().filter(|claim| claim.basis == Basis::Unknown);
-    json!({
-        "name": layout.name(),
-        "type_tags": layout.type_tags(),
-        "bundle_offset": layout.bundle_offset(),
-        "fields": rows(layout),
-        "registers": registers.collect::<Vec<_>>(),
-        "macros": macros.collect::<serde_json::Map<_, _>>(),
-        "unchecked": unchecked.map(|claim| claim.name).collect::<Vec<_>>(),
-    })
+    LayoutJson {
+        name: layout.name(),
+        type_tags: layout.type_tags(),
+        bundle_offset: layout.bundle_offset(),
+        fields: rows(layout),
+        registers: registers.collect(),
+        macros: layout.claims().into_iter().map(|claim| (claim.name, claim.value)).collect(),
+        unchecked: unchecked.map(|claim| claim.name).collect(),
+    }
 }
 
 fn print(out: &mut dyn Write, layout: &Layout) -> io::Result<()> {
     fn cell(value: Option<impl ToString>) -> String {
         value.map_or("-".into(), |value| value.to_string())
     }
-    let rows = rows(layout);
-    let width = rows.iter().map(|row| row.name.len()).max().unwrap_or(0);
     writeln!(
         out,
         "{}: a context has the type tags {} and its bundle at {}\n",
@@ -101,15 +112,20 @@ fn print(out: &mut dyn Write, layout: &Layout) -> io::Result<()> {
         layout.type_tags(),
         layout.bundle_offset()
     )?;
-    writeln!(out, "{:width$}  tag  offset  from bundle  bytes  macro", "field")?;
-    for Row { name, tag, offset, from_bundle, size, offset_macro } in rows {
-        let [tag, offset, from_bundle, size, offset_macro] =
-            [cell(tag), cell(offset), cell(from_bundle), cell(size), cell(offset_macro)];
-        writeln!(
-            out,
-            "{name:width$}  {tag:3}  {offset:>6}  {from_bundle:>11}  {size:>5}  {offset_macro}"
-        )?;
-    }
+    let row = |Row { name, tag, offset, from_bundle, size, offset_macro }| {
+        let [offset, from_bundle, size] = [cell(offset), cell(from_bundle), cell(size)];
+        format!(
+            "{name}\t{}\t{offset:>6}\t{from_bundle:>11}\t{size:>5}\t{}\n",
+            cell(tag),
+            cell(offset_macro)
+        )
+    };
+    let rows: String = rows(layout).into_iter().map(row).collect();
+    write!(
+        out,
+        "{}",
+        report::table(&format!("field\ttag\toffset\tfrom bundle\tbytes\tmacro\n{rows}"))
+    )?;
 
     let registers: Vec<_> = layout
         .declaration()
@@ -137,9 +153,8 @@ fn print(out: &mut dyn Write, layout: &Layout) -> io::Result<()> {
 }
 
 fn print_claims(out: &mut dyn Write, title: &str, claims: &[Claim]) -> io::Result<()> {
-    let width = claims.iter().map(|claim| claim.name.as_str().len()).max().unwrap_or(0);
-    writeln!(out, "{title}")?;
-    claims.iter().try_for_each(|claim| {
-        writeln!(out, "{:width$}  {:>9}  {}", claim.name, claim.value.to_string(), claim.meaning)
-    })
+    let row = |claim: &Claim| {
+        format!("{}\t{:>9}\t{}\n", claim.name, claim.value.to_string(), claim.meaning)
+    };
+    write!(out, "{title}\n{}", report::table(&claims.iter().map(row).collect::<String>()))
 }

@@ -33,26 +33,29 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let regeneration =
         Audit { project: &project, choice: &choice, layout: &layout, findings: &mut findings }
             .regenerate(&args.names)?;
-    write(&project, &regeneration, &args.judging.reporting, &mut findings)?;
+    let written = write(&project, &regeneration, &args.judging.reporting)?;
     let count = if args.names.is_empty() { names.len() } else { args.names.len() };
-    findings.conclude(&args.judging.reporting, all_match(count, &layout))
+    findings.conclude_with(&args.judging.reporting, &written, all_match(count, &layout))
+}
+
+#[derive(serde::Serialize)]
+pub(super) struct Written {
+    written: Vec<String>,
 }
 
 pub(super) fn write(
     project: &Project,
     regeneration: &Regeneration,
     reporting: &Reporting,
-    findings: &mut Findings,
-) -> Result<()> {
+) -> Result<Written> {
     let files = regeneration.files.iter().map(|(path, bytes)| NewFile {
         path,
         bytes,
         content: Content::Bytes,
     });
     Writer { manifest: Some(project.path()) }.write_all(&files.collect::<Vec<_>>(), &[])?;
-    findings.attach("written", regeneration.files.keys().map(|path| label(path)).collect());
     for path in regeneration.files.keys().filter(|_| !reporting.json) {
         report::status(GREEN, "wrote", path.display());
     }
-    Ok(())
+    Ok(Written { written: regeneration.files.keys().map(|path| label(path)).collect() })
 }

@@ -1,7 +1,6 @@
 //! What `test` and `explore` share: a project whose fixtures are in step, and a progress line.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -11,10 +10,9 @@ use ose_engine::Tolerance;
 use ose_layout::Layout;
 
 use super::options::Judging;
+use crate::input;
 use crate::project::{Audit, LayoutChoice, LayoutOptions, Project};
-use crate::report::{Findings, junit};
-use crate::writer::{Content, Writer};
-use crate::{input, paths};
+use crate::report::Findings;
 
 pub(super) struct OpenProject {
     pub project: Project,
@@ -66,14 +64,6 @@ impl OpenProject {
         };
         Ok((findings, settings))
     }
-}
-
-/// Puts an error in place of an earlier run's report, which must not pass for this one's.
-pub(super) fn withdraw_report(path: Option<&Path>, command: &str) -> Result<()> {
-    let Some(path) = path.filter(|path| path.exists() && !paths::is_stream(path)) else {
-        return Ok(());
-    };
-    Writer::default().write(path, junit::unfinished(command)?.as_bytes(), Content::JUnit)
 }
 
 /// It draws nothing unless standard error is a terminal, and is gone when it is dropped.

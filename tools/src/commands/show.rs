@@ -42,7 +42,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let bytes = &*only.bytes;
     match reader.shape(bytes, args.packets.source.framing) {
         Shape::Image { layout, .. } if args.json => {
-            let json = arrivals::json(&only, &validate_image(bytes, &layout), &label(&args.file));
+            let (findings, file) = (validate_image(bytes, &layout), label(&args.file));
+            let json = arrivals::json(&only, &findings, &file);
             let mut list = report::json::List::new("packets");
             report::data(|out| list.push(out, &json).and_then(|()| list.finish(out, None)))?
         }

@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if !failures.is_empty() {
         if reporting.json {
             let errors: Vec<_> = failures.iter().map(|error| format!("{error:#}")).collect();
-            findings.attach("error", errors.join("\n").into()).print_json(false)?;
+            findings.print_json(false, &report::Undone { error: errors.join("\n") })?;
         } else {
             let _ = findings.print(reporting)?;
         }

@@ -9,7 +9,7 @@ use ose_fixtures::{Variant, read_packet};
 use ose_grade::{Vector, vectors};
 use ose_input::{Form, Options, files};
 use ose_validate::{Dialect, validate};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::input;
 use crate::limits::{MAX_INPUT_LEN, MAX_VARIANTS_LEN};
@@ -81,27 +81,38 @@ fn place(variant: &Variant) -> String {
 }
 
 fn print_list(all: &[Vector]) -> Result<()> {
-    let width = all.iter().map(|vector| vector.name().len()).max().unwrap_or(0);
+    let row = |vector: &Vector| {
+        format!("{}\t{}\t{}\n", vector.name(), vector.class().id(), vector.about())
+    };
     report::data(|out| {
-        all.iter().try_for_each(|vector| {
-            writeln!(out, "{:width$}  {:9}  {}", vector.name(), vector.class().id(), vector.about())
-        })
+        out.write_all(report::table(&all.iter().map(row).collect::<String>()).as_bytes())
     })
+}
+
+#[derive(Serialize)]
+struct VectorJson<'a> {
+    name: &'a str,
+    class: &'static str,
+    about: &'a str,
+    hex: String,
+    notation: String,
+    tokens: Option<String>,
+    encode: bool,
 }
 
 fn print_json(all: &[Vector]) -> Result<()> {
     let mut list = report::json::List::new("vectors");
     report::data(|out| {
         for vector in all {
-            let item = json!({
-                "name": vector.name(),
-                "class": vector.class().id(),
-                "about": vector.about(),
-                "hex": hex::encode(vector.bytes()),
-                "notation": vector.packet().to_string(),
-                "tokens": vector.tokens(),
-                "encode": vector.is_for_encoders(),
-            });
+            let item = VectorJson {
+                name: vector.name(),
+                class: vector.class().id(),
+                about: vector.about(),
+                hex: hex::encode(vector.bytes()),
+                notation: vector.packet().to_string(),
+                tokens: vector.tokens(),
+                encode: vector.is_for_encoders(),
+            };
             list.push(out, &item)?;
         }
         list.finish(out, None)

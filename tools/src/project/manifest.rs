@@ -66,7 +66,7 @@ impl Fixture {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, serde::Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum FixtureKind {
     /// One working bundle

@@ -7,9 +7,8 @@ use ose_validate::print::{Date, packet_regions};
 use ose_validate::stream::{Arrival, Damage, Origin};
 use ose_validate::{Dialect, Finding, Framing, Report, show};
 use serde::Serialize;
-use serde_json::Value;
 
-use super::findings::finding_json;
+use super::findings::{FindingJson, finding_json};
 use super::json::{Hex, Streamed};
 use super::{Printable, hex_view};
 
@@ -82,13 +81,13 @@ struct PacketJson<'a, Notation> {
     time: Option<f64>,
     source: Option<SocketAddr>,
     destination: Option<SocketAddr>,
-    findings: Vec<Value>,
+    findings: Vec<FindingJson<'a>>,
 }
 
 pub(crate) fn json<'a>(
     arrival: &'a Arrival<'_>,
-    report: &Report,
-    file: &str,
+    report: &'a Report,
+    file: &'a str,
 ) -> impl Serialize + use<'a> {
     let Origin { in_stream, line, frame, time, source, destination, .. } = arrival.origin;
     let findings =

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use ose_validate::{Finding, Report, Rule, Severity};
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
+use super::json::Versioned;
 use super::{Annotation, CYAN, Count, Printable, Reporting, Verdict, data, say};
 
 #[derive(Default)]
@@ -11,7 +12,6 @@ pub(crate) struct Findings {
     files: Vec<InFile>,
     allowed: Vec<Rule>,
     is_strict: bool,
-    members: Map<String, Value>,
 }
 
 struct InFile {
@@ -26,10 +26,16 @@ impl Findings {
         Self { allowed: allowed.into(), is_strict, ..Self::default() }
     }
 
-    /// Adds a member to the JSON object.
-    pub fn attach(&mut self, name: &str, value: Value) -> &Self {
-        self.members.insert(name.into(), value);
-        self
+    /// A file's one finding.
+    pub fn add_one(
+        &mut self,
+        file: impl Into<String>,
+        rule: Rule,
+        fill: impl FnOnce(Finding) -> Finding,
+    ) {
+        let mut report = Report::default();
+        report.add(rule, fill);
+        self.add(file, report);
     }
 
     pub fn add(&mut self, file: impl Into<String>, report: Report) {
@@ -66,7 +72,17 @@ impl Findings {
         reporting: &Reporting,
         success: impl std::fmt::Display,
     ) -> Result<Verdict> {
-        let verdict = self.print(reporting)?;
+        self.conclude_with(reporting, &(), success)
+    }
+
+    /// The same, with more `members` in the JSON.
+    pub fn conclude_with(
+        &self,
+        reporting: &Reporting,
+        members: &impl Serialize,
+        success: impl std::fmt::Display,
+    ) -> Result<Verdict> {
+        let verdict = self.print_with(reporting, members)?;
         if verdict == Verdict::Pass && !reporting.json {
             let warnings = self.count(Severity::Warning);
             let warnings = if warnings > 0 {
@@ -80,8 +96,12 @@ impl Findings {
     }
 
     pub fn print(&self, reporting: &Reporting) -> Result<Verdict> {
+        self.print_with(reporting, &())
+    }
+
+    fn print_with(&self, reporting: &Reporting, members: &impl Serialize) -> Result<Verdict> {
         if reporting.json {
-            self.print_json(self.is_ok())?;
+            self.print_json(self.is_ok(), members)?;
         } else {
             self.print_text();
         }
@@ -110,7 +130,7 @@ impl Findings {
         })
     }
 
-    pub fn print_json(&self, is_ok: bool) -> Result<()> {
+    pub fn print_json(&self, ok: bool, members: &impl Serialize) -> Result<()> {
         let findings: Vec<_> = self
             .shown()
             .map(|(file, finding)| {
@@ -118,40 +138,64 @@ impl Findings {
             })
             .collect();
         let omitted = self.count(Severity::Error) + self.count(Severity::Warning) - findings.len();
-        let mut object = json!({ "version": super::json::VERSION, "ok": is_ok, "findings": findings, "omitted": omitted });
-        for (name, value) in &self.members {
-            object[name] = value.clone();
-        }
+        let object = Versioned::new(FindingsJson { ok, findings, omitted, members });
         data(|out| super::json::write(out, &object).and_then(|()| writeln!(out)))
     }
 }
 
-pub(super) fn finding_json(
-    file: &str,
-    report: &Report,
-    finding: &Finding,
-    remedy: Option<&String>,
-) -> Value {
+#[derive(Serialize)]
+struct FindingsJson<'a, Members> {
+    ok: bool,
+    findings: Vec<FindingJson<'a>>,
+    omitted: usize,
+    #[serde(flatten)]
+    members: Members,
+}
+
+#[derive(Serialize)]
+pub(super) struct FindingJson<'a> {
+    rule: &'static str,
+    severity: String,
+    file: &'a str,
+    offset: Option<usize>,
+    path: &'a str,
+    expected: Option<&'a String>,
+    found: Option<&'a String>,
+    message: &'a str,
+    note: Option<&'a String>,
+    help: Option<&'a String>,
+    packet: Option<usize>,
+    frame: Option<u64>,
+    cause: Option<&'a String>,
+    meant: Option<String>,
+}
+
+pub(super) fn finding_json<'a>(
+    file: &'a str,
+    report: &'a Report,
+    finding: &'a Finding,
+    remedy: Option<&'a String>,
+) -> FindingJson<'a> {
     let cause = report.cause_of(finding);
     // It can be long, so only the first finding with that cause has it.
     let first = report.findings().iter().find(|other| {
         report.cause_of(other).zip(cause).is_some_and(|(one, own)| std::ptr::eq(one, own))
     });
     let meant = cause.filter(|_| first == Some(finding)).and_then(|cause| cause.meant.as_ref());
-    json!({
-        "rule": finding.rule.id(),
-        "severity": finding.severity.to_string(),
-        "file": file,
-        "offset": finding.offset,
-        "path": finding.path,
-        "expected": finding.expected,
-        "found": finding.found,
-        "message": finding.message,
-        "note": finding.note,
-        "help": finding.help.as_ref().or(remedy),
-        "packet": finding.packet,
-        "frame": finding.frame,
-        "cause": cause.map(|cause| &cause.message),
-        "meant": meant.map(|meant| ose_validate::show(meant).to_string()),
-    })
+    FindingJson {
+        rule: finding.rule.id(),
+        severity: finding.severity.to_string(),
+        file,
+        offset: finding.offset,
+        path: &finding.path,
+        expected: finding.expected.as_ref(),
+        found: finding.found.as_ref(),
+        message: &finding.message,
+        note: finding.note.as_ref(),
+        help: finding.help.as_ref().or(remedy),
+        packet: finding.packet,
+        frame: finding.frame,
+        cause: cause.map(|cause| &cause.message),
+        meant: meant.map(|meant| ose_validate::show(meant).to_string()),
+    }
 }

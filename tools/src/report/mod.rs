@@ -4,7 +4,6 @@ pub(crate) mod arrivals;
 mod findings;
 mod github;
 pub(crate) mod json;
-pub(crate) mod junit;
 pub(crate) mod source_error;
 
 use std::fmt::Display;
@@ -15,6 +14,9 @@ use anyhow::Result;
 use ose_input::SourceError;
 pub(crate) use ose_validate::print::hex_view;
 pub(crate) use ose_validate::words::{Count, Printable};
+
+use serde::Serialize;
+use tabwriter::TabWriter;
 
 pub(crate) use self::findings::Findings;
 pub(crate) use self::github::Annotation;
@@ -76,6 +78,35 @@ pub(crate) fn coloured(text: impl Display) -> Result<()> {
     written.map_err(|error| anyhow::Error::new(error).context("cannot write the output"))
 }
 
+/// The last line of a run: `ok: 3 cases; 2 passed, 1 skipped`. It leaves out the counts that are 0.
+pub(crate) fn last_line(
+    verdict: Verdict,
+    totals: impl Display,
+    counts: &[(usize, &str)],
+) -> String {
+    let (style, word) = match verdict {
+        Verdict::Pass => (GREEN, "ok:"),
+        Verdict::Fail => (RED, "FAILED:"),
+        Verdict::Unable => (RED, "UNDECIDED:"),
+    };
+    let there = counts.iter().filter(|(count, _)| *count > 0);
+    let counts: Vec<_> = there.map(|(count, what)| format!("{count} {what}")).collect();
+    format!("{style}{word}{style:#} {totals}; {}", counts.join(", "))
+}
+
+/// `rows`, whose cells are parted by tabs, in columns.
+pub(crate) fn table(rows: &str) -> String {
+    let (mut table, fails) = (TabWriter::new(Vec::new()), "a vector takes any bytes");
+    table.write_all(rows.as_bytes()).expect(fails);
+    String::from_utf8_lossy(&table.into_inner().expect(fails)).into_owned()
+}
+
+/// The member of the JSON that says why the job could not be done.
+#[derive(Serialize)]
+pub(crate) struct Undone {
+    pub error: String,
+}
+
 /// Reports why the job could not be done.
 pub(crate) fn could_not(error: &anyhow::Error, reporting: &Reporting) {
     let in_case = error.downcast_ref().and_then(source_error::of_case);
@@ -86,7 +117,7 @@ pub(crate) fn could_not(error: &anyhow::Error, reporting: &Reporting) {
     }
     // The message is out; if these fail too there is no more to be done.
     if reporting.json {
-        let _ = Findings::default().attach("error", message.into()).print_json(false);
+        let _ = Findings::default().print_json(false, &Undone { error: message });
     } else if reporting.github {
         let _ = Annotation::error("ose-verify", &message).print();
     }

@@ -1,8 +1,9 @@
 //! `explore`: calls the library's functions on generated stacks, and reports what breaks as cases.
 
 mod known;
-mod output;
+mod results;
 mod save;
+mod text;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -12,15 +13,17 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use glob::Pattern;
-use ose_cases::{Budget, Function, FunctionReport, Standing};
+use ose_cases::{Budget, Function};
 use signal_hook::consts::SIGINT;
 use toml::Spanned;
 
 use self::known::Known;
+use self::results::ExploreResults;
 use super::options::{Judging, seconds};
 use super::running::{OpenProject, progress_line};
+use crate::outcome::withdraw_report;
 use crate::project::{LayoutOptions, Project, default_threads};
-use crate::report::Verdict;
+use crate::report::{self, Count, GREEN, Reporting, Verdict};
 
 /// For each function, when neither a count nor a time is given.
 const DEFAULT_INPUTS: usize = 10_000;
@@ -48,6 +51,9 @@ pub(super) struct Args {
     /// Add the new findings to this case file
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Also write a JUnit XML report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
     /// How many functions are explored at once [default: the number of cores]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -57,54 +63,8 @@ pub(super) struct Args {
     pub judging: Judging,
 }
 
-/// All that an exploration has to tell.
-struct Results {
-    functions: Vec<FunctionReport>,
-    known: Known,
-    was_interrupted: bool,
-}
-
-impl Results {
-    /// The findings that no `known failure` case has, the worst first.
-    fn new_findings(&self) -> Vec<(&FunctionReport, &ose_cases::Finding)> {
-        let all = self
-            .functions
-            .iter()
-            .flat_map(|function| function.findings.iter().map(move |finding| (function, finding)));
-        let mut new: Vec<_> =
-            all.filter(|(function, finding)| !self.known.has(&function.name, finding)).collect();
-        new.sort_by_key(|(_, finding)| finding.symptoms.harm);
-        new
-    }
-
-    /// The functions of which it cannot be said that they have no other fault.
-    fn doubtful(&self) -> impl Iterator<Item = &FunctionReport> {
-        self.functions.iter().filter(|function| self.is_doubtful(function))
-    }
-
-    /// A known finding does not make up for the inputs that were never tried.
-    fn is_doubtful(&self, function: &FunctionReport) -> bool {
-        let is_known = |finding| self.known.has(&function.name, finding);
-        !matches!(function.standing, Standing::Explored) && function.findings.iter().all(is_known)
-    }
-
-    fn verdict(&self) -> Verdict {
-        let was_not_called =
-            |function: &FunctionReport| matches!(function.standing, Standing::NotCalled(_));
-        match self.doubtful().count() {
-            _ if !self.new_findings().is_empty() => Verdict::Fail,
-            doubtful
-                if doubtful == self.functions.len()
-                    || self.functions.iter().any(was_not_called) =>
-            {
-                Verdict::Unable
-            }
-            doubtful => Verdict::of(doubtful == 0),
-        }
-    }
-}
-
 pub(super) fn run(args: &Args) -> Result<Verdict> {
+    withdraw_report(args.junit.as_deref(), "ose-verify explore")?;
     let open = OpenProject::new(&args.layout, &args.judging)?;
     open.require_layout("`explore`")?;
     let OpenProject { project, choice, layout } = &open;
@@ -148,13 +108,28 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         ose_cases::explore(&library, &profiles, &functions, &settings.tolerance, &budget)?;
     progress.finish_and_clear();
 
-    let results = Results { functions, known, was_interrupted: is_interrupted() };
-    // Saved first, so that a closed pipe loses nothing; reported last, so that a full disk hides nothing.
-    let written = saved.map(|target| target.add(&results)).transpose();
-    let verdict = results.verdict();
-    let verdict = if written.is_ok() { verdict } else { Verdict::Unable };
-    output::print(args, &results, verdict, project, written.map(Option::unwrap_or_default))?;
-    Ok(verdict)
+    let mut results = ExploreResults::new(functions, &known, is_interrupted());
+
+    // Saved first, so that a closed pipe loses nothing. A full disk must not hide the report either.
+    let reporting = &args.judging.reporting;
+    match saved.map(|target| (target.path, target.add(&results))) {
+        None | Some((_, Ok(0))) => {}
+        Some((path, Ok(added))) => {
+            results.written.push(path.display().to_string());
+            if !reporting.json {
+                report::status(
+                    GREEN,
+                    "wrote",
+                    format_args!("{} to {}", Count(added, "case"), path.display()),
+                );
+            }
+        }
+        Some((_, Err(error))) => {
+            report::could_not(&error, &Reporting { json: false, ..*reporting });
+            results.error = Some(format!("{error:#}"));
+        }
+    }
+    results.into_outcome(&project.label()).report(reporting, args.junit.as_deref())
 }
 
 /// `names` with the contract profile in front.

@@ -8,7 +8,7 @@ use ose_cases::Case;
 use ose_input::files;
 use ose_layout::Layout;
 
-use super::Results;
+use super::results::ExploreResults;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::paths;
 use crate::project::Project;
@@ -20,7 +20,7 @@ const HEADING: &str = "// Found by `ose-verify explore`. Each case fails until i
 ";
 
 pub(super) struct Target<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     project: &'a Project,
     layout: Option<&'a Layout>,
 }
@@ -46,7 +46,7 @@ impl<'a> Target<'a> {
     }
 
     /// Returns how many cases it added. The file is read again, since it may have changed meanwhile.
-    pub fn add(self, results: &Results) -> Result<usize> {
+    pub fn add(self, results: &ExploreResults) -> Result<usize> {
         let (findings, mut added) = (results.new_findings(), 0);
         if findings.is_empty() {
             return Ok(0);
@@ -57,7 +57,7 @@ impl<'a> Target<'a> {
             let unnamed = |case: &Case| case.renamed(String::new()).to_string();
             let mut bodies: HashSet<_> = cases.iter().map(unnamed).collect();
             let mut names: HashSet<_> = cases.into_iter().map(|case| case.name).collect();
-            for case in findings.iter().map(|(_, finding)| &finding.case) {
+            for case in findings.iter().map(|(_, finding)| &finding.case.0) {
                 if bodies.insert(unnamed(case)) {
                     let numbered = (2..).map(|number| format!("{} ({number})", case.name));
                     let mut candidates = [case.name.clone()].into_iter().chain(numbered);

@@ -1,8 +1,7 @@
 //! `grade`: puts the suite to an adapter.
 
 mod examples;
-mod json;
-mod junit;
+mod results;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -15,10 +14,11 @@ use ose_input::files;
 
 use self::examples::Language;
 use super::options::seconds;
-use super::running::{progress_line, withdraw_report};
+use super::running::progress_line;
 use crate::limits::MAX_NOTATION_LEN;
+use crate::outcome::withdraw_report;
 use crate::paths;
-use crate::report::{self, GREEN, Verdict, YELLOW};
+use crate::report::{self, GREEN, Reporting, Verdict, YELLOW};
 use crate::writer::{Content, Writer};
 
 #[derive(clap::Args)]
@@ -72,9 +72,6 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
     let grade = grade(args)?;
     let grade = if args.strict { grade.strict() } else { grade }.excusing(known);
-    if let Some(path) = &args.junit {
-        Writer::default().write(path, junit::report(&grade)?.as_bytes(), Content::JUnit)?;
-    }
     if let Some(path) = &args.save {
         Writer::default().edit(path, |old| {
             Known::revise(old.unwrap_or_default(), grade.trials())
@@ -82,12 +79,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         })?;
         report::status(GREEN, "wrote", path.display());
     }
-    if args.json {
-        json::print(&grade)?
-    } else {
-        report::coloured(format_args!("{grade:#}"))?
-    }
-    Ok(Verdict::of(grade.is_ok()))
+    results::outcome(&grade)
+        .report(&Reporting { json: args.json, github: false }, args.junit.as_deref())
 }
 
 fn read_known(path: &Path) -> Result<Known> {

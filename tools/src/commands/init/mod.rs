@@ -74,9 +74,10 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     regeneration.files.insert(path.clone(), manifest.into());
     regeneration.files.extend(example);
     let reporting = Reporting { json: args.json, github: false };
-    regen::write(&project, &regeneration, &reporting, &mut findings)?;
-    findings.conclude(
+    let written = regen::write(&project, &regeneration, &reporting)?;
+    findings.conclude_with(
         &reporting,
+        &written,
         match &layout {
             Some(layout) => check::all_match(project.manifest.fixtures.len(), layout),
             None => format!(

@@ -1,7 +1,6 @@
 //! `test`: builds the library for each profile, and runs every case in each.
 
-mod json;
-mod junit;
+mod results;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,11 +12,12 @@ use anyhow::{Result, bail, ensure};
 use indicatif::ProgressBar;
 use ose_cases::{Case, CaseFile, RunSettings, Runner, Status, parallel};
 
+use self::results::{CaseResult, TestResults, Unreached};
 use super::options::Judging;
-use super::running::{OpenProject, progress_line, withdraw_report};
+use super::running::{OpenProject, progress_line};
+use crate::outcome::withdraw_report;
 use crate::project::{LayoutOptions, default_threads};
-use crate::report::{self, Findings, Printable, Verdict};
-use crate::writer::{Content, Writer};
+use crate::report::{self, Printable, Verdict};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -67,32 +67,6 @@ struct Run<'a> {
     profile_index: usize,
 }
 
-struct Finished<'a> {
-    run: Run<'a>,
-    verdict: ose_cases::Verdict,
-}
-
-/// All that a run of the command has to tell.
-struct Results<'a> {
-    finished: Vec<Finished<'a>>,
-    totals: Totals,
-    /// For each source that has any, the functions that no case entered. `None` unless asked for.
-    unreached: Option<Vec<(PathBuf, BTreeSet<String>)>>,
-}
-
-#[derive(Default, serde::Serialize)]
-struct Totals {
-    cases: usize,
-    assertions: usize,
-    passed: usize,
-    failed: usize,
-    skipped: usize,
-    known_failures: usize,
-    not_run: usize,
-    /// Of the cases with `for` or `any`.
-    rows: usize,
-}
-
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     withdraw_report(args.junit.as_deref(), "ose-verify test")?;
     let open = OpenProject::new(&args.layout, &args.judging)?;
@@ -139,11 +113,13 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     progress.finish_and_clear();
     let sources = || project.glob(&project.library_section()?.sources);
     let unreached = unreached.then(|| unreached_functions(sources()?, &runners)).transpose()?;
-    report(
-        args,
-        &Results { totals: Totals::of(&finished, runs.len()), finished, unreached },
-        findings,
-    )
+    let reporting = &args.judging.reporting;
+    if !reporting.json {
+        // The fixtures may have warnings.
+        let _ = findings.print(reporting)?;
+    }
+    let outcome = TestResults::new(finished, runs.len(), unreached).into_outcome(findings);
+    outcome.report(reporting, args.junit.as_deref())
 }
 
 fn select<'a>(
@@ -187,8 +163,8 @@ fn run_all<'r>(
     runners: &[Runner<'_>],
     threads: usize,
     progress: &ProgressBar,
-) -> Result<Vec<Finished<'r>>> {
-    let lines = text::Lines::new(runs);
+) -> Result<Vec<CaseResult<'r>>> {
+    let profile_width = runs.iter().map(|run| run.profile.len()).max().unwrap_or(0);
     let (mut finished, mut printed) = (Vec::new(), Ok(()));
     let work = |run: &Run<'_>| {
         progress.set_message(format!("running {} ({})", run.name(), run.profile));
@@ -200,9 +176,9 @@ fn run_all<'r>(
         }
     };
     parallel::for_each(runs, threads, work, |&run, verdict| {
-        let done = Finished { run, verdict };
+        let done = CaseResult::new(run, verdict);
         if !args.judging.reporting.json && printed.is_ok() {
-            printed = progress.suspend(|| lines.print(&done));
+            printed = progress.suspend(|| report::coloured(text::line(&done, profile_width)));
         }
         finished.push(done);
         if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -211,10 +187,7 @@ fn run_all<'r>(
 }
 
 /// A function counts as reached if a case entered it in any profile.
-fn unreached_functions(
-    sources: Vec<PathBuf>,
-    runners: &[Runner<'_>],
-) -> Result<Vec<(PathBuf, BTreeSet<String>)>> {
+fn unreached_functions(sources: Vec<PathBuf>, runners: &[Runner<'_>]) -> Result<Vec<Unreached>> {
     let mut of_sources = vec![BTreeMap::<String, bool>::new(); sources.len()];
     for runner in runners {
         for (all, of_profile) in of_sources.iter_mut().zip(runner.entered_functions()?) {
@@ -223,17 +196,11 @@ fn unreached_functions(
                 .for_each(|(name, is_entered)| *all.entry(name).or_default() |= is_entered);
         }
     }
-    let unreached = |all: BTreeMap<String, bool>| {
-        all.into_iter()
-            .filter(|(_, is_entered)| !is_entered)
-            .map(|(name, _)| name)
-            .collect::<BTreeSet<_>>()
-    };
-    Ok(sources
-        .into_iter()
-        .zip(of_sources.into_iter().map(unreached))
-        .filter(|(_, names)| !names.is_empty())
-        .collect())
+    let unreached = sources.iter().zip(of_sources).flat_map(|(source, all)| {
+        let functions = all.into_iter().filter(|(_, is_entered)| !is_entered);
+        functions.map(|(function, _)| Unreached { file: source.display().to_string(), function })
+    });
+    Ok(unreached.collect())
 }
 
 fn list(runs: &[Run<'_>]) -> Result<Verdict> {
@@ -241,42 +208,6 @@ fn list(runs: &[Run<'_>]) -> Result<Verdict> {
     let lines: String =
         once_each.map(|run| format!("{}: {}\n", Printable(&run.place()), run.name())).collect();
     report::coloured(lines).map(|()| Verdict::Pass)
-}
-
-impl Totals {
-    fn of(finished: &[Finished<'_>], selected: usize) -> Self {
-        let mut totals =
-            Self { cases: finished.len(), not_run: selected - finished.len(), ..Self::default() };
-        for Finished { verdict, .. } in finished {
-            totals.assertions += verdict.assertions;
-            totals.rows += verdict.rows.map_or(0, |rows| rows.passed + rows.failed);
-            *match verdict.status {
-                Status::Passed => &mut totals.passed,
-                Status::Failed(_) => &mut totals.failed,
-                Status::Skipped(_) => &mut totals.skipped,
-                Status::Known(..) => &mut totals.known_failures,
-            } += 1;
-        }
-        totals
-    }
-}
-
-fn report(args: &Args, results: &Results<'_>, findings: Findings) -> Result<Verdict> {
-    if let Some(path) = &args.junit {
-        Writer::default().write(
-            path,
-            junit::report(&results.finished)?.as_bytes(),
-            Content::JUnit,
-        )?;
-    }
-    let reporting = &args.judging.reporting;
-    if reporting.json {
-        json::print(results, findings)?;
-    } else {
-        let _ = findings.print(reporting)?;
-        text::conclude(results, reporting.github)?;
-    }
-    Ok(Verdict::of(results.totals.failed == 0))
 }
 
 impl Run<'_> {

@@ -1,106 +1,78 @@
 //! The report for a person: a line a case, then each failure in full.
 
-use anyhow::Result;
+use std::fmt::{self, Display, Formatter};
+
 use ose_cases::{RowCounts, Status};
 
-use super::{Finished, Results, Run, one_line};
-use crate::report::{Annotation, Count, GREEN, Printable, RED, YELLOW, coloured};
+use super::one_line;
+use super::results::{CaseResult, TestResults};
+use crate::report::{Count, GREEN, Printable, RED, YELLOW, last_line};
 
-pub(super) struct Lines {
-    profile_width: usize,
+/// It is printed as the case ends, before any table could know its columns.
+pub(super) fn line(case: &CaseResult<'_>, profile_width: usize) -> String {
+    let (style, word, reason) = match &case.status {
+        Status::Passed => (GREEN, "pass", None),
+        Status::Failed(_) => (RED, "FAIL", None),
+        Status::Skipped(reason) => (YELLOW, "skip", Some(reason)),
+        Status::Known(reason, _) => (YELLOW, "known", Some(reason)),
+    };
+    let rows = case.rows.map(|RowCounts { passed, failed, set_aside }| match (failed, set_aside) {
+        (0, 0) => Count(passed, "row").to_string(),
+        (0, _) => format!("{}; {set_aside} more did not fit", Count(passed, "row")),
+        _ => format!("{failed} of {}", Count(passed + failed, "row")),
+    });
+    let reason = reason.cloned().or(rows).map(|reason| format!(" ({})", one_line(&reason)));
+    let (profile, name, reason) = (case.profile, one_line(case.name), reason.unwrap_or_default());
+    format!("{style}{word:5}{style:#}  {profile:profile_width$}  {name}{reason}\n")
 }
 
-impl Lines {
-    pub fn new(runs: &[Run<'_>]) -> Self {
-        Self { profile_width: runs.iter().map(|run| run.profile.len()).max().unwrap_or(0) }
-    }
-
-    pub fn print(&self, Finished { run, verdict }: &Finished<'_>) -> Result<()> {
-        let (style, word, reason) = match &verdict.status {
-            Status::Passed => (GREEN, "pass", None),
-            Status::Failed(_) => (RED, "FAIL", None),
-            Status::Skipped(reason) => (YELLOW, "skip", Some(reason)),
-            Status::Known(reason, _) => (YELLOW, "known", Some(reason)),
+impl Display for TestResults<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let heading = |case: &CaseResult<'_>| {
+            format!("{}\n  --> {}:{}", case.title(), Printable(&case.file), case.line)
         };
-        let rows =
-            verdict.rows.map(|RowCounts { passed, failed, set_aside }| match (failed, set_aside) {
-                (0, 0) => Count(passed, "row").to_string(),
-                (0, _) => format!("{}; {set_aside} more did not fit", Count(passed, "row")),
-                _ => format!("{failed} of {}", Count(passed + failed, "row")),
-            });
-        let reason = reason
-            .cloned()
-            .or(rows)
-            .map(|reason| format!(" ({})", one_line(&reason)))
-            .unwrap_or_default();
-        coloured(format_args!(
-            "{style}{word:5}{style:#}  {:1$}  {2}{reason}\n",
-            run.profile,
-            self.profile_width,
-            run.name()
-        ))
-    }
-}
-
-pub(super) fn conclude(
-    Results { finished, totals, unreached }: &Results<'_>,
-    annotates: bool,
-) -> Result<()> {
-    for (run, warning) in finished
-        .iter()
-        .flat_map(|done| done.verdict.warnings.iter().map(|warning| (&done.run, warning)))
-    {
-        let (title, place) = (format!("{} ({})", run.name(), run.profile), run.place());
-        coloured(format_args!(
-            "\n{YELLOW}warning:{YELLOW:#} {title}\n  --> {}\n{}\n",
-            Printable(&place),
-            Printable(warning)
-        ))?;
-    }
-    for Finished { run, verdict } in finished {
-        let Status::Failed(failure) = &verdict.status else { continue };
-        let title = format!("{} ({})", run.name(), run.profile);
-        coloured(format_args!(
-            "\n{RED}FAIL{RED:#} {title}\n  --> {}\n{failure:#}",
-            Printable(&run.place())
-        ))?;
-        if annotates {
-            Annotation::error(&title, &failure.to_string())
-                .at(&run.file.source.label(), Some(run.case.line))
-                .print()?;
-        }
-    }
-
-    match unreached.as_deref() {
-        None => {}
-        Some([]) => coloured("\nevery function of the library was entered\n")?,
-        Some(sources) => {
-            coloured("\nno case entered:\n")?;
-            for (file, names) in sources {
-                let line =
-                    format!("{}: {}", file.display(), Vec::from_iter(names.clone()).join(", "));
-                coloured(format_args!("  {}\n", one_line(&line)))?;
+        for case in &self.cases {
+            for warning in &case.warnings {
+                writeln!(
+                    f,
+                    "\n{YELLOW}warning:{YELLOW:#} {}\n{}",
+                    heading(case),
+                    Printable(warning)
+                )?;
             }
         }
-    }
+        for case in &self.cases {
+            if let Status::Failed(failure) = &case.status {
+                write!(f, "\n{RED}FAIL{RED:#} {}\n{failure:#}", heading(case))?;
+            }
+        }
 
-    let counts = [
-        (totals.passed, "passed"),
-        (totals.failed, "failed"),
-        (totals.known_failures, "known to fail"),
-        (totals.skipped, "skipped"),
-        (totals.not_run, "not run"),
-    ];
-    let counts: Vec<_> = counts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!("{count} {what}"))
-        .collect();
-    let (style, word) = if totals.failed == 0 { (GREEN, "ok:") } else { (RED, "FAILED:") };
-    coloured(format_args!(
-        "\n{style}{word}{style:#} {}, {}; {}\n",
-        Count(totals.cases, "case"),
-        Count(totals.assertions, "assertion"),
-        counts.join(", ")
-    ))
+        match self.unreached.as_deref() {
+            None => {}
+            Some([]) => writeln!(f, "\nevery function of the library was entered")?,
+            Some(unreached) => {
+                writeln!(f, "\nno case entered:")?;
+                for in_file in unreached.chunk_by(|one, next| one.file == next.file) {
+                    let names: Vec<_> = in_file.iter().map(|each| each.function.as_str()).collect();
+                    writeln!(
+                        f,
+                        "  {}",
+                        one_line(&format!("{}: {}", in_file[0].file, names.join(", ")))
+                    )?;
+                }
+            }
+        }
+
+        let all = &self.summary;
+        let totals =
+            format!("{}, {}", Count(all.cases, "case"), Count(all.assertions, "assertion"));
+        let counts = [
+            (all.passed, "passed"),
+            (all.failed, "failed"),
+            (all.known_failures, "known to fail"),
+            (all.skipped, "skipped"),
+            (all.not_run, "not run"),
+        ];
+        writeln!(f, "\n{}", last_line(self.verdict(), totals, &counts))
+    }
 }

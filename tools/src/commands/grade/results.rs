@@ -1,0 +1,141 @@
+//! A scorecard as an outcome. Each group of failures is a finding, and each request a check.
+
+use std::fmt;
+
+use ose_grade::{Counts, Failing, Group, Scorecard, Status, Trial};
+use ose_validate::Rule;
+use serde::Serialize;
+
+use crate::outcome::{Check, CheckResult, Outcome, Shortfall};
+use crate::report::{Findings, Verdict};
+
+const FILE: &str = "<adapter>";
+
+#[derive(Serialize)]
+pub(super) struct GradeResults<'a> {
+    #[serde(skip)]
+    scorecard: &'a Scorecard,
+    summary: Totals,
+    groups: Vec<GroupResult<'a>>,
+    results: Vec<TrialResult<'a>>,
+}
+
+#[derive(Serialize)]
+struct Totals {
+    requests: usize,
+    #[serde(flatten, with = "CountsJson")]
+    counts: Counts,
+}
+
+#[derive(Serialize)]
+#[serde(remote = "Counts")]
+struct CountsJson {
+    passed: usize,
+    declined: usize,
+    failed: usize,
+    known_failures: usize,
+    not_run: usize,
+    unchecked: usize,
+}
+
+#[derive(Serialize)]
+struct GroupResult<'a> {
+    job: &'static str,
+    failure: &'static str,
+    message: String,
+    notation: String,
+    hex: String,
+    vectors: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct TrialResult<'a> {
+    name: &'a str,
+    class: &'static str,
+    job: &'static str,
+    status: &'static str,
+    failure: Option<&'static str>,
+    message: Option<String>,
+    unchecked: usize,
+}
+
+pub(super) fn outcome(scorecard: &Scorecard) -> Outcome<GradeResults<'_>> {
+    let (groups, trials, mut findings) =
+        (scorecard.groups(), scorecard.trials(), Findings::default());
+    for group in &groups {
+        let smallest = group.trials[0];
+        findings.add_one(FILE, Rule::VectorFailed, |finding| {
+            finding
+                .says(group.title())
+                .at(None, smallest.vector.name())
+                .note(smallest.to_string().trim_end())
+        });
+    }
+    let (mut checks, objections) =
+        (Vec::from_iter(trials.iter().map(check)), scorecard.objections());
+    for objection in &objections {
+        findings.add_one(FILE, Rule::VectorFailed, |finding| finding.says(objection));
+    }
+    // What fails the run must fail the report, though no vector failed.
+    checks.extend(
+        (!objections.is_empty()).then(|| Check::of_the_run("grade", objections.join("; "))),
+    );
+
+    let details = GradeResults {
+        scorecard,
+        summary: Totals { requests: trials.len(), counts: scorecard.counts() },
+        groups: groups.iter().map(GroupResult::of).collect(),
+        results: trials.iter().map(TrialResult::of).collect(),
+    };
+    Outcome { verdict: Verdict::of(scorecard.is_ok()), findings, checks, details }
+}
+
+fn check(trial @ Trial { job, vector, .. }: &Trial) -> Check {
+    let result = match trial.status {
+        Status::Passed => CheckResult::Passed,
+        Status::Failed(failing) => CheckResult::Failed(Shortfall {
+            summary: failing.id().into(),
+            explanation: format!("{}\n{}\n{trial}", vector.about(), vector.packet()),
+            ..Shortfall::default()
+        }),
+        other => CheckResult::Skipped(other.id().into()),
+    };
+    let (name, class) = (vector.name().into(), format!("{job}.{}", vector.class().id()));
+    Check { name, suite: job.id().into(), class, result, ..Check::default() }
+}
+
+impl<'a> GroupResult<'a> {
+    fn of(group: &Group<'a>) -> Self {
+        let Trial { job, vector: smallest, .. } = group.trials[0];
+        Self {
+            job: job.id(),
+            failure: group.failing.id(),
+            message: group.title(),
+            notation: smallest.packet().to_string(),
+            hex: hex::encode(smallest.bytes()),
+            vectors: group.trials.iter().map(|trial| trial.vector.name()).collect(),
+        }
+    }
+}
+
+impl<'a> TrialResult<'a> {
+    fn of(trial: &'a Trial) -> Self {
+        let failing = trial.status.failing();
+        Self {
+            name: trial.vector.name(),
+            class: trial.vector.class().id(),
+            job: trial.job.id(),
+            status: trial.status.id(),
+            failure: failing.map(Failing::id),
+            message: failing.map(|_| trial.to_string().trim_end().to_owned()),
+            unchecked: trial.unchecked,
+        }
+    }
+}
+
+/// Rust tests print the same, so the text is the scorecard's own.
+impl fmt::Display for GradeResults<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.scorecard.fmt(f)
+    }
+}

@@ -1,0 +1,156 @@
+//! What came of each case. A failed one is also a finding, so one reader serves every command.
+
+use ose_cases::{RowCounts, Status};
+use ose_validate::Rule;
+use serde::{Serialize, Serializer};
+
+use super::{Run, one_line};
+use crate::outcome::{Check, CheckResult, Outcome, Shortfall};
+use crate::report::{Findings, Verdict};
+
+#[derive(Serialize)]
+pub(super) struct TestResults<'a> {
+    /// `None` unless asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unreached: Option<Vec<Unreached>>,
+    pub summary: Totals,
+    pub cases: Vec<CaseResult<'a>>,
+}
+
+/// A function that no case has entered.
+#[derive(Serialize)]
+pub(super) struct Unreached {
+    pub file: String,
+    pub function: String,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Totals {
+    pub cases: usize,
+    pub assertions: usize,
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    pub known_failures: usize,
+    pub not_run: usize,
+    /// Of the cases with `for` or `any`.
+    pub rows: usize,
+}
+
+/// One case in one profile.
+#[derive(Serialize)]
+pub(super) struct CaseResult<'a> {
+    pub name: &'a str,
+    pub profile: &'a str,
+    pub file: String,
+    pub line: usize,
+    #[serde(flatten, serialize_with = "status_and_message")]
+    pub status: Status,
+    pub assertions: usize,
+    pub seconds: f64,
+    pub rows: Option<RowCounts>,
+    pub warnings: Vec<String>,
+}
+
+fn status_and_message<S: Serializer>(status: &Status, serializer: S) -> Result<S::Ok, S::Error> {
+    let (status, message) = match status {
+        Status::Passed => ("passed", None),
+        Status::Failed(failure) => ("failed", Some(failure.to_string())),
+        Status::Skipped(reason) => ("skipped", Some(reason.clone())),
+        Status::Known(reason, _) => ("known-failure", Some(reason.clone())),
+    };
+    serializer.collect_map([("status", Some(status)), ("message", message.as_deref())])
+}
+
+impl<'a> CaseResult<'a> {
+    pub fn new(Run { file, case, profile, .. }: Run<'a>, verdict: ose_cases::Verdict) -> Self {
+        let ose_cases::Verdict { status, assertions, rows, warnings, time } = verdict;
+        let (name, file, line) = (&case.name, file.source.label(), case.line);
+        Self {
+            name,
+            profile,
+            file,
+            line,
+            status,
+            assertions,
+            seconds: time.as_secs_f64(),
+            rows,
+            warnings,
+        }
+    }
+
+    pub fn title(&self) -> String {
+        format!("{} ({})", one_line(self.name), self.profile)
+    }
+
+    fn check(&self) -> Check {
+        let Self { file, profile, .. } = self;
+        let result = match &self.status {
+            Status::Passed => CheckResult::Passed,
+            Status::Failed(failure) => CheckResult::Failed(Shortfall {
+                title: self.title(),
+                summary: failure.summary(),
+                explanation: failure.to_string(),
+                place: Some((file.clone(), self.line)),
+            }),
+            Status::Skipped(reason) => CheckResult::Skipped(reason.clone()),
+            Status::Known(reason, _) => CheckResult::Skipped(format!("known failure: {reason}")),
+        };
+        // Jenkins cuts a class name at its last dot, into a package and a class.
+        let class =
+            std::path::Path::new(file).with_extension("").display().to_string().replace('.', "_");
+        let counts = |RowCounts { passed, failed, .. }| {
+            [("rows", passed + failed), ("rows-passed", passed), ("rows-failed", failed)]
+        };
+        Check {
+            name: one_line(self.name),
+            suite: format!("{file} ({profile})"),
+            class: format!("{profile}.{class}"),
+            result,
+            time: Some(std::time::Duration::from_secs_f64(self.seconds)),
+            assertions: Some(self.assertions),
+            counts: self.rows.into_iter().flat_map(counts).collect(),
+            warnings: self.warnings.clone(),
+        }
+    }
+}
+
+impl<'a> TestResults<'a> {
+    /// `selected` is how many cases were to run.
+    pub fn new(
+        cases: Vec<CaseResult<'a>>,
+        selected: usize,
+        unreached: Option<Vec<Unreached>>,
+    ) -> Self {
+        let mut summary =
+            Totals { cases: cases.len(), not_run: selected - cases.len(), ..Totals::default() };
+        for case in &cases {
+            summary.assertions += case.assertions;
+            summary.rows += case.rows.map_or(0, |rows| rows.passed + rows.failed);
+            *match case.status {
+                Status::Passed => &mut summary.passed,
+                Status::Failed(_) => &mut summary.failed,
+                Status::Skipped(_) => &mut summary.skipped,
+                Status::Known(..) => &mut summary.known_failures,
+            } += 1;
+        }
+        Self { unreached, summary, cases }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(self.summary.failed == 0)
+    }
+
+    /// `findings` are those on the fixtures.
+    pub fn into_outcome(self, mut findings: Findings) -> Outcome<Self> {
+        for CaseResult { name, profile, file, status, .. } in &self.cases {
+            if let Status::Failed(failure) = status {
+                findings.add_one(file, Rule::CaseFailed, |finding| {
+                    finding.says(failure.summary()).at(None, format!("{name} ({profile})"))
+                });
+            }
+        }
+        let checks = self.cases.iter().map(CaseResult::check).collect();
+        Outcome { verdict: self.verdict(), findings, checks, details: self }
+    }
+}
