@@ -3,10 +3,9 @@
 use alloc::format;
 use alloc::string::String;
 
+use crate::likeness::{Envelope, Likeness, starts_like_a_capture};
 use crate::limits::MAX_REPAIRED_LEN;
 use crate::report::Mistake;
-use crate::slip::SLIP_END;
-use crate::walk::{Span, is_faultless};
 use crate::{Cause, Dialect, Framing, Report, validate_stream};
 
 /// What the input really is.
@@ -22,27 +21,9 @@ pub(crate) enum Wrapping {
 
 impl Wrapping {
     pub fn of(packet: &[u8]) -> Option<Self> {
-        let is_packet = |bytes: &[u8]| starts_a_packet(bytes) && is_faultless(bytes, Dialect::Ose);
-        let span = Span::new(packet);
-        let is_prefix = |size: Option<i32>| {
-            let first = size.and_then(|size| span.after(4).take(usize::try_from(size).ok()?));
-            first.is_some_and(|first| starts_a_packet(first.bytes))
-        };
-        let slip = Self::Stream(Framing::Slip);
-        Some(match packet {
-            _ if is_prefix(span.int()) => Self::Stream(Framing::Size),
-            _ if is_prefix(span.int().map(i32::swap_bytes)) => Self::LittleEndianSize,
-            [SLIP_END, body @ ..] | [body @ .., SLIP_END]
-                if starts_a_packet(body) && !packet.len().is_multiple_of(4) =>
-            {
-                slip
-            }
-            [SLIP_END, body @ .., SLIP_END] if starts_a_packet(body) => slip,
-            _ if packet.contains(&SLIP_END)
-                && packet.split(|&byte| byte == SLIP_END).any(is_packet) =>
-            {
-                slip
-            }
+        Some(match Envelope::of(packet, Likeness::Start) {
+            Some(Envelope::Framed(framing)) => Self::Stream(framing),
+            Some(Envelope::SwappedSize) => Self::LittleEndianSize,
             _ if is_hex_text(packet) => Self::HexText,
             _ if starts_like_a_capture(packet) => Self::Capture,
             _ => Self::Headers(headers_len(packet)?),
@@ -127,20 +108,11 @@ fn headers_len(frame: &[u8]) -> Option<usize> {
     const LONGEST_HEADERS: usize = 128;
     let is_udp = |&start: &usize| match frame.get(start..) {
         Some(udp @ &[_, _, _, _, high, low, _, _, ref payload @ ..]) => {
-            usize::from(u16::from_be_bytes([high, low])) == udp.len() && starts_a_packet(payload)
+            usize::from(u16::from_be_bytes([high, low])) == udp.len()
+                && payload.len() >= 4
+                && Likeness::Start.holds_of(payload)
         }
         _ => false,
     };
     (0..LONGEST_HEADERS).find(is_udp).map(|start| start + UDP_HEADER_LEN)
-}
-
-fn starts_a_packet(bytes: &[u8]) -> bool {
-    matches!(bytes, [b'/' | b'#', _, _, _, ..] | [0, 0, 0, 0, b',', ..])
-}
-
-/// Whether `bytes` start with the magic number of a pcap or pcapng file, in either byte order.
-pub fn starts_like_a_capture(bytes: &[u8]) -> bool {
-    [0xa1b2_c3d4_u32, 0xa1b2_3c4d, 0x0a0d_0d0a].iter().any(|magic| {
-        bytes.starts_with(&magic.to_le_bytes()) || bytes.starts_with(&magic.to_be_bytes())
-    })
 }

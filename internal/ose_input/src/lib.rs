@@ -22,7 +22,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use ose_validate::stream::{Arrival, framing_of, is_sized_list};
+use ose_validate::likeness::{Envelope, Likeness};
+use ose_validate::stream::Arrival;
 
 pub use self::form::{Form, split_symbol};
 pub use self::packets::Packets;
@@ -88,21 +89,17 @@ impl Input {
 
     /// The packets of a list in notation, whose first may be malformed.
     pub fn cut_if_list(self) -> Self {
-        self.cut_by(|bytes| {
-            is_sized_list(bytes)
-                .then_some(ose_validate::Framing::Size)
-                .or_else(|| framing_of(bytes))
-        })
+        self.cut_by(Likeness::Assumed)
     }
 
     /// Bytes that are plainly a stream, as its packets.
     pub fn cut_if_framed(self) -> Self {
-        self.cut_by(framing_of)
+        self.cut_by(Likeness::Start)
     }
 
-    fn cut_by(self, framing_of: impl FnOnce(&[u8]) -> Option<ose_validate::Framing>) -> Self {
+    fn cut_by(self, least: Likeness) -> Self {
         match self {
-            Self::One(only) => match framing_of(&only.bytes) {
+            Self::One(only) => match Envelope::framing(&only.bytes, least) {
                 Some(framing) => {
                     Self::Many(Packets::of_stream(Cursor::new(only.bytes), framing, Path::new("")))
                 }

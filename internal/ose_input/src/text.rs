@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use ose_validate::likeness::starts_like_osc;
+use ose_validate::likeness::Likeness;
 use ose_validate::stream::{Arrival, Damage, Origin};
 
 use super::capture::{Captured, Link, Progress, Source};
 use super::paste::{self, Count, Paste, Pasted, Refusal};
 use super::{Framing, Input, Options, Packets, of_bytes, skip};
-use crate::SourceError;
-use crate::files;
 use crate::limits::MAX_INPUT_LEN;
+use crate::{SourceError, files};
 
 pub(crate) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<Input> {
     let (text, label) = (files::text_of(path, file)?, files::label(path));
@@ -27,8 +26,9 @@ pub(crate) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<I
         (options.note)(&format!("{label} is read as {how}"));
     }
 
-    let may_have_headers =
-        options.skip == 0 && options.framing.is_none() && !starts_like_osc(&packets[0].bytes);
+    let may_have_headers = options.skip == 0
+        && options.framing.is_none()
+        && !Likeness::Start.holds_of(&packets[0].bytes);
     if let Some(link) =
         packets.iter().filter(|_| may_have_headers).find_map(|frame| Link::guess(&frame.bytes))
     {
@@ -108,7 +108,7 @@ fn arrival(mut pasted: Pasted, skipped: usize, path: &Path) -> Result<Arrival<'s
 
 /// Wireshark counts a payload's offsets from its frame, so a dump past 0 may still start a packet.
 fn excerpt(pasted: &Pasted) -> Option<Damage> {
-    (pasted.start > 0 && !starts_like_osc(&pasted.bytes))
+    (pasted.start > 0 && !Likeness::Start.holds_of(&pasted.bytes))
         .then_some(Damage::Tail(Some(pasted.start)))
 }
 

@@ -15,8 +15,9 @@ use core::fmt::{self, Display, Formatter};
 use self::align::Change;
 pub(crate) use self::headline::Headline;
 pub use self::streams::diff_streams;
+use crate::likeness::Envelope;
 use crate::limits::MAX_CHANGES;
-use crate::walk::{Span, has_size_prefix, is_faultless};
+use crate::walk::{Span, is_faultless};
 use crate::{Dialect, validate};
 
 /// How two packets differ, or `None` if their bytes are the same.
@@ -44,11 +45,11 @@ pub fn diff_in(dialect: Dialect, expected: &[u8], actual: &[u8]) -> Option<Diffe
         return Some(difference);
     }
     let (mut expected, mut actual) = (Span::new(expected), Span::new(actual));
-    if has_size_prefix(expected) && has_size_prefix(actual) {
+    if Envelope::is_one_sized(expected) && Envelope::is_one_sized(actual) {
         (expected, actual) = (expected.after(4), actual.after(4));
     }
     let mut difference = Difference::between(expected, actual, "", dialect)?;
-    if has_size_prefix(expected) && expected.after(4).bytes == actual.bytes {
+    if Envelope::is_one_sized(expected) && expected.after(4).bytes == actual.bytes {
         difference.hint = Some("only the size word in front is missing".into());
     }
     Some(difference)

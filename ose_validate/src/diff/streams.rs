@@ -4,7 +4,8 @@ use alloc::string::{String, ToString};
 
 use super::{Difference, Headline};
 use crate::Dialect;
-use crate::stream::{Arrival, Deframer, Framing, framing_of};
+use crate::likeness::{Envelope, Likeness};
+use crate::stream::{Arrival, Deframer, Framing};
 use crate::walk::Span;
 
 /// The first packet that differs, is missing or is extra. `Err` is either side's own.
@@ -62,6 +63,7 @@ fn lone(path: String, expected: &[u8], actual: &[u8], verdict: &str) -> Differen
 
 /// The difference packet by packet, if `expected` is plainly a stream and `actual` is framed alike.
 pub(super) fn of_bytes(dialect: Dialect, expected: &[u8], actual: &[u8]) -> Option<Difference> {
+    let framing_of = |bytes| Envelope::framing(bytes, Likeness::Start);
     let framing = framing_of(expected)
         .filter(|&framing| expected != actual && framing_of(actual) == Some(framing))?;
     // One packet behind its size word is compared as a packet.

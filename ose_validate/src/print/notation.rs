@@ -5,15 +5,16 @@ use core::fmt::{self, Display, Formatter, Write};
 use super::Date;
 use super::value::{Bytes, NewLine, TimeTag};
 use crate::Dialect;
+use crate::likeness::Envelope;
 use crate::limits::{MAX_DEPTH, MAX_SIZE_GUESSES};
-use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Span, Walker, extent, has_size_prefix, is_bundle};
+use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Span, Walker, extent, is_bundle};
 
 pub(crate) struct Notation<'a>(pub &'a [u8]);
 
 impl Display for Notation<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut packet = Span::new(self.0);
-        if has_size_prefix(packet) {
+        if Envelope::is_one_sized(packet) {
             f.write_str("sized ")?;
             packet = packet.after(4);
         }

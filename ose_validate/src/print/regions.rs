@@ -5,8 +5,9 @@ use core::fmt::{Display, Write};
 
 use super::Brief;
 use crate::Dialect;
+use crate::likeness::Envelope;
 use crate::trail::Trail;
-use crate::walk::{Field, Kind, Nesting, Span, Visitor, Walker, has_size_prefix, integer_address};
+use crate::walk::{Field, Kind, Nesting, Span, Visitor, Walker, integer_address};
 
 /// One field and its padding.
 #[derive(Debug)]
@@ -27,7 +28,7 @@ pub struct Region<'a> {
 pub fn packet_regions(packet: &[u8], sink: &mut dyn FnMut(Region<'_>)) {
     let mut annotator = Annotator::new(packet, sink, 0);
     let mut body = Span::new(packet);
-    if has_size_prefix(body) {
+    if Envelope::is_one_sized(body) {
         annotator.emit(body.take_up_to(4), format_args!("size word: {}", packet.len() - 4), false);
     }
     Walker::new(annotator, Dialect::Ose).packet(body, Nesting::default());

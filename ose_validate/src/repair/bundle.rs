@@ -7,10 +7,11 @@ use alloc::vec::Vec;
 use super::edit::{Edit, Edits, size_word};
 use super::message::LARGEST_DATAGRAM;
 use super::{in_packet, whole};
+use crate::likeness::Likeness;
 use crate::limits::MAX_DEPTH;
 use crate::report::Mistake;
 use crate::walk::extent::{boundaries, message_end};
-use crate::walk::{BUNDLE_HEADER_LEN, Flaws, MARKER, Span, is_bundle, starts_like_osc};
+use crate::walk::{BUNDLE_HEADER_LEN, Flaws, MARKER, Span, is_bundle};
 use crate::words::{Count, Quoted};
 
 /// How many places are tried for the end of an inner bundle whose size is lost.
@@ -40,10 +41,10 @@ pub(super) fn edits(bundle: Span<'_>, edits: &mut Edits) {
         );
         return edits.add(Edit::new(Mistake::TimeTag, time, [0xff; 8], words).unshown());
     }
-    if starts_like_osc(time.after(4).bytes) {
+    if Likeness::Start.holds_of(time.after(4).bytes) {
         let words = "the bundle lacks its time tag, so all that follows is 8 bytes early";
         edits.add(Edit::new(Mistake::TimeTag, time.first(0), 1_u64.to_be_bytes(), words));
-    } else if starts_like_osc(time.after(8).bytes) {
+    } else if Likeness::Start.holds_of(time.after(8).bytes) {
         let words =
             "the bundle's time tag has 4 bytes and needs 8, so all that follows is 4 bytes early";
         edits.add(Edit::new(Mistake::TimeTag, time.after(4).first(0), [0; 4], words).unshown());
@@ -124,7 +125,7 @@ fn wrong_size(rest: Span<'_>, index: usize, edits: &mut Edits) {
     if next
         .size()
         .and_then(|size| next.after(4).take(size))
-        .is_some_and(|next| starts_like_osc(next.bytes))
+        .is_some_and(|next| Likeness::Start.holds_of(next.bytes))
         && !is_bundle(element.bytes)
     {
         lengths.retain(|&len| Some(len) < rest.size());
@@ -143,7 +144,7 @@ fn wrong_size(rest: Span<'_>, index: usize, edits: &mut Edits) {
 
 fn cut(rest: Span<'_>, index: usize, edits: &mut Edits) {
     let element = rest.after(4);
-    let is_start = element.is_empty() || starts_like_osc(element.bytes);
+    let is_start = element.is_empty() || Likeness::Start.holds_of(element.bytes);
     let words = match rest.size() {
         None => format!(
             "the bundle is cut short, {} into the size of element {index}",

@@ -4,10 +4,11 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::edit::{Edit, Edits, size_word};
+use crate::likeness::Likeness;
 use crate::report::Mistake;
 use crate::slip::{SLIP_END, unescape};
 use crate::walk::extent::{boundaries, message_end};
-use crate::walk::{MARKER, Span, is_bundle, is_faultless, starts_like_osc};
+use crate::walk::{MARKER, Span, is_bundle, is_faultless};
 use crate::words::{Count, Quoted};
 
 pub(super) fn edits(bytes: &[u8], edits: &mut Edits) {
@@ -79,7 +80,7 @@ pub(super) fn tail_edits(whole: Span<'_>, tail: Span<'_>, edits: &mut Edits) {
         let message =
             format!("a whole {noun} of {used} is followed by {}: {why}", Count(tail.len(), "zero"));
         edits.add(Edit::new(Mistake::Tail, tail, [], message));
-    } else if starts_like_osc(tail.bytes)
+    } else if Likeness::Start.holds_of(tail.bytes)
         && (noun == "message" || (is_bundle(tail.bytes) && edits.sizes.is_empty()))
     {
         let address = Quoted(tail.bytes.split(|&byte| byte == 0).next().unwrap_or_default());

@@ -6,9 +6,9 @@ use core::net::SocketAddr;
 use core::time::Duration;
 
 use super::{Frame, Framing};
+use crate::likeness::Likeness;
 use crate::print::SizedNotation;
 use crate::slip::{SLIP_END, SLIP_ESCAPE};
-use crate::walk::{has_no_error, starts_like_osc};
 
 /// One packet of an input, or as much as the input has of it.
 #[derive(Clone, Debug)]
@@ -111,8 +111,8 @@ impl<'a> Arrival<'a> {
         let &Frame { number, offset, bytes, is_broken } = frame;
         let is_tail = framing == Framing::Slip
             && offset == 0
-            && !has_no_error(bytes)
-            && (has_double_ends || !starts_like_osc(bytes));
+            && !Likeness::Valid.holds_of(bytes)
+            && (has_double_ends || !Likeness::Start.holds_of(bytes));
         let damage =
             is_broken.then_some(Damage::Broken(framing)).or(is_tail.then_some(Damage::Tail(None)));
         let origin = Origin { in_stream: Some((framing, offset)), ..Origin::default() };

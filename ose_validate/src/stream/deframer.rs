@@ -3,10 +3,9 @@
 use alloc::vec::Vec;
 
 use super::{Arrival, Damage, Frame, Frames, Framing};
-use crate::Dialect;
 use crate::limits::MAX_INPUT_LEN;
 use crate::slip::SLIP_END;
-use crate::walk::{Span, has_no_error, is_faultless, starts_like_osc};
+use crate::walk::Span;
 
 /// Takes a stream's bytes, and gives its packets as they become whole.
 #[derive(Debug)]
@@ -116,32 +115,4 @@ impl Deframer {
 /// Whether the first SLIP end of `stream` is followed by another.
 pub(super) fn has_double_ends(stream: &[u8]) -> bool {
     stream.iter().skip_while(|&&byte| byte != SLIP_END).nth(1) == Some(&SLIP_END)
-}
-
-/// The framing of `bytes`, if they are plainly a stream: they are no packet, and start with a whole frame of one.
-pub fn framing_of(bytes: &[u8]) -> Option<Framing> {
-    let first = match bytes {
-        _ if is_faultless(bytes, Dialect::Ose) => return None,
-        [SLIP_END, rest @ ..] if rest.contains(&SLIP_END) => {
-            return starts_like_osc(rest).then_some(Framing::Slip);
-        }
-        [_, .., SLIP_END] if starts_like_osc(bytes) => {
-            return bytes
-                .split(|&byte| byte == SLIP_END)
-                .any(has_no_error)
-                .then_some(Framing::Slip);
-        }
-        _ => Span::new(bytes).after(4).take(Span::new(bytes).size()?)?,
-    };
-    starts_like_osc(first.bytes).then_some(Framing::Size)
-}
-
-/// Whether size words lead from the start of `bytes` exactly to their end. A message whose address
-/// is an integer can do that by chance, so type tags in second place rule it out.
-pub fn is_sized_list(bytes: &[u8]) -> bool {
-    let mut rest = Span::new(bytes);
-    while let Some(size) = rest.size().filter(|&size| size <= rest.after(4).len()) {
-        rest = rest.after(4).after(size);
-    }
-    rest.is_empty() && bytes.get(4).is_some_and(|&first| first != b',')
 }

@@ -7,7 +7,7 @@ mod diagnose;
 mod frames;
 
 pub use self::arrival::{Arrival, Damage, Origin};
-pub use self::deframer::{Deframer, framing_of, is_sized_list};
+pub use self::deframer::Deframer;
 pub use self::frames::{Frame, Frames, Framing};
 use crate::{Dialect, Report, Rule};
 

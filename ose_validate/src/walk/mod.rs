@@ -8,15 +8,14 @@
 mod address;
 pub(crate) mod extent;
 mod field;
+mod flaws;
 mod glance;
-mod guess;
 mod message;
 mod span;
 
 pub(crate) use address::{AddressFault, integer_address};
 pub(crate) use field::{Fault, Field, Kind, Problem, Visitor};
-pub(crate) use guess::{Flaws, has_size_prefix};
-pub use guess::{has_no_error, starts_like_osc};
+pub(crate) use flaws::Flaws;
 pub(crate) use message::is_known;
 pub(crate) use span::Span;
 

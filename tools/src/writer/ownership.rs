@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use ose_validate::likeness::{starts_like_a_capture, starts_like_osc};
+use ose_validate::likeness::{Envelope, Likeness, starts_like_a_capture};
 
 use crate::limits::MARK_SEARCH_LEN;
 use crate::literal::Mark;
@@ -84,7 +84,7 @@ impl<'a> Ownership<'a> {
 fn foreign(start: &[u8], content: Content) -> Option<String> {
     let text = encoding_rs::UTF_8.decode(start).0;
     // An image or a stream has a size word first, which can pass for another format's signature.
-    let is_osc = starts_like_osc(start) || start.get(4..).is_some_and(starts_like_osc);
+    let is_osc = Envelope::of(start, Likeness::Start).is_some();
     let what = match content {
         _ if text.trim().is_empty() => return None,
         Content::Claimed => return None,

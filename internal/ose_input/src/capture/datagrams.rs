@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use etherparse::IpNumber;
+use ose_validate::likeness::{Envelope, Likeness};
 use ose_validate::stream::{Arrival, Damage, Origin};
 
-use super::likeness::is_osc_datagram;
 use super::{Flow, Ports, Ready, stand_in};
 use crate::limits::{MAX_FLOWS, MAX_WAITING_DATAGRAMS, MAX_WAITING_LEN};
 
@@ -26,7 +26,7 @@ impl Datagrams {
         if ports.is_excluded(flow) {
             return self.note_other(flow);
         }
-        if is_osc_datagram(&arrival.bytes) {
+        if Envelope::of(&arrival.bytes, Likeness::Address).is_some() {
             ports.learn(IpNumber::UDP, flow);
             self.release(flow, arrival.origin, ready);
             return ready.push_back(arrival.into_owned());

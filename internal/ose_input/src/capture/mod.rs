@@ -3,10 +3,8 @@
 mod datagrams;
 mod file;
 mod fragments;
-mod likeness;
 mod link;
 mod ports;
-mod recognise;
 mod reorder;
 mod stream;
 mod tcp;
@@ -22,7 +20,6 @@ use ose_validate::stream::{Arrival, Damage, Origin};
 use self::datagrams::Datagrams;
 pub(crate) use self::file::CaptureFile;
 use self::fragments::Fragments;
-pub(crate) use self::likeness::is_plainly_osc;
 pub(crate) use self::link::Link;
 use self::link::Payload;
 use self::ports::Ports;

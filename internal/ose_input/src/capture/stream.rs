@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use ose_validate::Framing;
+use ose_validate::likeness::{Envelope, Likeness};
 use ose_validate::slip::SLIP_END;
 use ose_validate::stream::{Arrival, Damage, Deframer, Origin};
 
-use super::recognise::{Cutting, first_sized, is_sized, sizes_add_up, unsized_cutting};
 use super::{Ready, stand_in};
 use crate::limits::{FRAMING_SEARCH_LEN, FRAMING_SEARCH_SEGMENTS};
 
@@ -25,6 +25,7 @@ pub(crate) struct Stream {
 enum State {
     Searching(VecDeque<(Vec<u8>, Origin)>),
     Framed(Deframer),
+    /// Each segment is a packet, as some devices send them.
     Unframed,
 }
 
@@ -122,26 +123,24 @@ impl Stream {
             let (before, rest) = joined.split_at(start);
             *segments = [before, rest].map(|bytes| (bytes.to_vec(), self.last)).into();
         }
+        // On a port that is OSC's, any bytes will do inside the frames.
+        let least = if is_last && self.is_osc && self.is_at_start {
+            Likeness::Assumed
+        } else {
+            Likeness::Plain
+        };
+        let is_sized = |bytes, least| Envelope::framing(bytes, least) == Some(Framing::Size);
         let mut starts = segments
             .iter()
             .scan(0, |at, (bytes, _)| Some(std::mem::replace(at, *at + bytes.len())));
         let (first_len, sized) =
-            (segments.front().map_or(0, |(bytes, _)| bytes.len()), Cutting::Framed(Framing::Size));
-        let found = match starts.position(|start| is_sized(&joined[start..])) {
-            Some(0) => Some((0, sized)),
-            // On a port that is OSC's, any bytes will do inside the frames.
-            None if is_last && self.is_osc && self.is_at_start && sizes_add_up(&joined) => {
-                Some((0, sized))
-            }
-            later => {
-                let other = unsized_cutting(
-                    &joined,
-                    first_len,
-                    is_last || joined.len() > FRAMING_SEARCH_LEN,
-                );
-                other.map(|cutting| (0, cutting)).or(later.map(|index| (index, sized)))
-            }
-        };
+            (segments.front().map_or(0, |(bytes, _)| bytes.len()), Envelope::Framed(Framing::Size));
+        let first = is_sized(&joined, least).then_some(sized).or_else(|| {
+            first_envelope(&joined, first_len, is_last || joined.len() > FRAMING_SEARCH_LEN)
+        });
+        let later =
+            || Some((starts.position(|start| is_sized(&joined[start..], Likeness::Plain))?, sized));
+        let found = first.map(|envelope| (0, envelope)).or_else(later);
 
         let is_full = |segments: &VecDeque<_>, len| {
             is_last || len > FRAMING_SEARCH_LEN || segments.len() > FRAMING_SEARCH_SEGMENTS
@@ -162,13 +161,37 @@ impl Stream {
             let origin = segments.front().map_or(self.last, |(_, origin)| *origin);
             ready.push_back(stand_in(Damage::Unplaced(std::mem::take(&mut self.passed)), origin));
         }
-        if let Some((_, cutting)) = found {
+        if let Some((_, envelope)) = found {
             let segments = std::mem::take(segments);
-            self.state = match cutting {
-                Cutting::Framed(framing) => State::Framed(Deframer::new(framing)),
-                Cutting::BySegment => State::Unframed,
+            self.state = match envelope {
+                Envelope::Framed(framing) => State::Framed(Deframer::new(framing)),
+                Envelope::Bare | Envelope::SwappedSize => State::Unframed,
             };
             segments.into_iter().for_each(|(bytes, origin)| self.push(bytes, origin, ready));
         }
     }
+}
+
+/// That of `bytes`, whose first segment has `segment_len` of them. Until another packet follows, the
+/// end of a SLIP frame could be in the next segment, so that is waited for unless `is_final`.
+fn first_envelope(bytes: &[u8], segment_len: usize, is_final: bool) -> Option<Envelope> {
+    let (segment, later) = bytes.split_at(segment_len);
+    let is_followed = Likeness::Plain.holds_of(later);
+    // A float can hold SLIP's end by chance.
+    let envelope = Envelope::of(
+        if is_followed && Likeness::Valid.holds_of(segment) { segment } else { bytes },
+        Likeness::Plain,
+    )?;
+    (is_final || is_followed || matches!(envelope, Envelope::Framed(_))).then_some(envelope)
+}
+
+/// Where the first valid packet lies behind its size.
+fn first_sized(bytes: &[u8]) -> Option<usize> {
+    let is_frame = |&start: &usize| match bytes[start..] {
+        [0, 0, high, low, b'/' | b'#', ..] => bytes[start + 4..]
+            .get(..u16::from_be_bytes([high, low]).into())
+            .is_some_and(|packet| Likeness::Valid.holds_of(packet)),
+        _ => false,
+    };
+    (0..bytes.len()).find(is_frame)
 }

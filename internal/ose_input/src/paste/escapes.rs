@@ -1,6 +1,6 @@
 //! Text with escapes, read in each dialect that it could be in.
 
-use ose_validate::likeness::has_no_error;
+use ose_validate::likeness::Likeness;
 
 use super::dialect::{Dialect, escape, numbers};
 use super::literals::{self, Literal, MARKS, NULS};
@@ -51,7 +51,8 @@ fn with_line_feeds(text: &str) -> Option<Reading> {
     let bytes = unescape(unix.trim(), Dialect::Named, false).ok()?;
     let mut reading =
         Reading::new("text with named control characters, and 0a for a line end", false);
-    reading.bytes = Some(bytes).filter(|bytes| bytes.contains(&b'\n') && has_no_error(bytes))?;
+    reading.bytes =
+        Some(bytes).filter(|bytes| bytes.contains(&b'\n') && Likeness::Valid.holds_of(bytes))?;
     reading.end_row(lines(text).find(|line| !line.text.is_empty())?, Tie::Unknown);
     Some(reading)
 }
@@ -140,7 +141,7 @@ fn without_trailer(text: &str, dialect: Dialect) -> &str {
         .take(BLANKS_TRIED);
     let is_whole = |start: &&str| {
         unescape(start, dialect, false)
-            .is_ok_and(|bytes| has_no_error(&bytes) && bytes.contains(&b','))
+            .is_ok_and(|bytes| Likeness::Valid.holds_of(&bytes) && bytes.contains(&b','))
     };
     let at_tab = text[tail..].find('\t').map(|index| &text[..tail + index]);
     Some(text).filter(is_whole).or_else(|| blanks.find(is_whole)).or(at_tab).unwrap_or(text)

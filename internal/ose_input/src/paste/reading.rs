@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ose_validate::likeness::{has_no_error, starts_like_osc};
+use ose_validate::likeness::Likeness;
 use ose_validate::words::Count;
 
 use super::{Line, Refusal};
@@ -121,7 +121,8 @@ impl Reading {
         };
         match (
             starts_framed(&self.bytes),
-            has_no_error(&self.bytes) || self.row_bytes().all(has_no_error),
+            Likeness::Valid.holds_of(&self.bytes)
+                || self.row_bytes().all(|row| Likeness::Valid.holds_of(row)),
         ) {
             _ if self.bytes.is_empty() => Sense::Nothing,
             (true, true) => Sense::Valid,
@@ -146,8 +147,8 @@ enum Sense {
 /// Whether `bytes` start like a packet, or like a frame of one.
 pub(super) fn starts_framed(bytes: &[u8]) -> bool {
     match bytes {
-        [0xc0, packet @ ..] | [0, 0, _, _, packet @ ..] if starts_like_osc(packet) => true,
-        _ => starts_like_osc(bytes),
+        [0xc0, packet @ ..] | [0, 0, _, _, packet @ ..] if Likeness::Start.holds_of(packet) => true,
+        _ => Likeness::Start.holds_of(bytes),
     }
 }
 

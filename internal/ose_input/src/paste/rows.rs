@@ -1,10 +1,10 @@
 //! Which rows of a paste are one packet.
 
-use ose_validate::likeness::{has_no_error, starts_like_osc};
+use ose_validate::likeness::Likeness;
 
 use super::reading::{Reading, Row, Tie};
 use super::{Count, Pasted, Refusal};
-use crate::capture::{Link, is_plainly_osc};
+use crate::capture::Link;
 
 /// The longest packet that is checked for being whole at the end of each of its lines.
 const MAX_CHECKED_LEN: usize = 8 << 10;
@@ -22,9 +22,11 @@ struct Layout {
 }
 
 pub(super) fn packets(reading: &Reading, count: Count) -> Result<Vec<Pasted>, Refusal> {
-    let (rows, is_whole) = (reading.rows.len(), has_no_error(&reading.bytes));
-    let starts =
-        reading.row_bytes().filter(|row| starts_packet(row) || is_plainly_osc(row)).count();
+    let (rows, is_whole) = (reading.rows.len(), Likeness::Valid.holds_of(&reading.bytes));
+    let starts = reading
+        .row_bytes()
+        .filter(|row| starts_packet(row) || Likeness::Plain.holds_of(row))
+        .count();
     let width = reading.row_bytes().next().map_or(0, <[u8]>::len);
     let layout = Layout {
         width,
@@ -47,7 +49,8 @@ pub(super) fn packets(reading: &Reading, count: Count) -> Result<Vec<Pasted>, Re
     }
     let has_columns = reading.rows.iter().any(|row| row.tie == Tie::Column);
     let is_one_a_line = starts == rows
-        && (!layout.is_wrapped || (!has_columns && reading.row_bytes().all(has_no_error)));
+        && (!layout.is_wrapped
+            || (!has_columns && reading.row_bytes().all(|row| Likeness::Valid.holds_of(row))));
     let is_one = count == Count::One || is_whole || (layout.is_wrapped && has_columns);
 
     let (mut packets, mut last_len) = (Vec::<Pasted>::new(), 0);
@@ -72,7 +75,7 @@ pub(super) fn packets(reading: &Reading, count: Count) -> Result<Vec<Pasted>, Re
 }
 
 fn starts_packet(bytes: &[u8]) -> bool {
-    bytes.len() >= 4 && starts_like_osc(bytes)
+    bytes.len() >= 4 && Likeness::Start.holds_of(bytes)
 }
 
 fn is_wrapped(reading: &Reading, width: usize) -> bool {
@@ -95,11 +98,11 @@ impl Layout {
             return packet.len() >= end
                 && (is_followed || row.tie == Tie::Gap || packet.len() >= SHORTEST_FRAME + 4);
         }
-        let is_whole = || is_checked && packet.contains(&b',') && has_no_error(packet);
+        let is_whole = || is_checked && packet.contains(&b',') && Likeness::Valid.holds_of(packet);
         let (is_bundle, ends_in_size) =
             (packet.starts_with(b"#"), matches!(packet, [.., 0, 0, _, 1..=255]));
         let was_full = last_len == self.width && matches!(self.width, 1 | 4 | 8 | 16 | 30 | 32);
-        let starts = starts_packet(onward) || is_plainly_osc(onward);
+        let starts = starts_packet(onward) || Likeness::Plain.holds_of(onward);
         match row.tie {
             Tie::Joined => false,
             _ if starts && is_whole() => true,

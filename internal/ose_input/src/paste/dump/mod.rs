@@ -4,7 +4,7 @@ mod offset;
 mod row;
 mod start;
 
-use ose_validate::likeness::starts_like_osc;
+use ose_validate::likeness::Likeness;
 
 use self::offset::Offset;
 pub(super) use self::start::first_row;
@@ -137,7 +137,9 @@ impl<'t> Dump<'t> {
             position
                 if offset == 0
                     || position == Some(0)
-                    || (row.len() >= 4 && starts_like_osc(row) && position < Some(len)) =>
+                    || (row.len() >= 4
+                        && Likeness::Start.holds_of(row)
+                        && position < Some(len)) =>
             {
                 self.end_packet()
             }

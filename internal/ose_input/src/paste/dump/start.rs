@@ -1,6 +1,6 @@
 //! Whether a paste is a dump, and where that starts.
 
-use ose_validate::likeness::starts_like_osc;
+use ose_validate::likeness::Likeness;
 
 use super::offset::Offset;
 use super::row;
@@ -52,7 +52,7 @@ fn starts_dump(first: &Offset<'_>, next: Option<Line<'_>>) -> bool {
     if first.is_marked {
         return is_continued || (has_bytes && (first.is_zero() || is_wide));
     }
-    let is_packet = hex::decode(first.digits).is_ok_and(|bytes| starts_like_osc(&bytes));
+    let is_packet = hex::decode(first.digits).is_ok_and(|bytes| Likeness::Start.holds_of(&bytes));
     // A list can start with a word of zeros, but its other words are then as long.
     let is_set_off = group.len() != first.word.len() || first.rest.starts_with("  ");
     (first.is_of_od() && has_bytes)
