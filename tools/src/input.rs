@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use ose_input::Options;
 
-use crate::literal::{self, Format};
+use crate::literal::{self};
 use crate::report::{self, CYAN};
 
 pub(crate) const USUAL: Options<'_> = Options {
@@ -15,7 +15,7 @@ pub(crate) const USUAL: Options<'_> = Options {
     skip: 0,
     ports: &[],
     c_flags: &[],
-    rust_literal: |text| Ok(literal::read(text, Format::Rust)?.bytes),
+    rust_literal: |text| Ok(literal::read::rust::read(text)?.bytes),
     note: |note| report::status(CYAN, "note:", note),
 };
 

@@ -2,10 +2,8 @@
 
 use ose_cases::{CaseFile, Source, Vocabulary};
 
-use crate::literal::{self, Format, Literal};
+use crate::literal::{Format, Literal, read};
 use crate::report::source_error;
-
-const TEXT_FORMATS: [Format; 2] = [Format::C, Format::Rust];
 
 /// The input as the command would hand it to a parser.
 fn text(bytes: &[u8]) -> String {
@@ -15,20 +13,24 @@ fn text(bytes: &[u8]) -> String {
 /// Any text is read or refused, and any bytes come back from their literals.
 pub fn literal(bytes: &[u8]) {
     let name = "fuzzed".parse().expect("it is an identifier");
-    for format in TEXT_FORMATS {
-        let _ = literal::read(&text(bytes), format);
-        let written = String::from_utf8(Literal { name: &name, bytes, image: None }.render(format))
-            .expect("a literal is text");
+    let _ = (read::c::outline(&text(bytes)), read::rust::read(&text(bytes)));
+    let [c, rust] = [Format::C, Format::Rust].map(|format| {
+        String::from_utf8(Literal { name: &name, bytes, image: None }.render(format))
+            .expect("a literal is text")
+    });
+    for written in [&c, &rust] {
         assert!(
             !written.contains(|character: char| character.is_control() && character != '\n'),
             "{written}"
         );
-        assert_eq!(
-            literal::read(&written, format).ok().map(|stored| stored.bytes).as_deref(),
-            Some(bytes),
-            "{written}"
-        );
     }
+    // Only the C compiler reads C's bytes, and it is too slow to ask here.
+    assert!(read::c::outline(&c).is_ok(), "{c}");
+    assert_eq!(
+        read::rust::read(&rust).ok().map(|stored| stored.bytes).as_deref(),
+        Some(bytes),
+        "{rust}"
+    );
 }
 
 /// A mistake has its place, and a case prints as text that parses to the same case.

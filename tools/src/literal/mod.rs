@@ -5,11 +5,10 @@
 
 mod c;
 mod c_text;
-mod confirm;
 mod mark;
 mod name;
 mod pieces;
-mod read;
+pub(crate) mod read;
 mod rust;
 
 use std::collections::BTreeMap;
@@ -25,7 +24,7 @@ use ose_validate::print::{Region, packet_regions};
 
 pub(crate) use self::mark::Mark;
 pub(crate) use self::name::Name;
-pub(crate) use self::read::{Contents, read};
+pub(crate) use self::read::Contents;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Format {
@@ -74,7 +73,7 @@ impl<'a> Literal<'a> {
         }
     }
 
-    /// The constants that [`read`] must find in this literal's file. They are fixed by the format's
+    /// The constants that this literal's file must have. They are fixed by the format's
     /// version: one more would make every stored literal stale.
     pub fn expected_constants(&self, format: Format) -> BTreeMap<String, Value> {
         let number = |name, value: usize| (name, Value::Int(value as i64));
@@ -86,7 +85,6 @@ impl<'a> Literal<'a> {
                 .collect(),
             Format::C => constants
                 .map(|Constant { name, value }| number(format!("{}_{name}", self.name), value))
-                .chain(self.guard().into_iter().map(|claim| (claim.name.to_string(), claim.value)))
                 .collect(),
         }
     }

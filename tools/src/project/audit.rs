@@ -30,18 +30,17 @@ pub(crate) struct Regeneration {
     pub files: BTreeMap<PathBuf, Vec<u8>>,
 }
 
-impl Project {
-    fn outputs(&self, fixture: &Fixture) -> Result<Vec<Output>> {
-        fixture.outputs.iter().map(|path| Output::read(self.resolve(path.get_ref()))).collect()
-    }
-}
-
 impl Audit<'_> {
+    fn outputs(&self, fixture: &Fixture) -> Result<Vec<Output>> {
+        let paths = fixture.outputs.iter().map(|path| self.project.resolve(path.get_ref()));
+        paths.map(|path| Output::read(path, &self.choice.c_flags)).collect()
+    }
+
     /// Reports all that is stale, and returns each fixture's image by name.
     pub fn check(&mut self) -> Result<BTreeMap<String, Vec<u8>>> {
         let mut images = BTreeMap::new();
         for fixture in &self.project.manifest.fixtures {
-            let outputs = self.project.outputs(fixture)?;
+            let outputs = self.outputs(fixture)?;
             let bytes = self.wanted(fixture, &outputs)?;
             if bytes.is_some() || fixture.capture.is_some() {
                 self.report_stale(fixture, &outputs, bytes.as_deref())?;
@@ -61,7 +60,7 @@ impl Audit<'_> {
             if !is_named && !named.is_empty() {
                 continue;
             }
-            let outputs = self.project.outputs(fixture)?;
+            let outputs = self.outputs(fixture)?;
             let mut bytes = self.wanted(fixture, &outputs)?;
             if fixture.capture.is_some() && (is_named || bytes.is_none()) {
                 bytes = self.capture(fixture, &outputs, &mut regeneration)?;

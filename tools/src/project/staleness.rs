@@ -1,17 +1,19 @@
 //! Whether one output holds what it should.
 
 use std::cell::OnceCell;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use ose_c::{Basis, Value};
 use ose_input::files;
+use ose_layout::claims::Claim;
 use ose_validate::image::Image;
 use ose_validate::{Finding, Report, Rule};
 
 use super::LayoutChoice;
 use crate::limits::MAX_INPUT_LEN;
-use crate::literal::{self, Contents, Format, Literal, Mark};
+use crate::literal::{Contents, Format, Literal, Mark, read};
 
 /// One of a fixture's files, as it is on disk.
 pub(super) struct Output {
@@ -20,11 +22,12 @@ pub(super) struct Output {
     /// `None` if it does not exist.
     file: Option<Vec<u8>>,
     /// Or why it is not one of our literals. Most files are as we would write them, and never need reading.
-    contents: OnceCell<Result<Contents, String>>,
+    contents: OnceCell<Result<Contents>>,
+    c_flags: Vec<OsString>,
 }
 
 impl Output {
-    pub fn read(path: PathBuf) -> Result<Self> {
+    pub fn read(path: PathBuf, c_flags: &[OsString]) -> Result<Self> {
         let (format, in_file) = (Format::of(&path).unwrap_or(Format::Bin), || {
             format!("cannot read {}", path.display())
         });
@@ -42,7 +45,7 @@ impl Output {
             .map(Mark::ensure_known)
             .transpose()
             .with_context(in_file)?;
-        Ok(Self { path, format, file, contents: OnceCell::new() })
+        Ok(Self { path, format, file, contents: OnceCell::new(), c_flags: c_flags.into() })
     }
 
     /// Whether the file is just what we would write, but for a text's line ends and byte order mark.
@@ -56,15 +59,12 @@ impl Output {
         }
     }
 
-    fn contents(&self) -> Option<&Result<Contents, String>> {
+    fn contents(&self) -> Option<&Result<Contents>> {
         let bytes = self.file.as_ref()?;
-        Some(self.contents.get_or_init(|| {
-            match self.format {
-                Format::Bin => Ok(Contents { bytes: bytes.clone(), ..Contents::default() }),
-                format => utf8(bytes)
-                    .and_then(|text| literal::read(text, format))
-                    .map_err(|error| format!("{error:#}")),
-            }
+        Some(self.contents.get_or_init(|| match self.format {
+            Format::Bin => Ok(Contents { bytes: bytes.clone(), ..Contents::default() }),
+            Format::C => read::c::read(&self.path, utf8(bytes)?, &self.c_flags),
+            Format::Rust => read::rust::read(utf8(bytes)?),
         }))
     }
 
@@ -88,9 +88,7 @@ impl Output {
                 });
                 None
             }
-            (Some(Err(why)), _) => {
-                Some(format!("this is not a literal as ose-verify writes one ({why})"))
-            }
+            (Some(Err(why)), _) => Some(self.not_ours(why, choice)?),
             (Some(Ok(_)), None) => {
                 Some("its outputs disagree with the headers, the manifest or each other".into())
             }
@@ -101,7 +99,10 @@ impl Output {
                         None
                     }
                     None if self.format == Format::C => {
-                        wanted.refuted_by(&choice.compiler()?, &self.path)?
+                        let refusal =
+                            read::c::ensure_it_compiles(&self.path, stored, &choice.compiler()?)
+                                .err();
+                        refusal.map(|why| self.not_ours(&why, choice)).transpose()?
                     }
                     None => None,
                 }
@@ -110,6 +111,14 @@ impl Output {
         why.into_iter()
             .for_each(|why| report.add(Rule::FixtureStale, |finding| finding.says(stale(why))));
         Ok(())
+    }
+
+    fn not_ours(&self, why: &anyhow::Error, choice: &LayoutChoice) -> Result<String> {
+        // A compiler that compiles nothing is no fault of the literal's.
+        if self.format == Format::C {
+            choice.compiler()?.compile("typedef int nothing;\n", "a literal")?;
+        }
+        Ok(format!("this is not a literal as ose-verify writes one ({why:#})"))
     }
 }
 
@@ -130,15 +139,9 @@ impl Change {
     /// A macro that changed is the cause of all else, so it is named first; an offset is only an effect.
     fn between(stored: &Contents, wanted: &Literal<'_>, format: Format) -> Option<Self> {
         let constants = wanted.expected_constants(format);
-        let claims = wanted.claims();
-        let constant = |name: &str| {
+        let constant = |name: &String| {
             let (expected, found) = (constants.get(name), stored.constants.get(name));
-            // A literal may lack the test of a constant that is no macro, and is not stale for that.
-            let is_no_macro = claims
-                .iter()
-                .any(|claim| claim.name.as_str() == name && claim.basis != Basis::Macro);
-            let is_untested = is_no_macro && matches!(found, None | Some(Value::Undefined));
-            (expected != found && !is_untested).then(|| Self::of_constant(name, expected, found))
+            (expected != found).then(|| Self::of_constant(name, expected, found))
         };
         let symbol = wanted.symbol(format);
         let renamed = stored.symbol.clone().filter(|found| *found != symbol).map(|found| Self {
@@ -149,11 +152,25 @@ impl Change {
             found,
         });
         renamed
-            .or_else(|| wanted.guard().iter().find_map(|claim| constant(claim.name.as_str())))
+            .or_else(|| (format == Format::C).then(|| Self::of_guard(stored, &wanted.claims()))?)
             .or_else(|| Self::of_bytes(&stored.bytes, wanted))
-            .or_else(|| {
-                constants.keys().chain(stored.constants.keys()).find_map(|name| constant(name))
-            })
+            .or_else(|| constants.keys().chain(stored.constants.keys()).find_map(constant))
+    }
+
+    /// A guard must test each macro, and all that it demands must be so.
+    fn of_guard(stored: &Contents, claims: &[Claim]) -> Option<Self> {
+        let is_met = |claim: &&Claim| match stored.guard.get(claim.name.as_str()) {
+            None | Some(Value::Undefined) if claim.basis != Basis::Macro => true,
+            demanded => claim.basis != Basis::Unknown && demanded == Some(&claim.value),
+        };
+        let unmet = claims.iter().find(|claim| !is_met(claim)).map(|claim| claim.name.as_str());
+        let claim_on = |name: &str| claims.iter().find(|claim| claim.name.as_str() == name);
+        let name = unmet.or_else(|| {
+            stored.guard.keys().map(String::as_str).find(|name| claim_on(name).is_none())
+        })?;
+        let expected =
+            claim_on(name).filter(|claim| claim.basis != Basis::Unknown).map(|claim| &claim.value);
+        Some(Self::of_constant(name, expected, stored.guard.get(name)))
     }
 
     fn of_constant(name: &str, expected: Option<&Value>, found: Option<&Value>) -> Self {

@@ -1,21 +1,53 @@
-//! The grammar of the C literal.
+//! The C literal. The grammar says that it has no other code, and what it tests. Only the compiler
+//! reads its bytes.
 
-use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use ose_c::{StringLiteral, Token, Value};
+use anyhow::{Result, ensure};
+use ose_c::{Compiler, StringLiteral, Token, Value};
 
-use super::tokens::{Reader, int};
-use super::{Contents, grow};
+use super::Contents;
+use super::tokens::Reader;
 use crate::literal::c::{
     ALIGNED, GUARD_END, INCLUDE_GUARD, REQUIRE_INT, REQUIRE_TEXT, REQUIRE_VARIABLE, ZEROS,
     guard_macros, require_undefined, variable_macro,
 };
 
-/// The length of each macro for a run of zeros.
-type Runs<'t> = HashMap<&'t str, usize>;
+/// `text` is that of `path`, and `flags` find the library's headers.
+pub(crate) fn read(path: &Path, text: &str, flags: &[OsString]) -> Result<Contents> {
+    let stored = outline(text)?;
+    // The literal is for C89 too, where `??/` ends a comment's line as a backslash does.
+    let flags = [flags, &["-trigraphs".into()]].concat();
+    let bytes = ose_input::c_array::read(path, text, stored.symbol.as_deref(), &flags);
+    Ok(Contents { bytes: bytes.map_err(in_short)?, ..stored })
+}
 
-pub(super) fn read(text: &str) -> Result<Contents> {
+/// Its tokens may be ours and it may still not compile with its guard, or lack a constant: a
+/// comment can swallow a line, and joined lines undo a directive.
+pub(crate) fn ensure_it_compiles(
+    path: &Path,
+    stored: &Contents,
+    compiler: &Compiler,
+) -> Result<()> {
+    let test = |(index, (name, value))| {
+        format!("typedef char ose_verify_test_{index}[{name} == {value} ? 1 : -1];\n")
+    };
+    let tests: String = stored.constants.iter().enumerate().map(test).collect();
+    let compiler = compiler.with(["-trigraphs", "-include"]).with([std::path::absolute(path)?]);
+    compiler.compile(&tests, "it").map(drop).map_err(|error| in_short(error.into()))
+}
+
+fn in_short(error: anyhow::Error) -> anyhow::Error {
+    let Some(ose_c::Error::Refused { diagnostics, .. }) = error.downcast_ref() else {
+        return error;
+    };
+    let first = diagnostics.lines().find_map(|line| Some(line.split_once("error: ")?.1));
+    anyhow::anyhow!("it does not compile: {}", first.unwrap_or("see what `cc` says of it"))
+}
+
+/// All but the bytes.
+pub(crate) fn outline(text: &str) -> Result<Contents> {
     let tokens = &mut Reader::new(text);
     let mut stored = Contents::default();
     tokens.expect("#ifndef")?;
@@ -35,11 +67,19 @@ pub(super) fn read(text: &str) -> Result<Contents> {
             tokens.eat(",");
         }
     }
-    let runs = runs(tokens)?;
+    while tokens.eat("#define") {
+        let name = tokens.word()?;
+        ensure!(name.starts_with(ZEROS), "it defines {name}");
+        elements(tokens);
+    }
     tokens.expect(ALIGNED)?;
     tokens.expect("static const char")?;
     stored.symbol = Some(tokens.word()?.into());
-    stored.bytes = array(tokens, &runs)?;
+    tokens.expect("[")?;
+    let _len: usize = tokens.int()?;
+    tokens.expect("] = {")?;
+    elements(tokens);
+    tokens.expect("};")?;
     while tokens.eat("#undef") {
         tokens.word()?;
     }
@@ -62,7 +102,7 @@ fn guard(tokens: &mut Reader<'_>, name: &str, stored: &mut Contents) -> Result<(
         if tokens.eat("#ifdef") {
             let undefined = tokens.word()?;
             tokens.expect(&require_undefined(name, undefined))?;
-            stored.constants.insert(undefined.into(), Value::Undefined);
+            stored.guard.insert(undefined.into(), Value::Undefined);
             continue;
         }
         let is_int = tokens.eat(REQUIRE_INT) || tokens.eat(REQUIRE_VARIABLE);
@@ -77,54 +117,20 @@ fn guard(tokens: &mut Reader<'_>, name: &str, stored: &mut Contents) -> Result<(
             true => Value::Int(tokens.int()?),
             false => Value::Text(string(tokens.quoted()?)),
         };
-        stored.constants.insert(required.into(), value);
+        stored.guard.insert(required.into(), value);
         tokens.expect(");")?;
     }
     Ok(())
 }
 
-fn runs<'t>(tokens: &mut Reader<'t>) -> Result<Runs<'t>> {
-    let mut runs = Runs::new();
-    while tokens.eat("#define") {
-        let (name, mut len) = (tokens.word()?, 0_usize);
-        ensure!(name.starts_with(ZEROS), "it defines {name}");
-        loop {
-            let part = tokens.word()?;
-            let part = if part == "0" { Some(&1) } else { runs.get(part) };
-            len =
-                len.saturating_add(*part.with_context(|| format!("{name} is not a run of zeros"))?);
-            if !tokens.eat(",") {
-                break;
-            }
-        }
-        runs.insert(name, len);
-    }
-    Ok(runs)
-}
-
-fn array(tokens: &mut Reader<'_>, runs: &Runs<'_>) -> Result<Vec<u8>> {
-    let (mut bytes, mut offset) = (Vec::new(), 0);
-    tokens.expect("[")?;
-    grow(&mut bytes, tokens.int()?)?;
-    tokens.expect("] = {")?;
-    while !tokens.eat("}") {
-        let (byte, count) = tokens.take(|token| match token {
-            Token::Quoted(character) => {
-                Some((syn::parse_str::<syn::LitByte>(&format!("b{character}")).ok()?.value(), 1))
-            }
-            Token::Word(word) if word.starts_with(ZEROS) => Some((0, *runs.get(word)?)),
-            _ => Some((int(token)?, 1)),
-        })?;
-        let len = bytes.len();
-        ensure!(count <= len - offset, "it has more than the {len} bytes of its array");
-        bytes[offset] = byte;
-        offset += count;
-        if !tokens.eat(",") {
-            tokens.expect("}")?;
-            break;
-        }
-    }
-    tokens.expect(";").map(|()| bytes)
+/// Numbers, characters and runs of zeros, with commas between them.
+fn elements(tokens: &mut Reader<'_>) {
+    let is_element = |token: Token<'_>| match token {
+        Token::Quoted(text) => text.starts_with('\''),
+        Token::Word(word) => word.starts_with(ZEROS) || token.name().is_none(),
+        Token::Punct(_) => false,
+    };
+    while tokens.take(|token| is_element(token).then_some(())).is_ok() && tokens.eat(",") {}
 }
 
 /// Undoes [`StringLiteral`].

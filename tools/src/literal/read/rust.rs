@@ -7,7 +7,8 @@ use proc_macro2::{Ident, Literal, Spacing, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{LitByteStr, Token, braced, bracketed, parenthesized};
 
-use super::{Contents, grow, other_code};
+use super::{Contents, other_code};
+use crate::limits::MAX_INPUT_LEN;
 use crate::literal::rust::{ASSEMBLY, ROWS};
 
 /// What the literal's code spells out.
@@ -19,7 +20,14 @@ struct Written {
     constants: Vec<(String, i64)>,
 }
 
-pub(super) fn read(text: &str) -> Result<Contents> {
+pub(crate) fn read(text: &str) -> Result<Contents> {
+    let stored = contents(text);
+    // proc-macro2 keeps a copy of all that it has lexed until it is told that no span is left.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    stored
+}
+
+fn contents(text: &str) -> Result<Contents> {
     // rustc refuses these even in a comment, since they can reorder what a reviewer sees.
     let reorders =
         |character| matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -36,7 +44,12 @@ pub(super) fn read(text: &str) -> Result<Contents> {
         })?;
 
     let mut stored = Contents { symbol: Some(written.name), ..Contents::default() };
-    grow(&mut stored.bytes, written.len)?;
+    ensure!(
+        written.len <= MAX_INPUT_LEN,
+        "its array passes the limit of {} MiB",
+        MAX_INPUT_LEN >> 20
+    );
+    stored.bytes.resize(written.len, 0);
     for (offset, row) in written.rows {
         let room = stored.bytes.get_mut(offset..).and_then(|rest| rest.get_mut(..row.len()));
         room.ok_or_else(|| anyhow!("a row passes the end of the array"))?.copy_from_slice(&row);
@@ -113,7 +126,11 @@ fn row(input: ParseStream<'_>) -> syn::Result<(usize, Vec<u8>)> {
 fn int<T: std::str::FromStr<Err: std::fmt::Display>>(input: ParseStream<'_>) -> syn::Result<T> {
     let token: Literal = input.parse()?;
     let span = token.span();
-    super::int(token, &["", "usize"]).ok_or_else(|| syn::Error::new(span, ""))
+    // `syn` takes quadratic time over a long one.
+    match (token.to_string().len() < 100).then(|| syn::Lit::new(token)) {
+        Some(syn::Lit::Int(int)) if ["", "usize"].contains(&int.suffix()) => int.base10_parse(),
+        _ => Err(syn::Error::new(span, "")),
+    }
 }
 
 fn harmless_attributes(input: ParseStream<'_>) -> syn::Result<()> {

@@ -1,6 +1,5 @@
 //! Reading C against the code that is expected.
 
-use std::fmt::Display;
 use std::str::FromStr;
 
 use anyhow::{Error, Result, anyhow};
@@ -32,8 +31,12 @@ impl<'t> Reader<'t> {
         self.take(|token| if let Token::Quoted(text) = token { Some(text) } else { None })
     }
 
-    pub fn int<T: FromStr<Err: Display>>(&mut self) -> Result<T> {
-        self.take(int)
+    /// A decimal one. C reads a leading zero as octal, and we never write one.
+    pub fn int<T: FromStr>(&mut self) -> Result<T> {
+        self.take(|token| match token {
+            Token::Word(word) if word == "0" || !word.starts_with('0') => word.parse().ok(),
+            _ => None,
+        })
     }
 
     /// Takes the tokens of `code` if all of them are next.
@@ -73,15 +76,5 @@ impl<'t> Reader<'t> {
                 super::other_code(self.text[..self.text.len() - left].matches('\n').count() + 1)
             }
         }
-    }
-}
-
-pub(super) fn int<T: FromStr<Err: Display>>(token: Token<'_>) -> Option<T> {
-    match token {
-        // C reads a leading zero as octal and Rust does not, and we never write one.
-        Token::Word(word) if !matches!(word.as_bytes(), [b'0', b'0'..=b'9', ..]) => {
-            super::int(word.parse().ok()?, &["", "u", "U"])
-        }
-        _ => None,
     }
 }

@@ -63,10 +63,12 @@ impl Grammar<'_> {
     }
 
     fn given(&self, tokens: &mut Cursor) -> Parsed<Clause> {
-        if self.eat_keyword(tokens, "packet") {
+        // Whatever stands before `=` is a register.
+        let is_register = tokens.second_is('=');
+        if !is_register && tokens.eat_word("packet") {
             return self.packet(tokens).map(Clause::GivenPacket);
         }
-        if self.eat_keyword(tokens, "buffer") {
+        if !is_register && tokens.eat_word("buffer") {
             return self.length(tokens).map(Clause::GivenBuffer);
         }
         self.needs_layout(tokens)?;
@@ -94,9 +96,8 @@ impl Grammar<'_> {
         self.vocabulary.registers.as_deref().unwrap_or_default()
     }
 
-    /// Takes `word`, unless a stored layout has a register of that name.
-    pub(super) fn eat_keyword(&self, tokens: &mut Cursor, word: &str) -> bool {
-        !self.registers().iter().any(|register| register == word) && tokens.eat_word(word)
+    pub(super) fn at_register(&self, tokens: &Cursor) -> bool {
+        self.registers().iter().any(|register| tokens.peek_word() == Some(register))
     }
 
     pub(super) fn packet(&self, tokens: &mut Cursor) -> Parsed<Packet> {
@@ -114,10 +115,8 @@ impl Grammar<'_> {
     /// `REGISTER =`, or nothing for the working bundle. `expected` lists all that could stand here.
     pub(super) fn place(&self, tokens: &mut Cursor, expected: &str) -> Parsed<Place> {
         let at_packet = self.scope.notation(|notation| notation.at_packet(tokens));
-        let at_register =
-            self.registers().iter().any(|register| tokens.peek_word() == Some(register));
         let at_name = self.scope.notation(|notation| notation.peek_name(tokens)).is_some();
-        if tokens.second_is('=') || (at_register && !at_name) {
+        if tokens.second_is('=') || (self.at_register(tokens) && !at_name) {
             let place = self.register(tokens)?;
             return equals(tokens, "a packet").map(|()| place);
         }
@@ -144,12 +143,13 @@ impl Grammar<'_> {
     }
 
     fn changeable(&self, tokens: &mut Cursor) -> Parsed<Place> {
-        if self.eat_keyword(tokens, "packet") {
+        if self.at_register(tokens) {
+            return self.register(tokens);
+        }
+        if tokens.eat_word("packet") {
             return Ok(Place::Packet);
         }
-        if tokens.peek_word() == Some("buffer")
-            && !self.registers().iter().any(|register| register == "buffer")
-        {
+        if tokens.peek_word() == Some("buffer") {
             return Err(tokens.error("the buffer may always change"));
         }
         self.needs_layout(tokens)?;

@@ -16,9 +16,12 @@ const A_RETURN: &str = "a number, a character, a string, bytes, `blob(PACKET)`, 
 
 impl Grammar<'_> {
     pub(super) fn expect(&self, tokens: &mut Cursor) -> Parsed<Expect> {
-        Ok(if tokens.eat_word("returns") {
+        let is_of_register = tokens.second_is('=') || tokens.word_at(1) == Some("status");
+        Ok(if self.at_register(tokens) && is_of_register {
+            self.of_image(tokens)?
+        } else if tokens.eat_word("returns") {
             Expect::Result(OfResult::Returns(self.returns(tokens)?))
-        } else if self.eat_keyword(tokens, "written") {
+        } else if tokens.eat_word("written") {
             Expect::Result(OfResult::Written(self.packet(tokens)?))
         } else if tokens.eat_word("that") {
             Expect::Result(OfResult::That(self.code(tokens)?))
