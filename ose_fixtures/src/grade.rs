@@ -75,7 +75,7 @@ fn grade<E: Display>(job: Job, mut ask: impl FnMut(&Vector) -> Result<Answer, E>
     let trial = |vector| {
         let answer = match catch_panic(|| ask(&vector)) {
             Ok(answer) => answer.unwrap_or_else(|why| Answer::Rejected(why.to_string())),
-            Err(message) => Answer::Crashed(format!("it panicked: {message}")),
+            Err(panic) => Answer::Crashed(panic.to_string()),
         };
         Trial::new(job, vector, answer)
     };

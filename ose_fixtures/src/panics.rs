@@ -1,8 +1,17 @@
+use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ose_validate::words::panic_message;
 
-/// Runs `work`, and gives the message of a panic in it.
-pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| panic_message(&*payload).into())
+/// A panic in the code under test. It prints as a sentence.
+pub(crate) struct Panic(String);
+
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| Panic(panic_message(&*payload).into()))
+}
+
+impl fmt::Display for Panic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "it panicked: {}", self.0)
+    }
 }

@@ -68,7 +68,7 @@ impl<'a> Suite<'a> {
         let ended = catch_panic(|| body(&case));
         let Counts { assertions, mut failures } = case.tally.take();
         match ended {
-            Err(message) => failures.push(Problem::new(format!("it panicked: {message}")).into()),
+            Err(panic) => failures.push(Problem::new(panic.to_string()).into()),
             Ok(()) if assertions == 0 => failures.push(Problem::new("it asserts nothing").into()),
             Ok(()) => {}
         }

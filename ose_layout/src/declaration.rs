@@ -8,6 +8,8 @@ use std::fmt;
 use ose_c::Identifier;
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+
 /// The contents of a layout file.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -141,13 +143,15 @@ impl Address {
 }
 
 impl TryFrom<String> for Address {
-    type Error = String;
+    type Error = Error;
 
-    fn try_from(address: String) -> Result<Self, String> {
+    fn try_from(address: String) -> Result<Self, Error> {
         if address.len() == 3 && address.bytes().all(|byte| byte.is_ascii_graphic()) {
             Ok(Self(address))
         } else {
-            Err(format!("{address:?} is not a context's address: use three visible characters"))
+            Err(Error::new(format!(
+                "{address:?} is not a context's address: use three visible characters"
+            )))
         }
     }
 }

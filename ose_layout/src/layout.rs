@@ -192,7 +192,7 @@ impl FromStr for Layout {
             )));
         }
         let declaration = toml::from_str(source).map_err(syntax)?;
-        soundness::check(&declaration).map_err(Error::new)?;
+        soundness::check(&declaration)?;
         Ok(Self { source: source.into(), ..Self::from_declaration(declaration) })
     }
 }

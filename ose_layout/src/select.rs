@@ -12,7 +12,7 @@ use crate::{Error, Layout, soundness};
 pub(crate) fn select(candidates: &[Layout], constants: &Constants) -> Result<Layout, Error> {
     let mut nearest: Option<Mismatch> = None;
     for candidate in candidates {
-        let declaration = adopt(candidate.declaration().clone(), constants).map_err(Error::new)?;
+        let declaration = adopt(candidate.declaration().clone(), constants)?;
         let layout = candidate.as_headers_state_it(declaration, bases(candidate, constants));
         let disagreements = disagreements(&layout, candidates, constants);
         if disagreements.is_empty() {
@@ -78,14 +78,14 @@ fn disagreements(layout: &Layout, rivals: &[Layout], constants: &Constants) -> V
 }
 
 /// Takes from the headers what they are free to choose: sizes, addresses and which registers exist.
-fn adopt(mut declaration: Declaration, constants: &Constants) -> Result<Declaration, String> {
+fn adopt(mut declaration: Declaration, constants: &Constants) -> Result<Declaration, Error> {
     let count = |name: &Option<Identifier>| match name
         .as_ref()
         .and_then(|name| constants.get_key_value(name))
     {
         Some((name, &Constant { value: Value::Int(int), .. })) => usize::try_from(int)
             .map(Some)
-            .map_err(|_| format!("{name} is {int}; it cannot be negative")),
+            .map_err(|_| Error::new(format!("{name} is {int}; it cannot be negative"))),
         _ => Ok(None),
     };
     let size = |name: &Option<Identifier>| match (name, count(name)?) {
@@ -96,9 +96,9 @@ fn adopt(mut declaration: Declaration, constants: &Constants) -> Result<Declarat
         .as_ref()
         .and_then(|name| constants.get_key_value(name))
     {
-        Some((name, Constant { value: Value::Text(text), .. })) => {
-            Address::try_from(text.clone()).map(Some).map_err(|cause| format!("{name}: {cause}"))
-        }
+        Some((name, Constant { value: Value::Text(text), .. })) => Address::try_from(text.clone())
+            .map(Some)
+            .map_err(|cause| Error::new(format!("{name}: {cause}"))),
         _ => Ok(None),
     };
 

@@ -1,5 +1,6 @@
 //! What a declaration must satisfy before anything is built from it or checked against it.
 
+use crate::Error;
 use crate::declaration::{Declaration, Field, Role, Tag};
 use crate::limits::{MAX_ENTRIES, MAX_SIZE, MAX_SLOTS};
 
@@ -10,12 +11,12 @@ const RESERVED_NAMES: [&str; 9] =
 macro_rules! require {
     ($condition:expr, $($message:tt)+) => {
         if !$condition {
-            return Err(format!($($message)+));
+            return Err(Error::new(format!($($message)+)));
         }
     };
 }
 
-pub(crate) fn check(declaration: &Declaration) -> Result<(), String> {
+pub(crate) fn check(declaration: &Declaration) -> Result<(), Error> {
     let Declaration { name, context, vm, .. } = declaration;
     require!(is_plain(name), "the name {name:?} must be letters, digits, spaces and ._-/");
     for header in [&context.header, &vm.header] {
@@ -30,7 +31,7 @@ fn is_plain(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || " ._-/".contains(c))
 }
 
-pub(crate) fn check_size(what: &str, size: usize) -> Result<(), String> {
+pub(crate) fn check_size(what: &str, size: usize) -> Result<(), Error> {
     require!(
         size.is_multiple_of(4) && size <= MAX_SIZE,
         "{what} is {size}; a size is a multiple of 4, up to {MAX_SIZE}"
@@ -38,7 +39,7 @@ pub(crate) fn check_size(what: &str, size: usize) -> Result<(), String> {
     Ok(())
 }
 
-fn check_fields(fields: &[Field]) -> Result<(), String> {
+fn check_fields(fields: &[Field]) -> Result<(), Error> {
     require!(fields.len() <= MAX_ENTRIES, "a context has at most {MAX_ENTRIES} fields");
     require!(
         matches!(fields, [.., bundle, free] if bundle.role == Role::Bundle && free.role == Role::FreeSpace),
@@ -57,7 +58,7 @@ fn check_fields(fields: &[Field]) -> Result<(), String> {
     check_size("the sum of the fields' sizes", total)
 }
 
-fn check_field(field: &Field) -> Result<(), String> {
+fn check_field(field: &Field) -> Result<(), Error> {
     let Field { name, tag, role, .. } = field;
     require!(is_plain(name), "the field name {name:?} must be letters, digits, spaces and ._-/");
     let (fits, wanted) = match role {
@@ -84,7 +85,7 @@ fn check_field(field: &Field) -> Result<(), String> {
     check_size(&format!("the size of field {name:?}"), field.size)
 }
 
-fn check_vm(declaration: &Declaration) -> Result<(), String> {
+fn check_vm(declaration: &Declaration) -> Result<(), Error> {
     let table = &declaration.vm.table;
     require!(
         declaration.vm.registers.len() <= MAX_ENTRIES,

@@ -15,15 +15,15 @@ impl Identifier {
 }
 
 impl TryFrom<String> for Identifier {
-    type Error = String;
+    type Error = NotAnIdentifier;
 
-    fn try_from(name: String) -> Result<Self, String> {
+    fn try_from(name: String) -> Result<Self, NotAnIdentifier> {
         let starts_well =
             name.trim_start_matches('_').starts_with(|c: char| c.is_ascii_alphabetic());
         if starts_well && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
             Ok(Self(name))
         } else {
-            Err(format!("{name:?} is not an identifier: use a letter, then letters, digits and _"))
+            Err(NotAnIdentifier(name))
         }
     }
 }
@@ -33,3 +33,15 @@ impl fmt::Display for Identifier {
         f.pad(&self.0)
     }
 }
+
+/// The error of taking other text for an [`Identifier`].
+#[derive(Debug)]
+pub struct NotAnIdentifier(String);
+
+impl fmt::Display for NotAnIdentifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} is not an identifier: use a letter, then letters, digits and _", self.0)
+    }
+}
+
+impl std::error::Error for NotAnIdentifier {}

@@ -19,7 +19,7 @@ mod probe;
 mod text;
 
 pub use constant::{Basis, Constant, Constants, Value};
-pub use identifier::Identifier;
+pub use identifier::{Identifier, NotAnIdentifier};
 pub use text::{StringLiteral, Token, Tokens, skip_blanks};
 #[cfg(feature = "compiler")]
 pub use {

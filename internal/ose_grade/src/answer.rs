@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::token::Token;
-use super::{Class, Vector};
+use super::{Class, ProtocolError, Vector};
 
 /// What a library does with a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,8 +68,8 @@ pub enum Answer {
 }
 
 impl Answer {
-    /// Reads the `line` that answers `job` on `vector`. The error says how it leaves the protocol.
-    pub fn parse(line: &str, job: Job, vector: &Vector) -> Result<Self, String> {
+    /// Reads the `line` that answers `job` on `vector`.
+    pub fn parse(line: &str, job: Job, vector: &Vector) -> Result<Self, ProtocolError> {
         let line = line.trim();
         let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let rest = rest.trim_start();
@@ -80,8 +80,7 @@ impl Answer {
             }
             ("ok", Job::Decode) => {
                 let token = |(index, word)| {
-                    Token::parse(word)
-                        .map_err(|wanted| format!("token {} needs to be {wanted}", index + 1))
+                    Token::parse(word).map_err(|form| ProtocolError::Token(index + 1, form))
                 };
                 rest.split_whitespace()
                     .enumerate()
@@ -89,15 +88,13 @@ impl Answer {
                     .collect::<Result<_, _>>()
                     .map(Self::Read)
             }
-            ("ok", Job::Encode) => hex::decode(rest)
-                .map(Self::Wrote)
-                .map_err(|_| "after `ok` an encoder writes only hex, two digits a byte".into()),
+            ("ok", Job::Encode) => {
+                hex::decode(rest).map(Self::Wrote).map_err(|_| ProtocolError::Hex)
+            }
             ("reject", _) => Ok(Self::Rejected(rest.into())),
             ("unsupported", _) => Ok(Self::Unsupported(rest.into())),
             ("panic", _) => Ok(Self::Crashed(format!("it panicked: {rest}"))),
-            _ => Err("an answer starts with `ok`, `reject`, `unsupported` or `panic`; \
-                      print all else to standard error"
-                .into()),
+            _ => Err(ProtocolError::Word),
         }
     }
 }

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ose_validate::words::Printable;
-
-use super::{Failing, Job, Status, Trial, vectors};
+use super::{Failing, Job, ListError, Status, Trial, vectors};
 
 /// The failures that are expected.
 #[derive(Debug, Default)]
@@ -20,8 +18,8 @@ struct Entry {
 }
 
 impl Known {
-    /// Reads a list. The error names the line.
-    pub fn parse(text: &str) -> Result<Self, String> {
+    /// Reads a list.
+    pub fn parse(text: &str) -> Result<Self, ListError> {
         let names: BTreeSet<_> = vectors().map(|vector| vector.name().to_owned()).collect();
         let mut entries = Vec::new();
         for (line, text) in (1..).zip(lines(text)) {
@@ -37,16 +35,9 @@ impl Known {
                     entries.push(Entry { line, job, name: name.into(), failing });
                 }
                 (Some(name), None) => {
-                    let name = Printable(name);
-                    return Err(format!(
-                        "line {line}: there is no vector `{name}`; `ose-verify vectors` lists them"
-                    ));
+                    return Err(ListError { line, unknown_name: Some(name.into()) });
                 }
-                _ => {
-                    return Err(format!(
-                        "line {line}: expected one failure, as in `decode blob-length-0 refused`"
-                    ));
-                }
+                _ => return Err(ListError { line, unknown_name: None }),
             }
         }
         Ok(Self(entries))
@@ -78,7 +69,7 @@ impl Known {
 
     /// `list`, with a line for each failure of `trials` and none for what they show to be mended.
     /// Its comments and order stay, and so do the lines about what was not tried.
-    pub fn revise(list: &str, trials: &[Trial]) -> Result<String, String> {
+    pub fn revise(list: &str, trials: &[Trial]) -> Result<String, ListError> {
         let Self(entries) = Self::parse(list)?;
         let is_new = |trial: &&Trial| entries.iter().all(|entry| entry.failure_in(trial).is_none());
         let mut new: Vec<_> =

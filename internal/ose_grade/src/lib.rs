@@ -9,6 +9,7 @@
 pub mod adapter;
 mod answer;
 mod cause;
+mod error;
 mod judge;
 mod known;
 mod limits;
@@ -19,6 +20,7 @@ mod token;
 mod vector;
 
 pub use self::answer::{Answer, Job};
+pub use self::error::{ListError, ProtocolError, TokenForm};
 pub use self::judge::{Failing, Status, Trial};
 pub use self::known::Known;
 pub use self::results::{Counts, Group, Scorecard};

@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 
 use ose_ctosc::{Arg, Packet, Value};
 
+use crate::TokenForm;
+
 /// An address, a bracket or an argument: `a:2f61`, `}`, `i:1`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {
@@ -104,8 +106,7 @@ impl Token {
         Self::number(tag, format!("{real:?}").to_lowercase())
     }
 
-    /// The error is what the word should have been.
-    pub(crate) fn parse(word: &str) -> Result<Self, &'static str> {
+    pub(crate) fn parse(word: &str) -> Result<Self, TokenForm> {
         let mut characters = word.chars();
         let tag = characters.next().unwrap_or_default();
         let is_hex = |text: &str| hex::decode(text).is_ok();
@@ -115,7 +116,7 @@ impl Token {
             ('i' | 'h' | 'c' | 'f' | 'd' | 'n', Some(text)) => match text {
                 "?" => Payload::Unknown,
                 _ if text.parse::<f64>().is_ok() => Payload::Number(text.into()),
-                _ => return Err("a decimal number after the colon"),
+                _ => return Err(TokenForm::Number),
             },
             ('a' | 's' | 'S' | 'b' | '{' | 't' | 'r' | 'm', Some(text)) => {
                 match (tag, text.len()) {
@@ -125,12 +126,12 @@ impl Token {
                     {
                         Payload::Hex(text.to_ascii_lowercase())
                     }
-                    ('{' | 't', _) => return Err("16 hex digits after the colon"),
-                    ('r' | 'm', _) => return Err("8 hex digits after the colon"),
-                    _ => return Err("two hex digits a byte after the colon"),
+                    ('{' | 't', _) => return Err(TokenForm::Hex(Some(16))),
+                    ('r' | 'm', _) => return Err(TokenForm::Hex(Some(8))),
+                    _ => return Err(TokenForm::Hex(None)),
                 }
             }
-            _ => return Err("a token such as `a:2f61`, `i:1` or `T`"),
+            _ => return Err(TokenForm::Known),
         };
         Ok(Self { tag, payload })
     }

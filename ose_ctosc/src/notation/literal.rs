@@ -30,38 +30,35 @@ pub enum Literal {
 impl Literal {
     pub(super) fn parse(token: proc_macro2::Literal, negated: bool) -> Parsed<Self> {
         let span = token.span();
-        Self::from_token(token, negated).map_err(|message| SyntaxError::new(span, message))
-    }
-
-    fn from_token(token: proc_macro2::Literal, negated: bool) -> Result<Self, String> {
+        let refuse = |why: &str| SyntaxError::new(span, why);
         let text = token.to_string();
         // A literal that another macro made can carry its own sign, which `syn` keeps in its digits.
         let unsigned = text.trim_start_matches('-');
         let is_decimal = !matches!(unsigned.as_bytes(), [b'0', b'x' | b'o' | b'b', ..]);
         if has_too_many_digits(unsigned) {
-            return Err(TOO_WIDE.into());
+            return Err(refuse(TOO_WIDE));
         }
         match Lit::new(token) {
             Lit::Int(int) if int.suffix().starts_with('f') && is_decimal => {
-                float(int.base10_digits(), int.suffix(), negated)
+                float(int.base10_digits(), int.suffix(), negated, span)
             }
             Lit::Int(int) => {
-                let value: i128 = int.base10_digits().parse().map_err(|_| TOO_WIDE)?;
-                integer(if negated { value.saturating_neg() } else { value }, int.suffix())
+                let value: i128 = int.base10_digits().parse().map_err(|_| refuse(TOO_WIDE))?;
+                integer(if negated { value.saturating_neg() } else { value }, int.suffix(), span)
             }
-            Lit::Float(number) => float(number.base10_digits(), number.suffix(), negated),
-            _ if negated => Err("only a number can follow `-`".into()),
+            Lit::Float(number) => float(number.base10_digits(), number.suffix(), negated, span),
+            _ if negated => Err(refuse("only a number can follow `-`")),
             literal if !literal.suffix().is_empty() => {
-                Err(format!("expected `,` before `{}`", literal.suffix()))
+                Err(refuse(&format!("expected `,` before `{}`", literal.suffix())))
             }
             Lit::Str(text) => Ok(Self::Text(text.value())),
             Lit::ByteStr(bytes) => Ok(Self::Bytes(bytes.value())),
             Lit::Char(character) => Ok(Self::Char(character.value())),
-            Lit::Byte(_) => Err("write 'x' for a character, or b\"x\" for a blob".into()),
+            Lit::Byte(_) => Err(refuse("write 'x' for a character, or b\"x\" for a blob")),
             Lit::CStr(_) => {
-                Err("write \"text\" for a string: its terminator is added for you".into())
+                Err(refuse("write \"text\" for a string: its terminator is added for you"))
             }
-            _ => Err("this is not a literal; write it as Rust would".into()),
+            _ => Err(refuse("this is not a literal; write it as Rust would")),
         }
     }
 
@@ -98,7 +95,7 @@ fn has_too_many_digits(literal: &str) -> bool {
     literal.len() > MAX_DIGITS && is_number && whole().len() > MAX_DIGITS
 }
 
-fn integer(int: i128, suffix: &str) -> Result<Literal, String> {
+fn integer(int: i128, suffix: &str, span: Span) -> Parsed<Literal> {
     let fitted = match suffix {
         "" => return Ok(Literal::Int(int)),
         "i32" => int.try_into().map(Literal::I32),
@@ -107,12 +104,14 @@ fn integer(int: i128, suffix: &str) -> Result<Literal, String> {
         "u32" => int.try_into().map(Literal::U32),
         "u64" => int.try_into().map(Literal::U64),
         _ => {
-            return Err(format!(
-                "`{suffix}` has no type tag here; an integer's suffix is i32, i64, u8, u32 or u64"
+            let suffixes = "an integer's suffix is i32, i64, u8, u32 or u64";
+            return Err(SyntaxError::new(
+                span,
+                format!("`{suffix}` has no type tag here; {suffixes}"),
             ));
         }
     };
-    fitted.map_err(|_| out_of_range(int, suffix))
+    fitted.map_err(|_| SyntaxError::new(span, out_of_range(int, suffix)))
 }
 
 pub(super) fn out_of_range(int: i128, type_name: &str) -> String {
@@ -128,9 +127,9 @@ pub(super) fn out_of_range(int: i128, type_name: &str) -> String {
     format!("{int} does not fit in {type_name}; {advice}")
 }
 
-fn float(digits: &str, suffix: &str, negated: bool) -> Result<Literal, String> {
+fn float(digits: &str, suffix: &str, negated: bool, span: Span) -> Parsed<Literal> {
     let digits = format!("{}{digits}", if negated { "-" } else { "" }).replace("--", "");
-    match suffix {
+    let fitted = match suffix {
         "" | "f32" => finite(&digits).map(Literal::F32).ok_or_else(|| {
             format!(
                 "{digits} is out of range for f32; write {digits}f64, or its bits as f32_bits(…)"
@@ -140,7 +139,8 @@ fn float(digits: &str, suffix: &str, negated: bool) -> Result<Literal, String> {
             format!("{digits} is out of range for f64; write its bits as f64_bits(…)")
         }),
         _ => Err(format!("OSC has no `{suffix}`; a float's suffix is f32 or f64")),
-    }
+    };
+    fitted.map_err(|why| SyntaxError::new(span, why))
 }
 
 /// `None` if the number would become an infinity or vanish to zero.

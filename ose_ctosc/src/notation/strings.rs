@@ -19,7 +19,7 @@ impl Parser<'_> {
             tokens.operand("hex(\"01 02\")", |tokens| {
                 let span = tokens.span();
                 let digits = tokens.string("hex digits, as in `hex(\"01 02\")`")?;
-                hex(&digits).map(Bytes::Literal).map_err(|message| SyntaxError::new(span, message))
+                hex(&digits, span).map(Bytes::Literal)
             })
         } else if tokens.eat_word("zeros") {
             tokens.operand("zeros(4)", |tokens| {
@@ -103,18 +103,15 @@ impl Cursor {
 }
 
 /// Pairs of hex digits, with white space allowed between pairs.
-fn hex(text: &str) -> Result<Vec<u8>, String> {
+fn hex(text: &str, span: proc_macro2::Span) -> Parsed<Vec<u8>> {
+    let refuse = |why: &str| SyntaxError::new(span, format!("{why}; write pairs, as in \"01 ff\""));
     let mut bytes = Vec::with_capacity(text.len() / 2);
     for run in text.split_whitespace() {
         let mut digits = run.chars().map(|digit| {
-            digit.to_digit(16).ok_or_else(|| {
-                format!("{digit:?} is not a hex digit; write pairs, as in \"01 ff\"")
-            })
+            digit.to_digit(16).ok_or_else(|| refuse(&format!("{digit:?} is not a hex digit")))
         });
         while let Some(high) = digits.next().transpose()? {
-            let low = digits
-                .next()
-                .ok_or("a byte has only one hex digit; write pairs, as in \"01 ff\"")??;
+            let low = digits.next().ok_or_else(|| refuse("a byte has only one hex digit"))??;
             bytes.push((high * 16 + low) as u8);
         }
     }

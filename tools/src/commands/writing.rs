@@ -24,7 +24,7 @@ pub(super) struct Writing {
 }
 
 pub(super) fn name_or(writing: &Writing, default: &str) -> Result<Name> {
-    writing.name.clone().map_or_else(|| default.parse().map_err(anyhow::Error::msg), Ok)
+    writing.name.clone().map_or_else(|| default.parse(), Ok)
 }
 
 pub(super) fn write(

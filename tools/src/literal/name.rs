@@ -1,6 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use anyhow::{Result, bail};
 use ose_c::Identifier;
 use serde::Deserialize;
 
@@ -25,23 +26,21 @@ impl Name {
 }
 
 impl TryFrom<String> for Name {
-    type Error = String;
+    type Error = anyhow::Error;
 
-    fn try_from(name: String) -> Result<Self, String> {
+    fn try_from(name: String) -> Result<Self> {
         // C keeps all that starts with `_` for itself, `_Bool` and the like among them.
         if name.starts_with('_') || KEYWORDS.split_whitespace().any(|keyword| keyword == name) {
-            return Err(format!(
-                "{name:?} is reserved in C or C++, so it is not an identifier for an array"
-            ));
+            bail!("{name:?} is reserved in C or C++, so it is not an identifier for an array");
         }
-        Identifier::try_from(name).map(Self)
+        Ok(Self(name.try_into()?))
     }
 }
 
 impl FromStr for Name {
-    type Err = String;
+    type Err = anyhow::Error;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self> {
         name.to_owned().try_into()
     }
 }

@@ -32,7 +32,7 @@ impl<'a> CaseHeaders<'a> {
         for plan in plans {
             for name in plan.constants() {
                 first_uses
-                    .entry(Identifier::try_from(name.text.clone()).map_err(anyhow::Error::msg)?)
+                    .entry(Identifier::try_from(name.text.clone())?)
                     .or_insert((plan.file, name));
             }
         }
@@ -80,7 +80,7 @@ impl<'a> CaseHeaders<'a> {
         for (name, value) in values.iter_mut().filter(|(_, value)| **value < 0) {
             let question = format!("ose_verify_is_positive_{name}");
             text += &format!("\n#define {question} (({name}) > 0)\n");
-            let name = Identifier::try_from(question).map_err(anyhow::Error::msg)?;
+            let name = Identifier::try_from(question)?;
             questions.push((Wanted { name, is_text: false }, value));
         }
         if !questions.is_empty() {

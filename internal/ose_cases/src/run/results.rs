@@ -28,15 +28,12 @@ impl<'a> Evidence<'a> {
     }
 
     /// `expectations`, which have no names left, as the judge takes them.
-    pub fn expectations(
-        &self,
-        expectations: &[Expect],
-    ) -> Result<Vec<Expectation>, Box<dyn std::error::Error>> {
+    pub fn expectations(&self, expectations: &[Expect]) -> anyhow::Result<Vec<Expectation>> {
         let mut conditions = self.observed.iter().flat_map(|observed| &observed.conditions);
         let status = |StatusWord { value, is_swapped }: &StatusWord| {
             let int = self.integer(value);
             let word = i32::try_from(int).or(u32::try_from(int).map(u32::cast_signed));
-            let word = word.map_err(|_| format!("{int} does not fit in a status word"))?;
+            let word = word.map_err(|_| anyhow::anyhow!("{int} does not fit in a status word"))?;
             Ok(if *is_swapped { word.swap_bytes() } else { word })
         };
         let convert = |expect: &Expect| {

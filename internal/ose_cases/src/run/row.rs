@@ -128,11 +128,8 @@ impl<'a> CaseRun<'a> {
             }
             Ok(all)
         };
-        let for_judge = runs
-            .iter()
-            .map(of_run)
-            .collect::<Result<Vec<_>, Box<dyn std::error::Error>>>()
-            .map_err(mistake)?;
+        let for_judge =
+            runs.iter().map(of_run).collect::<anyhow::Result<Vec<_>>>().map_err(mistake)?;
         let may_change: Vec<_> = plan.calls.iter().map(|call| call.may_change.clone()).collect();
         let watched: Vec<_> = plan.watched.iter().map(|name| name.text.clone()).collect();
         let judge = Judge { subject: &job.subject, may_change: &may_change, watched: &watched };

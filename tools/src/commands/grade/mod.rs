@@ -87,7 +87,7 @@ fn read_known(path: &Path) -> Result<Known> {
     Known::parse(&files::read_text(path, MAX_NOTATION_LEN)?).map_err(|error| in_list(path, error))
 }
 
-fn in_list(path: &Path, error: String) -> anyhow::Error {
+fn in_list(path: &Path, error: ose_grade::ListError) -> anyhow::Error {
     anyhow!("{}, {error}", files::label(path))
 }
 

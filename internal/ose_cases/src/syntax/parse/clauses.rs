@@ -190,7 +190,7 @@ pub(super) fn c_name(tokens: &mut Cursor, expected: &str) -> Parsed<CName> {
     let text = tokens.word().map_or_else(|| tokens.string(expected), Ok)?;
     match ose_c::Identifier::try_from(text.clone()) {
         Ok(_) => Ok(CName { text, range: place_of(span).bytes }),
-        Err(why) => Err(SyntaxError::new(span, why)),
+        Err(why) => Err(SyntaxError::new(span, why.to_string())),
     }
 }
 
