@@ -1,7 +1,7 @@
 //! Exploring a closure, from a Rust test.
 
 use ose_engine::explore::{
-    Batch, CallError, Campaign, Discovery, Ground, Progress, Screening, Target, screen,
+    Batch, CallError, Campaign, Discovery, Placement, Progress, Screening, Target, screen,
 };
 use ose_engine::isolation::{Process, Run, Settings, Stage, WorkingBundle};
 use ose_engine::limits::SLEEP_LIMIT;
@@ -32,7 +32,7 @@ use crate::assert::for_panic;
 #[must_use = "nothing runs until `assert` or `verify`"]
 pub struct Explorer {
     layout: Layout,
-    ground: Ground,
+    placement: Placement,
     tolerance: Tolerance,
     seed: u64,
     inputs: usize,
@@ -53,7 +53,7 @@ impl Explorer {
     pub fn context(layout: &Layout) -> Self {
         Self {
             layout: layout.clone(),
-            ground: Ground::Context,
+            placement: Placement::Context,
             tolerance: Tolerance::default(),
             seed: 0,
             inputs: 10_000,
@@ -62,7 +62,7 @@ impl Explorer {
 
     /// For a function that takes a VM. The stack is in the register `stack`, and any may change.
     pub fn vm(layout: &Layout) -> Self {
-        Self { ground: Ground::vm(layout), ..Self::context(layout) }
+        Self { placement: Placement::vm(layout), ..Self::context(layout) }
     }
 
     /// Other inputs. One seed always gives the same ones; without this it is 0.
@@ -90,7 +90,7 @@ impl Explorer {
     pub fn verify(&self, call: impl Fn(&mut WorkingBundle<'_>)) -> Result<Explored, Failure> {
         let (target, mut campaign) =
             (Closure { explorer: self, call: &call }, Campaign::new(self.seed, false));
-        campaign.ground = Some(self.ground);
+        campaign.placement = Some(self.placement);
         while campaign.progress.spent < self.inputs {
             campaign
                 .advance(&target, self.inputs - campaign.progress.spent, None, &|| false)

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use ose_ctosc::Packet;
-use ose_grade::{Answer, Job, Known, Scorecard, Trial, Vector, tokens, vectors};
+use ose_grade::{Answer, Job, KnownList, Scorecard, Trial, Vector, tokens, vectors};
 
 use crate::assert::for_panic;
 use crate::panics::catch_panic;
@@ -27,7 +27,7 @@ impl Grade {
     /// A line of the list names no vector.
     #[track_caller]
     pub fn known(self, list: &str) -> Self {
-        match Known::parse(list) {
+        match KnownList::parse(list) {
             Ok(known) => Self(self.0.excusing(known)),
             Err(error) => panic!("in the known failures, {error}"),
         }

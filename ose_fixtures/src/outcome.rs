@@ -19,7 +19,7 @@ use crate::{Ending, Failure};
 ///   expectation of them or says that they [may change](crate::Transform::may_change).
 #[must_use = "nothing is checked until `assert` or `verify`"]
 pub struct Outcome<T> {
-    record: Record,
+    record: Transformed,
     /// One for each run.
     endings: Vec<Ending<T>>,
     expectations: Expectations,
@@ -27,7 +27,7 @@ pub struct Outcome<T> {
 }
 
 /// A transform once it has run.
-pub(crate) struct Record {
+pub(crate) struct Transformed {
     pub subject: Subject,
     pub may_change: Vec<Place>,
     /// The first, and the one against the other guard if that went differently.
@@ -49,7 +49,7 @@ impl Drop for Expectations {
 }
 
 impl<T: DeserializeOwned> Outcome<T> {
-    pub(crate) fn new(mut record: Record, tally: Option<Tally>) -> Self {
+    pub(crate) fn new(mut record: Transformed, tally: Option<Tally>) -> Self {
         let ending = |run: &mut Run| {
             let result = run.results.last().map_or(&[][..], |result| result);
             let ending = run.ending.clone().and_then(|()| match postcard::from_bytes(result) {
@@ -163,7 +163,7 @@ impl<T> Outcome<T> {
             // With no expectation it still asserts that nothing changed.
             tally.count(expectations[0].len().max(1));
         }
-        let Record { subject, may_change, runs, mistake } = &self.record;
+        let Transformed { subject, may_change, runs, mistake } = &self.record;
         mistake.clone().map_or(Ok(()), Err)?;
         let judge = Judge { subject, may_change: std::slice::from_ref(may_change), watched: &[] };
         judge.verdict(runs, |run| vec![expectations[run].clone()])

@@ -5,7 +5,7 @@ use ose_validate::words::Count;
 
 use crate::assert::for_panic;
 use crate::panics::catch_panic;
-use crate::tally::{Counts, Tally};
+use crate::tally::{Asserted, Tally};
 use crate::{Failure, Transform};
 
 /// A table or sweep of named cases in one `#[test]`. It goes on after a failure, and ends with
@@ -66,7 +66,7 @@ impl<'a> Suite<'a> {
     pub fn case(&mut self, name: impl Into<String>, body: impl FnOnce(&Case<'a>)) -> &mut Self {
         let case = Case { name: name.into(), start: self.start.clone(), tally: Tally::default() };
         let ended = catch_panic(|| body(&case));
-        let Counts { assertions, mut failures } = case.tally.take();
+        let Asserted { assertions, mut failures } = case.tally.take();
         match ended {
             Err(panic) => failures.push(Problem::new(panic.to_string()).into()),
             Ok(()) if assertions == 0 => failures.push(Problem::new("it asserts nothing").into()),

@@ -5,16 +5,16 @@ use ose_engine::Failure;
 
 /// What one case of a suite has asserted, shared with the transforms that it starts.
 #[derive(Clone, Default)]
-pub(crate) struct Tally(Rc<RefCell<Counts>>);
+pub(crate) struct Tally(Rc<RefCell<Asserted>>);
 
 #[derive(Default)]
-pub(crate) struct Counts {
+pub(crate) struct Asserted {
     pub assertions: usize,
     pub failures: Vec<Failure>,
 }
 
 impl Tally {
-    pub fn take(&self) -> Counts {
+    pub fn take(&self) -> Asserted {
         self.0.take()
     }
 

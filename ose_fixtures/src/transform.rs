@@ -7,7 +7,7 @@ use ose_engine::{Place, Problem, Subject, isolation};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::outcome::Record;
+use crate::outcome::Transformed;
 use crate::tally::Tally;
 use crate::{Failure, Fixture, Guards, Outcome, Rule, WorkingBundle};
 
@@ -182,7 +182,7 @@ impl<'a> Transform<'a> {
                 &body,
             ),
         };
-        Outcome::new(Record { subject, may_change, runs, mistake }, tally)
+        Outcome::new(Transformed { subject, may_change, runs, mistake }, tally)
     }
 }
 

@@ -3,30 +3,30 @@ use std::fmt;
 use crate::mismatch::Mismatch;
 
 /// Why there is no layout: a bad file, headers that do not compile, or headers that match none.
-pub struct Error(Cause);
+pub struct Error(Reason);
 
-enum Cause {
+enum Reason {
     Message(String),
     Mismatch(Mismatch),
 }
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(Cause::Message(message.into()))
+        Self(Reason::Message(message.into()))
     }
 
     /// Where the headers differ from the nearest layout, if that is the cause.
     pub fn mismatch(&self) -> Option<&Mismatch> {
         match &self.0 {
-            Cause::Mismatch(mismatch) => Some(mismatch),
-            Cause::Message(_) => None,
+            Reason::Mismatch(mismatch) => Some(mismatch),
+            Reason::Message(_) => None,
         }
     }
 }
 
 impl From<Mismatch> for Error {
     fn from(mismatch: Mismatch) -> Self {
-        Self(Cause::Mismatch(mismatch))
+        Self(Reason::Mismatch(mismatch))
     }
 }
 
@@ -40,8 +40,8 @@ impl From<ose_c::Error> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Cause::Message(message) => f.write_str(message),
-            Cause::Mismatch(mismatch) => mismatch.fmt(f),
+            Reason::Message(message) => f.write_str(message),
+            Reason::Mismatch(mismatch) => mismatch.fmt(f),
         }
     }
 }

@@ -179,13 +179,13 @@ impl FromStr for Layout {
 
     fn from_str(source: &str) -> Result<Self, Error> {
         #[derive(Deserialize)]
-        struct Versioned {
+        struct VersionOnly {
             version: u32,
         }
         let syntax = |error: toml::de::Error| Error::new(error.to_string().trim_end());
 
         // A later format may have keys that this one would reject with a misleading error.
-        let Versioned { version } = toml::from_str(source).map_err(syntax)?;
+        let VersionOnly { version } = toml::from_str(source).map_err(syntax)?;
         if version != FORMAT_VERSION {
             return Err(Error::new(format!(
                 "it has version {version}, and this ose-verify reads version {FORMAT_VERSION}"

@@ -6,7 +6,7 @@ use alloc::string::{String, ToString};
 use crate::limits::{MAX_DEPTH, MAX_INPUT_LEN};
 use crate::print::TimeTag;
 use crate::trail::{Trail, join};
-use crate::walk::{AddressFault, Fault, Field, Kind, Problem, Span, Visitor, Walker, is_known};
+use crate::walk::{AddressFault, Field, FieldKind, Flaw, FlawAt, Span, Visitor, Walker, is_known};
 use crate::words::{Count, Hex, Quoted};
 use crate::{Dialect, Finding, Report, Rule};
 
@@ -47,7 +47,7 @@ impl<'a> Visitor<'a> for Reporter<'a, '_> {
         self.trail.follow(field);
     }
 
-    fn fault(&mut self, fault: Fault<'a>) {
+    fn fault(&mut self, fault: FlawAt<'a>) {
         let (trail, outer_path) = (&self.trail, self.outer_path);
         self.report.add_at(rule(fault.problem), trail.address.unwrap_or(self.address), |finding| {
             explain(finding, fault, trail)
@@ -60,70 +60,70 @@ impl<'a> Visitor<'a> for Reporter<'a, '_> {
     }
 }
 
-pub(crate) fn rule(problem: Problem) -> Rule {
+pub(crate) fn rule(problem: Flaw) -> Rule {
     match problem {
-        Problem::TooLong | Problem::TooDeep => Rule::Limit,
-        Problem::PacketSize => Rule::PacketSize,
-        Problem::Marker | Problem::NoTimeTag => Rule::BundleHeader,
-        Problem::TimeOrder { .. } => Rule::TimetagOrder,
-        Problem::ElementSize => Rule::ElementSize,
-        Problem::NoSlash => Rule::Address,
-        Problem::AddressCharacter(_) => Rule::AddressCharacter,
-        Problem::Unterminated => Rule::StringUnterminated,
-        Problem::Padding { .. } | Problem::RunsIntoTags => Rule::Padding,
-        Problem::NonAscii => Rule::NonAscii,
-        Problem::NoTypeTags => Rule::TypetagsMissing,
-        Problem::NoComma => Rule::TypetagsComma,
-        Problem::UnknownTag => Rule::TypetagUnknown,
-        Problem::ArrayNotClosed | Problem::ArrayNotOpen => Rule::ArrayUnbalanced,
-        Problem::Truncated { .. } => Rule::ArgumentTruncated,
-        Problem::BlobSize => Rule::BlobSize,
-        Problem::Trailing => Rule::TrailingBytes,
+        Flaw::TooLong | Flaw::TooDeep => Rule::Limit,
+        Flaw::PacketSize => Rule::PacketSize,
+        Flaw::Marker | Flaw::NoTimeTag => Rule::BundleHeader,
+        Flaw::TimeOrder { .. } => Rule::TimetagOrder,
+        Flaw::ElementSize => Rule::ElementSize,
+        Flaw::NoSlash => Rule::Address,
+        Flaw::AddressCharacter(_) => Rule::AddressCharacter,
+        Flaw::Unterminated => Rule::StringUnterminated,
+        Flaw::Padding { .. } | Flaw::RunsIntoTags => Rule::Padding,
+        Flaw::NonAscii => Rule::NonAscii,
+        Flaw::NoTypeTags => Rule::TypetagsMissing,
+        Flaw::NoComma => Rule::TypetagsComma,
+        Flaw::UnknownTag => Rule::TypetagUnknown,
+        Flaw::ArrayNotClosed | Flaw::ArrayNotOpen => Rule::ArrayUnbalanced,
+        Flaw::Truncated { .. } => Rule::ArgumentTruncated,
+        Flaw::BlobSize => Rule::BlobSize,
+        Flaw::Trailing => Rule::TrailingBytes,
     }
 }
 
-fn path(problem: Problem, trail: &Trail<'_>) -> String {
+fn path(problem: Flaw, trail: &Trail<'_>) -> String {
     match problem {
         // A path 128 levels deep would say less than the offset does.
-        Problem::TooLong | Problem::TooDeep | Problem::PacketSize => String::new(),
-        Problem::Trailing => trail.to(""),
-        Problem::Marker => trail.to("bundle marker"),
-        Problem::NoTimeTag => trail.to("time tag"),
-        Problem::NoSlash => trail.to("address"),
-        Problem::NoTypeTags
-        | Problem::NoComma
-        | Problem::UnknownTag
-        | Problem::ArrayNotClosed
-        | Problem::ArrayNotOpen => trail.to("type tags"),
-        Problem::Truncated { tag, .. } => trail.to_next_argument(tag),
+        Flaw::TooLong | Flaw::TooDeep | Flaw::PacketSize => String::new(),
+        Flaw::Trailing => trail.to(""),
+        Flaw::Marker => trail.to("bundle marker"),
+        Flaw::NoTimeTag => trail.to("time tag"),
+        Flaw::NoSlash => trail.to("address"),
+        Flaw::NoTypeTags
+        | Flaw::NoComma
+        | Flaw::UnknownTag
+        | Flaw::ArrayNotClosed
+        | Flaw::ArrayNotOpen => trail.to("type tags"),
+        Flaw::Truncated { tag, .. } => trail.to_next_argument(tag),
         _ => trail.here(),
     }
 }
 
-fn explain(finding: Finding, Fault { span, problem }: Fault<'_>, trail: &Trail<'_>) -> Finding {
+fn explain(finding: Finding, FlawAt { span, problem }: FlawAt<'_>, trail: &Trail<'_>) -> Finding {
     let len = Count(span.len(), "byte");
     let first = span.bytes.first().copied().unwrap_or_default();
     match problem {
-        Problem::TooLong => {
+        Flaw::TooLong => {
             finding.says(format!("{len} pass the limit of {} MiB", MAX_INPUT_LEN >> 20))
         }
-        Problem::TooDeep => finding.says(format!("nesting passes the limit of {MAX_DEPTH} levels")),
-        Problem::PacketSize if span.is_empty() => {
+        Flaw::TooDeep => finding.says(format!("nesting passes the limit of {MAX_DEPTH} levels")),
+        Flaw::PacketSize if span.is_empty() => {
             finding.says("the packet is empty").values("a multiple of 4, above 0", 0)
         }
-        Problem::PacketSize => finding
+        Flaw::PacketSize => finding
             .says(format!("the packet has {len}, which is not a multiple of 4"))
             .values("a multiple of 4", span.len()),
-        Problem::Marker => {
+        Flaw::Marker => {
             let found = Quoted(span.first(8).bytes);
             finding
                 .says(format!("a bundle starts with \"#bundle\\0\", not {found}"))
                 .values("\"#bundle\\0\"", found)
         }
-        Problem::NoTimeTag => finding
+        Flaw::NoTimeTag => finding
             .says(format!("a bundle's time tag needs 8 bytes, and this one has {len}"))
             .values("8 bytes", len),
-        Problem::TimeOrder { outer } => {
+        Flaw::TimeOrder { outer } => {
             let inner = TimeTag(span.bytes.first_chunk().copied().map_or(0, u64::from_be_bytes));
             let outer = TimeTag(outer);
             finding
@@ -132,15 +132,15 @@ fn explain(finding: Finding, Fault { span, problem }: Fault<'_>, trail: &Trail<'
                 ))
                 .values(format!("{outer} or later"), inner)
         }
-        Problem::ElementSize => bad_size(finding, span, "element"),
-        Problem::BlobSize => bad_size(finding, span, "blob"),
-        Problem::NoSlash => {
+        Flaw::ElementSize => bad_size(finding, span, "element"),
+        Flaw::BlobSize => bad_size(finding, span, "blob"),
+        Flaw::NoSlash => {
             let found = Quoted(span.first(4).bytes);
             finding
                 .says(format!("an address starts with '/', and this starts {found}"))
                 .values("\"/\"", found)
         }
-        Problem::AddressCharacter(fault) => finding.says(match fault {
+        Flaw::AddressCharacter(fault) => finding.says(match fault {
             AddressFault::Forbidden(byte) => {
                 format!("an address cannot hold '{}' here", byte.escape_ascii())
             }
@@ -151,14 +151,14 @@ fn explain(finding: Finding, Fault { span, problem }: Fault<'_>, trail: &Trail<'
                 format!("the address has a '{}' that closes nothing", char::from(bracket))
             }
         }),
-        Problem::Unterminated => {
+        Flaw::Unterminated => {
             let found = Quoted(span.bytes);
             let finding = finding
                 .says(format!("the string {found} reaches the end of its message with no NUL"))
                 .values("a terminating NUL", found);
             if span.len().is_multiple_of(4) { finding.help(FOUR_MORE_ZEROS) } else { finding }
         }
-        Problem::Padding { missing: 0 } => {
+        Flaw::Padding { missing: 0 } => {
             let (expected, found) =
                 (Hex([0; 3].get(..span.len()).unwrap_or_default()), Hex(span.bytes));
             let finding = finding
@@ -170,36 +170,36 @@ fn explain(finding: Finding, Fault { span, problem }: Fault<'_>, trail: &Trail<'
                 finding
             }
         }
-        Problem::Padding { missing } => finding
+        Flaw::Padding { missing } => finding
             .says(format!("the padding ends {} short of a whole word", Count(missing, "byte")))
             .values(Count(span.len() + missing, "byte"), len),
-        Problem::RunsIntoTags => finding
+        Flaw::RunsIntoTags => finding
             .says(format!(
                 "the address has no zero after it, so it runs on into the type tags {}",
                 Quoted(span.after(1).bytes)
             ))
             .values("00", Hex(span.first(1).bytes)),
-        Problem::NonAscii
-            if trail.owner.is_some_and(|owner| owner.kind == Kind::Argument(b'c')) =>
+        Flaw::NonAscii
+            if trail.owner.is_some_and(|owner| owner.kind == FieldKind::Argument(b'c')) =>
         {
             finding
                 .says(format!("the character {} is not ASCII", Hex(span.bytes)))
                 .values("00 00 00 00 to 00 00 00 7f", Hex(span.bytes))
         }
-        Problem::NonAscii => finding
+        Flaw::NonAscii => finding
             .says(format!("{} is not ASCII, which is all that OSC 1.0 allows", Quoted(span.bytes)))
             .values("ASCII", Quoted(span.bytes)),
-        Problem::NoTypeTags => finding
+        Flaw::NoTypeTags => finding
             .says("the message has no type tags")
             .values("\",\"", "nothing")
             .help("only very old senders leave them out; with no arguments they are \",\""),
-        Problem::NoComma => {
+        Flaw::NoComma => {
             let found = Quoted(span.bytes);
             finding
                 .says(format!("type tags start with a comma, and these are {found}"))
                 .values("\",\"", found)
         }
-        Problem::UnknownTag => {
+        Flaw::UnknownTag => {
             let found = format!("'{}'", first.escape_ascii());
             if is_known(first, Dialect::Osc) {
                 return finding
@@ -217,19 +217,19 @@ fn explain(finding: Finding, Fault { span, problem }: Fault<'_>, trail: &Trail<'
                 finding
             }
         }
-        Problem::ArrayNotClosed => {
+        Flaw::ArrayNotClosed => {
             finding.says("this '[' is never closed").values("']'", "the end of the tags")
         }
-        Problem::ArrayNotOpen => {
+        Flaw::ArrayNotOpen => {
             finding.says("this ']' closes no array").values("a '[' before it", "']'")
         }
-        Problem::Truncated { tag: b's' | b'S', .. } => finding
+        Flaw::Truncated { tag: b's' | b'S', .. } => finding
             .says("the string is absent: the message ends where it should start")
             .values("4 bytes", len),
-        Problem::Truncated { needed, .. } => finding
+        Flaw::Truncated { needed, .. } => finding
             .says(format!("the argument needs {needed} bytes, and the message has {len} left"))
             .values(format!("{needed} bytes"), len),
-        Problem::Trailing => finding
+        Flaw::Trailing => finding
             .says(format!("the last argument is followed by {len} with no type tag"))
             .values("the end of the message", Hex(span.bytes)),
     }

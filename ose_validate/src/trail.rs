@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
-use crate::walk::{Field, Kind};
+use crate::walk::{Field, FieldKind};
 use crate::words::Quoted;
 
 #[derive(Default)]
@@ -23,21 +23,24 @@ pub(crate) struct Trail<'a> {
 impl<'a> Trail<'a> {
     #[inline]
     pub fn follow(&mut self, field: Field<'a>) {
-        let after_blob_size = self.owner.is_some_and(|owner| owner.kind == Kind::BlobSize);
-        self.in_padding = matches!(field.kind, Kind::Padding { .. });
+        let after_blob_size = self.owner.is_some_and(|owner| owner.kind == FieldKind::BlobSize);
+        self.in_padding = matches!(field.kind, FieldKind::Padding { .. });
         match field.kind {
-            Kind::Padding { .. } => return,
-            Kind::TimeTag => self.elements.push(0),
-            Kind::ElementSize => {
+            FieldKind::Padding { .. } => return,
+            FieldKind::TimeTag => self.elements.push(0),
+            FieldKind::ElementSize => {
                 if let Some(begun) = self.elements.last_mut() {
                     *begun += 1;
                 }
                 self.address = None;
             }
-            Kind::Address => (self.address, self.arguments) = (Some(field.span.bytes), 0),
-            Kind::Argument(b'[' | b']') | Kind::Marker | Kind::TypeTags | Kind::Unread => {}
-            Kind::Argument(_) if after_blob_size => {}
-            Kind::Argument(_) | Kind::BlobSize => self.arguments += 1,
+            FieldKind::Address => (self.address, self.arguments) = (Some(field.span.bytes), 0),
+            FieldKind::Argument(b'[' | b']')
+            | FieldKind::Marker
+            | FieldKind::TypeTags
+            | FieldKind::Unread => {}
+            FieldKind::Argument(_) if after_blob_size => {}
+            FieldKind::Argument(_) | FieldKind::BlobSize => self.arguments += 1,
         }
         self.owner = Some(field);
     }
@@ -61,7 +64,7 @@ impl<'a> Trail<'a> {
     /// The last field's name within its element.
     pub fn part(&self) -> Part {
         Part {
-            kind: self.owner.map_or(Kind::Unread, |owner| owner.kind),
+            kind: self.owner.map_or(FieldKind::Unread, |owner| owner.kind),
             argument: self.arguments.saturating_sub(1),
             is_padding: self.in_padding,
         }
@@ -69,7 +72,8 @@ impl<'a> Trail<'a> {
 
     /// The path to the argument that should have come next.
     pub fn to_next_argument(&self, tag: u8) -> String {
-        let next = Part { kind: Kind::Argument(tag), argument: self.arguments, is_padding: false };
+        let next =
+            Part { kind: FieldKind::Argument(tag), argument: self.arguments, is_padding: false };
         self.to(&next.to_string())
     }
 }
@@ -77,7 +81,7 @@ impl<'a> Trail<'a> {
 /// A field's name within its element.
 #[derive(Clone, Copy)]
 pub(crate) struct Part {
-    kind: Kind,
+    kind: FieldKind,
     argument: usize,
     is_padding: bool,
 }
@@ -85,14 +89,16 @@ pub(crate) struct Part {
 impl Display for Part {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.kind {
-            Kind::Marker => f.write_str("bundle marker"),
-            Kind::TimeTag => f.write_str("time tag"),
-            Kind::ElementSize => f.write_str("size word"),
-            Kind::Address => f.write_str("address"),
-            Kind::TypeTags => f.write_str("type tags"),
-            Kind::BlobSize => write!(f, "argument {} (b), size word", self.argument),
-            Kind::Argument(tag) => write!(f, "argument {} ({})", self.argument, tag.escape_ascii()),
-            Kind::Padding { .. } | Kind::Unread => f.write_str("unreadable bytes"),
+            FieldKind::Marker => f.write_str("bundle marker"),
+            FieldKind::TimeTag => f.write_str("time tag"),
+            FieldKind::ElementSize => f.write_str("size word"),
+            FieldKind::Address => f.write_str("address"),
+            FieldKind::TypeTags => f.write_str("type tags"),
+            FieldKind::BlobSize => write!(f, "argument {} (b), size word", self.argument),
+            FieldKind::Argument(tag) => {
+                write!(f, "argument {} ({})", self.argument, tag.escape_ascii())
+            }
+            FieldKind::Padding { .. } | FieldKind::Unread => f.write_str("unreadable bytes"),
         }?;
         if self.is_padding { f.write_str(", padding") } else { Ok(()) }
     }

@@ -27,7 +27,12 @@ pub use syntax::{Case, CaseFile, CaseFileError, Code, Source, Vocabulary};
 #[cfg(unix)]
 pub use {
     build::{Library, LibrarySettings, Profile},
-    explore::{Budget, Finding, Function, FunctionReport, Standing, explore, functions_to_explore},
-    run::{CaseFailure, FixtureImage, RowCounts, RunSettings, Runner, Status, Verdict, capture},
+    explore::{
+        Budget, DiscoveredCase, Function, FunctionReport, Thoroughness, explore,
+        functions_to_explore,
+    },
+    run::{
+        CaseFailure, CaseStatus, CaseVerdict, FixtureImage, RowCounts, RunSettings, Runner, capture,
+    },
     worker::{exit, serve},
 };

@@ -102,27 +102,27 @@ impl Failure {
     }
 
     /// The worst that it shows a call to do, whatever was expected of that.
-    pub fn damage(&self) -> Option<Damage> {
+    pub fn damage(&self) -> Option<HarmDone> {
         worst(&self.problems)
     }
 }
 
 /// The harm that one call of a run did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Damage {
+pub struct HarmDone {
     /// Its index among the run's calls.
     pub call: usize,
     /// What it did.
     pub symptoms: Symptoms,
 }
 
-pub(crate) fn worst(problems: &[Problem]) -> Option<Damage> {
+pub(crate) fn worst(problems: &[Problem]) -> Option<HarmDone> {
     let damage = |problem: &Problem| {
         let symptoms = match (problem.harm?, &problem.evidence) {
             (Harm::InvalidImage, Evidence::Findings(report)) => Symptoms::of_image(report),
             (harm, _) => harm.into(),
         };
-        Some(Damage { call: problem.call, symptoms })
+        Some(HarmDone { call: problem.call, symptoms })
     };
     problems.iter().filter_map(damage).min_by_key(|damage| damage.symptoms.harm)
 }

@@ -21,7 +21,7 @@ pub mod supervisor;
 mod symptom;
 
 pub use ending::{Ending, OutOfBounds};
-pub use failure::{Damage, Failure, Problem};
+pub use failure::{Failure, HarmDone, Problem};
 pub use harm::Harm;
 pub use judge::{Expectation, Judge};
 pub use memory::{Area, Memory};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ose_layout::Layout;
-use ose_validate::image::{Context, Image, Kind, Part};
+use ose_validate::image::{Context, ContextPart, Image, ImageKind};
 
 /// What a test gives, expects something of, or lets change.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,9 +33,9 @@ impl Place {
 
     pub(crate) fn of(context: &Context) -> Self {
         match &context.part {
-            Some(Part::Working) => Self::WorkingBundle,
-            Some(Part::Register(register)) => Self::Register(register.to_string()),
-            Some(Part::Status | Part::Table) | None => {
+            Some(ContextPart::Working) => Self::WorkingBundle,
+            Some(ContextPart::Register(register)) => Self::Register(register.to_string()),
+            Some(ContextPart::Status | ContextPart::Table) | None => {
                 Self::Context(context.address.escape_ascii().to_string())
             }
         }
@@ -49,7 +49,7 @@ impl Place {
     ) -> Result<&'i Context, NoSuchPlace> {
         let name = match self {
             Self::WorkingBundle | Self::Status => {
-                return image.part(&Part::Working).ok_or(NoSuchPlace::Unreadable);
+                return image.part(&ContextPart::Working).ok_or(NoSuchPlace::Unreadable);
             }
             Self::Packet => return Err(NoSuchPlace::Packet),
             Self::Register(name) | Self::Context(name) => name,
@@ -59,8 +59,8 @@ impl Place {
             context.address == name.as_bytes() || Self::of(context).name() == name
         };
         image.contexts.iter().find(is_it).ok_or_else(|| match image.kind {
-            Kind::Vm => NoSuchPlace::Register { name: name.clone(), known: registers(layout) },
-            Kind::Context => NoSuchPlace::NotAVm { name: name.clone() },
+            ImageKind::Vm => NoSuchPlace::Register { name: name.clone(), known: registers(layout) },
+            ImageKind::Context => NoSuchPlace::NotAVm { name: name.clone() },
         })
     }
 

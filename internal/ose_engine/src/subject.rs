@@ -2,7 +2,7 @@
 
 use ose_ctosc::image::{Refill, RefillError};
 use ose_layout::Layout;
-use ose_validate::image::{Image, Kind, Part, validate_vm};
+use ose_validate::image::{ContextPart, Image, ImageKind, validate_vm};
 use ose_validate::{Report, Rule, validate_image};
 use serde::{Deserialize, Serialize};
 
@@ -58,9 +58,9 @@ impl Subject {
     pub fn image(bytes: Vec<u8>, layout: &Layout) -> Self {
         let image = Image::read(&bytes, layout, None);
         let mut subject = Self {
-            pointer: image.part(&Part::Working).and_then(|context| context.bundle_start),
+            pointer: image.part(&ContextPart::Working).and_then(|context| context.bundle_start),
             layout: Some(PortableLayout(layout.clone())),
-            is_vm: image.kind == Kind::Vm,
+            is_vm: image.kind == ImageKind::Vm,
             ..Self::default()
         };
         subject.memory.set(Area::Image, bytes);
@@ -134,7 +134,7 @@ impl Subject {
         if *place == Place::Status {
             return Err(Problem::new("a status cannot hold a bundle").into());
         }
-        if self.is_vm && context.is(&Part::Working) {
+        if self.is_vm && context.is(&ContextPart::Working) {
             let why = format!(
                 "a VM's working bundle holds its registers; fill one of those: {}",
                 registers(layout)

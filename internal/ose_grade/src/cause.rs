@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
 use super::token::tokens;
-use super::{Feature, Status, Trial};
+use super::{Feature, Trial, TrialStatus};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Cause {
+pub(crate) enum Suspicion {
     Trait {
         what: Trait,
         only_in_bundles: bool,
@@ -34,7 +34,7 @@ pub(crate) enum Trait {
     },
 }
 
-fn traits(trial: &Trial) -> BTreeSet<Cause> {
+fn traits(trial: &Trial) -> BTreeSet<Suspicion> {
     let (mut found, mut open) = (vec![Trait::Packet], Vec::new());
     let tokens = tokens(trial.vector.packet());
     for token in &tokens {
@@ -60,7 +60,7 @@ fn traits(trial: &Trial) -> BTreeSet<Cause> {
     found.extend((1..=elements.min(2)).map(Trait::Elements));
     let is_bundle = trial.vector.packet().as_bundle().is_some();
     let both =
-        |what| [false, is_bundle].map(|only_in_bundles| Cause::Trait { what, only_in_bundles });
+        |what| [false, is_bundle].map(|only_in_bundles| Suspicion::Trait { what, only_in_bundles });
     found.into_iter().flat_map(both).collect()
 }
 
@@ -68,10 +68,11 @@ fn traits(trial: &Trial) -> BTreeSet<Cause> {
 pub(crate) fn sort<'t>(
     failures: Vec<&'t Trial>,
     all: &[&Trial],
-) -> BTreeMap<Cause, Vec<&'t Trial>> {
+) -> BTreeMap<Suspicion, Vec<&'t Trial>> {
     let has_traits =
         |trial: &Trial| !matches!(trial.vector.feature(), Feature::Faulty(_) | Feature::Doubtful);
-    let passed = all.iter().filter(|trial| trial.status == Status::Passed && has_traits(trial));
+    let passed =
+        all.iter().filter(|trial| trial.status == TrialStatus::Passed && has_traits(trial));
     let innocent: BTreeSet<_> = passed.flat_map(|trial| traits(trial)).collect();
     let suspects =
         |trial| if has_traits(trial) { &traits(trial) - &innocent } else { BTreeSet::new() };
@@ -83,23 +84,23 @@ pub(crate) fn sort<'t>(
         groups.insert(cause, explained.map(|(trial, _)| trial).collect());
     }
     for (trial, _) in left {
-        groups.entry(Cause::Feature(trial.vector.feature())).or_default().push(trial);
+        groups.entry(Suspicion::Feature(trial.vector.feature())).or_default().push(trial);
     }
     groups
 }
 
 /// One failure alone would make any trait of its own look guilty, so it can blame only a tag.
-fn commonest<'c>(causes: impl Iterator<Item = &'c Cause>) -> Option<Cause> {
-    let mut counts = BTreeMap::<Cause, usize>::new();
+fn commonest<'c>(causes: impl Iterator<Item = &'c Suspicion>) -> Option<Suspicion> {
+    let mut counts = BTreeMap::<Suspicion, usize>::new();
     causes.for_each(|cause| *counts.entry(*cause).or_default() += 1);
     counts.retain(|cause, count| {
-        *count > 1 || matches!(cause, Cause::Trait { what: Trait::Tag(_), .. })
+        *count > 1 || matches!(cause, Suspicion::Trait { what: Trait::Tag(_), .. })
     });
     counts.into_iter().rev().max_by_key(|&(_, count)| count).map(|(cause, _)| cause)
 }
 
 /// What the library was given, in the plural.
-impl Display for Cause {
+impl Display for Suspicion {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (what, only_in_bundles) = match *self {
             Self::Feature(feature @ Feature::Faulty(_)) => return f.write_str(feature.name()),

@@ -59,7 +59,7 @@ impl Display for Failing {
 
 /// The verdict on one answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum TrialStatus {
     /// It did what it must.
     Passed,
     /// It declined what it may decline.
@@ -72,7 +72,7 @@ pub enum Status {
     NotRun,
 }
 
-impl Status {
+impl TrialStatus {
     /// Its name in JSON, which never changes.
     pub fn id(self) -> &'static str {
         match self {
@@ -96,7 +96,7 @@ impl Status {
 pub struct Trial {
     pub job: Job,
     pub vector: Vector,
-    pub status: Status,
+    pub status: TrialStatus,
     /// How many values, or types of numbers, the library could not tell.
     pub unchecked: usize,
     /// How many arguments it gave the right value for.
@@ -109,32 +109,32 @@ impl Trial {
     pub fn new(job: Job, vector: Vector, answer: Answer) -> Self {
         let (mut unchecked, mut confirmed) = (0, 0);
         let status = match (&answer, vector.class()) {
-            (Answer::NotAsked, _) => Status::NotRun,
-            (Answer::Crashed(_), _) => Status::Failed(Failing::Crash),
-            (Answer::Hung(_), _) => Status::Failed(Failing::Hang),
+            (Answer::NotAsked, _) => TrialStatus::NotRun,
+            (Answer::Crashed(_), _) => TrialStatus::Failed(Failing::Crash),
+            (Answer::Hung(_), _) => TrialStatus::Failed(Failing::Hang),
             (Answer::Rejected(_) | Answer::Unsupported(_), Class::Core) => {
-                Status::Failed(Failing::Refused)
+                TrialStatus::Failed(Failing::Refused)
             }
             (Answer::Rejected(_), Class::Optional) | (Answer::Unsupported(_), _) => {
-                Status::Declined
+                TrialStatus::Declined
             }
-            (Answer::Rejected(_), _) => Status::Passed,
+            (Answer::Rejected(_), _) => TrialStatus::Passed,
             (Answer::Accepted(_), _) | (Answer::Read(_), Class::Malformed) => {
-                Status::Failed(Failing::Accepted)
+                TrialStatus::Failed(Failing::Accepted)
             }
-            (Answer::Wrote(bytes), _) if bytes == vector.bytes() => Status::Passed,
-            (Answer::Wrote(_), _) => Status::Failed(Failing::WrongBytes),
+            (Answer::Wrote(bytes), _) if bytes == vector.bytes() => TrialStatus::Passed,
+            (Answer::Wrote(_), _) => TrialStatus::Failed(Failing::WrongBytes),
             (Answer::Read(found), _) => {
                 let expected = expected_tokens(&vector);
                 if first_mismatch(&expected, found).is_some() {
-                    Status::Failed(Failing::WrongValue)
+                    TrialStatus::Failed(Failing::WrongValue)
                 } else {
                     for (expected, found) in expected.iter().zip(found) {
                         let matched = expected.compare(found);
                         unchecked += usize::from(matched != Match::Whole);
                         confirmed += usize::from(matched != Match::Unknown && expected.is_value());
                     }
-                    Status::Passed
+                    TrialStatus::Passed
                 }
             }
         };
@@ -143,9 +143,9 @@ impl Trial {
 
     /// Holds a harmless vector to the rule for malformed ones.
     pub(crate) fn be_strict(&mut self) {
-        let was_read = self.status == Status::Passed && matches!(self.answer, Answer::Read(_));
+        let was_read = self.status == TrialStatus::Passed && matches!(self.answer, Answer::Read(_));
         if was_read && self.vector.class() == Class::Harmless {
-            self.status = Status::Failed(Failing::Accepted);
+            self.status = TrialStatus::Failed(Failing::Accepted);
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Failing, Job, ListError, Status, Trial, vectors};
+use super::{Failing, Job, ListError, Trial, TrialStatus, vectors};
 
 /// The failures that are expected.
 #[derive(Debug, Default)]
-pub struct Known(Vec<Entry>);
+pub struct KnownList(Vec<Entry>);
 
 /// What a line leaves out matches anything.
 #[derive(Debug)]
@@ -17,7 +17,7 @@ struct Entry {
     failing: Option<Failing>,
 }
 
-impl Known {
+impl KnownList {
     /// Reads a list.
     pub fn parse(text: &str) -> Result<Self, ListError> {
         let names: BTreeSet<_> = vectors().map(|vector| vector.name().to_owned()).collect();
@@ -53,15 +53,16 @@ impl Known {
         for entry @ Entry { line, name, .. } in &self.0 {
             let mut meant: Vec<_> =
                 trials.iter_mut().filter(|trial| entry.is_about(trial)).collect();
-            let is_fine =
-                |trial: &&mut Trial| matches!(trial.status, Status::Passed | Status::Declined);
+            let is_fine = |trial: &&mut Trial| {
+                matches!(trial.status, TrialStatus::Passed | TrialStatus::Declined)
+            };
             if !meant.is_empty() && meant.iter().all(is_fine) {
                 stale.push(format!(
                     "{name} no longer fails; remove line {line} from the known failures"
                 ));
             }
             for trial in &mut meant {
-                trial.status = entry.failure_in(trial).map_or(trial.status, Status::Known);
+                trial.status = entry.failure_in(trial).map_or(trial.status, TrialStatus::Known);
             }
         }
         stale
@@ -105,7 +106,8 @@ impl Entry {
 
     /// Whether all that it could be about was tried, and nothing failed so.
     fn is_disproved(&self, trials: &[Trial]) -> bool {
-        let was_tried = |trial: &&Trial| self.is_about(trial) && trial.status != Status::NotRun;
+        let was_tried =
+            |trial: &&Trial| self.is_about(trial) && trial.status != TrialStatus::NotRun;
         let tried: Vec<_> = trials.iter().filter(was_tried).collect();
         let Some(first) = tried.first() else { return false };
         let is_meant =

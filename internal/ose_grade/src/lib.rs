@@ -21,9 +21,9 @@ mod vector;
 
 pub use self::answer::{Answer, Job};
 pub use self::error::{ListError, ProtocolError, TokenForm};
-pub use self::judge::{Failing, Status, Trial};
-pub use self::known::Known;
-pub use self::results::{Counts, Group, Scorecard};
+pub use self::judge::{Failing, Trial, TrialStatus};
+pub use self::known::KnownList;
+pub use self::results::{FailureGroup, Scorecard, TrialCounts};
 pub use self::suite::vectors;
 pub use self::token::{Token, tokens};
 use self::vector::Feature;

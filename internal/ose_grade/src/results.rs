@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ose_validate::words::Count;
 
-use super::cause::{self, Cause};
+use super::cause::{self, Suspicion};
 use super::judge::shown;
-use super::{Class, Failing, Feature, Job, Known, Status, Trial};
+use super::{Class, Failing, Feature, Job, KnownList, Trial, TrialStatus};
 
 /// How a library did on the suite. It prints as the report of `ose-verify grade`.
 #[derive(Debug)]
 #[must_use]
 pub struct Scorecard {
     trials: Vec<Trial>,
-    known: Known,
+    known: KnownList,
     /// A sentence for each known failure that no longer fails.
     stale: Vec<String>,
     /// What went wrong after the last answer.
@@ -22,18 +22,18 @@ pub struct Scorecard {
 
 /// Failures with one likely cause.
 #[derive(Debug)]
-pub struct Group<'g> {
+pub struct FailureGroup<'g> {
     /// How they fail.
     pub failing: Failing,
     /// The smallest first.
     pub trials: Vec<&'g Trial>,
-    cause: Cause,
+    cause: Suspicion,
 }
 
 /// How many trials ended in each way.
 #[derive(Clone, Copy, Debug, Default)]
-#[expect(missing_docs, reason = "`Status` says it")]
-pub struct Counts {
+#[expect(missing_docs, reason = "`TrialStatus` says it")]
+pub struct TrialCounts {
     pub passed: usize,
     pub declined: usize,
     pub failed: usize,
@@ -47,7 +47,7 @@ impl Scorecard {
     /// Also fails a harmless vector that was read as meant.
     pub fn strict(mut self) -> Self {
         self.trials.iter_mut().for_each(Trial::be_strict);
-        self.excusing(Known::default())
+        self.excusing(KnownList::default())
     }
 
     /// Whether the library passes.
@@ -57,11 +57,11 @@ impl Scorecard {
 
     /// `bad_end` says what went wrong after the last answer.
     pub fn new(trials: Vec<Trial>, bad_end: Option<String>) -> Self {
-        Self { trials, bad_end, known: Known::default(), stale: Vec::new() }
+        Self { trials, bad_end, known: KnownList::default(), stale: Vec::new() }
     }
 
     /// Expects the `known` failures too. One that no longer fails is a failure.
-    pub fn excusing(mut self, known: Known) -> Self {
+    pub fn excusing(mut self, known: KnownList) -> Self {
         self.known.add(known);
         self.stale = self.known.excuse(&mut self.trials);
         self
@@ -81,12 +81,12 @@ impl Scorecard {
     }
 
     /// Of all the trials.
-    pub fn counts(&self) -> Counts {
-        self.trials.iter().fold(Counts::default(), Counts::with)
+    pub fn counts(&self) -> TrialCounts {
+        self.trials.iter().fold(TrialCounts::default(), TrialCounts::with)
     }
 
-    pub(crate) fn by_feature(&self) -> BTreeMap<Feature, BTreeMap<Job, Counts>> {
-        let mut rows = BTreeMap::<_, BTreeMap<_, Counts>>::new();
+    pub(crate) fn by_feature(&self) -> BTreeMap<Feature, BTreeMap<Job, TrialCounts>> {
+        let mut rows = BTreeMap::<_, BTreeMap<_, TrialCounts>>::new();
         for trial in &self.trials {
             let counts =
                 rows.entry(trial.vector.feature()).or_default().entry(trial.job).or_default();
@@ -96,17 +96,17 @@ impl Scorecard {
     }
 
     /// The failures that were not expected, the worst first.
-    pub fn groups(&self) -> Vec<Group<'_>> {
+    pub fn groups(&self) -> Vec<FailureGroup<'_>> {
         let mut groups = Vec::new();
         for (failing, job) in
             Failing::ALL.into_iter().flat_map(|how| Job::ALL.map(|job| (how, job)))
         {
             let all = self.of(job);
             let failures =
-                all.iter().copied().filter(|trial| trial.status == Status::Failed(failing));
+                all.iter().copied().filter(|trial| trial.status == TrialStatus::Failed(failing));
             for (cause, mut trials) in cause::sort(failures.collect(), &all) {
                 trials.sort_by_key(|trial| trial.vector.bytes().len());
-                groups.push(Group { failing, trials, cause });
+                groups.push(FailureGroup { failing, trials, cause });
             }
         }
         groups
@@ -141,21 +141,21 @@ impl Scorecard {
     }
 }
 
-impl Group<'_> {
+impl FailureGroup<'_> {
     /// What the library does: `the decoder hangs on bad element sizes`.
     pub fn title(&self) -> String {
         format!("the {}r {} {}", self.trials[0].job, self.failing, self.cause)
     }
 }
 
-impl Counts {
+impl TrialCounts {
     fn with(mut self, trial: &Trial) -> Self {
         *match trial.status {
-            Status::Passed => &mut self.passed,
-            Status::Declined => &mut self.declined,
-            Status::Failed(_) => &mut self.failed,
-            Status::Known(_) => &mut self.known_failures,
-            Status::NotRun => &mut self.not_run,
+            TrialStatus::Passed => &mut self.passed,
+            TrialStatus::Declined => &mut self.declined,
+            TrialStatus::Failed(_) => &mut self.failed,
+            TrialStatus::Known(_) => &mut self.known_failures,
+            TrialStatus::NotRun => &mut self.not_run,
         } += 1;
         self.unchecked += trial.unchecked;
         self

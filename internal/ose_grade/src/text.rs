@@ -6,7 +6,7 @@ use ose_validate::style::{GREEN, RED, Styled};
 use ose_validate::words::Count;
 
 use super::judge::shown;
-use super::{Counts, Group, Scorecard};
+use super::{FailureGroup, Scorecard, TrialCounts};
 
 /// How many more vectors of a group are named.
 const NAMED: usize = 3;
@@ -37,8 +37,9 @@ impl Scorecard {
         let heading = ["feature"].into_iter().chain(jobs.iter().map(|job| job.id()));
         let mut rows = vec![heading.map(String::from).collect::<Vec<_>>()];
         for (feature, counts) in self.by_feature() {
-            let cells =
-                jobs.iter().map(|job| counts.get(job).map(Counts::to_string).unwrap_or_default());
+            let cells = jobs
+                .iter()
+                .map(|job| counts.get(job).map(TrialCounts::to_string).unwrap_or_default());
             rows.push([feature.name().into()].into_iter().chain(cells).collect());
         }
         let width = |column: usize| rows.iter().map(|row| row[column].len() + 2).max().unwrap_or(0);
@@ -51,7 +52,7 @@ impl Scorecard {
 }
 
 /// Its title, and its smallest example in full.
-impl Display for Group<'_> {
+impl Display for FailureGroup<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let [smallest, others @ ..] = &self.trials[..] else { return Ok(()) };
         let vector = &smallest.vector;
@@ -74,7 +75,7 @@ impl Display for Group<'_> {
     }
 }
 
-impl Display for Counts {
+impl Display for TrialCounts {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self { passed, declined, failed, known_failures, not_run, unchecked } = *self;
         let trials = [

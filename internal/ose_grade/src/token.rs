@@ -10,11 +10,11 @@ use crate::TokenForm;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {
     pub(crate) tag: char,
-    payload: Payload,
+    payload: TokenValue,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Payload {
+enum TokenValue {
     None,
     /// In lower case.
     Hex(String),
@@ -87,19 +87,19 @@ pub(crate) fn line(tokens: &[Token]) -> String {
 
 impl Token {
     fn bare(tag: char) -> Self {
-        Self { tag, payload: Payload::None }
+        Self { tag, payload: TokenValue::None }
     }
 
     fn hex(tag: char, bytes: &[u8]) -> Self {
-        Self { tag, payload: Payload::Hex(hex::encode(bytes)) }
+        Self { tag, payload: TokenValue::Hex(hex::encode(bytes)) }
     }
 
     fn time(tag: char, seconds: u32, fraction: u32) -> Self {
-        Self { tag, payload: Payload::Hex(format!("{seconds:08x}{fraction:08x}")) }
+        Self { tag, payload: TokenValue::Hex(format!("{seconds:08x}{fraction:08x}")) }
     }
 
     fn number(tag: char, number: impl Display) -> Self {
-        Self { tag, payload: Payload::Number(number.to_string()) }
+        Self { tag, payload: TokenValue::Number(number.to_string()) }
     }
 
     fn real(tag: char, real: f64) -> Self {
@@ -111,20 +111,20 @@ impl Token {
         let tag = characters.next().unwrap_or_default();
         let is_hex = |text: &str| hex::decode(text).is_ok();
         let payload = match (tag, characters.as_str().strip_prefix(':')) {
-            ('T' | 'F' | 'N' | 'I' | '[' | ']' | '}', _) if word.len() == 1 => Payload::None,
-            ('?', _) if word.len() == 1 => Payload::Unknown,
+            ('T' | 'F' | 'N' | 'I' | '[' | ']' | '}', _) if word.len() == 1 => TokenValue::None,
+            ('?', _) if word.len() == 1 => TokenValue::Unknown,
             ('i' | 'h' | 'c' | 'f' | 'd' | 'n', Some(text)) => match text {
-                "?" => Payload::Unknown,
-                _ if text.parse::<f64>().is_ok() => Payload::Number(text.into()),
+                "?" => TokenValue::Unknown,
+                _ if text.parse::<f64>().is_ok() => TokenValue::Number(text.into()),
                 _ => return Err(TokenForm::Number),
             },
             ('a' | 's' | 'S' | 'b' | '{' | 't' | 'r' | 'm', Some(text)) => {
                 match (tag, text.len()) {
-                    _ if text == "?" => Payload::Unknown,
+                    _ if text == "?" => TokenValue::Unknown,
                     ('{' | 't', 16) | ('r' | 'm', 8) | ('a' | 's' | 'S' | 'b', _)
                         if is_hex(text) =>
                     {
-                        Payload::Hex(text.to_ascii_lowercase())
+                        TokenValue::Hex(text.to_ascii_lowercase())
                     }
                     ('{' | 't', _) => return Err(TokenForm::Hex(Some(16))),
                     ('r' | 'm', _) => return Err(TokenForm::Hex(Some(8))),
@@ -141,18 +141,18 @@ impl Token {
     }
 
     pub(crate) fn is_nan(&self) -> bool {
-        matches!(&self.payload, Payload::Number(text) if text == "nan")
+        matches!(&self.payload, TokenValue::Number(text) if text == "nan")
     }
 
     /// Whether it is an argument with data.
     pub(crate) fn is_value(&self) -> bool {
-        self.payload != Payload::None && !"a{".contains(self.tag)
+        self.payload != TokenValue::None && !"a{".contains(self.tag)
     }
 
     /// The length of a string, a blob or an address.
     pub(crate) fn len(&self) -> Option<usize> {
         match &self.payload {
-            Payload::Hex(digits) if "asSb".contains(self.tag) => Some(digits.len() / 2),
+            TokenValue::Hex(digits) if "asSb".contains(self.tag) => Some(digits.len() / 2),
             _ => None,
         }
     }
@@ -166,8 +166,8 @@ impl Token {
         };
         match (&self.payload, &found.payload) {
             _ if !fits => Match::Wrong,
-            (_, Payload::Unknown) => Match::Unknown,
-            (Payload::Number(expected), Payload::Number(text))
+            (_, TokenValue::Unknown) => Match::Unknown,
+            (TokenValue::Number(expected), TokenValue::Number(text))
                 if self.rounds_alike(expected, text) =>
             {
                 if found.tag == 'n' {
@@ -177,7 +177,7 @@ impl Token {
                 }
             }
             // A colour, for one, is an unsigned int to some libraries.
-            (Payload::Hex(digits), Payload::Number(text))
+            (TokenValue::Hex(digits), TokenValue::Number(text))
                 if u64::from_str_radix(digits, 16).ok() == text.parse().ok() =>
             {
                 Match::Number
@@ -209,9 +209,9 @@ impl Token {
 impl Display for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.payload {
-            Payload::Hex(text) | Payload::Number(text) => write!(f, "{}:{text}", self.tag),
-            Payload::Unknown if self.tag != '?' => write!(f, "{}:?", self.tag),
-            Payload::Unknown | Payload::None => write!(f, "{}", self.tag),
+            TokenValue::Hex(text) | TokenValue::Number(text) => write!(f, "{}:{text}", self.tag),
+            TokenValue::Unknown if self.tag != '?' => write!(f, "{}:?", self.tag),
+            TokenValue::Unknown | TokenValue::None => write!(f, "{}", self.tag),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One packet of the suite, and what a library owes it.
 
-use ose_ctosc::variants::Part;
+use ose_ctosc::variants::FaultyPart;
 use ose_ctosc::{Packet, Variant};
 
 use super::token::{Token, tokens};
@@ -51,7 +51,7 @@ pub(crate) enum Feature {
     Flag,
     Array,
     Doubtful,
-    Faulty(Part),
+    Faulty(FaultyPart),
 }
 
 impl Feature {
@@ -75,16 +75,16 @@ impl Feature {
             Self::Flag => "T, F, N and I",
             Self::Array => "arrays",
             Self::Doubtful => "what draws a warning",
-            Self::Faulty(Part::Packet) => "no packet, or a framed one",
-            Self::Faulty(Part::Address) => "bad addresses",
-            Self::Faulty(Part::TypeTags) => "bad type tags",
-            Self::Faulty(Part::Brackets) => "unpaired brackets",
-            Self::Faulty(Part::Argument) => "arguments cut short",
-            Self::Faulty(Part::Padding) => "bad padding",
-            Self::Faulty(Part::BlobSize) => "bad blob sizes",
-            Self::Faulty(Part::Tail) => "bytes after the end",
-            Self::Faulty(Part::BundleHeader) => "bad bundle headers",
-            Self::Faulty(Part::ElementSize) => "bad element sizes",
+            Self::Faulty(FaultyPart::Packet) => "no packet, or a framed one",
+            Self::Faulty(FaultyPart::Address) => "bad addresses",
+            Self::Faulty(FaultyPart::TypeTags) => "bad type tags",
+            Self::Faulty(FaultyPart::Brackets) => "unpaired brackets",
+            Self::Faulty(FaultyPart::Argument) => "arguments cut short",
+            Self::Faulty(FaultyPart::Padding) => "bad padding",
+            Self::Faulty(FaultyPart::BlobSize) => "bad blob sizes",
+            Self::Faulty(FaultyPart::Tail) => "bytes after the end",
+            Self::Faulty(FaultyPart::BundleHeader) => "bad bundle headers",
+            Self::Faulty(FaultyPart::ElementSize) => "bad element sizes",
         }
     }
 }
@@ -152,7 +152,7 @@ impl Vector {
     }
 
     /// For a fault that is no variant of another packet.
-    pub(crate) fn malformed(name: &str, about: &str, part: Part, packet: Packet) -> Self {
+    pub(crate) fn malformed(name: &str, about: &str, part: FaultyPart, packet: Packet) -> Self {
         Self {
             name: name.into(),
             about: about.into(),

@@ -8,7 +8,7 @@ use ose_validate::Framing;
 use ose_validate::stream::{Arrival, Deframer};
 
 use super::Options;
-use super::capture::{Capture, CaptureFile, Skipped, Source};
+use super::capture::{Capture, CaptureFile, FrameSource, Skipped};
 use crate::files;
 use ose_validate::words::Count;
 
@@ -63,7 +63,7 @@ impl Packets {
     }
 
     pub(crate) fn of_frames(
-        frames: impl Source + 'static,
+        frames: impl FrameSource + 'static,
         path: &Path,
         options: &Options<'_>,
     ) -> Self {

@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use ose_validate::likeness::Likeness;
 use ose_validate::stream::{Arrival, Damage, Origin};
 
-use super::capture::{Captured, Link, Progress, Source};
+use super::capture::{Captured, FrameSource, Link, Remainder};
 use super::paste::{self, Count, Paste, Pasted, Refusal};
 use super::{Framing, Input, Options, Packets, of_bytes, skip};
 use crate::limits::MAX_INPUT_LEN;
@@ -118,10 +118,10 @@ struct Dumped {
     frames: std::vec::IntoIter<Pasted>,
 }
 
-impl Source for Dumped {
-    fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Progress> {
-        let Some(frame) = self.frames.next() else { return Ok(Progress::End) };
+impl FrameSource for Dumped {
+    fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Remainder> {
+        let Some(frame) = self.frames.next() else { return Ok(Remainder::End) };
         take(Some(Captured { link: self.link, bytes: &frame.bytes, time: None }));
-        Ok(Progress::More)
+        Ok(Remainder::More)
     }
 }

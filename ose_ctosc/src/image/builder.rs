@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ose_layout::Layout;
 use ose_layout::declaration::Register;
 
-use super::writer::Writer;
+use super::writer::ImageWriter;
 use crate::limits::MAX_PACKET_LEN;
 use crate::{Bundle, Error, Message};
 
@@ -81,7 +81,7 @@ impl ImageBuilder {
     /// A size is unusable or too small, or some contents have no place or do not fit.
     pub fn build(&self) -> Result<Vec<u8>, Error> {
         self.check_request()?;
-        let mut image = Writer { layout: &self.layout, bytes: vec![0; 4] };
+        let mut image = ImageWriter { layout: &self.layout, bytes: vec![0; 4] };
         let outer = image.empty_bundle()?;
         let status_size = self.layout.declaration().context.status_size;
         image.context("/sx", outer, |image| image.empty_bundle().map(|_| status_size))?;
@@ -130,7 +130,7 @@ impl ImageBuilder {
     }
 
     /// What remains of the requested size once the last free length is written.
-    fn space_left(&self, image: &Writer<'_>, default: usize) -> Result<usize, Error> {
+    fn space_left(&self, image: &ImageWriter<'_>, default: usize) -> Result<usize, Error> {
         let least = image.bytes.len() + 4;
         let Some(size) = self.size else { return Ok(self.free_space.unwrap_or(default)) };
         size.checked_sub(least).ok_or_else(|| {
@@ -142,7 +142,7 @@ impl ImageBuilder {
     }
 
     /// Writes the working bundle of a VM.
-    fn registers(&self, image: &mut Writer<'_>) -> Result<(), Error> {
+    fn registers(&self, image: &mut ImageWriter<'_>) -> Result<(), Error> {
         let declaration = self.layout.declaration();
         let table = &declaration.vm.table;
         let parent = image.empty_bundle()?;
@@ -180,9 +180,9 @@ impl ImageBuilder {
     /// Writes the bundle of `name`, and returns what is left of the `room` that an empty one has.
     fn fill(
         &self,
-        image: &mut Writer<'_>,
+        image: &mut ImageWriter<'_>,
         name: &str,
-        room: impl FnOnce(&Writer<'_>) -> Result<usize, Error>,
+        room: impl FnOnce(&ImageWriter<'_>) -> Result<usize, Error>,
     ) -> Result<usize, Error> {
         let start = image.empty_bundle()?;
         let room = room(image)?;

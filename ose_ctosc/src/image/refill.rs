@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ose_layout::Layout;
 
-use super::writer::Writer;
+use super::writer::ImageWriter;
 use crate::Message;
 use crate::limits::MAX_DEPTH;
 
@@ -33,7 +33,7 @@ impl Refill {
     /// The first context that has `address`, if it holds a bundle.
     pub fn find(image: &[u8], layout: &Layout, address: &[u8]) -> Option<Self> {
         // The image's own size word comes first.
-        let range = Search::new(image, layout, address)?.in_bundle(4..image.len(), 0)?;
+        let range = ContextFinder::new(image, layout, address)?.in_bundle(4..image.len(), 0)?;
         Some(Self { layout: layout.clone(), range })
     }
 
@@ -48,7 +48,8 @@ impl Refill {
         }
         let room = self.range.len() - 8;
         let free = room.checked_sub(bundle.len()).ok_or(RefillError::TooLong(room))?;
-        let mut new = Writer { layout: &self.layout, bytes: Vec::with_capacity(self.range.len()) };
+        let mut new =
+            ImageWriter { layout: &self.layout, bytes: Vec::with_capacity(self.range.len()) };
         new.bundle_and_free_space(|new| new.put(bundle).map(|_| free))
             .map_err(|_| RefillError::TooLong(room))?;
         image[self.range.clone()].copy_from_slice(&new.bytes);
@@ -56,7 +57,7 @@ impl Refill {
     }
 }
 
-struct Search<'a> {
+struct ContextFinder<'a> {
     image: &'a [u8],
     address: &'a [u8],
     /// A context's type tags, with their padding.
@@ -65,10 +66,10 @@ struct Search<'a> {
     to_bundle: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ContextFinder<'a> {
     /// Learns the shape of a context by writing one.
     fn new(image: &'a [u8], layout: &Layout, address: &'a [u8]) -> Option<Self> {
-        let mut sample = Writer { layout, bytes: Vec::new() };
+        let mut sample = ImageWriter { layout, bytes: Vec::new() };
         let to_bundle = sample.context("/cx", 0, |sample| sample.empty_bundle().map(|_| 0)).ok()?;
         let tags = Message::new(layout.type_tags()).no_tags().encode().ok()?;
         Some(Self { image, address, tags, to_bundle })

@@ -6,12 +6,12 @@ use ose_layout::declaration::{Role, Tag};
 use crate::limits::MAX_PACKET_LEN;
 use crate::{Bundle, Error, Message};
 
-pub(super) struct Writer<'a> {
+pub(super) struct ImageWriter<'a> {
     pub layout: &'a Layout,
     pub bytes: Vec<u8>,
 }
 
-impl Writer<'_> {
+impl ImageWriter<'_> {
     /// Writes a context inside the bundle at `parent`, and returns where its own bundle starts.
     /// `bundle` writes that bundle and returns how much free space follows it.
     pub fn context(

@@ -5,7 +5,7 @@ use std::fmt;
 /// The part of a packet that a fault is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[expect(missing_docs, reason = "the names say it")]
-pub enum Part {
+pub enum FaultyPart {
     Packet,
     Address,
     TypeTags,
@@ -75,11 +75,11 @@ macro_rules! faults {
             }
 
             /// Where it is.
-            pub fn part(self) -> Part {
+            pub fn part(self) -> FaultyPart {
                 match self {
-                    $(Self::$name => Part::$part,)*
-                    Self::BlobSize(_) => Part::BlobSize,
-                    Self::ElementSize(_) => Part::ElementSize,
+                    $(Self::$name => FaultyPart::$part,)*
+                    Self::BlobSize(_) => FaultyPart::BlobSize,
+                    Self::ElementSize(_) => FaultyPart::ElementSize,
                 }
             }
         }

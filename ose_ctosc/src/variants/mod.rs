@@ -11,7 +11,7 @@ mod recipe;
 use std::fmt;
 use std::sync::OnceLock;
 
-pub use self::fault::{Fault, Part, WrongSize};
+pub use self::fault::{Fault, FaultyPart, WrongSize};
 use self::recipe::Recipe;
 use crate::tree::{Body, SizeWord, Tags, Value};
 use crate::{Arg, Error, Packet};

@@ -10,7 +10,7 @@ use super::locate::Located;
 use crate::limits::MAX_DEPTH;
 use crate::print::Brief;
 use crate::trail::{join, with_address};
-use crate::walk::{Field, Kind, Span, is_bundle};
+use crate::walk::{Field, FieldKind, Span, is_bundle};
 use crate::words::{Count, Hex};
 
 #[derive(Clone, Debug)]
@@ -50,7 +50,7 @@ impl Side {
         let word = match owner {
             Some(Field {
                 span,
-                kind: Kind::TimeTag | Kind::Argument(b'h' | b't' | b'd' | b'H'),
+                kind: FieldKind::TimeTag | FieldKind::Argument(b'h' | b't' | b'd' | b'H'),
             }) => span,
             _ => packet.after(index / 4 * 4).first(4),
         };
@@ -164,7 +164,7 @@ impl Headline {
     fn altered(&Change { ref path, expected, actual, depth, .. }: &Change<'_>) -> Self {
         let mut index = mismatch(expected, actual);
         let (mut left, mut right) = (Located::at(expected, index), Located::at(actual, index));
-        if left.is(Kind::BlobSize) && right.is(Kind::BlobSize) {
+        if left.is(FieldKind::BlobSize) && right.is(FieldKind::BlobSize) {
             // A blob's size differs because its data does, unless the size is itself wrong.
             let data = index / 4 * 4 + 4;
             let (left_data, right_data) =
@@ -181,7 +181,7 @@ impl Headline {
         let owner_path = join(&with_address(path, left.address), &left.owner_part);
         let hold_bundles = [&left, &right]
             .iter()
-            .all(|side| side.is(Kind::Argument(b'b')) && is_bundle(side.span().bytes));
+            .all(|side| side.is(FieldKind::Argument(b'b')) && is_bundle(side.span().bytes));
         if hold_bundles
             && depth < MAX_DEPTH
             && let Some(inner) =
@@ -216,7 +216,7 @@ impl Headline {
                 Some("this value is byte-swapped, in little-endian order; OSC is big-endian");
         }
         let times = [left.span().bytes, right.span().bytes].map(|time| time.strip_prefix(&[0; 7]));
-        if left.is(Kind::TimeTag)
+        if left.is(FieldKind::TimeTag)
             && matches!(times, [Some([0]), Some([1])] | [Some([1]), Some([0])])
         {
             headline.hint = Some(

@@ -4,7 +4,7 @@ use alloc::string::{String, ToString};
 
 use crate::Dialect;
 use crate::trail::Trail;
-use crate::walk::{Field, Kind, Nesting, Span, Visitor, Walker, is_bundle};
+use crate::walk::{Field, FieldKind, Nesting, Span, Visitor, Walker, is_bundle};
 
 /// The field of a message, or of a bundle's header, that holds a byte.
 #[derive(Default)]
@@ -27,13 +27,13 @@ impl<'a> Located<'a> {
     /// The sound blob whose data starts at `index`.
     pub fn data_at(packet: Span<'a>, index: usize) -> Option<Self> {
         let data = Self::find(packet, &|field| {
-            field.kind == Kind::Argument(b'b') && field.span.offset == packet.offset + index
+            field.kind == FieldKind::Argument(b'b') && field.span.offset == packet.offset + index
         });
         (data.is_sound && packet.after(index - 4).size() == Some(data.span().len())).then_some(data)
     }
 
     fn find(packet: Span<'a>, wanted: &dyn Fn(Field<'a>) -> bool) -> Self {
-        let search = Search {
+        let search = Locator {
             wanted,
             trail: Trail::default(),
             found: Self::default(),
@@ -48,7 +48,7 @@ impl<'a> Located<'a> {
         walker.visitor.found
     }
 
-    pub fn is(&self, kind: Kind) -> bool {
+    pub fn is(&self, kind: FieldKind) -> bool {
         self.owner.is_some_and(|owner| owner.kind == kind)
     }
 
@@ -57,20 +57,20 @@ impl<'a> Located<'a> {
     }
 }
 
-struct Search<'a, 'w> {
+struct Locator<'a, 'w> {
     wanted: &'w dyn Fn(Field<'a>) -> bool,
     trail: Trail<'a>,
     found: Located<'a>,
     awaits_padding: bool,
 }
 
-impl<'a> Visitor<'a> for Search<'a, '_> {
+impl<'a> Visitor<'a> for Locator<'a, '_> {
     fn field(&mut self, field: Field<'a>) {
-        let is_padding = matches!(field.kind, Kind::Padding { .. });
+        let is_padding = matches!(field.kind, FieldKind::Padding { .. });
         if !is_padding {
             self.trail.follow(field);
         }
-        if field.kind == Kind::Address {
+        if field.kind == FieldKind::Address {
             self.found.address = Some(field.span.bytes);
         }
         let is_wanted = self.found.owner.is_none() && (self.wanted)(field);
@@ -78,9 +78,11 @@ impl<'a> Visitor<'a> for Search<'a, '_> {
             self.found.owner = self.trail.owner;
             self.found.owner_part = self.trail.part().to_string();
             self.found.in_padding = is_padding;
-            self.found.is_sound = field.kind != Kind::Unread;
+            self.found.is_sound = field.kind != FieldKind::Unread;
         }
-        if (is_wanted || self.awaits_padding) && field.kind == (Kind::Padding { is_clean: false }) {
+        if (is_wanted || self.awaits_padding)
+            && field.kind == (FieldKind::Padding { is_clean: false })
+        {
             self.found.is_sound = false;
         }
         self.awaits_padding = is_wanted;

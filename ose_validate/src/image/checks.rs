@@ -8,7 +8,7 @@ use ose_c::Identifier;
 use ose_layout::Layout;
 use ose_layout::declaration::{Field, Role};
 
-use super::context::{Context, Part, Slot};
+use super::context::{Context, ContextPart, Slot};
 use super::shape::{Head, Shape};
 use crate::report::Sharing;
 use crate::walk::{BUNDLE_HEADER_LEN, Span};
@@ -35,7 +35,7 @@ impl Checks<'_> {
         let context = self.context;
         let sharing = match context.part {
             _ if !self.is_stale => Sharing::Own,
-            Some(Part::Working) => Sharing::SharedAndTelling,
+            Some(ContextPart::Working) => Sharing::SharedAndTelling,
             _ => Sharing::Shared,
         };
         self.report.add(rule, |finding| Finding {
@@ -247,7 +247,7 @@ fn cache_before_image(
     index: usize,
     field: &Field,
 ) -> Option<String> {
-    let bundle = context.bundle_start.filter(|_| context.is(&Part::Working))?;
+    let bundle = context.bundle_start.filter(|_| context.is(&ContextPart::Working))?;
     let offset = layout.field_offset(index);
     let before = Some(-offset - bundle as i64).filter(|&before| before > 0)?;
     let name = field.offset_macro.as_ref().map_or("the cache's offset", Identifier::as_str);

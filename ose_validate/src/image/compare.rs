@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 
-use super::{Context, Image, Part};
+use super::{Context, ContextPart, Image};
 use crate::diff::Headline;
 use crate::trail::join;
 use crate::walk::Span;
@@ -30,7 +30,7 @@ impl<'a> Image<'a> {
             // The table differs only in consequence when the registers are laid out differently.
             .filter(|(left, right)| {
                 left.bundle_start == right.bundle_start && self.bytes.len() == actual.bytes.len()
-                    || !left.is(&Part::Table)
+                    || !left.is(&ContextPart::Table)
             })
             .find_map(|(left, right)| {
                 Difference::between(

@@ -12,7 +12,7 @@ pub struct Context {
     /// Without its NUL.
     pub address: [u8; 3],
     /// `None` if it is not one of the layout's.
-    pub part: Option<Part>,
+    pub part: Option<ContextPart>,
     /// 1 for `/sx` and `/cx`.
     pub depth: usize,
     /// The whole element, from its size word.
@@ -27,7 +27,7 @@ pub struct Context {
 
 /// A context that the layout calls for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum ContextPart {
     /// `/sx`.
     Status,
     /// `/cx`.
@@ -51,7 +51,7 @@ pub(super) struct Slot {
 
 impl Context {
     /// Whether it plays `part`.
-    pub fn is(&self, part: &Part) -> bool {
+    pub fn is(&self, part: &ContextPart) -> bool {
         self.part.as_ref() == Some(part)
     }
 
@@ -75,9 +75,9 @@ impl fmt::Display for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "context {}", self.address.escape_ascii())?;
         match &self.part {
-            Some(Part::Status | Part::Working) | None => Ok(()),
-            Some(Part::Table) => f.write_str(" (register table)"),
-            Some(Part::Register(name)) => write!(f, " ({name})"),
+            Some(ContextPart::Status | ContextPart::Working) | None => Ok(()),
+            Some(ContextPart::Table) => f.write_str(" (register table)"),
+            Some(ContextPart::Register(name)) => write!(f, " ({name})"),
         }
     }
 }

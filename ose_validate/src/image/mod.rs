@@ -16,7 +16,7 @@ use core::fmt;
 
 use ose_layout::Layout;
 
-pub use self::context::{Context, Part};
+pub use self::context::{Context, ContextPart};
 use self::reader::Reader;
 pub use self::recognise::{is_image, layout_of};
 use crate::Report;
@@ -32,19 +32,19 @@ pub fn validate_image(image: &(impl AsRef<[u8]> + ?Sized), layout: &Layout) -> R
 
 /// The same for an image that must be a VM, however little is left of it.
 pub fn validate_vm(image: &[u8], layout: &Layout) -> Report {
-    Reader::read(image, layout, Some(Kind::Vm), false).report
+    Reader::read(image, layout, Some(ImageKind::Vm), false).report
 }
 
 /// What an image is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ImageKind {
     /// One working bundle.
     Context,
     /// A working bundle of registers.
     Vm,
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for ImageKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if *self == Self::Vm { "VM" } else { "context" })
     }
@@ -56,7 +56,7 @@ pub struct Image<'a> {
     /// The whole image.
     pub bytes: &'a [u8],
     /// What it turned out to be.
-    pub kind: Kind,
+    pub kind: ImageKind,
     /// In the order of the bytes, so each comes before those inside it.
     pub contexts: Vec<Context>,
     /// All that is wrong with it.
@@ -65,12 +65,12 @@ pub struct Image<'a> {
 
 impl<'a> Image<'a> {
     /// `kind` is what the image must be, if that is known.
-    pub fn read(bytes: &'a [u8], layout: &Layout, kind: Option<Kind>) -> Self {
+    pub fn read(bytes: &'a [u8], layout: &Layout, kind: Option<ImageKind>) -> Self {
         Reader::read(bytes, layout, kind, true)
     }
 
     /// The context that plays `part`.
-    pub fn part(&self, part: &Part) -> Option<&Context> {
+    pub fn part(&self, part: &ContextPart) -> Option<&Context> {
         self.contexts.iter().find(|context| context.is(part))
     }
 

@@ -7,9 +7,9 @@ use alloc::vec::Vec;
 use ose_layout::Layout;
 
 use super::checks::Checks;
-use super::context::{Context, Part};
+use super::context::{Context, ContextPart};
 use super::shape::{Head, Shape};
-use super::{Image, Kind, roots, vm};
+use super::{Image, ImageKind, roots, vm};
 use crate::explain::Reporter;
 use crate::limits::MAX_INPUT_LEN;
 use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Nesting, Span, Walker};
@@ -38,25 +38,33 @@ pub(super) struct Reader<'a, 'l> {
     image: Span<'a>,
     layout: &'l Layout,
     tags: String,
-    wanted: Option<Kind>,
-    kind: Kind,
+    wanted: Option<ImageKind>,
+    kind: ImageKind,
     /// Validation needs only the contexts that the layout names.
     keeps_all: bool,
     contexts: Vec<Context>,
-    taken: Vec<Part>,
+    taken: Vec<ContextPart>,
 }
 
 impl<'a, 'l> Reader<'a, 'l> {
     pub fn read(
         bytes: &'a [u8],
         layout: &'l Layout,
-        wanted: Option<Kind>,
+        wanted: Option<ImageKind>,
         keeps_all: bool,
     ) -> Image<'a> {
         let (image, tags) = (Span::new(bytes), layout.type_tags());
         let (contexts, taken) = (Vec::new(), Vec::new());
-        let mut reader =
-            Self { image, layout, tags, wanted, kind: Kind::Context, keeps_all, contexts, taken };
+        let mut reader = Self {
+            image,
+            layout,
+            tags,
+            wanted,
+            kind: ImageKind::Context,
+            keeps_all,
+            contexts,
+            taken,
+        };
         let mut report = Report::default();
         let is_readable = reader.outer_bundle(&mut report);
 
@@ -70,7 +78,7 @@ impl<'a, 'l> Reader<'a, 'l> {
         if is_readable {
             roots::check(&image, layout, wanted, &mut report);
         }
-        if image.kind == Kind::Vm {
+        if image.kind == ImageKind::Vm {
             vm::check(&image, layout, &mut report);
         }
         report.sort();
@@ -157,10 +165,10 @@ impl<'a, 'l> Reader<'a, 'l> {
     }
 
     /// The part that the context at `address` plays, unless an earlier one has taken it.
-    fn part_at(&self, address: [u8; 3], parent: &Parent<'_>) -> Option<Part> {
+    fn part_at(&self, address: [u8; 3], parent: &Parent<'_>) -> Option<ContextPart> {
         let part = match (parent.holds, &address) {
-            (Holds::Roots, b"/sx") => Some(Part::Status),
-            (Holds::Roots, b"/cx") => Some(Part::Working),
+            (Holds::Roots, b"/sx") => Some(ContextPart::Status),
+            (Holds::Roots, b"/cx") => Some(ContextPart::Working),
             (Holds::Registers, _) => vm::part_at(self.layout, &address),
             _ => None,
         };
@@ -205,10 +213,10 @@ impl<'a, 'l> Reader<'a, 'l> {
         checks.space();
 
         if let Some(bundle) = bundle {
-            let is_vm = context.is(&Part::Working)
-                && (self.wanted == Some(Kind::Vm) || vm::is_vm(bundle, self.layout));
+            let is_vm = context.is(&ContextPart::Working)
+                && (self.wanted == Some(ImageKind::Vm) || vm::is_vm(bundle, self.layout));
             if is_vm {
-                self.kind = Kind::Vm;
+                self.kind = ImageKind::Vm;
             }
             let holds = if is_vm { Holds::Registers } else { Holds::Anything };
             self.bundle(

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use ose_layout::Layout;
 
 use super::shape::Head;
-use super::{Image, Part, vm};
+use super::{ContextPart, Image, vm};
 use crate::walk::{BUNDLE_HEADER_LEN, MARKER, Span, elements};
 
 /// Whether `bytes` are plainly an image: a size word, and a bundle that starts with `/sx`.
@@ -26,7 +26,8 @@ pub fn layout_of(bytes: &[u8]) -> Option<Layout> {
     })?;
 
     let image = super::Reader::read(bytes, layout, None, false);
-    let Some(working) = working_bundle(&image).filter(|_| image.kind == super::Kind::Vm) else {
+    let Some(working) = working_bundle(&image).filter(|_| image.kind == super::ImageKind::Vm)
+    else {
         return Some(layout.clone());
     };
     let addresses: Vec<_> = elements(working)
@@ -39,5 +40,5 @@ pub fn layout_of(bytes: &[u8]) -> Option<Layout> {
 }
 
 fn working_bundle<'a>(image: &Image<'a>) -> Option<Span<'a>> {
-    image.bundle_of(image.part(&Part::Working)?).map(Span::new)
+    image.bundle_of(image.part(&ContextPart::Working)?).map(Span::new)
 }

@@ -6,13 +6,18 @@ use alloc::string::ToString;
 use ose_layout::Layout;
 
 use super::checks::source;
-use super::{Image, Kind, Part};
+use super::{ContextPart, Image, ImageKind};
 use crate::walk::BUNDLE_HEADER_LEN;
 use crate::{Report, Rule};
 
-pub(super) fn check(image: &Image<'_>, layout: &Layout, wanted: Option<Kind>, report: &mut Report) {
+pub(super) fn check(
+    image: &Image<'_>,
+    layout: &Layout,
+    wanted: Option<ImageKind>,
+    report: &mut Report,
+) {
     let first = 4 + BUNDLE_HEADER_LEN;
-    let (status, working) = (image.part(&Part::Status), image.part(&Part::Working));
+    let (status, working) = (image.part(&ContextPart::Status), image.part(&ContextPart::Working));
     for (address, context) in [("/sx", status), ("/cx", working)] {
         if context.is_none() {
             report.add(Rule::ContextMissing, |finding| {
@@ -45,7 +50,7 @@ pub(super) fn check(image: &Image<'_>, layout: &Layout, wanted: Option<Kind>, re
         });
     }
     if let Some(working) =
-        working.filter(|_| wanted == Some(Kind::Context) && image.kind == Kind::Vm)
+        working.filter(|_| wanted == Some(ImageKind::Context) && image.kind == ImageKind::Vm)
     {
         report.add(Rule::ContextUnexpected, |finding| {
             finding

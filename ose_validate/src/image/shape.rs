@@ -7,7 +7,7 @@ use ose_layout::declaration::{Role, Tag};
 
 use super::context::Slot;
 use crate::Dialect;
-use crate::walk::{Field, Kind, MARKER, Span, Visitor, Walker};
+use crate::walk::{Field, FieldKind, MARKER, Span, Visitor, Walker};
 
 /// The start of a message whose address could be a context's.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ impl<'a> Head<'a> {
             return None;
         };
         let mut arguments = element.after(4);
-        let tags = Walker::new((), Dialect::Ose).string(&mut arguments, Kind::TypeTags)?;
+        let tags = Walker::new((), Dialect::Ose).string(&mut arguments, FieldKind::TypeTags)?;
         let padding =
             element.after(tags.end() - element.offset).first(arguments.offset - tags.end());
         Some(Self { address: [first, second, third], tags, padding, arguments })
@@ -125,7 +125,7 @@ struct Blobs<'a> {
 
 impl<'a> Visitor<'a> for Blobs<'a> {
     fn field(&mut self, Field { span, kind }: Field<'a>) {
-        if kind == Kind::Argument(b'b') {
+        if kind == FieldKind::Argument(b'b') {
             self.first.get_or_insert(span);
             if span.bytes.starts_with(MARKER) {
                 self.last_bundle = Some(span.offset);

@@ -8,15 +8,15 @@ use ose_layout::Layout;
 use ose_layout::declaration::Register;
 
 use super::checks::source;
-use super::{Context, Image, Part};
-use crate::walk::{BUNDLE_HEADER_LEN, Field, Kind, Span, Visitor, Walker, elements};
+use super::{Context, ContextPart, Image};
+use crate::walk::{BUNDLE_HEADER_LEN, Field, FieldKind, Span, Visitor, Walker, elements};
 use crate::words::{Count, Quoted};
 use crate::{Dialect, Report, Rule};
 
-pub(super) fn part_at(layout: &Layout, address: &[u8]) -> Option<Part> {
+pub(super) fn part_at(layout: &Layout, address: &[u8]) -> Option<ContextPart> {
     let declaration = layout.declaration();
     if declaration.vm.table.address.as_str().as_bytes() == address {
-        return Some(Part::Table);
+        return Some(ContextPart::Table);
     }
     declaration
         .registers()
@@ -24,8 +24,8 @@ pub(super) fn part_at(layout: &Layout, address: &[u8]) -> Option<Part> {
         .map(part_of)
 }
 
-fn part_of(register: &Register) -> Part {
-    Part::Register(register.name.clone())
+fn part_of(register: &Register) -> ContextPart {
+    ContextPart::Register(register.name.clone())
 }
 
 pub(super) fn address_of(element: Span<'_>) -> Option<&[u8]> {
@@ -38,12 +38,13 @@ pub(super) fn is_vm(bundle: Span<'_>, layout: &Layout) -> bool {
     let parts = elements(bundle).take(3).map(|element| part_at(layout, address_of(element)?));
     matches!(
         parts.collect::<Vec<_>>()[..],
-        [Some(Part::Table), ..] | [_, Some(Part::Table), ..] | [_, Some(_), Some(_)]
+        [Some(ContextPart::Table), ..] | [_, Some(ContextPart::Table), ..] | [_, Some(_), Some(_)]
     )
 }
 
 pub(super) fn check(image: &Image<'_>, layout: &Layout, report: &mut Report) {
-    let Some(parent) = image.part(&Part::Working).and_then(|working| working.bundle.clone()) else {
+    let Some(parent) = image.part(&ContextPart::Working).and_then(|working| working.bundle.clone())
+    else {
         return;
     };
     let parent = Span::new(image.bytes).first(parent.end).after(parent.start);
@@ -52,7 +53,7 @@ pub(super) fn check(image: &Image<'_>, layout: &Layout, report: &mut Report) {
     for register in layout.declaration().registers() {
         vm.size(register);
     }
-    if let Some(table) = image.part(&Part::Table) {
+    if let Some(table) = image.part(&ContextPart::Table) {
         vm.table(table);
     }
 }
@@ -73,11 +74,14 @@ impl<'v> Vm<'v> {
         let mut next = self.parent.offset + BUNDLE_HEADER_LEN;
         let mut all_found = true;
         for (part, address) in
-            core::iter::once((Part::Table, &declaration.vm.table.address)).chain(registers)
+            core::iter::once((ContextPart::Table, &declaration.vm.table.address)).chain(registers)
         {
             let context = self.image.part(&part);
-            let title =
-                if let Part::Register(name) = &part { name.as_str() } else { "register table" };
+            let title = if let ContextPart::Register(name) = &part {
+                name.as_str()
+            } else {
+                "register table"
+            };
             let problem = match context {
                 None => Some("is missing"),
                 Some(context) if context.span.start != next && all_found => {
@@ -236,9 +240,9 @@ struct TableMessage<'a> {
 impl<'a> Visitor<'a> for TableMessage<'a> {
     fn field(&mut self, Field { span, kind }: Field<'a>) {
         match kind {
-            Kind::Address => self.address = span.bytes,
-            Kind::TypeTags => self.tags = span.bytes,
-            Kind::Argument(b'i') => self.ints += 1,
+            FieldKind::Address => self.address = span.bytes,
+            FieldKind::TypeTags => self.tags = span.bytes,
+            FieldKind::Argument(b'i') => self.ints += 1,
             _ => {}
         }
     }

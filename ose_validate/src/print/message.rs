@@ -7,7 +7,7 @@ use super::Date;
 use super::notation::{Level, Printer};
 use super::value::{ByteString, Bytes, NewLine, Scalar, Text};
 use crate::Dialect;
-use crate::walk::{Field, Kind, Span, Visitor, Walker, integer_address};
+use crate::walk::{Field, FieldKind, Span, Visitor, Walker, integer_address};
 
 /// The longest message that stays on one line, in characters.
 const LINE_WIDTH: usize = 96;
@@ -75,7 +75,7 @@ impl Write for Line {
 #[derive(Default)]
 struct Survey<'a> {
     tags: &'a [u8],
-    last: Option<Kind>,
+    last: Option<FieldKind>,
     arguments: usize,
     open_arrays: isize,
     needs_modifier: bool,
@@ -93,11 +93,11 @@ impl Survey<'_> {
 impl<'a> Visitor<'a> for Survey<'a> {
     fn field(&mut self, Field { span, kind }: Field<'a>) {
         match kind {
-            Kind::TypeTags => self.tags = span.bytes,
-            Kind::Padding { is_clean: false } => {
-                self.needs_modifier |= self.last == Some(Kind::TypeTags)
+            FieldKind::TypeTags => self.tags = span.bytes,
+            FieldKind::Padding { is_clean: false } => {
+                self.needs_modifier |= self.last == Some(FieldKind::TypeTags)
             }
-            Kind::Argument(tag) => {
+            FieldKind::Argument(tag) => {
                 self.arguments += 1;
                 self.open_arrays += isize::from(tag == b'[') - isize::from(tag == b']');
                 self.needs_modifier |= self.open_arrays < 0;
@@ -137,12 +137,12 @@ impl Visitor<'_> for Fields<'_, '_> {
 impl Fields<'_, '_> {
     fn print(&mut self, Field { span, kind }: Field<'_>) -> fmt::Result {
         match kind {
-            Kind::Address => match self.integer_address {
+            FieldKind::Address => match self.integer_address {
                 Some(integer) => write!(self.printer.out, "{integer}"),
                 None => write!(self.printer.out, "{}", Text(span.bytes)),
             },
-            Kind::Padding { .. } if self.integer_address.take().is_some() => Ok(()),
-            Kind::TypeTags => {
+            FieldKind::Padding { .. } if self.integer_address.take().is_some() => Ok(()),
+            FieldKind::TypeTags => {
                 self.state = State::Tags;
                 if self.tags_follow {
                     Ok(())
@@ -150,20 +150,21 @@ impl Fields<'_, '_> {
                     write!(self.printer.out, " tags({})", Text(span.bytes))
                 }
             }
-            Kind::Padding { is_clean: false } => {
+            FieldKind::Padding { is_clean: false } => {
                 write!(self.printer.out, " pad({})", ByteString(span.bytes))
             }
-            Kind::BlobSize => {
+            FieldKind::BlobSize => {
                 self.blob_size = span.int();
                 Ok(())
             }
             // Under `tags(…)` the brackets are already written, and may not pair up.
-            Kind::Argument(b'[' | b']') if !self.tags_follow => Ok(()),
-            Kind::Argument(tag) => self.argument(tag, span),
-            Kind::Unread => self.separate().and_then(|()| self.printer.raw(span, self.level)),
-            Kind::Padding { is_clean: true } | Kind::Marker | Kind::TimeTag | Kind::ElementSize => {
-                Ok(())
-            }
+            FieldKind::Argument(b'[' | b']') if !self.tags_follow => Ok(()),
+            FieldKind::Argument(tag) => self.argument(tag, span),
+            FieldKind::Unread => self.separate().and_then(|()| self.printer.raw(span, self.level)),
+            FieldKind::Padding { is_clean: true }
+            | FieldKind::Marker
+            | FieldKind::TimeTag
+            | FieldKind::ElementSize => Ok(()),
         }
     }
 

@@ -7,7 +7,7 @@ use super::Brief;
 use crate::Dialect;
 use crate::likeness::Envelope;
 use crate::trail::Trail;
-use crate::walk::{Field, Kind, Nesting, Span, Visitor, Walker, integer_address};
+use crate::walk::{Field, FieldKind, Nesting, Span, Visitor, Walker, integer_address};
 
 /// One field and its padding.
 #[derive(Debug)]
@@ -72,33 +72,36 @@ impl<'a, 's> Annotator<'a, 's> {
 
 impl<'a> Visitor<'a> for Annotator<'a, '_> {
     fn field(&mut self, field: Field<'a>) {
-        let is_padding = matches!(field.kind, Kind::Padding { .. });
+        let is_padding = matches!(field.kind, FieldKind::Padding { .. });
         if !is_padding {
             self.trail.follow(field);
         }
         let Some(owner) = self.trail.owner else { return };
         let is_text = matches!(
             owner.kind,
-            Kind::Marker | Kind::Address | Kind::TypeTags | Kind::Argument(b's' | b'S')
+            FieldKind::Marker
+                | FieldKind::Address
+                | FieldKind::TypeTags
+                | FieldKind::Argument(b's' | b'S')
         );
         let awaits_padding =
-            (is_text && owner.kind != Kind::Marker) || owner.kind == Kind::Argument(b'b');
+            (is_text && owner.kind != FieldKind::Marker) || owner.kind == FieldKind::Argument(b'b');
         if awaits_padding && !is_padding {
             return;
         }
         let (span, part) =
             (self.input.first(field.span.end()).after(owner.span.offset), self.trail.part());
         match (owner.kind, integer_address(self.input.after(span.offset).bytes)) {
-            (Kind::Marker, _) => self.emit(span, part, is_text),
-            (Kind::Address, Some(integer)) => {
+            (FieldKind::Marker, _) => self.emit(span, part, is_text),
+            (FieldKind::Address, Some(integer)) => {
                 self.emit(span, format_args!("address: the integer {integer}"), is_text)
             }
-            (Kind::ElementSize, _) => {
+            (FieldKind::ElementSize, _) => {
                 self.emit(span, format_args!("element size: {}", Brief(owner)), is_text)
             }
             _ => self.emit(span, format_args!("{part}: {}", Brief(owner)), is_text),
         }
-        self.depth += usize::from(owner.kind == Kind::TimeTag);
+        self.depth += usize::from(owner.kind == FieldKind::TimeTag);
     }
 
     fn end_bundle(&mut self) {

@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Display, Formatter, Write};
 
-use crate::walk::{Field, Kind};
+use crate::walk::{Field, FieldKind};
 use crate::words::{Count, Hex, Quoted};
 
 /// Bytes on one line of `hex(…)`.
@@ -138,16 +138,16 @@ impl Display for Brief<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Field { span, kind } = self.0;
         match kind {
-            Kind::Marker => f.write_str("bundle"),
-            Kind::TimeTag => Scalar(b't', span.bytes).fmt(f),
-            Kind::ElementSize | Kind::BlobSize => Scalar(b'i', span.bytes).fmt(f),
-            Kind::Address | Kind::TypeTags | Kind::Argument(b's' | b'S') => {
+            FieldKind::Marker => f.write_str("bundle"),
+            FieldKind::TimeTag => Scalar(b't', span.bytes).fmt(f),
+            FieldKind::ElementSize | FieldKind::BlobSize => Scalar(b'i', span.bytes).fmt(f),
+            FieldKind::Address | FieldKind::TypeTags | FieldKind::Argument(b's' | b'S') => {
                 Quoted(span.bytes).fmt(f)
             }
-            Kind::Argument(b'b') => write!(f, "a blob of {}", Count(span.len(), "byte")),
-            Kind::Argument(tag) => Scalar(tag, span.bytes).fmt(f),
-            Kind::Padding { .. } => Hex(span.bytes).fmt(f),
-            Kind::Unread => Count(span.len(), "byte").fmt(f),
+            FieldKind::Argument(b'b') => write!(f, "a blob of {}", Count(span.len(), "byte")),
+            FieldKind::Argument(tag) => Scalar(tag, span.bytes).fmt(f),
+            FieldKind::Padding { .. } => Hex(span.bytes).fmt(f),
+            FieldKind::Unread => Count(span.len(), "byte").fmt(f),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::edit::{Edit, Edits, padded, size_word};
 use super::survey::Survey;
 use super::{padding, tags, whole};
 use crate::report::Mistake;
-use crate::walk::{Fault, Problem, Span, integer_address};
+use crate::walk::{Flaw, FlawAt, Span, integer_address};
 use crate::words::{Count, Quoted};
 
 /// How many words may follow a blob whose size is lost.
@@ -29,12 +29,12 @@ pub(super) fn edits(message: Span<'_>, edits: &mut Edits) {
         );
     }
     match fault.problem {
-        Problem::NoSlash => return slash(&survey, edits),
-        Problem::Trailing => {
+        Flaw::NoSlash => return slash(&survey, edits),
+        Flaw::Trailing => {
             tags::doubles(&survey, fault.span, edits);
             whole::tail_edits(message, fault.span, edits)
         }
-        Problem::BlobSize => blob_size(&survey, fault.span, edits),
+        Flaw::BlobSize => blob_size(&survey, fault.span, edits),
         _ => {}
     }
     padding::edits(&survey, edits);
@@ -82,10 +82,10 @@ fn blob_size(survey: &Survey<'_>, rest: Span<'_>, edits: &mut Edits) {
 }
 
 /// The message ends too late or too early. What is whole of it is kept.
-fn wrong_end(survey: &Survey<'_>, Fault { span, problem }: Fault<'_>, edits: &mut Edits) {
+fn wrong_end(survey: &Survey<'_>, FlawAt { span, problem }: FlawAt<'_>, edits: &mut Edits) {
     let (address, tags) = (Quoted(survey.address.bytes), survey.tags);
     let edit = match problem {
-        Problem::Trailing => {
+        Flaw::Trailing => {
             let words = format!(
                 "{address} has {} more than its type tags {} account for",
                 Count(span.len(), "byte"),
@@ -93,7 +93,7 @@ fn wrong_end(survey: &Survey<'_>, Fault { span, problem }: Fault<'_>, edits: &mu
             );
             Edit::new(Mistake::Untagged, span, [], words)
         }
-        Problem::Unterminated | Problem::Padding { missing: 1.. } if survey.padded.len() == 1 => {
+        Flaw::Unterminated | Flaw::Padding { missing: 1.. } if survey.padded.len() == 1 => {
             let words = format!("the message ends within its address, {address}");
             Edit::new(
                 Mistake::Cut,
@@ -102,10 +102,10 @@ fn wrong_end(survey: &Survey<'_>, Fault { span, problem }: Fault<'_>, edits: &mu
                 words,
             )
         }
-        Problem::Truncated { .. }
-        | Problem::Unterminated
-        | Problem::BlobSize
-        | Problem::Padding { missing: 1.. } => {
+        Flaw::Truncated { .. }
+        | Flaw::Unterminated
+        | Flaw::BlobSize
+        | Flaw::Padding { missing: 1.. } => {
             let Some((b',', letters)) = tags.bytes.split_first() else { return };
             let (kept, lost) =
                 letters.split_at_checked(survey.whole_tags).unwrap_or((letters, &[]));

@@ -35,7 +35,7 @@ pub(crate) struct Repair {
 
 /// The lowest is the likeliest.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Doubt {
+struct Unlikeliness {
     /// Any text can pass for a message if it needs no type tags.
     untagged: usize,
     /// Such an edit would mend much else too, so it counts only if nothing else does.
@@ -44,10 +44,10 @@ struct Doubt {
     repeats: usize,
 }
 
-struct Search {
+struct RepairSearch {
     dialect: Dialect,
     tries_left: usize,
-    best: Option<(Doubt, Repair)>,
+    best: Option<(Unlikeliness, Repair)>,
 }
 
 pub(crate) fn find(packet: &[u8], dialect: Dialect) -> Option<Repair> {
@@ -58,7 +58,7 @@ pub(crate) fn find(packet: &[u8], dialect: Dialect) -> Option<Repair> {
         return None;
     }
     let tries_left = (MAX_REPAIR_WORK / packet.len().max(1)).min(MAX_TRIED_EDITS);
-    let mut search = Search { dialect, tries_left, best: None };
+    let mut search = RepairSearch { dialect, tries_left, best: None };
     let edits = edits(packet, dialect);
     for edit in &edits {
         search.try_edit(packet, edit, edit, 0);
@@ -88,11 +88,11 @@ fn in_packet(packet: Span<'_>, edits: &mut Edits) {
     }
 }
 
-impl Search {
+impl RepairSearch {
     /// Whether `edit` makes `packet` valid. `first` and `repeats` tell of the edits before it.
     fn try_edit(&mut self, packet: &[u8], edit: &Edit, first: &Edit, repeats: usize) -> bool {
         if self.tries_left == 0
-            || self.best.as_ref().is_some_and(|(doubt, _)| *doubt == Doubt::default())
+            || self.best.as_ref().is_some_and(|(doubt, _)| *doubt == Unlikeliness::default())
         {
             return false;
         }
@@ -100,7 +100,7 @@ impl Search {
         let bytes = edit.apply(packet);
         let Flaws { has_error, untagged, warnings } = Flaws::of(&bytes, self.dialect);
         let &Edit { mistake, offset, is_guess, .. } = first;
-        let doubt = Doubt { untagged, is_guess, warnings, repeats };
+        let doubt = Unlikeliness { untagged, is_guess, warnings, repeats };
         if !has_error && self.best.as_ref().is_none_or(|(best, _)| doubt < *best) {
             let message = match repeats {
                 0 => first.message.clone(),

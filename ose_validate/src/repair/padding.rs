@@ -8,7 +8,7 @@ use super::numbers::oddness;
 use super::survey::Survey;
 use crate::Dialect;
 use crate::report::Mistake;
-use crate::walk::{Fault, Field, Kind, Problem, is_known};
+use crate::walk::{Field, FieldKind, Flaw, FlawAt, is_known};
 use crate::words::{Count, Hex};
 
 /// How many words back from its end a string may really have ended.
@@ -18,14 +18,18 @@ pub(super) fn edits(survey: &Survey<'_>, edits: &mut Edits) {
     for &field in &survey.padded {
         wrong_count(survey, field, edits);
     }
-    for &field in survey.padded.iter().filter(|field| field.kind != Kind::Argument(b'b')) {
+    for &field in survey.padded.iter().filter(|field| field.kind != FieldKind::Argument(b'b')) {
         no_terminator(survey, field, edits);
     }
 }
 
 /// How many zeros must follow `field`.
 fn needed(Field { span, kind }: Field<'_>) -> usize {
-    if kind == Kind::Argument(b'b') { span.len().wrapping_neg() % 4 } else { 4 - span.len() % 4 }
+    if kind == FieldKind::Argument(b'b') {
+        span.len().wrapping_neg() % 4
+    } else {
+        4 - span.len() % 4
+    }
 }
 
 fn zeros_after(survey: &Survey<'_>, field: Field<'_>) -> usize {
@@ -35,7 +39,7 @@ fn zeros_after(survey: &Survey<'_>, field: Field<'_>) -> usize {
 fn wrong_count(survey: &Survey<'_>, field: Field<'_>, edits: &mut Edits) {
     let (after, name) = (survey.from(field.span.end()), survey.name(field));
     let (needed, zeros) = (needed(field), zeros_after(survey, field));
-    let terminator = usize::from(field.kind != Kind::Argument(b'b'));
+    let terminator = usize::from(field.kind != FieldKind::Argument(b'b'));
     if (terminator..needed).contains(&zeros) && after.len() >= needed {
         let padding = after.first(needed);
         let message = format!(
@@ -45,20 +49,17 @@ fn wrong_count(survey: &Survey<'_>, field: Field<'_>, edits: &mut Edits) {
         edits.add(Edit::new(Mistake::Dirty, padding, vec![0; needed], message));
     }
 
-    let is_at_end = |fault: Fault<'_>| {
+    let is_at_end = |fault: FlawAt<'_>| {
         matches!(
             fault.problem,
-            Problem::Truncated { .. }
-                | Problem::BlobSize
-                | Problem::Trailing
-                | Problem::Unterminated
+            Flaw::Truncated { .. } | Flaw::BlobSize | Flaw::Trailing | Flaw::Unterminated
         )
     };
     let is_off_by_words =
         survey.message.len().is_multiple_of(4) && survey.fault.is_some_and(is_at_end);
     let data = after.after(needed).bytes;
     let is_cut_in_a_number =
-        survey.fault.is_some_and(|fault| matches!(fault.problem, Problem::Truncated { .. }));
+        survey.fault.is_some_and(|fault| matches!(fault.problem, Flaw::Truncated { .. }));
 
     // The next field may start with zeros of its own, so any of those that are there may be padding.
     for had in (terminator..needed).chain(0..terminator).filter(|&had| had <= zeros) {
@@ -78,8 +79,8 @@ fn wrong_count(survey: &Survey<'_>, field: Field<'_>, edits: &mut Edits) {
     }
     let fits_exactly = needed == terminator;
     // A few stray bytes at the end say nothing of the padding before them.
-    let has_strays = survey.fault.is_some_and(|fault| fault.problem == Problem::Trailing)
-        && field.kind == Kind::TypeTags;
+    let has_strays = survey.fault.is_some_and(|fault| fault.problem == Flaw::Trailing)
+        && field.kind == FieldKind::TypeTags;
     for extra in (1..=3)
         .filter(|_| !is_off_by_words && !has_strays)
         .chain(fits_exactly.then_some(4))
@@ -96,7 +97,7 @@ fn wrong_count(survey: &Survey<'_>, field: Field<'_>, edits: &mut Edits) {
 
 fn too_few(survey: &Survey<'_>, field: Field<'_>, had: usize) -> Edit {
     let (after, name, needed) = (survey.from(field.span.end()), survey.name(field), needed(field));
-    let is_blob = field.kind == Kind::Argument(b'b');
+    let is_blob = field.kind == FieldKind::Argument(b'b');
     let (mistake, mut message) = match had {
         0 if is_blob => {
             (Mistake::Padding, format!("{name} lacks its {} of padding", Count(needed, "byte")))
@@ -132,8 +133,10 @@ fn no_terminator(survey: &Survey<'_>, field: Field<'_>, edits: &mut Edits) {
     let mut end_at =
         |len| edits.add(too_few(survey, Field { span: field.span.first(len), ..field }, 0));
     match field.kind {
-        Kind::Address => text.iter().rposition(|&byte| byte == b',').into_iter().for_each(end_at),
-        Kind::TypeTags => {
+        FieldKind::Address => {
+            text.iter().rposition(|&byte| byte == b',').into_iter().for_each(end_at)
+        }
+        FieldKind::TypeTags => {
             let unknown = text.iter().skip(1).position(|&tag| !is_known(tag, Dialect::Ose));
             words.filter(|&len| unknown.is_some_and(|index| len <= index + 1)).for_each(end_at);
         }

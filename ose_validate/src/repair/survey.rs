@@ -5,7 +5,7 @@ use alloc::format;
 use alloc::string::String;
 
 use crate::Dialect;
-use crate::walk::{Fault, Field, Kind, Span, Visitor, Walker};
+use crate::walk::{Field, FieldKind, FlawAt, Span, Visitor, Walker};
 use crate::words::{Count, Quoted};
 
 /// A mistake in a field's padding shows within this many more strings and blobs.
@@ -21,7 +21,7 @@ pub(super) struct Survey<'a> {
     /// How many tags have been read with all their bytes, and where those bytes end.
     pub whole_tags: usize,
     pub whole_end: usize,
-    pub fault: Option<Fault<'a>>,
+    pub fault: Option<FlawAt<'a>>,
 }
 
 impl<'a> Survey<'a> {
@@ -44,9 +44,11 @@ impl<'a> Survey<'a> {
     pub fn name(&self, Field { span, kind }: Field<'_>) -> String {
         let address = Quoted(self.address.bytes);
         match kind {
-            Kind::Address => format!("the address {}", Quoted(span.bytes)),
-            Kind::TypeTags => format!("the type tag string {} of {address}", Quoted(span.bytes)),
-            Kind::Argument(b'b') => {
+            FieldKind::Address => format!("the address {}", Quoted(span.bytes)),
+            FieldKind::TypeTags => {
+                format!("the type tag string {} of {address}", Quoted(span.bytes))
+            }
+            FieldKind::Argument(b'b') => {
                 format!("the blob of {} in {address}", Count(span.len(), "byte"))
             }
             _ => format!("the string {} in {address}", Quoted(span.bytes)),
@@ -59,11 +61,11 @@ impl<'a> Visitor<'a> for Survey<'a> {
         let Field { span, kind } = field;
         match kind {
             _ if self.fault.is_some() => return,
-            Kind::Address => self.address = span,
-            Kind::TypeTags => self.tags = span,
-            Kind::Argument(b's' | b'S' | b'b') => {}
-            Kind::Argument(_) | Kind::Padding { is_clean: true } => {
-                let is_argument = self.padded.len() > 2 || matches!(kind, Kind::Argument(_));
+            FieldKind::Address => self.address = span,
+            FieldKind::TypeTags => self.tags = span,
+            FieldKind::Argument(b's' | b'S' | b'b') => {}
+            FieldKind::Argument(_) | FieldKind::Padding { is_clean: true } => {
+                let is_argument = self.padded.len() > 2 || matches!(kind, FieldKind::Argument(_));
                 self.whole_tags += usize::from(is_argument);
                 return self.whole_end = span.end();
             }
@@ -73,7 +75,7 @@ impl<'a> Visitor<'a> for Survey<'a> {
         self.padded.truncate(SUSPECTS);
     }
 
-    fn fault(&mut self, fault: Fault<'a>) {
+    fn fault(&mut self, fault: FlawAt<'a>) {
         if !fault.problem.is_warning() {
             self.fault.get_or_insert(fault);
         }

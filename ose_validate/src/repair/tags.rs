@@ -6,10 +6,10 @@ use alloc::{format, vec};
 use super::edit::{Edit, Edits, padded};
 use super::survey::Survey;
 use crate::report::Mistake;
-use crate::walk::{Fault, Problem, Span, is_known};
+use crate::walk::{Flaw, FlawAt, Span, is_known};
 use crate::words::{Count, Quoted};
 
-pub(super) fn edits(survey: &Survey<'_>, fault: Fault<'_>, edits: &mut Edits) {
+pub(super) fn edits(survey: &Survey<'_>, fault: FlawAt<'_>, edits: &mut Edits) {
     let (tags, address, dialect) = (survey.tags.bytes, Quoted(survey.address.bytes), edits.dialect);
     let (region, quoted) = (survey.with_padding(survey.tags), Quoted(tags));
     let retag = |mistake, parts: &[&[u8]], message| {
@@ -45,13 +45,13 @@ pub(super) fn edits(survey: &Survey<'_>, fault: Fault<'_>, edits: &mut Edits) {
     };
     let rest = tags.get(fault.span.offset.wrapping_sub(region.offset)..).unwrap_or_default();
     match (fault.problem, rest) {
-        (Problem::UnknownTag, [b',', ..]) => {
+        (Flaw::UnknownTag, [b',', ..]) => {
             let message = format!(
                 "the type tags {quoted} of {address} have several commas; only the first belongs"
             );
             edits.add(retag(Mistake::Comma, &[b",", &with_unknown_as(b"")], message));
         }
-        (Problem::UnknownTag, [tag, ..]) => {
+        (Flaw::UnknownTag, [tag, ..]) => {
             for stand_in in [&b""[..], b"i", b"h", b"s"] {
                 let message =
                     format!("{address} has the unknown type tag '{}'", tag.escape_ascii());
@@ -61,13 +61,13 @@ pub(super) fn edits(survey: &Survey<'_>, fault: Fault<'_>, edits: &mut Edits) {
                 );
             }
         }
-        (Problem::ArrayNotClosed, _) => {
+        (Flaw::ArrayNotClosed, _) => {
             edits.add(
                 retag(Mistake::Bracket, &[tags, b"]"], format!("{address} never closes an array"))
                     .unshown(),
             );
         }
-        (Problem::ArrayNotOpen, _) => {
+        (Flaw::ArrayNotOpen, _) => {
             edits.add(
                 retag(
                     Mistake::Bracket,

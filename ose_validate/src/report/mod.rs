@@ -24,18 +24,18 @@ use crate::limits::{MAX_LISTED, MAX_QUOTED};
 /// It counts the rest.
 #[derive(Clone, Default, PartialEq, Eq)]
 #[must_use]
-pub struct Report(Option<Box<Findings>>);
+pub struct Report(Option<Box<Listing>>);
 
 #[derive(Clone, PartialEq, Eq)]
-struct Findings {
+struct Listing {
     listed: Vec<Finding>,
     causes: Vec<Cause>,
-    by_rule: [Counts; Rule::ALL.len()],
+    by_rule: [RuleCounts; Rule::ALL.len()],
 }
 
 /// Of one rule.
 #[derive(Clone, Default, PartialEq, Eq)]
-struct Counts {
+struct RuleCounts {
     all: usize,
     /// How many were not listed, for each address that has one that was.
     unlisted: BTreeMap<Vec<u8>, usize>,
@@ -80,7 +80,7 @@ impl Report {
         if let Some(findings) = &mut self.0 {
             findings.listed.retain(|finding| finding.rule != rule);
             if let Some(counts) = findings.by_rule.get_mut(rule as usize) {
-                *counts = Counts::default();
+                *counts = RuleCounts::default();
             }
         }
         self
@@ -133,10 +133,10 @@ impl Report {
         fill: impl FnOnce(Finding) -> Finding,
     ) {
         let findings = self.0.get_or_insert_with(|| {
-            let by_rule = core::array::from_fn(|_| Counts::default());
-            Box::new(Findings { listed: Vec::new(), causes: Vec::new(), by_rule })
+            let by_rule = core::array::from_fn(|_| RuleCounts::default());
+            Box::new(Listing { listed: Vec::new(), causes: Vec::new(), by_rule })
         });
-        let Some(Counts { all, unlisted }) = findings.by_rule.get_mut(rule as usize) else {
+        let Some(RuleCounts { all, unlisted }) = findings.by_rule.get_mut(rule as usize) else {
             return;
         };
         *all += 1;

@@ -2,7 +2,7 @@
 
 #![allow(clippy::arithmetic_side_effects, reason = "every offset lies within one input")]
 
-use super::{BUNDLE_HEADER_LEN, Fault, Problem, Span, Visitor, Walker, elements, is_bundle};
+use super::{BUNDLE_HEADER_LEN, Flaw, FlawAt, Span, Visitor, Walker, elements, is_bundle};
 use crate::Dialect;
 
 /// Whether `element`'s own structure ends exactly where its size word says.
@@ -38,10 +38,10 @@ pub(crate) fn boundaries(bundle: Span<'_>) -> impl Iterator<Item = usize> {
 pub(crate) fn message_end(bytes: Span<'_>) -> Option<usize> {
     struct End(Option<usize>);
     impl Visitor<'_> for End {
-        fn fault(&mut self, fault: Fault<'_>) {
+        fn fault(&mut self, fault: FlawAt<'_>) {
             match fault.problem {
-                Problem::Trailing => self.0 = self.0.and(Some(fault.span.offset)),
-                Problem::Padding { .. } | Problem::ArrayNotClosed | Problem::ArrayNotOpen => {}
+                Flaw::Trailing => self.0 = self.0.and(Some(fault.span.offset)),
+                Flaw::Padding { .. } | Flaw::ArrayNotClosed | Flaw::ArrayNotOpen => {}
                 _ => self.0 = None,
             }
         }

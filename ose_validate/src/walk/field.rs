@@ -11,7 +11,7 @@ pub(crate) trait Visitor<'a> {
 
     /// Follows the field that it is about, if that field could be read.
     #[inline]
-    fn fault(&mut self, _: Fault<'a>) {}
+    fn fault(&mut self, _: FlawAt<'a>) {}
 
     /// Closes the bundle that the last open time tag began.
     #[inline]
@@ -23,11 +23,11 @@ impl Visitor<'_> for () {}
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Field<'a> {
     pub span: Span<'a>,
-    pub kind: Kind,
+    pub kind: FieldKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum FieldKind {
     Marker,
     TimeTag,
     ElementSize,
@@ -45,14 +45,14 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Fault<'a> {
+pub(crate) struct FlawAt<'a> {
     /// Starts at the fault. For a bad size it runs on over all that the size could cover.
     pub span: Span<'a>,
-    pub problem: Problem,
+    pub problem: Flaw,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Problem {
+pub(crate) enum Flaw {
     TooLong,
     TooDeep,
     PacketSize,
@@ -84,7 +84,7 @@ pub(crate) enum Problem {
     Trailing,
 }
 
-impl Problem {
+impl Flaw {
     pub fn is_warning(self) -> bool {
         matches!(
             self,

@@ -1,4 +1,4 @@
-use super::{Fault, Problem, Span, Visitor, Walker};
+use super::{Flaw, FlawAt, Span, Visitor, Walker};
 use crate::Dialect;
 
 /// What is wrong with a packet, in sum.
@@ -19,9 +19,9 @@ impl Flaws {
 }
 
 impl Visitor<'_> for Flaws {
-    fn fault(&mut self, Fault { problem, .. }: Fault<'_>) {
+    fn fault(&mut self, FlawAt { problem, .. }: FlawAt<'_>) {
         self.has_error |= !problem.is_warning();
-        self.untagged = self.untagged.wrapping_add((problem == Problem::NoTypeTags).into());
+        self.untagged = self.untagged.wrapping_add((problem == Flaw::NoTypeTags).into());
         self.warnings = self.warnings.wrapping_add(problem.is_warning().into());
     }
 }

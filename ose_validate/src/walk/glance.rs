@@ -117,7 +117,7 @@ fn after_blob(words: &[Word]) -> Option<&[Word]> {
 mod tests {
     use alloc::vec::Vec;
 
-    use super::super::{Fault, Field, Kind, Span, Visitor, Walker};
+    use super::super::{Field, FieldKind, FlawAt, Span, Visitor, Walker};
     use super::*;
 
     /// Whether the walker meets no fault, and nothing that a glance may leave to it.
@@ -126,15 +126,15 @@ mod tests {
     impl Visitor<'_> for Plain {
         fn field(&mut self, Field { span, kind }: Field<'_>) {
             self.0 &= match kind {
-                Kind::Address => {
+                FieldKind::Address => {
                     span.bytes.iter().all(|byte| matches!(byte, b'-'..=b'Z' | b'_'..=b'z'))
                 }
-                Kind::Argument(tag) => !b"c[]".contains(&tag),
+                FieldKind::Argument(tag) => !b"c[]".contains(&tag),
                 _ => true,
             }
         }
 
-        fn fault(&mut self, _: Fault<'_>) {
+        fn fault(&mut self, _: FlawAt<'_>) {
             self.0 = false;
         }
     }

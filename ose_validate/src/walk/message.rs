@@ -2,7 +2,7 @@
 
 use core::ffi::CStr;
 
-use super::{Kind, Problem, Span, Visitor, Walker, address};
+use super::{FieldKind, Flaw, Span, Visitor, Walker, address};
 use crate::Dialect;
 use crate::limits::MAX_DEPTH;
 
@@ -69,7 +69,7 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
         });
         if !rest.is_empty() {
             if is_whole.is_some() {
-                self.fault(rest, Problem::Trailing);
+                self.fault(rest, Flaw::Trailing);
             }
             self.skip(rest);
         }
@@ -77,26 +77,26 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
 
     fn address(&mut self, rest: &mut Span<'a>) -> Option<Span<'a>> {
         if rest.bytes.first() != Some(&b'/') && self.dialect() != Dialect::Ose {
-            self.fault(*rest, Problem::NoSlash);
+            self.fault(*rest, Flaw::NoSlash);
             // A forgotten slash leaves the rest worth reading. Anything else is not a message.
             rest.bytes.first().filter(|byte| matches!(byte, b' '..=b'~'))?;
         }
-        self.string(rest, Kind::Address)
+        self.string(rest, FieldKind::Address)
     }
 
     /// If dirt has taken the place of the address's terminator, the address has swallowed the tags.
     fn no_tags(&mut self, address: Span<'a>, end: Span<'a>) -> Option<()> {
         match swallowed_tags(address.bytes).and_then(|comma| comma.checked_sub(1)) {
-            Some(terminator) => self.fault(address.after(terminator), Problem::RunsIntoTags),
-            None => self.fault(end, Problem::NoTypeTags),
+            Some(terminator) => self.fault(address.after(terminator), Flaw::RunsIntoTags),
+            None => self.fault(end, Flaw::NoTypeTags),
         }
         None
     }
 
     fn tags_and_arguments(&mut self, rest: &mut Span<'a>, depth: usize) -> Option<()> {
-        let all_tags = self.string(rest, Kind::TypeTags)?;
+        let all_tags = self.string(rest, FieldKind::TypeTags)?;
         if all_tags.bytes.first() != Some(&b',') {
-            self.fault(all_tags, Problem::NoComma);
+            self.fault(all_tags, Flaw::NoComma);
             return None;
         }
 
@@ -107,10 +107,10 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
                 (Shape::Text, _) if rest.is_empty() => {
                     self.fixed(rest, tag, 4, tags.after(index)).map(drop)
                 }
-                (Shape::Text, _) => self.string(rest, Kind::Argument(tag)).map(drop),
+                (Shape::Text, _) => self.string(rest, FieldKind::Argument(tag)).map(drop),
                 (Shape::Blob, _) => self.blob(rest, tags.after(index)),
                 (Shape::Special, _) if !is_known(tag, self.dialect()) => {
-                    self.fault(tags.after(index), Problem::UnknownTag);
+                    self.fault(tags.after(index), Flaw::UnknownTag);
                     None
                 }
                 (Shape::Special, b'[') => {
@@ -121,10 +121,10 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
                     self.open_array(*rest, tags.after(index), depth.wrapping_add(open_arrays))
                 }
                 (Shape::Special, b']') => {
-                    self.field(rest.first(0), Kind::Argument(tag));
+                    self.field(rest.first(0), FieldKind::Argument(tag));
                     match open_arrays.checked_sub(1) {
                         Some(fewer) => open_arrays = fewer,
-                        None => self.fault(tags.after(index), Problem::ArrayNotOpen),
+                        None => self.fault(tags.after(index), Flaw::ArrayNotOpen),
                     }
                     Some(())
                 }
@@ -137,24 +137,24 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
             read?;
         }
         if open_arrays != 0 {
-            self.fault(tags.after(outermost), Problem::ArrayNotClosed);
+            self.fault(tags.after(outermost), Flaw::ArrayNotClosed);
         }
         Some(())
     }
 
     fn open_array(&mut self, rest: Span<'a>, tags: Span<'a>, depth: usize) -> Option<()> {
         if depth > MAX_DEPTH {
-            self.fault(tags, Problem::TooDeep);
+            self.fault(tags, Flaw::TooDeep);
             return None;
         }
-        self.field(rest.first(0), Kind::Argument(b'['));
+        self.field(rest.first(0), FieldKind::Argument(b'['));
         Some(())
     }
 
     fn character(&mut self, rest: &mut Span<'a>, tags: Span<'a>) -> Option<()> {
         let character = self.fixed(rest, b'c', 4, tags)?;
         if self.dialect() != Dialect::Ose && character.size() > Some(0x7f) {
-            self.fault(character, Problem::NonAscii);
+            self.fault(character, Flaw::NonAscii);
         }
         Some(())
     }
@@ -168,74 +168,74 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
         tags: Span<'a>,
     ) -> Option<Span<'a>> {
         let Some(argument) = rest.take(width.into()) else {
-            self.ran_out(*rest, Problem::Truncated { tag, needed: width }, tags);
+            self.ran_out(*rest, Flaw::Truncated { tag, needed: width }, tags);
             return None;
         };
-        self.field(argument, Kind::Argument(tag));
+        self.field(argument, FieldKind::Argument(tag));
         Some(argument)
     }
 
     fn blob(&mut self, rest: &mut Span<'a>, tags: Span<'a>) -> Option<()> {
         let start = *rest;
         let Some(word) = rest.take(4) else {
-            self.ran_out(start, Problem::Truncated { tag: b'b', needed: 4 }, tags);
+            self.ran_out(start, Flaw::Truncated { tag: b'b', needed: 4 }, tags);
             return None;
         };
-        self.field(word, Kind::BlobSize);
+        self.field(word, FieldKind::BlobSize);
         let data = word.size().and_then(|size| rest.take(size));
         if data.is_none() {
-            self.ran_out(start, Problem::BlobSize, tags);
+            self.ran_out(start, Flaw::BlobSize, tags);
         }
         let shown = data.unwrap_or_else(|| rest.take_up_to(usize::MAX));
-        self.field(shown, Kind::Argument(b'b'));
+        self.field(shown, FieldKind::Argument(b'b'));
 
         let needed = shown.len().wrapping_neg() % 4;
         let padding = rest.take_up_to(needed);
         let missing = needed.wrapping_sub(padding.len());
         let is_clean = missing == 0 && [0; 3].starts_with(padding.bytes);
-        self.field(padding, Kind::Padding { is_clean });
+        self.field(padding, FieldKind::Padding { is_clean });
         data?;
         if !is_clean {
-            self.fault(padding, Problem::Padding { missing });
+            self.fault(padding, Flaw::Padding { missing });
         }
         Some(())
     }
 
     /// Tags that run on into the data also run out of bytes; then the first bad tag is the cause.
-    fn ran_out(&mut self, rest: Span<'a>, problem: Problem, tags: Span<'a>) {
+    fn ran_out(&mut self, rest: Span<'a>, problem: Flaw, tags: Span<'a>) {
         match first_unknown(tags.bytes, self.dialect()) {
-            Some(index) => self.fault(tags.after(index), Problem::UnknownTag),
+            Some(index) => self.fault(tags.after(index), Flaw::UnknownTag),
             None => self.fault(rest, problem),
         }
     }
 
     /// Reads a string and its padding, and returns its text.
-    pub fn string(&mut self, rest: &mut Span<'a>, kind: Kind) -> Option<Span<'a>> {
+    pub fn string(&mut self, rest: &mut Span<'a>, kind: FieldKind) -> Option<Span<'a>> {
         let len = CStr::from_bytes_until_nul(rest.bytes).map_or(rest.len(), CStr::count_bytes);
         let text = rest.take(len)?;
         self.field(text, kind);
         if rest.is_empty() {
-            self.fault(text, Problem::Unterminated);
-            self.field(*rest, Kind::Padding { is_clean: false });
+            self.fault(text, Flaw::Unterminated);
+            self.field(*rest, FieldKind::Padding { is_clean: false });
             return None;
         }
-        if self.dialect() != Dialect::Ose && kind != Kind::TypeTags {
+        if self.dialect() != Dialect::Ose && kind != FieldKind::TypeTags {
             if !text.bytes.is_ascii() {
-                self.fault(text, Problem::NonAscii);
+                self.fault(text, Flaw::NonAscii);
             }
             if let Some(fault) =
-                (kind == Kind::Address).then(|| address::first_fault(text.bytes)).flatten()
+                (kind == FieldKind::Address).then(|| address::first_fault(text.bytes)).flatten()
             {
-                self.fault(text, Problem::AddressCharacter(fault));
+                self.fault(text, Flaw::AddressCharacter(fault));
             }
         }
         let needed = 4_usize.wrapping_sub(len % 4);
         let padding = rest.take_up_to(needed);
         let missing = needed.wrapping_sub(padding.len());
         let is_clean = missing == 0 && [0; 4].starts_with(padding.bytes);
-        self.field(padding, Kind::Padding { is_clean });
+        self.field(padding, FieldKind::Padding { is_clean });
         if !is_clean {
-            self.fault(padding.after(1), Problem::Padding { missing });
+            self.fault(padding.after(1), Flaw::Padding { missing });
         }
         Some(text)
     }

@@ -14,7 +14,7 @@ mod message;
 mod span;
 
 pub(crate) use address::{AddressFault, integer_address};
-pub(crate) use field::{Fault, Field, Kind, Problem, Visitor};
+pub(crate) use field::{Field, FieldKind, Flaw, FlawAt, Visitor};
 pub(crate) use flaws::Flaws;
 pub(crate) use message::is_known;
 pub(crate) use span::Span;
@@ -70,7 +70,7 @@ fn is_faultless_in(packet: &[u8], dialect: impl Copy + Into<Dialect>) -> bool {
         const READS_FIELDS: bool = false;
 
         #[inline]
-        fn fault(&mut self, _: Fault<'_>) {
+        fn fault(&mut self, _: FlawAt<'_>) {
             self.0 = false;
         }
     }
@@ -93,12 +93,12 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
     #[inline]
     pub fn whole(&mut self, packet: Span<'a>) {
         if packet.len() > MAX_INPUT_LEN {
-            self.give_up::<()>(packet, Problem::TooLong);
+            self.give_up::<()>(packet, Flaw::TooLong);
         } else if packet.is_empty() {
-            self.fault(packet, Problem::PacketSize);
+            self.fault(packet, Flaw::PacketSize);
         } else {
             if !packet.len().is_multiple_of(4) {
-                self.fault(packet, Problem::PacketSize);
+                self.fault(packet, Flaw::PacketSize);
             }
             self.packet(packet, Nesting::default());
         }
@@ -138,17 +138,17 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
     #[inline(always)]
     pub fn bundle_header(&mut self, rest: &mut Span<'a>, outer: Nesting) -> Option<Nesting> {
         if !rest.bytes.starts_with(MARKER) {
-            return self.give_up(*rest, Problem::Marker);
+            return self.give_up(*rest, Flaw::Marker);
         }
         if outer.depth >= MAX_DEPTH {
-            return self.give_up(*rest, Problem::TooDeep);
+            return self.give_up(*rest, Flaw::TooDeep);
         }
-        self.field(rest.take(MARKER.len())?, Kind::Marker);
-        let Some(tag) = rest.take(8) else { return self.give_up(*rest, Problem::NoTimeTag) };
-        self.field(tag, Kind::TimeTag);
+        self.field(rest.take(MARKER.len())?, FieldKind::Marker);
+        let Some(tag) = rest.take(8) else { return self.give_up(*rest, Flaw::NoTimeTag) };
+        self.field(tag, FieldKind::TimeTag);
         let time = u64::from_be_bytes(*tag.bytes.first_chunk()?);
         if time < outer.time && self.dialect() != Dialect::Ose {
-            self.fault(tag, Problem::TimeOrder { outer: outer.time });
+            self.fault(tag, Flaw::TimeOrder { outer: outer.time });
         }
         Some(Nesting { depth: outer.depth.wrapping_add(1), time })
     }
@@ -159,13 +159,13 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
         if !rest.is_empty() {
             let start = *rest;
             let word = rest.take(4);
-            self.field(word.unwrap_or(start), Kind::ElementSize);
+            self.field(word.unwrap_or(start), FieldKind::ElementSize);
             let size =
                 word.and_then(Span::size).filter(|&size| size != 0 && size.is_multiple_of(4));
             if let Some(element) = size.and_then(|size| rest.take(size)) {
                 return Some(element);
             }
-            self.fault(start, Problem::ElementSize);
+            self.fault(start, Flaw::ElementSize);
             if word.is_some() {
                 self.skip(*rest);
             }
@@ -175,26 +175,26 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
     }
 
     #[inline(always)]
-    fn field(&mut self, span: Span<'a>, kind: Kind) {
+    fn field(&mut self, span: Span<'a>, kind: FieldKind) {
         self.visitor.field(Field { span, kind });
     }
 
     #[inline(always)]
-    fn fault(&mut self, span: Span<'a>, problem: Problem) {
+    fn fault(&mut self, span: Span<'a>, problem: Flaw) {
         cold();
-        self.visitor.fault(Fault { span, problem });
+        self.visitor.fault(FlawAt { span, problem });
     }
 
     #[inline(always)]
     fn skip(&mut self, rest: Span<'a>) {
         if !rest.is_empty() {
-            self.field(rest, Kind::Unread);
+            self.field(rest, FieldKind::Unread);
         }
     }
 
     /// Reports a fault at the start of `rest`, past which nothing can be read.
     #[inline(always)]
-    fn give_up<T>(&mut self, rest: Span<'a>, problem: Problem) -> Option<T> {
+    fn give_up<T>(&mut self, rest: Span<'a>, problem: Flaw) -> Option<T> {
         self.fault(rest, problem);
         self.skip(rest);
         None

@@ -2,7 +2,7 @@
 
 use ose_ctosc::{Arg, Bundle, ImageBuilder, Message, Packet};
 use ose_fixtures::{Layout, osc};
-use ose_validate::image::{Image, Kind};
+use ose_validate::image::{Image, ImageKind};
 use ose_validate::validate_image;
 
 use crate::{edited, five_registers, layout, rules};
@@ -135,7 +135,7 @@ fn contexts_count_towards_the_limit_of_nesting() {
 fn a_vm_is_not_taken_for_a_context() {
     let layout = layout(2022);
     let as_context = |builder: ImageBuilder| {
-        rules(&Image::read(&builder.build().unwrap(), &layout, Some(Kind::Context)).report)
+        rules(&Image::read(&builder.build().unwrap(), &layout, Some(ImageKind::Context)).report)
     };
     assert_eq!(as_context(ImageBuilder::vm(&layout)), ["context-unexpected"]);
     assert_eq!(as_context(ImageBuilder::context(&layout)), [""; 0]);

@@ -10,7 +10,7 @@ use ose_validate::stream::Arrival;
 use ose_validate::{Dialect, Difference, Report, Rule, diff_streams};
 
 use super::options::NAMED_MANIFEST;
-use super::reading::{Reader, Shape, Uses};
+use super::reading::{Holding, InputReader, Uses};
 use crate::input;
 use crate::project::LayoutOptions;
 use crate::report::{self, Count, Findings, Reporting, Verdict, arrivals};
@@ -55,7 +55,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         [&args.expected, &args.actual].iter().any(|path| path.as_os_str() != STANDARD_STREAM),
         "only one side can be standard input"
     );
-    let reader = Reader::new(&args.layout, &[])?;
+    let reader = InputReader::new(&args.layout, &[])?;
     let open = |path: &Path| {
         // Notation for a stream is a list of sized packets, whatever frames the other side.
         let framing =
@@ -138,9 +138,9 @@ fn whole_packets(
     })
 }
 
-fn of_bytes(reader: &Reader, expected: &[u8], actual: &[u8]) -> Option<Difference> {
+fn of_bytes(reader: &InputReader, expected: &[u8], actual: &[u8]) -> Option<Difference> {
     match (reader.shape(expected, None), reader.shape(actual, None)) {
-        (Shape::Image { layout, .. }, Shape::Image { .. } | Shape::StrangeImage) => {
+        (Holding::Image { layout, .. }, Holding::Image { .. } | Holding::StrangeImage) => {
             Image::read(expected, &layout, None).diff(&Image::read(actual, &layout, None))
         }
         _ => ose_validate::diff(expected, actual),

@@ -26,7 +26,7 @@ pub(super) struct Args {
 }
 
 #[derive(Serialize)]
-struct Row {
+struct FieldRow {
     name: String,
     tag: Option<char>,
     /// From the context's size word. The free space has none, since it moves.
@@ -43,7 +43,7 @@ struct LayoutJson<'a> {
     name: &'a str,
     type_tags: String,
     bundle_offset: usize,
-    fields: Vec<Row>,
+    fields: Vec<FieldRow>,
     registers: Vec<RegisterJson<'a>>,
     macros: BTreeMap<Identifier, Value>,
     unchecked: Vec<Identifier>,
@@ -68,10 +68,10 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     Ok(Verdict::Pass)
 }
 
-fn rows(layout: &Layout) -> Vec<Row> {
+fn rows(layout: &Layout) -> Vec<FieldRow> {
     let row = |(index, field): (usize, &ose_layout::declaration::Field)| {
         let from_bundle = (field.role != Role::FreeSpace).then(|| layout.field_offset(index));
-        Row {
+        FieldRow {
             name: field.name.clone(),
             tag: field.tag.map(Tag::letter),
             offset: from_bundle.map(|offset| layout.bundle_offset() as i64 + offset),
@@ -112,7 +112,7 @@ fn print(out: &mut dyn Write, layout: &Layout) -> io::Result<()> {
         layout.type_tags(),
         layout.bundle_offset()
     )?;
-    let row = |Row { name, tag, offset, from_bundle, size, offset_macro }| {
+    let row = |FieldRow { name, tag, offset, from_bundle, size, offset_macro }| {
         let [offset, from_bundle, size] = [cell(offset), cell(from_bundle), cell(size)];
         format!(
             "{name}\t{}\t{offset:>6}\t{from_bundle:>11}\t{size:>5}\t{}\n",

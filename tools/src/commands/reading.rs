@@ -12,7 +12,7 @@ use crate::input;
 use crate::project::{LayoutChoice, LayoutOptions};
 
 #[derive(clap::Args)]
-pub(super) struct Source {
+pub(super) struct SourceOptions {
     /// The input's form [default: by its extension]
     #[arg(long, value_name = "FORM", ignore_case = true)]
     pub from: Option<Form>,
@@ -25,9 +25,9 @@ pub(super) struct Source {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Packets {
+pub(super) struct PacketOptions {
     #[command(flatten)]
-    pub source: Source,
+    pub source: SourceOptions,
     /// Leave out the first N bytes, such as network headers; offsets count from there
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub skip: usize,
@@ -80,18 +80,18 @@ impl Uses {
     }
 }
 
-impl Source {
+impl SourceOptions {
     pub fn options(&self) -> Options<'_> {
         Options { form: self.from, framing: self.framing, ports: &self.ports, ..input::USUAL }
     }
 }
 
-pub(super) struct Reader {
+pub(super) struct InputReader {
     pub choice: LayoutChoice,
     named: Option<Layout>,
 }
 
-pub(super) enum Shape {
+pub(super) enum Holding {
     Packet,
     Image {
         layout: Layout,
@@ -101,7 +101,7 @@ pub(super) enum Shape {
     StrangeImage,
 }
 
-impl Reader {
+impl InputReader {
     pub fn new(layout: &LayoutOptions, allowed: &[Rule]) -> Result<Self> {
         let choice = LayoutChoice::outside_project(layout)?.allowing(allowed);
         Ok(Self { named: choice.is_named().then(|| choice.layout()).transpose()?, choice })
@@ -114,17 +114,21 @@ impl Reader {
     }
 
     pub fn uses(&self, input: &Input, framing: Option<Framing>) -> Uses {
-        let is_image = matches!(input, Input::One(only) if !matches!(self.shape(&only.bytes, framing), Shape::Packet));
+        let is_image = matches!(input, Input::One(only) if !matches!(self.shape(&only.bytes, framing), Holding::Packet));
         Uses { dialect: !is_image, ..Uses::of(input) }
     }
 
-    pub fn shape(&self, bytes: &[u8], framing: Option<Framing>) -> Shape {
+    pub fn shape(&self, bytes: &[u8], framing: Option<Framing>) -> Holding {
         match (framing, &self.named) {
-            (Some(_), _) => Shape::Packet,
-            (None, Some(layout)) => Shape::Image { layout: layout.clone(), is_guessed: false },
-            (None, None) if is_image(bytes) => layout_of(bytes)
-                .map_or(Shape::StrangeImage, |layout| Shape::Image { layout, is_guessed: true }),
-            (None, None) => Shape::Packet,
+            (Some(_), _) => Holding::Packet,
+            (None, Some(layout)) => Holding::Image { layout: layout.clone(), is_guessed: false },
+            (None, None) if is_image(bytes) => {
+                layout_of(bytes).map_or(Holding::StrangeImage, |layout| Holding::Image {
+                    layout,
+                    is_guessed: true,
+                })
+            }
+            (None, None) => Holding::Packet,
         }
     }
 }
@@ -147,7 +151,7 @@ impl From<Dialect> for ose_validate::Dialect {
     }
 }
 
-impl Packets {
+impl PacketOptions {
     pub fn dialect(&self) -> ose_validate::Dialect {
         self.dialect.unwrap_or(Dialect::Osc).into()
     }

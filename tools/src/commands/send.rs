@@ -10,7 +10,7 @@ use ose_input::files::label;
 use ose_input::live::Peer;
 
 use super::endpoint;
-use super::reading::{Source, Uses};
+use super::reading::{SourceOptions, Uses};
 use crate::report::{self, Count, GREEN, RED, Verdict};
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub(super) struct Args {
     #[arg(long, requires = "tcp")]
     pub slip: bool,
     #[command(flatten)]
-    pub source: Source,
+    pub source: SourceOptions,
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {

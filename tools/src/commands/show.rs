@@ -10,7 +10,7 @@ use ose_validate::print::packet_regions;
 use ose_validate::{Report, show, validate_image};
 
 use super::options::NAMED_MANIFEST;
-use super::reading::{Packets, Reader, Shape, guess};
+use super::reading::{Holding, InputReader, PacketOptions, guess};
 use crate::project::LayoutOptions;
 use crate::report::{self, CYAN, Reporting, Verdict, arrivals, hex_view};
 
@@ -26,13 +26,13 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "hex")]
     pub json: bool,
     #[command(flatten)]
-    pub packets: Packets,
+    pub packets: PacketOptions,
     #[command(flatten)]
     pub layout: LayoutOptions,
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let reader = Reader::new(&args.layout, &[])?;
+    let reader = InputReader::new(&args.layout, &[])?;
     let input = reader.open(&args.file, args.packets.options())?;
     args.packets.ensure_used(&reader.uses(&input, args.packets.source.framing))?;
     let only = match input {
@@ -41,17 +41,17 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     };
     let bytes = &*only.bytes;
     match reader.shape(bytes, args.packets.source.framing) {
-        Shape::Image { layout, .. } if args.json => {
+        Holding::Image { layout, .. } if args.json => {
             let (findings, file) = (validate_image(bytes, &layout), label(&args.file));
             let json = arrivals::json(&only, &findings, &file);
-            let mut list = report::json::List::new("packets");
+            let mut list = report::json::StreamedList::new("packets");
             report::data(|out| list.push(out, &json).and_then(|()| list.finish(out, None)))?
         }
         _ if args.json => return each(Input::One(only).into_packets(), args),
-        Shape::Packet => {
+        Holding::Packet => {
             packet(bytes, &arrivals::findings_on(&only, args.packets.dialect()), args.hex)?
         }
-        Shape::StrangeImage => {
+        Holding::StrangeImage => {
             report::status(
                 CYAN,
                 "note:",
@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             );
             packet(bytes, &Report::default(), args.hex)?;
         }
-        Shape::Image { layout, is_guessed } => {
+        Holding::Image { layout, is_guessed } => {
             let image = Image::read(bytes, &layout, None);
             let how =
                 if is_guessed { guess(&layout) } else { format!("read as {}", layout.name()) };
@@ -92,7 +92,7 @@ fn packet(bytes: &[u8], report: &Report, is_hex: bool) -> Result<()> {
 /// Prints each packet as it comes.
 fn each(mut packets: ose_input::Packets, args: &Args) -> Result<Verdict> {
     let (file, is_live) = (label(&args.file), !args.file.is_file());
-    let (mut list, mut read) = (report::json::List::new("packets"), Ok(()));
+    let (mut list, mut read) = (report::json::StreamedList::new("packets"), Ok(()));
     report::data(|out| {
         for arrival in
             std::iter::from_fn(|| packets.next()?.map_err(|error| read = Err(error)).ok())

@@ -9,7 +9,7 @@ use ose_validate::stream::Arrival;
 use ose_validate::{Report, Rule, validate_image};
 
 use super::options::{Judging, NAMED_MANIFEST};
-use super::reading::{Packets, Reader, Shape, Uses, guess};
+use super::reading::{Holding, InputReader, PacketOptions, Uses, guess};
 use crate::project::LayoutOptions;
 use crate::report::{self, CYAN, Count, Findings, RED, Reporting, Verdict, arrivals};
 
@@ -20,7 +20,7 @@ pub(super) struct Args {
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
-    pub packets: Packets,
+    pub packets: PacketOptions,
     #[command(flatten)]
     pub layout: LayoutOptions,
     #[command(flatten)]
@@ -30,9 +30,9 @@ pub(super) struct Args {
 const NAME_IT: &str = "name its layout with `--layout` or `--headers`";
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let reader = Reader::new(&args.layout, &args.judging.allow)?;
+    let reader = InputReader::new(&args.layout, &args.judging.allow)?;
     let mut findings = Findings::new(&reader.choice.allowed, args.judging.strict);
-    let (mut failures, mut tally) = (Vec::new(), Tally::default());
+    let (mut failures, mut tally) = (Vec::new(), PacketCounts::default());
     let mut uses = Uses::default();
     for path in &args.files {
         let report = reader.open(path, args.packets.options()).and_then(|input| {
@@ -84,17 +84,17 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
 /// Of the inputs that hold many packets.
 #[derive(Default)]
-struct Tally {
+struct PacketCounts {
     packets: usize,
     faulty: usize,
 }
 
 fn report_on(
     args: &Args,
-    reader: &Reader,
+    reader: &InputReader,
     path: &Path,
     input: Input,
-    tally: &mut Tally,
+    tally: &mut PacketCounts,
 ) -> Result<Report> {
     let report = match input {
         Input::One(only) => report_on_one(args, reader, path, &only)?,
@@ -113,9 +113,9 @@ fn report_on(
 
 fn report_on_many(
     args: &Args,
-    reader: &Reader,
+    reader: &InputReader,
     packets: ose_input::Packets,
-    tally: &mut Tally,
+    tally: &mut PacketCounts,
 ) -> Result<Report> {
     let (mut report, mut is_empty, mut failing) = (Report::default(), true, 0);
     for arrival in packets {
@@ -136,10 +136,15 @@ fn report_on_many(
     Ok(report)
 }
 
-fn report_on_one(args: &Args, reader: &Reader, path: &Path, only: &Arrival<'_>) -> Result<Report> {
+fn report_on_one(
+    args: &Args,
+    reader: &InputReader,
+    path: &Path,
+    only: &Arrival<'_>,
+) -> Result<Report> {
     Ok(match reader.shape(&only.bytes, args.packets.source.framing) {
-        Shape::Packet => arrivals::findings_on(only, args.packets.dialect()),
-        Shape::Image { layout, is_guessed } => {
+        Holding::Packet => arrivals::findings_on(only, args.packets.dialect()),
+        Holding::Image { layout, is_guessed } => {
             if is_guessed {
                 report::status(
                     CYAN,
@@ -149,13 +154,13 @@ fn report_on_one(args: &Args, reader: &Reader, path: &Path, only: &Arrival<'_>) 
             }
             validate_image(&only.bytes, &layout)
         }
-        Shape::StrangeImage if reader.choice.allowed.contains(&Rule::ContextTypetags) => {
+        Holding::StrangeImage if reader.choice.allowed.contains(&Rule::ContextTypetags) => {
             bail!(
                 "cannot validate {}: it is an image of no built-in layout; {NAME_IT}",
                 label(path)
             )
         }
-        Shape::StrangeImage => {
+        Holding::StrangeImage => {
             let mut report = Report::default();
             report.add(Rule::ContextTypetags, |finding| {
                 let finding = finding

@@ -101,7 +101,7 @@ struct VectorJson<'a> {
 }
 
 fn print_json(all: &[Vector]) -> Result<()> {
-    let mut list = report::json::List::new("vectors");
+    let mut list = report::json::StreamedList::new("vectors");
     report::data(|out| {
         for vector in all {
             let item = VectorJson {

@@ -4,12 +4,12 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use ose_c::{Basis, StringLiteral, Value};
 use ose_layout::claims::Claim;
-use ose_validate::image::Kind;
+use ose_validate::image::ImageKind;
 use ose_validate::print::Region;
 
 use super::c_text::{Char, Comment};
 use super::pieces::{Piece, comment, pieces};
-use super::{Constant, Literal};
+use super::{Literal, NamedNumber};
 
 pub(super) const REQUIRE_INT: &str = "OSE_VERIFY_INT";
 pub(super) const REQUIRE_TEXT: &str = "OSE_VERIFY_TEXT";
@@ -63,7 +63,7 @@ impl Header<'_> {
             "#ifndef OSE_VERIFY_NO_GUARD\n#include \"{}\"",
             layout.declaration().context.header
         )?;
-        if image.kind == Kind::Vm {
+        if image.kind == ImageKind::Vm {
             writeln!(f, "#include \"{}\"", layout.declaration().vm.header)?;
         }
         writeln!(f, "{}", guard_macros(name))?;
@@ -95,7 +95,7 @@ impl Header<'_> {
 
     /// An enum, because its members can size an array and draw no warning when unused.
     fn constants(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let member = |Constant { name, value }| format!("    {}_{name} = {value}", self.0.name);
+        let member = |NamedNumber { name, value }| format!("    {}_{name} = {value}", self.0.name);
         let members: Vec<_> = self.0.constants().into_iter().map(member).collect();
         if members.is_empty() {
             Ok(())
@@ -105,7 +105,8 @@ impl Header<'_> {
     }
 
     fn array(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut rows = Rows { text: String::new(), longest_run: 0, end: self.0.bytes.len() };
+        let mut rows =
+            Initialisers { text: String::new(), longest_run: 0, end: self.0.bytes.len() };
         self.0.try_for_each_region(|region| rows.region(region))?;
         let runs = || run_lens().take_while(|&len| len <= rows.longest_run);
 
@@ -167,13 +168,13 @@ fn zeros_macro(len: usize) -> String {
     format!("{ZEROS}{len}")
 }
 
-struct Rows {
+struct Initialisers {
     text: String,
     longest_run: usize,
     end: usize,
 }
 
-impl Rows {
+impl Initialisers {
     fn region(&mut self, region: &Region<'_>) -> fmt::Result {
         let mut comment = Some(comment(region));
         for piece in pieces(region, ROW_LEN) {

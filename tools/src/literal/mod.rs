@@ -19,7 +19,7 @@ use ose_c::{Basis, Value};
 use ose_input::Form;
 use ose_layout::Layout;
 use ose_layout::claims::{Claim, Scope};
-use ose_validate::image::{Image, Kind, Part};
+use ose_validate::image::{ContextPart, Image, ImageKind};
 use ose_validate::print::{Region, packet_regions};
 
 pub(crate) use self::mark::Mark;
@@ -55,7 +55,7 @@ pub(crate) struct Literal<'a> {
 }
 
 /// A named size or offset. The name is in lower case, and lacks the literal's own.
-struct Constant {
+struct NamedNumber {
     name: String,
     value: usize,
 }
@@ -81,10 +81,10 @@ impl<'a> Literal<'a> {
         match format {
             Format::Bin => BTreeMap::new(),
             Format::Rust => constants
-                .map(|Constant { name, value }| number(name.to_uppercase(), value))
+                .map(|NamedNumber { name, value }| number(name.to_uppercase(), value))
                 .collect(),
             Format::C => constants
-                .map(|Constant { name, value }| number(format!("{}_{name}", self.name), value))
+                .map(|NamedNumber { name, value }| number(format!("{}_{name}", self.name), value))
                 .collect(),
         }
     }
@@ -99,22 +99,22 @@ impl<'a> Literal<'a> {
     }
 
     /// The names are those of libose's test macros.
-    fn constants(&self) -> Vec<Constant> {
+    fn constants(&self) -> Vec<NamedNumber> {
         let Some((image, _)) = self.image else { return Vec::new() };
-        let mut constants = vec![Constant {
+        let mut constants = vec![NamedNumber {
             name: "main_bundle_size".into(),
             value: self.bytes.len().saturating_sub(4),
         }];
         for context in &image.contexts {
             let (Some(part), Some(start)) = (&context.part, context.bundle_start) else { continue };
             let name = match part {
-                Part::Status => "status",
-                Part::Working => "context",
-                Part::Table => "cache",
-                Part::Register(name) => name.as_str(),
+                ContextPart::Status => "status",
+                ContextPart::Working => "context",
+                ContextPart::Table => "cache",
+                ContextPart::Register(name) => name.as_str(),
             };
             for (field, value) in [("size", start - 4), ("id", start)] {
-                constants.push(Constant {
+                constants.push(NamedNumber {
                     name: format!("{}_message_workingbundle_{field}_offset", name.to_lowercase()),
                     value,
                 });
@@ -134,7 +134,7 @@ impl<'a> Literal<'a> {
         else {
             return Vec::new();
         };
-        let scope = if image.kind == Kind::Vm { Scope::Vm } else { Scope::Context };
+        let scope = if image.kind == ImageKind::Vm { Scope::Vm } else { Scope::Context };
         layout.claims().into_iter().filter(|claim| claim.scope <= scope).collect()
     }
 

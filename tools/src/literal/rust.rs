@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use ose_validate::print::Region;
 
 use super::pieces::{Piece, comment, pieces};
-use super::{Constant, Format, Literal};
+use super::{Format, Literal, NamedNumber};
 
 pub(super) const ROWS: &str = "let mut rows: &[(usize, &[u8])] = &";
 pub(super) const ASSEMBLY: &str = "while let [(offset, row), rest @ ..] = rows {
@@ -55,7 +55,7 @@ impl Items<'_> {
         writeln!(f, "\n/// Sizes and offsets in [`{}`].", self.0.symbol(Format::Rust))?;
         writeln!(f, "#[rustfmt::skip]\n#[allow(dead_code, missing_docs, non_snake_case)]")?;
         writeln!(f, "pub mod {}_offsets {{", self.0.name.as_str().to_lowercase())?;
-        for Constant { name, value } in constants {
+        for NamedNumber { name, value } in constants {
             writeln!(f, "    pub const {}: usize = {value};", name.to_uppercase())?;
         }
         writeln!(f, "}}")

@@ -12,7 +12,7 @@ use serde::Serialize;
 pub(crate) use self::junit::withdraw_report;
 use crate::report::{self, Annotation, Findings, Reporting, Verdict};
 
-pub(crate) struct Outcome<Details> {
+pub(crate) struct RunOutcome<Details> {
     pub verdict: Verdict,
     /// What fails the run, in the form that every command's JSON has.
     pub findings: Findings,
@@ -70,7 +70,7 @@ impl Check {
     }
 }
 
-impl<Details: Serialize + Display> Outcome<Details> {
+impl<Details: Serialize + Display> RunOutcome<Details> {
     pub fn report(&self, reporting: &Reporting, junit: Option<&Path>) -> Result<Verdict> {
         if let Some(path) = junit {
             junit::write(path, &self.checks)?;

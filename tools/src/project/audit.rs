@@ -9,9 +9,9 @@ use ose_layout::Layout;
 use ose_validate::image::Image;
 use ose_validate::{Report, Rule};
 
-use super::manifest::Fixture;
+use super::manifest::FixtureEntry;
 use super::origin::still_captured;
-use super::staleness::Output;
+use super::staleness::OutputFile;
 use super::{LayoutChoice, Project};
 use crate::input;
 use crate::literal::Literal;
@@ -31,9 +31,9 @@ pub(crate) struct Regeneration {
 }
 
 impl Audit<'_> {
-    fn outputs(&self, fixture: &Fixture) -> Result<Vec<Output>> {
+    fn outputs(&self, fixture: &FixtureEntry) -> Result<Vec<OutputFile>> {
         let paths = fixture.outputs.iter().map(|path| self.project.resolve(path.get_ref()));
-        paths.map(|path| Output::read(path, &self.choice.c_flags)).collect()
+        paths.map(|path| OutputFile::read(path, &self.choice.c_flags)).collect()
     }
 
     /// Reports all that is stale, and returns each fixture's image by name.
@@ -80,7 +80,7 @@ impl Audit<'_> {
         Ok(regeneration)
     }
 
-    fn read<'b>(&self, fixture: &Fixture, bytes: &'b [u8]) -> Image<'b> {
+    fn read<'b>(&self, fixture: &FixtureEntry, bytes: &'b [u8]) -> Image<'b> {
         let image = Image::read(bytes, self.layout, Some(fixture.kind.image_kind()));
         Image {
             report: image.report.allow_all(&fixture.allow).allow_all(&self.choice.allowed),
@@ -90,7 +90,11 @@ impl Audit<'_> {
 
     /// The bytes that the outputs should hold. If there are none, it has reported why, or the
     /// fixture has to be captured.
-    fn wanted(&mut self, fixture: &Fixture, outputs: &[Output]) -> Result<Option<Vec<u8>>> {
+    fn wanted(
+        &mut self,
+        fixture: &FixtureEntry,
+        outputs: &[OutputFile],
+    ) -> Result<Option<Vec<u8>>> {
         if fixture.capture.is_some() {
             let len = self.project.generate(fixture, self.layout)?.len();
             return Ok(still_captured(outputs, |bytes| {
@@ -126,7 +130,7 @@ impl Audit<'_> {
 
     fn if_valid(
         &mut self,
-        fixture: &Fixture,
+        fixture: &FixtureEntry,
         bytes: Vec<u8>,
         file: String,
         remedy: String,
@@ -148,8 +152,8 @@ impl Audit<'_> {
 
     fn capture(
         &mut self,
-        fixture: &Fixture,
-        outputs: &[Output],
+        fixture: &FixtureEntry,
+        outputs: &[OutputFile],
         regeneration: &mut Regeneration,
     ) -> Result<Option<Vec<u8>>> {
         let (Some(code), Some(first)) = (&fixture.capture, outputs.first()) else {
@@ -177,8 +181,8 @@ impl Audit<'_> {
 
     fn report_stale(
         &mut self,
-        fixture: &Fixture,
-        outputs: &[Output],
+        fixture: &FixtureEntry,
+        outputs: &[OutputFile],
         wanted: Option<&[u8]>,
     ) -> Result<()> {
         let image = wanted.map(|bytes| self.read(fixture, bytes));

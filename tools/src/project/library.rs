@@ -86,7 +86,7 @@ impl Project {
                 .iter()
                 .find(|(each, _)| each.as_str() == name)
                 .map(|(_, own)| own.clone());
-            let manifest::Profile { defines, cflags } = own.unwrap_or_default();
+            let manifest::ProfileSection { defines, cflags } = own.unwrap_or_default();
             let defines = defines.iter().map(|define| format!("-D{define}").into());
             let flags: Vec<_> = defines
                 .chain(section.cflags.iter().chain(&cflags).map(|flag| self.resolve_flag(flag)))

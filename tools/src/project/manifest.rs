@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use ose_c::Identifier;
 use ose_engine::rule_ids;
 use ose_validate::Rule;
-use ose_validate::image::Kind;
+use ose_validate::image::ImageKind;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -26,7 +26,7 @@ pub(crate) struct Manifest {
     #[serde(default)]
     pub headers: HeadersSection,
     #[serde(default, rename = "fixture")]
-    pub fixtures: Vec<Fixture>,
+    pub fixtures: Vec<FixtureEntry>,
     pub library: Option<LibrarySection>,
     #[serde(default)]
     pub explore: ExploreSection,
@@ -45,7 +45,7 @@ pub(crate) struct HeadersSection {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub(crate) struct Fixture {
+pub(crate) struct FixtureEntry {
     pub name: Spanned<Name>,
     pub kind: FixtureKind,
     pub size: Option<usize>,
@@ -60,7 +60,7 @@ pub(crate) struct Fixture {
     pub allow: Vec<Rule>,
 }
 
-impl Fixture {
+impl FixtureEntry {
     pub fn name(&self) -> &Name {
         self.name.get_ref()
     }
@@ -76,10 +76,10 @@ pub(crate) enum FixtureKind {
 }
 
 impl FixtureKind {
-    pub fn image_kind(self) -> Kind {
+    pub fn image_kind(self) -> ImageKind {
         match self {
-            Self::Context => Kind::Context,
-            Self::Vm => Kind::Vm,
+            Self::Context => ImageKind::Context,
+            Self::Vm => ImageKind::Vm,
         }
     }
 
@@ -117,12 +117,12 @@ pub(crate) struct LibrarySection {
     pub cases: Vec<Spanned<String>>,
     pub step: Option<Spanned<String>>,
     #[serde(default)]
-    pub profiles: BTreeMap<Identifier, Profile>,
+    pub profiles: BTreeMap<Identifier, ProfileSection>,
 }
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Profile {
+pub(crate) struct ProfileSection {
     #[serde(default)]
     pub defines: Vec<String>,
     #[serde(default)]

@@ -26,7 +26,7 @@ pub(crate) use self::layout_choice::{LayoutChoice, LayoutOptions};
 #[cfg(unix)]
 pub(crate) use self::library::{WORKER_FLAG, default_threads};
 pub(crate) use self::manifest::FixtureKind;
-use self::manifest::{FILE_NAME, FORMAT_VERSION, Fixture, Manifest};
+use self::manifest::{FILE_NAME, FORMAT_VERSION, FixtureEntry, Manifest};
 pub(crate) use self::mismatch::mismatch_as_findings;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::literal::Format;
@@ -54,7 +54,7 @@ impl Project {
 
     pub fn parse(path: PathBuf, text: String) -> Result<Self> {
         #[derive(Deserialize)]
-        struct Versioned {
+        struct VersionOnly {
             version: Spanned<u32>,
         }
         let syntax = |error: toml::de::Error| {
@@ -62,7 +62,7 @@ impl Project {
         };
 
         // A later format may have keys that this one would reject with a misleading error.
-        let Versioned { version } = toml::from_str(&text).map_err(syntax)?;
+        let VersionOnly { version } = toml::from_str(&text).map_err(syntax)?;
         if *version.get_ref() != FORMAT_VERSION {
             bail!(SourceError::new(
                 &path,
@@ -160,7 +160,7 @@ impl Project {
     }
 }
 
-fn conflict(fixture: &Fixture) -> Option<&'static str> {
+fn conflict(fixture: &FixtureEntry) -> Option<&'static str> {
     let is_described =
         fixture.size.is_some() || fixture.register_size.is_some() || !fixture.contents.is_empty();
     match (&fixture.pinned, &fixture.capture) {

@@ -4,12 +4,12 @@ use anyhow::Result;
 use ose_layout::Layout;
 
 use super::Project;
-use super::manifest::Fixture;
-use super::staleness::Output;
+use super::manifest::FixtureEntry;
+use super::staleness::OutputFile;
 
 impl Project {
     /// The image that the manifest describes. For a captured fixture it gives only the length.
-    pub(super) fn generate(&self, fixture: &Fixture, layout: &Layout) -> Result<Vec<u8>> {
+    pub(super) fn generate(&self, fixture: &FixtureEntry, layout: &Layout) -> Result<Vec<u8>> {
         let mut builder = fixture.kind.builder(layout, fixture.size, fixture.register_size);
         for (name, notation) in &fixture.contents {
             let bundle = ose_ctosc::encode(notation.get_ref())
@@ -39,10 +39,10 @@ impl Project {
 
 /// The image that a captured fixture's outputs agree on, if it still matches the declaration.
 pub(super) fn still_captured(
-    outputs: &[Output],
+    outputs: &[OutputFile],
     is_valid: impl Fn(&[u8]) -> bool,
 ) -> Option<Vec<u8>> {
-    let mut images = outputs.iter().filter_map(Output::bytes);
+    let mut images = outputs.iter().filter_map(OutputFile::bytes);
     let first = images.next()?;
     (images.all(|other| other == first) && is_valid(first)).then(|| first.to_vec())
 }

@@ -16,7 +16,7 @@ use crate::limits::MAX_INPUT_LEN;
 use crate::literal::{Contents, Format, Literal, Mark, read};
 
 /// One of a fixture's files, as it is on disk.
-pub(super) struct Output {
+pub(super) struct OutputFile {
     pub path: PathBuf,
     pub format: Format,
     /// `None` if it does not exist.
@@ -26,7 +26,7 @@ pub(super) struct Output {
     c_flags: Vec<OsString>,
 }
 
-impl Output {
+impl OutputFile {
     pub fn read(path: PathBuf, c_flags: &[OsString]) -> Result<Self> {
         let (format, in_file) = (Format::of(&path).unwrap_or(Format::Bin), || {
             format!("cannot read {}", path.display())
@@ -93,7 +93,7 @@ impl Output {
                 Some("its outputs disagree with the headers, the manifest or each other".into())
             }
             (Some(Ok(stored)), Some(wanted)) => {
-                match Change::between(stored, wanted, self.format) {
+                match Staleness::between(stored, wanted, self.format) {
                     Some(change) => {
                         report.add(Rule::FixtureStale, |finding| change.describe(finding, stale));
                         None
@@ -127,7 +127,7 @@ fn utf8(bytes: &[u8]) -> Result<&str> {
     Ok(str::from_utf8(bytes).ok().context("it is not UTF-8 text")?.trim_start_matches('\u{feff}'))
 }
 
-struct Change {
+struct Staleness {
     why: String,
     offset: Option<usize>,
     path: String,
@@ -135,7 +135,7 @@ struct Change {
     found: String,
 }
 
-impl Change {
+impl Staleness {
     /// A macro that changed is the cause of all else, so it is named first; an offset is only an effect.
     fn between(stored: &Contents, wanted: &Literal<'_>, format: Format) -> Option<Self> {
         let constants = wanted.expected_constants(format);

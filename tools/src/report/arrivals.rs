@@ -9,7 +9,7 @@ use ose_validate::{Dialect, Finding, Framing, Report, show};
 use serde::Serialize;
 
 use super::findings::{FindingJson, finding_json};
-use super::json::{Hex, Streamed};
+use super::json::{HexDigits, Streamed};
 use super::{Printable, hex_view};
 
 /// Its findings, with offsets from its own start.
@@ -73,7 +73,7 @@ pub(crate) fn write(
 #[derive(Serialize)]
 struct PacketJson<'a, Notation> {
     packet: Option<usize>,
-    hex: Streamed<Hex<'a>>,
+    hex: Streamed<HexDigits<'a>>,
     notation: Notation,
     offset: Option<usize>,
     line: Option<usize>,
@@ -94,7 +94,7 @@ pub(crate) fn json<'a>(
         report.selection().into_iter().map(|finding| finding_json(file, report, finding, None));
     PacketJson {
         packet: arrival.packet_number(),
-        hex: Streamed(Hex(&arrival.bytes)),
+        hex: Streamed(HexDigits(&arrival.bytes)),
         notation: Streamed(show(&arrival.bytes)),
         offset: in_stream.map(|(_, offset)| offset),
         line,

@@ -41,9 +41,9 @@ impl<T: Display> Serialize for Streamed<T> {
 }
 
 /// Two digits a byte.
-pub(crate) struct Hex<'a>(pub &'a [u8]);
+pub(crate) struct HexDigits<'a>(pub &'a [u8]);
 
-impl Display for Hex<'_> {
+impl Display for HexDigits<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.0.chunks(4096).try_for_each(|chunk| f.write_str(&hex::encode(chunk)))
     }
@@ -64,12 +64,12 @@ impl<T> Versioned<T> {
 }
 
 /// An object whose one list is written as its items come, so that it is never held whole.
-pub(crate) struct List {
+pub(crate) struct StreamedList {
     name: &'static str,
     is_open: bool,
 }
 
-impl List {
+impl StreamedList {
     pub fn new(name: &'static str) -> Self {
         Self { name, is_open: false }
     }

@@ -95,9 +95,9 @@ impl<'a> Glue<'a> {
     /// Each set-up opens a block, so that it may declare locals in any C, and hide ours.
     pub(super) fn set_up(&self, f: &mut dyn fmt::Write, plan: &Plan<'_>) -> fmt::Result {
         self.givens(f, plan)?;
-        plan.set_up
-            .iter()
-            .try_for_each(|code| writeln!(f, "{{{}{};{OURS}", Theirs(code, &code.text), Line(code)))
+        plan.set_up.iter().try_for_each(|code| {
+            writeln!(f, "{{{}{};{OURS}", Theirs(code, &code.text), LineMark(code))
+        })
     }
 
     fn case(&self, f: &mut Formatter<'_>, plan: &Plan<'_>) -> fmt::Result {
@@ -116,14 +116,14 @@ impl<'a> Glue<'a> {
                 writeln!(
                     f,
                     "{}ose_verify->condition(ose_verify->state, !!{});{OURS}",
-                    Line(code),
-                    Value(code)
+                    LineMark(code),
+                    BlockValue(code)
                 )?;
             }
             writeln!(f, "ose_verify->report(ose_verify->state);")?;
         }
         for code in &plan.tear_down {
-            writeln!(f, "{{{}{};}}{OURS}", Theirs(code, &code.text), Line(code))?;
+            writeln!(f, "{{{}{};}}{OURS}", Theirs(code, &code.text), LineMark(code))?;
         }
         // One more report shows that no `return` has cut the case short.
         writeln!(f, "ose_verify->report(ose_verify->state);\n{}", "}".repeat(plan.set_up.len()))
@@ -205,8 +205,8 @@ fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, has_plain_bytes: bool) -> 
             return writeln!(
                 f,
                 "{each_step}{}ose_verify_more = !!{}; }}{OURS}",
-                Line(code),
-                Value(code)
+                LineMark(code),
+                BlockValue(code)
             );
         }
         Action::Call(code) => code,
@@ -219,7 +219,7 @@ fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, has_plain_bytes: bool) -> 
             return use_value(f, code);
         }
         None | Some(OfResult::That(_)) => {
-            return writeln!(f, "{}(void){};{OURS}", Line(code), Value(code));
+            return writeln!(f, "{}(void){};{OURS}", LineMark(code), BlockValue(code));
         }
         // `| 0` refuses a float, where a conversion would cut it. As a double the value keeps its sign.
         Some(OfResult::Returns(Return::Int(_)) | OfResult::Written(_)) => (
@@ -235,7 +235,7 @@ fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, has_plain_bytes: bool) -> 
             "",
             format!(
                 "pointer(ose_verify->state, returned_value, (ose_verify_int)({} | 0){OURS}\n)",
-                Value(length)
+                BlockValue(length)
             ),
         ),
         Some(OfResult::Returns(expected)) => {
@@ -244,14 +244,19 @@ fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, has_plain_bytes: bool) -> 
             (c_type, "", "pointer(ose_verify->state, returned_value, 0)".to_owned())
         }
     };
-    writeln!(f, "{}{{ {c_type} returned_value = {}{suffix};{OURS}", Line(code), Value(code))?;
+    writeln!(
+        f,
+        "{}{{ {c_type} returned_value = {}{suffix};{OURS}",
+        LineMark(code),
+        BlockValue(code)
+    )?;
     writeln!(f, "ose_verify->returned_{callback}; }}")
 }
 
 /// A compiler may drop a call that only reads, such as an inline decoder's, unless its value is
 /// used. The value may be `void`, and only C can ask that. The code is still run just once.
 fn use_value(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
-    let (line, value) = (Line(code), Value(code));
+    let (line, value) = (LineMark(code), BlockValue(code));
     writeln!(
         f,
         "\n#ifdef __cplusplus{line}(void){value};\n#else{line}\
@@ -265,9 +270,9 @@ fn use_value(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
 pub(super) const OURS: &str = "\n#line 1 \"<ose-verify>\"";
 
 /// Says that the next line is the one on which this code starts.
-struct Line<'a>(&'a Code);
+struct LineMark<'a>(&'a Code);
 
-impl Display for Line<'_> {
+impl Display for LineMark<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "\n#line {} {}", self.0.line, StringLiteral(&self.0.file))
     }
@@ -279,19 +284,19 @@ struct Theirs<'a>(&'a Code, &'a str);
 impl Display for Theirs<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         // The blank line keeps a final backslash from joining what follows.
-        writeln!(f, "{}{}{}", Line(self.0), " ".repeat(self.0.column.min(200)), self.1)
+        writeln!(f, "{}{}{}", LineMark(self.0), " ".repeat(self.0.column.min(200)), self.1)
     }
 }
 
 /// Statements whose value is that of the last: an extension that GCC and Clang share.
-struct Value<'a>(&'a Code);
+struct BlockValue<'a>(&'a Code);
 
-impl Display for Value<'_> {
+impl Display for BlockValue<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let statements = self
             .0
             .text
             .trim_end_matches(|character: char| character == ';' || character.is_whitespace());
-        write!(f, "__extension__ ({{{}{};}})", Theirs(self.0, statements), Line(self.0))
+        write!(f, "__extension__ ({{{}{};}})", Theirs(self.0, statements), LineMark(self.0))
     }
 }

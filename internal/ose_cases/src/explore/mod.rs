@@ -12,11 +12,11 @@ use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::{Subject, Tolerance};
 use ose_layout::Layout;
 
-pub use self::report::{Finding, FunctionReport, Standing};
+pub use self::report::{DiscoveredCase, FunctionReport, Thoroughness};
 pub use self::schedule::Budget;
 use crate::build::{CaseHeaders, Glue, Library, Profile};
 use crate::syntax::{Case, CaseFile, Clause, Code};
-use crate::worker::{Job, Pool, PoolSettings, Script};
+use crate::worker::{Pool, PoolSettings, RowRun, Script};
 
 /// The functions that the library defines in any profile, and that its headers declare as
 /// `void f(ose_bundle)`.
@@ -132,7 +132,7 @@ impl Target for InWorkers<'_> {
             Settings { timeout: SLEEP_LIMIT, ..Settings::default() },
             Script::of_one_call(&self.function.name),
         );
-        self.pools[profile].run(&Job {
+        self.pools[profile].run(&RowRun {
             function: self.index,
             subject: subject.clone(),
             settings,

@@ -4,12 +4,12 @@ use ose_ctosc::names::Kind;
 use ose_ctosc::notation::text::parse_text;
 use ose_ctosc::notation::{Cursor, Parser};
 use ose_ctosc::{Arg, Packet, Value};
-use ose_engine::explore::{CallError, Discovery, Ground};
+use ose_engine::explore::{CallError, Discovery, Placement};
 use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::{Failure, Harm, Place, Symptoms};
 use ose_layout::Layout;
 
-use super::schedule::Outcome;
+use super::schedule::Exploration;
 use super::{Function, call_of};
 use crate::build::Profile;
 use crate::syntax::{Binder, Case, Clause, Expect, Name};
@@ -28,14 +28,14 @@ pub struct FunctionReport {
     /// How many of those the contract profile took with no abort, status or harm.
     pub accepted: usize,
     /// One for each symptom in each profile, the worst first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<DiscoveredCase>,
     /// What it means that there are none.
-    pub standing: Standing,
+    pub thoroughness: Thoroughness,
 }
 
 /// How far a function's lack of findings can be trusted.
 #[derive(Debug)]
-pub enum Standing {
+pub enum Thoroughness {
     /// Enough inputs put it to the test, and it behaved the same alone as among others.
     Explored,
     /// Too few did. This case, once edited, would give it more.
@@ -48,7 +48,7 @@ pub enum Standing {
 
 /// An input within the contract on which a function fails.
 #[derive(Debug)]
-pub struct Finding {
+pub struct DiscoveredCase {
     /// The kind of failure, and the rules that it breaks.
     pub symptoms: Symptoms,
     /// The profile in which it was confirmed.
@@ -64,62 +64,71 @@ pub struct Finding {
 impl FunctionReport {
     pub(super) fn new(
         Function { name, profiles: own, .. }: &Function,
-        Outcome { progress, ground, error }: Outcome,
+        Exploration { progress, placement, error }: Exploration,
         profiles: &[Profile],
     ) -> Self {
-        let (ground, layout) =
-            (ground.unwrap_or(Ground::Context), profiles[own[0]].layout.as_ref());
-        let standing = match error {
-            Some(why) => Standing::NotCalled(why),
-            None if progress.unconfirmed > 0 => Standing::KeepsState,
-            None if progress.is_hardly_explored() => Standing::HardlyExplored(steering_case(
-                name,
-                ground,
-                layout,
-                progress.example.as_ref(),
-            )),
-            None => Standing::Explored,
-        };
-        let finding =
-            |Discovery { symptoms, profile, ground, stack, space, is_short_of_room, failure }| {
-                let harm = symptoms.harm;
-                let space = space.map(|space: usize| Clause::Space(Arg::from(space as i32)));
-                let timeout = (harm == Harm::Hangs).then_some(Clause::Timeout(SLEEP_LIMIT));
-                let clauses =
-                    timeout.into_iter().chain(space).chain(owed(name, ground, layout, stack));
-                let when = if is_short_of_room { " when short of room" } else { "" };
-                let lacking = profiles.iter().enumerate().filter(|(index, _)| !own.contains(index));
-                let case = Case::of(format!("{name} {harm}{when}"), Vec::new(), clauses)
-                    .skipped_in(
-                        lacking.map(|(_, profile)| &*profile.name),
-                        "this profile does not define the function",
-                    );
-                Finding {
-                    symptoms,
-                    profile: profiles[own[profile]].name.clone(),
-                    is_short_of_room,
-                    case,
-                    failure,
-                }
+        let (placement, layout) =
+            (placement.unwrap_or(Placement::Context), profiles[own[0]].layout.as_ref());
+        let thoroughness =
+            match error {
+                Some(why) => Thoroughness::NotCalled(why),
+                None if progress.unconfirmed > 0 => Thoroughness::KeepsState,
+                None if progress.is_hardly_explored() => Thoroughness::HardlyExplored(
+                    steering_case(name, placement, layout, progress.example.as_ref()),
+                ),
+                None => Thoroughness::Explored,
             };
+        let finding = |Discovery {
+                           symptoms,
+                           profile,
+                           placement,
+                           stack,
+                           space,
+                           is_short_of_room,
+                           failure,
+                       }| {
+            let harm = symptoms.harm;
+            let space = space.map(|space: usize| Clause::Space(Arg::from(space as i32)));
+            let timeout = (harm == Harm::Hangs).then_some(Clause::Timeout(SLEEP_LIMIT));
+            let clauses =
+                timeout.into_iter().chain(space).chain(owed(name, placement, layout, stack));
+            let when = if is_short_of_room { " when short of room" } else { "" };
+            let lacking = profiles.iter().enumerate().filter(|(index, _)| !own.contains(index));
+            let case = Case::of(format!("{name} {harm}{when}"), Vec::new(), clauses).skipped_in(
+                lacking.map(|(_, profile)| &*profile.name),
+                "this profile does not define the function",
+            );
+            DiscoveredCase {
+                symptoms,
+                profile: profiles[own[profile]].name.clone(),
+                is_short_of_room,
+                case,
+                failure,
+            }
+        };
         Self {
             name: name.into(),
-            takes_a_vm: ground != Ground::Context,
+            takes_a_vm: placement != Placement::Context,
             inputs: progress.inputs,
             tested: progress.tested,
             accepted: progress.accepted,
             findings: progress.discoveries.into_iter().map(finding).collect(),
-            standing,
+            thoroughness,
         }
     }
 }
 
 /// The clauses that call `function` on `stack`, and ask only what every call owes.
-fn owed(function: &str, ground: Ground, layout: Option<&Layout>, stack: Packet) -> Vec<Clause> {
+fn owed(
+    function: &str,
+    placement: Placement,
+    layout: Option<&Layout>,
+    stack: Packet,
+) -> Vec<Clause> {
     let own =
-        layout.into_iter().flat_map(|layout| ground.may_change(layout)).map(Clause::MayChange);
+        layout.into_iter().flat_map(|layout| placement.may_change(layout)).map(Clause::MayChange);
     [
-        Clause::Given(layout.map_or(Place::WorkingBundle, |layout| ground.stack(layout)), stack),
+        Clause::Given(layout.map_or(Place::WorkingBundle, |layout| placement.stack(layout)), stack),
         call_of(function),
     ]
     .into_iter()
@@ -131,7 +140,7 @@ fn owed(function: &str, ground: Ground, layout: Option<&Layout>, stack: Packet) 
 /// An `any` case with the top of a stack that `function` accepted, or with a guess.
 fn steering_case(
     function: &str,
-    ground: Ground,
+    placement: Placement,
     layout: Option<&Layout>,
     example: Option<&Packet>,
 ) -> Case {
@@ -168,6 +177,6 @@ fn steering_case(
     Case::of(
         format!("{function} on the stacks that it takes"),
         vec![Binder::Any(names)],
-        owed(function, ground, layout, stack),
+        owed(function, placement, layout, stack),
     )
 }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ose_engine::explore::{CallError, Campaign, Ground, Progress};
+use ose_engine::explore::{CallError, Campaign, Placement, Progress};
 
 use super::InWorkers;
 use crate::seed::seed_of;
@@ -38,9 +38,9 @@ pub struct Budget<'a> {
 
 /// What became of one function.
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct Exploration {
     pub progress: Progress,
-    pub ground: Option<Ground>,
+    pub placement: Option<Placement>,
     /// Why it could not be called.
     pub error: Option<CallError>,
 }
@@ -60,7 +60,7 @@ pub(super) fn run(
     budget: &Budget<'_>,
     threads: usize,
     progress: &(dyn Fn(String) + Sync),
-) -> Vec<Outcome> {
+) -> Vec<Exploration> {
     let lanes_each = match budget.inputs {
         Some(inputs) => (LANES / targets.len().max(1)).min(inputs / INPUTS_A_LANE),
         None => threads.div_ceil(targets.len().max(1)),
@@ -126,10 +126,10 @@ pub(super) fn run(
 
     let mut lanes = std::mem::take(&mut *waiting());
     lanes.sort_by_key(|lane| lane.index);
-    let mut outcomes: Vec<_> = targets.iter().map(|_| Outcome::default()).collect();
+    let mut outcomes: Vec<_> = targets.iter().map(|_| Exploration::default()).collect();
     for Lane { function, campaign, error, .. } in lanes {
         let outcome = &mut outcomes[function];
-        outcome.ground = outcome.ground.or(campaign.ground);
+        outcome.placement = outcome.placement.or(campaign.placement);
         outcome.error = outcome.error.take().or(error);
         outcome.progress.merge(campaign.progress);
     }

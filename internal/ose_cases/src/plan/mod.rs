@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use ose_ctosc::{Arg, Packet};
-use ose_engine::{Damage, Harm, Place};
+use ose_engine::{Harm, HarmDone, Place};
 use ose_validate::Rule;
 
 pub(crate) use self::questions::{Doubt, Examination, Expand, Question};
@@ -202,9 +202,9 @@ impl<'a> Plan<'a> {
     }
 
     /// Whether a row that fails with `damage`, or with none, is the case's known failure.
-    pub fn excuses(&self, damage: Option<Damage>) -> bool {
+    pub fn excuses(&self, damage: Option<HarmDone>) -> bool {
         let Some(KnownFailure { kind, .. }) = self.known_failure else { return false };
-        let Some(Damage { call, symptoms }) = damage else { return kind.is_none() };
+        let Some(HarmDone { call, symptoms }) = damage else { return kind.is_none() };
         let mut expected = self.calls[call].expectations.iter();
         match (kind, symptoms.harm) {
             (Some(kind), harm) => *kind == harm,

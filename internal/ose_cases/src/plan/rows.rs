@@ -30,11 +30,11 @@ pub(crate) struct Row<'a> {
 struct Cell<'a> {
     name: &'a Name,
     value: Item,
-    origin: Origin,
+    origin: CellOrigin,
 }
 
 #[derive(Clone)]
-enum Origin {
+enum CellOrigin {
     Let,
     /// With the row's index in its sweep, and what was done to a variant.
     For(usize, Option<String>),
@@ -54,7 +54,7 @@ impl Row<'_> {
 
     /// The values of `any`, with their kinds.
     pub fn drawn(&self) -> Vec<(Item, Kind)> {
-        let drawn = self.cells.iter().filter(|cell| matches!(cell.origin, Origin::Any));
+        let drawn = self.cells.iter().filter(|cell| matches!(cell.origin, CellOrigin::Any));
         drawn.map(|cell| (cell.value.clone(), cell.name.kind)).collect()
     }
 
@@ -77,8 +77,10 @@ impl Row<'_> {
 
     fn describe_only(&self, is_wanted: impl Fn(&Name) -> bool) -> String {
         let describe = |Cell { name, value, origin }: &Cell<'_>| match (origin, value) {
-            (Origin::Let, _) => None,
-            (Origin::For(_, Some(fault)), _) => Some(format!("{} = {value} ({fault})", name.text)),
+            (CellOrigin::Let, _) => None,
+            (CellOrigin::For(_, Some(fault)), _) => {
+                Some(format!("{} = {value} ({fault})", name.text))
+            }
             (_, Item::Arguments(_) | Item::Elements(_)) => {
                 Some(format!("{} = [{value}]", name.text))
             }
@@ -131,7 +133,7 @@ impl<'a> Walk<'a, '_, '_> {
             None => Ok((self.visit)(&self.row)),
             Some(Binder::Let(name, item)) => {
                 let value = self.row.resolve(|resolver| resolver.item(item))?;
-                self.with(binders, index, std::slice::from_ref(name), vec![value], Origin::Let)
+                self.with(binders, index, std::slice::from_ref(name), vec![value], CellOrigin::Let)
             }
             Some(Binder::Any(names)) => {
                 let values = match self.draw {
@@ -143,12 +145,12 @@ impl<'a> Walk<'a, '_, '_> {
                             .row
                             .cells
                             .iter()
-                            .filter(|cell| matches!(cell.origin, Origin::Any))
+                            .filter(|cell| matches!(cell.origin, CellOrigin::Any))
                             .count();
                         values[earlier..][..names.len()].to_vec()
                     }
                 };
-                self.with(binders, index, names, values, Origin::Any)
+                self.with(binders, index, names, values, CellOrigin::Any)
             }
             Some(Binder::For { names, sweep, is_fixed }) => {
                 let swept = match self.fixed[index].clone() {
@@ -165,7 +167,7 @@ impl<'a> Walk<'a, '_, '_> {
                     }
                     _ => None,
                 };
-                let (first, count) = if let Some(&Origin::For(only, _)) = only {
+                let (first, count) = if let Some(&CellOrigin::For(only, _)) = only {
                     (only, 1)
                 } else {
                     (0, usize::MAX)
@@ -180,7 +182,13 @@ impl<'a> Walk<'a, '_, '_> {
                         return Err(RowError::TooMany);
                     }
                     if self
-                        .with(binders, index, names, row.values, Origin::For(number, row.fault))?
+                        .with(
+                            binders,
+                            index,
+                            names,
+                            row.values,
+                            CellOrigin::For(number, row.fault),
+                        )?
                         .is_break()
                     {
                         return Ok(ControlFlow::Break(()));
@@ -198,7 +206,7 @@ impl<'a> Walk<'a, '_, '_> {
         index: usize,
         names: &'a [Name],
         values: Vec<Item>,
-        origin: Origin,
+        origin: CellOrigin,
     ) -> Walked {
         let outer = self.row.cells.len();
         let cell = |(name, value)| Cell { name, value, origin: origin.clone() };

@@ -6,7 +6,7 @@ use ose_engine::{Ending, Subject};
 
 use crate::build::{Glue, Library, Profile};
 use crate::syntax::{Case, CaseFile, Clause, Code};
-use crate::worker::{Job, Pool, PoolSettings, Script};
+use crate::worker::{Pool, PoolSettings, RowRun, Script};
 
 /// Has `code` write an image over `len` zeros, in isolation.
 ///
@@ -37,7 +37,7 @@ pub fn capture(
         &Glue::plain(&subject, "capture", &library.settings.headers, std::slice::from_ref(&plan)),
     )?;
     let pool = Pool::start(&built, PoolSettings::isolated(library, 1))?;
-    let job = Job {
+    let job = RowRun {
         function: 0,
         subject: Subject::bare(vec![0; len]),
         settings: Settings::default(),

@@ -10,7 +10,7 @@ use ose_engine::search::{InputSource, Oracle, Screened, TryOut};
 
 use super::RowCounts;
 use super::row::{CaseRun, Reached};
-use super::table::Tally;
+use super::table::RowTally;
 use crate::limits::{MAX_SHRINK_RUNS, MAX_TIMEOUTS, ROWS_A_DRAW};
 use crate::plan::{Draw, Plan, Row};
 use crate::syntax::RowError;
@@ -113,9 +113,9 @@ fn rows_with<'a>(plan: &Plan<'a>, values: &[Item], like: &Row<'a>) -> Vec<Row<'a
 }
 
 /// Each row runs alone and before the judge, so one that fails needs no second run.
-pub(super) struct Expectations<'r, 'a> {
+pub(super) struct CaseOracle<'r, 'a> {
     case: &'r CaseRun<'a>,
-    tally: &'r mut Tally,
+    tally: &'r mut RowTally,
     /// Whether each row of the case's tables has run with some generated values.
     pub has_run: BTreeMap<String, bool>,
     /// Of the last row that failed, which is the one that is pursued.
@@ -124,8 +124,8 @@ pub(super) struct Expectations<'r, 'a> {
     shrink_timeouts: usize,
 }
 
-impl<'r, 'a> Expectations<'r, 'a> {
-    pub fn new(case: &'r CaseRun<'a>, tally: &'r mut Tally) -> Self {
+impl<'r, 'a> CaseOracle<'r, 'a> {
+    pub fn new(case: &'r CaseRun<'a>, tally: &'r mut RowTally) -> Self {
         Self {
             case,
             tally,
@@ -137,7 +137,7 @@ impl<'r, 'a> Expectations<'r, 'a> {
     }
 }
 
-impl<'a> Oracle<Draws<'a>> for Expectations<'_, 'a> {
+impl<'a> Oracle<Draws<'a>> for CaseOracle<'_, 'a> {
     /// One failure is all that a case reports.
     type Sign = ();
     type Finding = (DrawnRow<'a>, Failure);
@@ -150,7 +150,7 @@ impl<'a> Oracle<Draws<'a>> for Expectations<'_, 'a> {
             *self.has_run.entry(drawn.row.describe_table(plan)).or_default() |= verdict.is_some();
             self.tally.counts.set_aside += usize::from(verdict.is_none());
             let failure = verdict.and_then(|verdict| self.tally.count(plan, verdict));
-            let (has_failed, &mut Tally { counts, timeouts, .. }) =
+            let (has_failed, &mut RowTally { counts, timeouts, .. }) =
                 (failure.is_some(), &mut *self.tally);
             self.failure = failure.or(self.failure.take());
             screened.feedback.push(RowFeedback { has_failed, counts, timeouts });

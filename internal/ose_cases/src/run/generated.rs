@@ -2,20 +2,20 @@
 
 use ose_ctosc::Arg;
 use ose_ctosc::names::Kind;
-use ose_engine::explore::{Ground, plenty_of_space, space_taken};
+use ose_engine::explore::{Placement, plenty_of_space, space_taken};
 use ose_engine::search::{Pursued, Search};
 use ose_engine::{Place, Subject};
 
-use super::draws::{DrawnRow, Draws, Expectations, Room};
+use super::draws::{CaseOracle, DrawnRow, Draws, Room};
 use super::row::{CaseRun, RowVerdict, encode};
-use super::table::Tally;
+use super::table::RowTally;
 use crate::limits::DEFAULT_DRAWS;
 use crate::plan::Row;
 use crate::seed::seed_of;
 use crate::syntax::{Binder, Case, Clause, Expect, Name, RowError, Scoped};
 
 impl<'a> CaseRun<'a> {
-    pub(super) fn generated_rows(&self, tally: &mut Tally) -> Result<(), RowError> {
+    pub(super) fn generated_rows(&self, tally: &mut RowTally) -> Result<(), RowError> {
         let settings = self.runner.settings;
         let mut draws = Draws {
             plan: self.plan,
@@ -23,7 +23,7 @@ impl<'a> CaseRun<'a> {
             count: settings.draws.unwrap_or(DEFAULT_DRAWS),
             may_cut_room: self.knows_its_needs(),
         };
-        let mut oracle = Expectations::new(self, tally);
+        let mut oracle = CaseOracle::new(self, tally);
         let pursued = Search::default().round(&mut draws, &mut oracle)?.pop();
         let Some(Pursued::Found((DrawnRow { row, room }, failure))) = pursued else {
             let left_out =
@@ -53,7 +53,7 @@ impl<'a> CaseRun<'a> {
         plan.start.is_none()
             && plan.space.is_none()
             && !plan.givens.is_empty()
-            && self.ground() == Ground::Context
+            && self.placement() == Placement::Context
             && !touches_bundle
             && !is_open
     }
@@ -80,7 +80,7 @@ impl<'a> CaseRun<'a> {
             self.layout().ok()?.declaration().registers().any(|register| register.size.is_some());
         let is_ours = self.plan.start.is_none()
             && self.plan.space.is_none()
-            && !(self.ground() != Ground::Context && has_fixed_sizes);
+            && !(self.placement() != Placement::Context && has_fixed_sizes);
         let space = match room {
             Room::Barely(spare) => Some(needed.next_multiple_of(4) + spare),
             Room::Plenty => plenty_of_space(longest),

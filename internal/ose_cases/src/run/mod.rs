@@ -20,7 +20,7 @@ use tempfile::NamedTempFile;
 
 pub use self::capture::capture;
 use self::row::CaseRun;
-pub use self::verdict::{CaseFailure, RowCounts, Status, Verdict};
+pub use self::verdict::{CaseFailure, CaseStatus, CaseVerdict, RowCounts};
 use crate::build::{Built, CaseHeaders, Glue, Library, Profile, idle_code};
 use crate::plan::Plan;
 use crate::syntax::{CName, CaseFile, CaseFileError, Code};
@@ -157,7 +157,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs case `index`, which was among the selected.
-    pub fn run(&self, index: usize) -> Verdict {
+    pub fn run(&self, index: usize) -> CaseVerdict {
         let (started, plan) = (Instant::now(), &self.plans[index]);
         let instrumented = self.instrumented.as_ref().filter(|_| needs_hooks(plan, self.settings));
         let addresses = |name: &&CName| {
@@ -168,14 +168,14 @@ impl<'a> Runner<'a> {
         let pool = instrumented.map(|build| &build.pool).or(self.plain.as_ref());
 
         let verdict = match (plan.skip, pool) {
-            (Some(reason), _) => Verdict::of(Status::Skipped(reason.into())),
+            (Some(reason), _) => CaseVerdict::of(CaseStatus::Skipped(reason.into())),
             (None, None) => {
-                Verdict::of(Status::Failed(CaseFailure::saying("the case was not built")))
+                CaseVerdict::of(CaseStatus::Failed(CaseFailure::saying("the case was not built")))
             }
             // A mistake in the case itself is never the failure that it is known for.
             (None, Some(pool)) => {
                 match plan.unsoundness().or_else(|| self.idle_code.get(&index).cloned()) {
-                    Some(why) => Verdict::of(Status::Failed(CaseFailure::of(why))),
+                    Some(why) => CaseVerdict::of(CaseStatus::Failed(CaseFailure::of(why))),
                     None => CaseRun::new(
                         self,
                         plan,
@@ -187,7 +187,7 @@ impl<'a> Runner<'a> {
                 }
             }
         };
-        Verdict { time: started.elapsed(), ..verdict }
+        CaseVerdict { time: started.elapsed(), ..verdict }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::syntax::{Code, Expect, Integer, OfResult, Return, StatusWord};
 use crate::worker::{Observed, Returned};
 
 /// What is known of one call of one run.
-pub(super) struct Evidence<'a> {
+pub(super) struct CallResults<'a> {
     /// `None` if the call did not get as far as its report.
     pub observed: Option<Observed>,
     /// The buffer as the call left it.
@@ -19,7 +19,7 @@ pub(super) struct Evidence<'a> {
     pub constants: &'a HashMap<String, i128>,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> CallResults<'a> {
     pub fn of(run: &'a Run, call: usize, constants: &'a HashMap<String, i128>) -> Self {
         let observed = run.results.get(call).and_then(|result| postcard::from_bytes(result).ok());
         let buffer =

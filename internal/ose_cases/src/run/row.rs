@@ -6,17 +6,17 @@ use std::sync::OnceLock;
 use ose_ctosc::limits::MAX_PACKET_LEN;
 use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet};
-use ose_engine::explore::Ground;
+use ose_engine::explore::Placement;
 use ose_engine::isolation::{Run, Settings};
 use ose_engine::{Area, Ending, Expectation, Failure, Judge, Place, Problem, Subject, Tolerance};
 use ose_layout::Layout;
 
 use super::Runner;
-use super::results::{self, Evidence, RETURNED_EARLY};
+use super::results::{self, CallResults, RETURNED_EARLY};
 use crate::limits::DEFAULT_STEP_LIMIT;
 use crate::plan::{Action, Plan, Row, Variable};
 use crate::syntax::{Expect, OfResult, Return, Start, resolve_expect};
-use crate::worker::{CallScript, Job, Pointee, Pool, Script, ScriptValue};
+use crate::worker::{CallScript, Pointee, Pool, RowRun, Script, ScriptValue};
 
 /// What a buffer holds before the call. It is not zero, so that padding that is not written shows.
 const UNWRITTEN: u8 = 0xa5;
@@ -67,11 +67,11 @@ impl<'a> CaseRun<'a> {
     }
 
     /// Whether a new image for the case is a context or a VM.
-    pub fn ground(&self) -> Ground {
+    pub fn placement(&self) -> Placement {
         if self.plan.givens.iter().all(|(place, _)| **place == Place::WorkingBundle) {
-            Ground::Context
+            Placement::Context
         } else {
-            Ground::Vm(0)
+            Placement::Vm(0)
         }
     }
 
@@ -98,7 +98,7 @@ impl<'a> CaseRun<'a> {
         let usual = Settings::default();
         let mut subject = self.subject(row, space)?;
         let values = self.values(row, &mut subject).map_err(mistake)?;
-        let job = Job {
+        let job = RowRun {
             function: self.function,
             subject,
             settings: Settings {
@@ -113,7 +113,7 @@ impl<'a> CaseRun<'a> {
 
         let of_run = |run: &Run| {
             let of_call = |(call, own): (usize, &Vec<Expect>)| {
-                Evidence::of(run, call, &self.runner.constants).expectations(own)
+                CallResults::of(run, call, &self.runner.constants).expectations(own)
             };
             let mut all =
                 expectations.iter().enumerate().map(of_call).collect::<Result<Vec<_>, _>>()?;
@@ -161,7 +161,7 @@ impl<'a> CaseRun<'a> {
                 self.stored.get_or_init(|| self.load(start)).clone()
             }
             None if !self.plan.givens.is_empty() => {
-                self.ground().new_subject(self.layout()?, self.stated_space(row)?.or(space))
+                self.placement().new_subject(self.layout()?, self.stated_space(row)?.or(space))
             }
             Some(Start::Null) | None => Ok(Subject::default()),
         }

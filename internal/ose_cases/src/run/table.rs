@@ -3,32 +3,32 @@
 use std::ops::ControlFlow;
 
 use ose_ctosc::generate::Generator;
-use ose_engine::{Damage, Failure};
+use ose_engine::{Failure, HarmDone};
 use ose_validate::words::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict};
-use super::{CaseFailure, RowCounts, Status, Verdict};
+use super::{CaseFailure, CaseStatus, CaseVerdict, RowCounts};
 use crate::limits::{EXPLAINED_ROWS, MAX_TIMEOUTS, NAMED_ROWS};
 use crate::plan::{Draw, Plan, Row};
 use crate::syntax::{KnownFailure, RowError};
 
 /// What the rows so far have shown.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct RowTally {
     pub counts: RowCounts,
     pub failure: CaseFailure,
     /// The values of further rows that failed.
     named: Vec<String>,
     /// How many failed as the case is known to, and what they did.
     excused: usize,
-    known_damage: Vec<Damage>,
+    known_damage: Vec<HarmDone>,
     warning: Option<String>,
     pub timeouts: usize,
     /// How many rows could not even be started, and so checked nothing.
     unstarted: usize,
 }
 
-impl Tally {
+impl RowTally {
     /// Counts a row, and gives its failure if it has one that is not known.
     pub fn count(&mut self, plan: &Plan<'_>, verdict: RowVerdict) -> Option<Failure> {
         self.warning = self.warning.take().or(verdict.warning);
@@ -61,44 +61,44 @@ impl Tally {
 }
 
 impl CaseRun<'_> {
-    pub fn all_rows(&self) -> Verdict {
-        let (plan, mut tally) = (self.plan, Tally::default());
+    pub fn all_rows(&self) -> CaseVerdict {
+        let (plan, mut tally) = (self.plan, RowTally::default());
         let walked = if plan.has_any() {
             self.generated_rows(&mut tally)
         } else {
             self.table_rows(&mut tally)
         };
-        let Tally { counts, failure, excused, known_damage, warning, unstarted, .. } = tally;
+        let RowTally { counts, failure, excused, known_damage, warning, unstarted, .. } = tally;
         let ran = counts.passed + counts.failed;
         let status = match (walked, counts.failed, plan.known_failure) {
-            (Err(why), ..) => Status::Failed(CaseFailure::saying(why.to_string())),
+            (Err(why), ..) => CaseStatus::Failed(CaseFailure::saying(why.to_string())),
             (_, 1.., Some(known)) if excused == counts.failed => {
-                Status::Known(known.reason.clone(), known_damage)
+                CaseStatus::Known(known.reason.clone(), known_damage)
             }
-            (_, 1.., _) => Status::Failed(failure),
+            (_, 1.., _) => CaseStatus::Failed(failure),
             _ if ran == 0 && counts.set_aside == 0 => {
-                Status::Failed(CaseFailure::saying("no row ran, so the case checked nothing"))
+                CaseStatus::Failed(CaseFailure::saying("no row ran, so the case checked nothing"))
             }
-            _ if ran * 9 < counts.set_aside => Status::Failed(CaseFailure::saying(format!(
+            _ if ran * 9 < counts.set_aside => CaseStatus::Failed(CaseFailure::saying(format!(
                 "{} of {} generated rows do not fit in the image, so the case checked too little; give it more space",
                 counts.set_aside,
                 ran + counts.set_aside
             ))),
-            (.., Some(known)) => Status::Failed(CaseFailure::saying(format!(
+            (.., Some(known)) => CaseStatus::Failed(CaseFailure::saying(format!(
                 "the case now passes; remove `{known}`"
             ))),
-            (.., None) => Status::Passed,
+            (.., None) => CaseStatus::Passed,
         };
         let rows = plan.has_rows().then_some(counts);
-        Verdict {
+        CaseVerdict {
             assertions: (ran - unstarted) * plan.assertions(),
             rows,
             warnings: Vec::from_iter(warning),
-            ..Verdict::of(status)
+            ..CaseVerdict::of(status)
         }
     }
 
-    fn table_rows(&self, tally: &mut Tally) -> Result<(), RowError> {
+    fn table_rows(&self, tally: &mut RowTally) -> Result<(), RowError> {
         let mut visit = |row: &Row<'_>| {
             if let Some(failure) = tally.count(self.plan, self.run(row, None)) {
                 if tally.failure.explained.len() < EXPLAINED_ROWS {

@@ -3,14 +3,14 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
-use ose_engine::{Damage, Failure, Problem};
+use ose_engine::{Failure, HarmDone, Problem};
 use ose_validate::words::Printable;
 
 /// One case in one profile.
 #[derive(Debug)]
-pub struct Verdict {
+pub struct CaseVerdict {
     /// Whether it passed.
-    pub status: Status,
+    pub status: CaseStatus,
     /// How many things it checked, in all its rows.
     pub assertions: usize,
     /// `None` for a case with no `for` or `any`.
@@ -23,7 +23,7 @@ pub struct Verdict {
 
 /// Whether a case passed.
 #[derive(Debug)]
-pub enum Status {
+pub enum CaseStatus {
     /// Every row did.
     Passed,
     /// It did not.
@@ -31,7 +31,7 @@ pub enum Status {
     /// It was not run, for this reason.
     Skipped(String),
     /// It failed, as it is known to, for this reason and with this damage.
-    Known(String, Vec<Damage>),
+    Known(String, Vec<HarmDone>),
 }
 
 /// What became of a case's rows.
@@ -45,8 +45,8 @@ pub struct RowCounts {
     pub set_aside: usize,
 }
 
-impl Verdict {
-    pub(super) fn of(status: Status) -> Self {
+impl CaseVerdict {
+    pub(super) fn of(status: CaseStatus) -> Self {
         Self { status, assertions: 0, rows: None, warnings: Vec::new(), time: Duration::ZERO }
     }
 }

@@ -91,9 +91,9 @@ impl Display for Bounds {
 }
 
 /// What stands between `given` or `expect` and the bundle of a place.
-struct Holding<'a>(&'a Place);
+struct PlaceOf<'a>(&'a Place);
 
-impl Display for Holding<'_> {
+impl Display for PlaceOf<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if *self.0 == Place::WorkingBundle { Ok(()) } else { write!(f, "{} = ", self.0) }
     }
@@ -106,7 +106,7 @@ impl Display for Clause {
             Self::Start(Start::File(path)) => write!(f, "given file {:?}", path.to_string_lossy()),
             Self::Start(Start::Bare(packet)) => write!(f, "given bare = {packet}"),
             Self::Start(Start::Null) => f.write_str("given null"),
-            Self::Given(place, packet) => write!(f, "given {}{packet}", Holding(place)),
+            Self::Given(place, packet) => write!(f, "given {}{packet}", PlaceOf(place)),
             Self::GivenPacket(packet) => write!(f, "given packet {packet}"),
             Self::GivenBuffer(len) => write!(f, "given buffer {len}"),
             Self::Space(space) => write!(f, "space {space}"),
@@ -136,7 +136,7 @@ impl Display for KnownFailure {
 
 fn write_expect(f: &mut Formatter<'_>, expect: &Expect) -> fmt::Result {
     match expect {
-        Expect::Bundle { place, bundle } => write!(f, "{}{bundle}", Holding(place)),
+        Expect::Bundle { place, bundle } => write!(f, "{}{bundle}", PlaceOf(place)),
         Expect::Status { place: Place::WorkingBundle, status } => write!(f, "status {status}"),
         Expect::Status { place, status } => write!(f, "{place} status {status}"),
         Expect::Result(OfResult::Returns(value)) => write!(f, "returns {value}"),

@@ -21,7 +21,7 @@ pub(super) type SetHook = unsafe extern "C" fn(Option<Hook>, *mut c_void);
 /// `struct ose_verify_host` in `build/glue.rs` is the other half.
 #[repr(C)]
 pub(super) struct Host {
-    /// A `State`, or null if nothing is to be recorded.
+    /// A `HostState`, or null if nothing is to be recorded.
     state: *mut c_void,
     bundle: *mut u8,
     packet: *mut u8,
@@ -79,7 +79,7 @@ pub(super) struct Tracing<'a> {
     pub entries_log: Option<&'a File>,
 }
 
-struct State<'r, 'm> {
+struct HostState<'r, 'm> {
     stage: &'r mut Stage<'m>,
     script: &'r Script,
     tracing: Option<&'r Tracing<'r>>,
@@ -110,7 +110,7 @@ pub(super) fn perform(
     let [(packet, packet_size), (buffer, buffer_size)] = [Area::Packet, Area::Buffer]
         .map(|area| (stage.area(area).as_mut_ptr(), stage.area(area).len() as i32));
     let (call, observed, entered) = (CallScript::default(), Observed::default(), BTreeSet::new());
-    let mut state = State { stage, script, tracing, call, calls_begun: 0, observed, entered };
+    let mut state = HostState { stage, script, tracing, call, calls_begun: 0, observed, entered };
     let state = (&raw mut state).cast();
     let (case_name, values) = (name.as_ptr().cast(), values.as_ptr());
     let host = Host {
@@ -132,10 +132,10 @@ pub(super) fn perform(
     }
 }
 
-fn with_state<T: Default>(state: *mut c_void, work: impl FnOnce(&mut State<'_, '_>) -> T) -> T {
+fn with_state<T: Default>(state: *mut c_void, work: impl FnOnce(&mut HostState<'_, '_>) -> T) -> T {
     // SAFETY: it is the host's pointer, which is null or to a state that only one callback at a
     // time refers to.
-    unsafe { state.cast::<State<'_, '_>>().as_mut() }.map(work).unwrap_or_default()
+    unsafe { state.cast::<HostState<'_, '_>>().as_mut() }.map(work).unwrap_or_default()
 }
 
 extern "C" fn begin_call(state: *mut c_void) {

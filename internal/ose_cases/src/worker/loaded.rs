@@ -14,7 +14,7 @@ use ose_engine::isolation::{Process, Run, Stage, run};
 
 use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Host, SetHook, Tracing};
-use super::protocol::{Job, Load};
+use super::protocol::{Load, RowRun};
 use crate::build::{ANCHOR, CATCH_ABORT, SET_HOOK, TABLE};
 
 const NOT_BUILT: &str = "the library was built without it";
@@ -84,7 +84,7 @@ impl Loaded {
 
     pub fn run(
         &self,
-        Job { function, subject, settings, script }: &Job,
+        RowRun { function, subject, settings, script }: &RowRun,
         lifeline: Option<BorrowedFd<'_>>,
     ) -> Vec<Run> {
         let Some(&Some(function)) = self.functions.get(*function) else {

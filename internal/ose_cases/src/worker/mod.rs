@@ -12,7 +12,7 @@ mod serve;
 pub use self::loaded::exit;
 pub(crate) use self::pool::{Pool, PoolSettings};
 pub(crate) use self::protocol::{
-    CallScript, Job, Observed, Pointee, Returned, Script, ScriptValue,
+    CallScript, Observed, Pointee, Returned, RowRun, Script, ScriptValue,
 };
 pub use self::serve::serve;
 

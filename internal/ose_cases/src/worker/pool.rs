@@ -23,7 +23,7 @@ use serde::de::DeserializeOwned;
 
 use super::SANITIZER_EXIT;
 use super::loaded::Loaded;
-use super::protocol::{Job, Load, Request, receive, send};
+use super::protocol::{Load, Request, RowRun, receive, send};
 use super::serve::{PRELOAD, USERS_PRELOAD};
 use crate::build::{ANCHOR, Built, Library};
 use crate::limits::{LAST_WORDS_LEN, WORKER_PATIENCE};
@@ -106,7 +106,7 @@ impl Pool {
         Ok(pool)
     }
 
-    pub fn run(&self, job: &Job) -> Vec<Run> {
+    pub fn run(&self, job: &RowRun) -> Vec<Run> {
         if let Some(loaded) = &self.here {
             return loaded.run(job, None);
         }
@@ -124,7 +124,7 @@ impl Pool {
 
     fn ask<T: DeserializeOwned>(
         &self,
-        request: &Request<&Job, &Batch>,
+        request: &Request<&RowRun, &Batch>,
         patience: Option<Duration>,
     ) -> Result<T> {
         let idle = || self.idle.lock().unwrap_or_else(|poisoned| poisoned.into_inner());

@@ -27,7 +27,7 @@ pub(super) struct Load {
 
 /// The sender has references where the receiver has values.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Request<J = Job, B = Batch> {
+pub(super) enum Request<J = RowRun, B = Batch> {
     /// Its answer is a `Vec<Run>`.
     Run(J),
     /// Its answer is a `Result<Screening, CallError>`.
@@ -36,7 +36,7 @@ pub(super) enum Request<J = Job, B = Batch> {
 
 /// One row of one case.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Job {
+pub(crate) struct RowRun {
     /// Its index in the table.
     pub function: usize,
     pub subject: Subject,

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use ose_ctosc::Packet;
 
-use super::find_ground::find_ground;
+use super::find_placement::find_placement;
 use super::oracle::{Discovery, Sign, StandardChecks};
 use super::stacks::Stacks;
-use super::{CallError, Ground, Target};
+use super::{CallError, Placement, Target};
 use crate::limits::{ENOUGH_TESTED, MAX_SERIES_LEN};
 use crate::search::{Pursued, Search};
 use crate::{Harm, Symptom};
@@ -70,7 +70,7 @@ pub struct Campaign {
     /// What it has done so far.
     pub progress: Progress,
     /// `None` until the first round has found out.
-    pub ground: Option<Ground>,
+    pub placement: Option<Placement>,
     takes_a_vm: bool,
     stacks: Stacks,
     search: Search<Sign>,
@@ -81,7 +81,7 @@ impl Campaign {
     pub fn new(seed: u64, takes_a_vm: bool) -> Self {
         Self {
             progress: Progress::default(),
-            ground: None,
+            placement: None,
             takes_a_vm,
             stacks: Stacks::new(seed),
             search: Search::default(),
@@ -102,17 +102,17 @@ impl Campaign {
     ) -> Result<(), CallError> {
         let is_time =
             || is_interrupted() || deadline.is_some_and(|deadline| Instant::now() > deadline);
-        let ground = match self.ground {
-            Some(ground) => ground,
-            None => find_ground(target, self.takes_a_vm, is_interrupted)?,
+        let placement = match self.placement {
+            Some(placement) => placement,
+            None => find_placement(target, self.takes_a_vm, is_interrupted)?,
         };
-        self.ground = Some(ground);
+        self.placement = Some(placement);
         let progress = &mut self.progress;
-        self.stacks.may_cut_room = ground == Ground::Context;
+        self.stacks.may_cut_room = placement == Placement::Context;
         self.stacks.round_len =
             (2 * progress.last_round_len).clamp(FIRST_ROUND, MAX_SERIES_LEN).min(most);
         let mut oracle =
-            StandardChecks { target, ground, progress, is_time: &is_time, is_interrupted };
+            StandardChecks { target, placement, progress, is_time: &is_time, is_interrupted };
         for pursued in self.search.round(&mut self.stacks, &mut oracle)? {
             match pursued {
                 Pursued::Found(discovery) => self.progress.add(discovery),

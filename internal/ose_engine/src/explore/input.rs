@@ -5,13 +5,13 @@ use std::sync::Arc;
 use ose_ctosc::Packet;
 use ose_ctosc::tree::encoder::Encoder;
 
-use super::screen::{Answer, Batch, Entry};
-use super::{CallError, Ground, Target, plenty_of_space, space_taken};
+use super::screen::{Batch, BatchEntry, Reaction};
+use super::{CallError, Placement, Target, plenty_of_space, space_taken};
 use crate::harm::Harm;
 use crate::subject::PortableLayout;
 
 #[derive(Clone, Debug)]
-pub(super) struct Input {
+pub(super) struct StackInput {
     pub stack: Arc<Packet>,
     /// The free space that the stack leaves. `None` for plenty.
     pub spare: Option<usize>,
@@ -19,13 +19,13 @@ pub(super) struct Input {
     pub guards_start: bool,
 }
 
-impl Input {
+impl StackInput {
     /// The free space of the empty context, for a stack of `len` bytes. `None` for the usual.
-    pub fn space(&self, len: usize, ground: Ground) -> Option<usize> {
+    pub fn space(&self, len: usize, placement: Placement) -> Option<usize> {
         let taken = space_taken(len);
         let space = self.spare.map(|spare| taken + spare).or(plenty_of_space(taken));
         // A register's size may be fixed, so it stays.
-        space.filter(|_| ground == Ground::Context)
+        space.filter(|_| placement == Placement::Context)
     }
 }
 
@@ -38,42 +38,42 @@ pub(super) struct Until<'a> {
     pub is_time: &'a dyn Fn() -> bool,
 }
 
-/// The answer to each of `inputs`, as far as it got.
+/// The reaction to each of `inputs`, as far as it got.
 pub(super) fn screen_all<'i>(
     target: &dyn Target,
     profile: usize,
-    ground: Ground,
-    inputs: impl Iterator<Item = &'i Input>,
+    placement: Placement,
+    inputs: impl Iterator<Item = &'i StackInput>,
     until: Until<'_>,
-) -> Result<Vec<Answer>, CallError> {
+) -> Result<Vec<Reaction>, CallError> {
     let (mut encoder, mut entries) = (Encoder::default(), Vec::new());
     for input in inputs {
         let start = encoder.bytes.len();
         encoder.append(&input.stack)?;
-        let space = input.space(encoder.bytes.len() - start, ground);
-        entries.push(Entry {
+        let space = input.space(encoder.bytes.len() - start, placement);
+        entries.push(BatchEntry {
             stack: start..encoder.bytes.len(),
             space,
             guards_start: input.guards_start,
         });
     }
-    let (count, mut answers) = (entries.len(), Vec::new());
+    let (count, mut reactions) = (entries.len(), Vec::new());
     let mut batch = Batch {
         layout: PortableLayout(target.layouts()[profile].clone()),
         tolerance: target.tolerance().clone(),
-        ground,
+        placement,
         stacks: encoder.bytes.into(),
         entries,
         stop_after: until.harms,
     };
-    while answers.len() < count {
+    while reactions.len() < count {
         let screening = target.screen(profile, &batch)?;
-        batch.entries.drain(..screening.answers.len());
+        batch.entries.drain(..screening.reactions.len());
         batch.stop_after = screening.stop_after;
-        answers.extend(screening.answers);
+        reactions.extend(screening.reactions);
         if screening.has_stopped || (until.is_time)() {
             break;
         }
     }
-    Ok(answers)
+    Ok(reactions)
 }

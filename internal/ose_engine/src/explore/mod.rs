@@ -6,10 +6,10 @@
 mod campaign;
 mod corpus;
 mod error;
-mod find_ground;
-mod ground;
+mod find_placement;
 mod input;
 mod oracle;
+mod placement;
 mod screen;
 mod space;
 mod stacks;
@@ -18,8 +18,8 @@ use ose_layout::Layout;
 
 pub use self::campaign::{Campaign, Progress};
 pub use self::error::CallError;
-pub use self::ground::Ground;
 pub use self::oracle::Discovery;
+pub use self::placement::Placement;
 pub use self::screen::{Batch, Screening, screen};
 pub use self::space::{plenty_of_space, space_taken};
 use crate::isolation::Run;

@@ -2,10 +2,10 @@
 
 use ose_ctosc::Packet;
 
-use super::input::{Input, Until, screen_all};
-use super::screen::Answer;
+use super::input::{StackInput, Until, screen_all};
+use super::screen::Reaction;
 use super::stacks::Stacks;
-use super::{CallError, Ground, Progress, Target};
+use super::{CallError, Placement, Progress, Target};
 use crate::isolation::Run;
 use crate::limits::{MAX_SHRINKS, MAX_SHRINKS_OF_A_HANG};
 use crate::search::{Oracle, Screened};
@@ -25,7 +25,7 @@ pub struct Discovery {
     /// The profile in which it does so.
     pub profile: usize,
     /// Where the stack is.
-    pub ground: Ground,
+    pub placement: Placement,
     /// The stack.
     pub stack: Packet,
     /// The free space of the empty context, unless that is the usual.
@@ -44,7 +44,7 @@ pub(super) struct Sign {
 
 pub(super) struct StandardChecks<'a> {
     pub target: &'a dyn Target,
-    pub ground: Ground,
+    pub placement: Placement,
     pub progress: &'a mut Progress,
     /// Whether to screen no more inputs in this round.
     pub is_time: &'a dyn Fn() -> bool,
@@ -53,21 +53,21 @@ pub(super) struct StandardChecks<'a> {
 }
 
 impl StandardChecks<'_> {
-    fn answers<'i>(
+    fn reactions<'i>(
         &self,
         profile: usize,
-        inputs: impl Iterator<Item = &'i Input>,
+        inputs: impl Iterator<Item = &'i StackInput>,
         until: Until<'_>,
-    ) -> Result<Vec<Answer>, CallError> {
-        screen_all(self.target, profile, self.ground, inputs, until)
+    ) -> Result<Vec<Reaction>, CallError> {
+        screen_all(self.target, profile, self.placement, inputs, until)
     }
 
-    fn count(&mut self, input: &Input, answer: Answer) {
+    fn count(&mut self, input: &StackInput, reaction: Reaction) {
         let progress = &mut *self.progress;
-        progress.inputs += usize::from(answer != Answer::Unfit);
+        progress.inputs += usize::from(reaction != Reaction::Unfit);
         progress.tested +=
-            usize::from(answer != Answer::Unfit && answer.harm() != Some(Harm::Aborts));
-        if let Answer::Accepted { .. } = answer {
+            usize::from(reaction != Reaction::Unfit && reaction.harm() != Some(Harm::Aborts));
+        if let Reaction::Accepted { .. } = reaction {
             progress.accepted += 1;
             progress.example.get_or_insert_with(|| Packet::clone(&input.stack));
         }
@@ -79,24 +79,24 @@ impl Oracle<Stacks> for StandardChecks<'_> {
     type Finding = Discovery;
 
     /// An input goes to the other profiles only if it is sound in the contract.
-    fn screen(&mut self, inputs: &[Input]) -> Result<Screened<Answer, Sign>, CallError> {
+    fn screen(&mut self, inputs: &[StackInput]) -> Result<Screened<Reaction, Sign>, CallError> {
         let until = Until { harms: None, is_time: self.is_time };
-        let mut feedback = self.answers(0, inputs.iter(), until)?;
+        let mut feedback = self.reactions(0, inputs.iter(), until)?;
         let is_suspect = |(_, sign): &(usize, Sign)| sign.symptom.harm != Harm::Aborts;
         let mut suspects: Vec<_> =
             signs(feedback.iter().enumerate(), 0).filter(is_suspect).collect();
         for profile in 1..self.target.layouts().len() {
             let is_sound = |&index: &usize| {
-                matches!(feedback[index], Answer::Accepted { .. } | Answer::Declined)
+                matches!(feedback[index], Reaction::Accepted { .. } | Reaction::Declined)
             };
             let sound: Vec<_> = (0..feedback.len()).filter(is_sound).collect();
-            let answers =
-                self.answers(profile, sound.iter().map(|&index| &inputs[index]), until)?;
-            feedback.truncate(sound.get(answers.len()).copied().unwrap_or(usize::MAX));
-            suspects.extend(signs(sound.into_iter().zip(&answers), profile));
+            let reactions =
+                self.reactions(profile, sound.iter().map(|&index| &inputs[index]), until)?;
+            feedback.truncate(sound.get(reactions.len()).copied().unwrap_or(usize::MAX));
+            suspects.extend(signs(sound.into_iter().zip(&reactions), profile));
         }
 
-        inputs.iter().zip(&feedback).for_each(|(input, answer)| self.count(input, *answer));
+        inputs.iter().zip(&feedback).for_each(|(input, reaction)| self.count(input, *reaction));
         let hangs = suspects.iter().filter(|(_, sign)| sign.symptom.harm == Harm::Hangs).count();
         self.progress.spent += feedback.len().max(1) + hangs * COST_OF_A_HANG;
         self.progress.last_round_len = feedback.len();
@@ -108,8 +108,8 @@ impl Oracle<Stacks> for StandardChecks<'_> {
     fn first_with(
         &mut self,
         Sign { profile, symptom }: Sign,
-        candidates: &mut dyn Iterator<Item = Input>,
-    ) -> Result<Option<Input>, CallError> {
+        candidates: &mut dyn Iterator<Item = StackInput>,
+    ) -> Result<Option<StackInput>, CallError> {
         let until = |harms| Until { harms, is_time: self.is_interrupted };
         let (stop, mut waiting) = (Some((1, Some(symptom.harm))), Vec::new());
         loop {
@@ -117,17 +117,17 @@ impl Oracle<Stacks> for StandardChecks<'_> {
             if waiting.is_empty() || (self.is_interrupted)() {
                 return Ok(None);
             }
-            let mut answers =
-                self.answers(0, waiting.iter(), until(stop.filter(|_| profile == 0)))?;
-            let mut tried: Vec<_> = waiting.drain(..answers.len().max(1)).collect();
+            let mut reactions =
+                self.reactions(0, waiting.iter(), until(stop.filter(|_| profile == 0)))?;
+            let mut tried: Vec<_> = waiting.drain(..reactions.len().max(1)).collect();
             if profile != 0 {
-                let mut within = answers.iter().map(|answer| answer.harm().is_none());
+                let mut within = reactions.iter().map(|reaction| reaction.harm().is_none());
                 tried.retain(|_| within.next() == Some(true));
-                answers = self.answers(profile, tried.iter(), until(stop))?;
+                reactions = self.reactions(profile, tried.iter(), until(stop))?;
             }
             let has_it =
-                |answer: &Answer| matches!(answer, Answer::Harmed(all) if all.has(symptom));
-            if let Some(index) = answers.iter().position(has_it) {
+                |reaction: &Reaction| matches!(reaction, Reaction::Harmed(all) if all.has(symptom));
+            if let Some(index) = reactions.iter().position(has_it) {
                 return Ok(Some(tried.swap_remove(index)));
             }
         }
@@ -137,15 +137,15 @@ impl Oracle<Stacks> for StandardChecks<'_> {
     fn confirm(
         &mut self,
         Sign { profile, .. }: Sign,
-        input: &Input,
+        input: &StackInput,
     ) -> Result<Option<Discovery>, CallError> {
         let bytes = input.stack.encode()?;
-        let space = input.space(bytes.len(), self.ground);
+        let space = input.space(bytes.len(), self.placement);
         let run_in = |profile: usize| -> Result<(Subject, Vec<Run>), CallError> {
             let layout = &self.target.layouts()[profile];
-            let mut subject = self.ground.new_subject(layout, space)?;
+            let mut subject = self.placement.new_subject(layout, space)?;
             subject.tolerance = self.target.tolerance().clone();
-            subject.give(&self.ground.stack(layout), &bytes)?;
+            subject.give(&self.placement.stack(layout), &bytes)?;
             let runs = self.target.run_alone(profile, &subject);
             match &runs[0].ending {
                 Ending::NotRun(reason) => Err(CallError::Target(reason.clone())),
@@ -162,14 +162,14 @@ impl Oracle<Stacks> for StandardChecks<'_> {
             return Ok(None);
         }
         let (subject, runs) = if profile == 0 { in_contract } else { run_in(profile)? };
-        let may_change = self.ground.may_change(&self.target.layouts()[profile]);
+        let may_change = self.placement.may_change(&self.target.layouts()[profile]);
         let verdict = Judge { subject: &subject, may_change: &[may_change], watched: &[] }
             .verdict(&runs, |_| vec![Vec::new()]);
         Ok(verdict.err().and_then(|failure| {
             Some(Discovery {
                 symptoms: failure.damage()?.symptoms,
                 profile,
-                ground: self.ground,
+                placement: self.placement,
                 stack: Packet::clone(&input.stack),
                 space,
                 is_short_of_room: input.spare.is_some(),
@@ -187,13 +187,13 @@ impl Oracle<Stacks> for StandardChecks<'_> {
     }
 }
 
-/// `answers` have their inputs' indexes.
+/// `reactions` have their inputs' indexes.
 fn signs<'a>(
-    answers: impl Iterator<Item = (usize, &'a Answer)>,
+    reactions: impl Iterator<Item = (usize, &'a Reaction)>,
     profile: usize,
 ) -> impl Iterator<Item = (usize, Sign)> {
-    let harmed = answers.filter_map(|(index, answer)| match answer {
-        Answer::Harmed(symptoms) => Some((index, *symptoms)),
+    let harmed = reactions.filter_map(|(index, reaction)| match reaction {
+        Reaction::Harmed(symptoms) => Some((index, *symptoms)),
         _ => None,
     });
     harmed.flat_map(move |(index, all)| {

@@ -7,10 +7,10 @@ use std::time::Instant;
 
 use ose_ctosc::image::Refill;
 use ose_layout::Layout;
-use ose_validate::image::{Image, Kind, Part};
+use ose_validate::image::{ContextPart, Image, ImageKind};
 use serde::{Deserialize, Serialize};
 
-use super::{CallError, Ground};
+use super::{CallError, Placement};
 use crate::harm::Harm;
 use crate::isolation::{Flush, Process, Series, Slot, Stopped, WorkingBundle};
 use crate::judge::Judge;
@@ -23,34 +23,34 @@ use crate::symptom::Symptoms;
 pub struct Batch {
     pub(super) layout: PortableLayout,
     pub(super) tolerance: Tolerance,
-    pub(super) ground: Ground,
+    pub(super) placement: Placement,
     pub(super) stacks: serde_bytes::ByteBuf,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<BatchEntry>,
     /// See `Until::harms`.
     pub(super) stop_after: Option<(usize, Option<Harm>)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Entry {
+pub(super) struct BatchEntry {
     /// In the batch's stacks.
     pub stack: Range<usize>,
     pub space: Option<usize>,
     pub guards_start: bool,
 }
 
-/// The answers to the first inputs of a batch.
+/// The reactions to the first inputs of a batch.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Screening {
-    pub(super) answers: Vec<Answer>,
+    pub(super) reactions: Vec<Reaction>,
     /// The batch's, less the harms seen.
     pub(super) stop_after: Option<(usize, Option<Harm>)>,
-    /// The rest is not wanted. If it is false and answers are missing, time ran out.
+    /// The rest is not wanted. If it is false and reactions are missing, time ran out.
     pub(super) has_stopped: bool,
 }
 
 /// What a call made of an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Answer {
+pub(super) enum Reaction {
     /// It returned, and all is well. The stack took `growth` bytes of the free space.
     Accepted {
         has_changed: bool,
@@ -64,9 +64,9 @@ pub(super) enum Answer {
 }
 
 impl Screening {
-    fn push(&mut self, answer: Answer) {
-        self.answers.push(answer);
-        let Some(harm) = answer.harm() else { return };
+    fn push(&mut self, reaction: Reaction) {
+        self.reactions.push(reaction);
+        let Some(harm) = reaction.harm() else { return };
         self.has_stopped |= harm == Harm::Hangs;
         if let Some((left, wanted)) = &mut self.stop_after
             && wanted.map_or(harm != Harm::Aborts, |wanted| wanted == harm)
@@ -99,58 +99,58 @@ pub fn screen(
     let mut series = Series::new(longest)?;
 
     let mut screening =
-        Screening { answers: Vec::new(), stop_after: batch.stop_after, has_stopped: false };
+        Screening { reactions: Vec::new(), stop_after: batch.stop_after, has_stopped: false };
     let (started, mut before) = (Instant::now(), Vec::new());
-    while screening.answers.len() < batch.entries.len()
+    while screening.reactions.len() < batch.entries.len()
         && !screening.has_stopped
         && started.elapsed() < SERIES_SLICE
     {
-        let rest = screening.answers.len()..batch.entries.len();
+        let rest = screening.reactions.len()..batch.entries.len();
         let (words, stopped) = series.run(rest, process, |index, pages| {
-            let Entry { stack, space, guards_start } = &batch.entries[index];
+            let BatchEntry { stack, space, guards_start } = &batch.entries[index];
             let blank = &blanks[space];
             before.clear();
             before.extend_from_slice(blank.subject.memory.image());
             if blank.refill.put(&mut before, &batch.stacks[stack.clone()]).is_err() {
-                return (Answer::Unfit.to_slot(), false);
+                return (Reaction::Unfit.to_slot(), false);
             }
             let image =
                 pages.image(before.len(), if *guards_start { Flush::Start } else { Flush::End });
             image.copy_from_slice(&before);
             let has_returned = call(&mut WorkingBundle::new(image, &blank.subject));
-            let answer = if has_returned {
-                blank.answer(batch, &before, image, stack.len())
+            let reaction = if has_returned {
+                blank.reaction(batch, &before, image, stack.len())
             } else {
-                Answer::Harmed(Harm::Aborts.into())
+                Reaction::Harmed(Harm::Aborts.into())
             };
-            (answer.to_slot(), !has_returned)
+            (reaction.to_slot(), !has_returned)
         })?;
         let last = if let Stopped::ByCall(harm) = stopped {
-            Some(Answer::Harmed(harm.into()))
+            Some(Reaction::Harmed(harm.into()))
         } else {
             None
         };
-        for answer in words.into_iter().map(Answer::from_slot).chain(last) {
-            if !screening.has_stopped && screening.answers.len() < batch.entries.len() {
-                screening.push(answer);
+        for reaction in words.into_iter().map(Reaction::from_slot).chain(last) {
+            if !screening.has_stopped && screening.reactions.len() < batch.entries.len() {
+                screening.push(reaction);
             }
         }
     }
     Ok(screening)
 }
 
-impl Answer {
+impl Reaction {
     pub fn harm(self) -> Option<Harm> {
         if let Self::Harmed(symptoms) = self { Some(symptoms.harm) } else { None }
     }
 
     fn to_slot(self) -> Slot {
         let mut slot = Slot::default();
-        postcard::to_slice(&self, &mut slot).expect("an answer has at most twelve bytes");
+        postcard::to_slice(&self, &mut slot).expect("a reaction has at most twelve bytes");
         slot
     }
 
-    /// Only a stray write by the code under test makes bytes that are no answer.
+    /// Only a stray write by the code under test makes bytes that are no reaction.
     fn from_slot(slot: Slot) -> Self {
         postcard::from_bytes(&slot).unwrap_or(Self::Harmed(Harm::WritesOutside.into()))
     }
@@ -166,39 +166,39 @@ struct Blank {
 
 impl Blank {
     fn new(
-        Batch { layout: PortableLayout(layout), ground, tolerance, .. }: &Batch,
+        Batch { layout: PortableLayout(layout), placement, tolerance, .. }: &Batch,
         space: Option<usize>,
     ) -> Result<Self, CallError> {
-        let subject = ground.new_subject(layout, space)?;
+        let subject = placement.new_subject(layout, space)?;
         let subject = Subject { tolerance: tolerance.clone(), ..subject };
         let image = Image::read(subject.memory.image(), layout, None);
-        let address = &ground.stack(layout).find(&image, layout)?.address;
+        let address = &placement.stack(layout).find(&image, layout)?.address;
         let refill = Refill::find(image.bytes, layout, address)
             .ok_or_else(|| CallError::Input("a new image has no stack".into()))?;
-        let own_start = ground.may_change(layout)[0].find(&image, layout)?.span.start;
+        let own_start = placement.may_change(layout)[0].find(&image, layout)?.span.start;
         Ok(Self { subject, refill, own_start })
     }
 
-    fn answer(&self, batch: &Batch, before: &[u8], after: &[u8], stack_len: usize) -> Answer {
+    fn reaction(&self, batch: &Batch, before: &[u8], after: &[u8], stack_len: usize) -> Reaction {
         let layout = &batch.layout.0;
-        let mut image = Image::read(after, layout, self.subject.is_vm.then_some(Kind::Vm));
+        let mut image = Image::read(after, layout, self.subject.is_vm.then_some(ImageKind::Vm));
         if let Some(report) = batch.tolerance.faults(std::mem::take(&mut image.report)) {
-            return Answer::Harmed(Symptoms::of_image(&report));
+            return Reaction::Harmed(Symptoms::of_image(&report));
         }
         let ((others_before, own_before), (others, own)) =
             (before.split_at(self.own_start), after.split_at(self.own_start));
         if others != others_before && self.touches_more(batch, layout, [before, after]) {
-            return Answer::Harmed(Harm::TouchesMore.into());
+            return Reaction::Harmed(Harm::TouchesMore.into());
         }
-        let working = image.part(&Part::Working);
+        let working = image.part(&ContextPart::Working);
         if working.and_then(|working| image.status_of(working)).is_some_and(|status| status != 0) {
-            return Answer::Declined;
+            return Reaction::Declined;
         }
         let len = working
             .filter(|_| !self.subject.is_vm)
             .and_then(|working| image.bundle_of(working))
             .map_or(0, <[u8]>::len);
-        Answer::Accepted {
+        Reaction::Accepted {
             has_changed: own != own_before,
             growth: len.saturating_sub(stack_len) as u16,
         }
@@ -206,6 +206,6 @@ impl Blank {
 
     fn touches_more(&self, batch: &Batch, layout: &Layout, states: [&[u8]; 2]) -> bool {
         let judge = Judge { subject: &self.subject, may_change: &[], watched: &[] };
-        !judge.changed_contexts(layout, states, &batch.ground.may_change(layout), &[]).is_empty()
+        !judge.changed_contexts(layout, states, &batch.placement.may_change(layout), &[]).is_empty()
     }
 }

@@ -9,8 +9,8 @@ use ose_ctosc::tree::Item;
 
 use super::CallError;
 use super::corpus::Corpus;
-use super::input::Input;
-use super::screen::Answer;
+use super::input::StackInput;
+use super::screen::Reaction;
 use crate::search::{InputSource, TryOut};
 
 pub(super) struct Stacks {
@@ -21,7 +21,7 @@ pub(super) struct Stacks {
     generator: Generator,
     corpus: Corpus,
     /// Accepted inputs with little room, for the next round.
-    cramped: Vec<Input>,
+    cramped: Vec<StackInput>,
 }
 
 impl Stacks {
@@ -30,7 +30,7 @@ impl Stacks {
         Self { round_len: 0, may_cut_room: false, generator, corpus, cramped: Vec::new() }
     }
 
-    fn next_input(&mut self) -> Input {
+    fn next_input(&mut self) -> StackInput {
         let generator = &mut self.generator;
         let parent = (generator.below(4) > 0).then(|| self.corpus.pick(generator)).flatten();
         let stack = match parent.cloned() {
@@ -40,11 +40,11 @@ impl Stacks {
             }
             None => generator.stack(),
         };
-        Input { stack: Arc::new(stack), spare: None, guards_start: generator.below(4) == 0 }
+        StackInput { stack: Arc::new(stack), spare: None, guards_start: generator.below(4) == 0 }
     }
 
-    fn learn(&mut self, input: Input, answer: Answer) {
-        let (Answer::Accepted { has_changed, growth }, None) = (answer, input.spare) else {
+    fn learn(&mut self, input: StackInput, reaction: Reaction) {
+        let (Reaction::Accepted { has_changed, growth }, None) = (reaction, input.spare) else {
             return;
         };
         self.corpus.learn(&input.stack, has_changed);
@@ -53,7 +53,7 @@ impl Stacks {
             let (needed, some) = (usize::from(growth), 4 * self.generator.below(8));
             let spare =
                 [needed, needed.saturating_sub(4), 0, needed + some][self.generator.below(4)];
-            self.cramped.push(Input {
+            self.cramped.push(StackInput {
                 stack: input.stack,
                 spare: Some(spare),
                 guards_start: false,
@@ -63,32 +63,32 @@ impl Stacks {
 }
 
 impl InputSource for Stacks {
-    type Input = Input;
-    type Feedback = Answer;
+    type Input = StackInput;
+    type Feedback = Reaction;
     type Error = CallError;
 
     fn draw(&mut self, try_out: TryOut<'_, Self>) -> Result<(), CallError> {
         let mut inputs = std::mem::take(&mut self.cramped);
         inputs.truncate(self.round_len / 3);
         inputs.resize_with(self.round_len, || self.next_input());
-        let answers = try_out(&inputs)?;
-        inputs.into_iter().zip(answers).for_each(|(input, answer)| self.learn(input, answer));
+        let reactions = try_out(&inputs)?;
+        inputs.into_iter().zip(reactions).for_each(|(input, reaction)| self.learn(input, reaction));
         Ok(())
     }
 
     /// With plenty of room, with no room, and with a simpler stack.
-    fn simpler(&self, input: &Input) -> impl Iterator<Item = Input> + use<'_> {
+    fn simpler(&self, input: &StackInput) -> impl Iterator<Item = StackInput> + use<'_> {
         let spares = [None, Some(0)].into_iter().take_while(|&spare| spare != input.spare);
-        let by_room = spares.map(|spare| Input { spare, ..input.clone() });
+        let by_room = spares.map(|spare| StackInput { spare, ..input.clone() });
         let stacks = smaller(&Item::Packet(Packet::clone(&input.stack)), Kind::Bundle);
         let by_stack = stacks.into_iter().filter_map(|item| match item {
-            Item::Packet(stack) => Some(Input { stack: Arc::new(stack), ..input.clone() }),
+            Item::Packet(stack) => Some(StackInput { stack: Arc::new(stack), ..input.clone() }),
             _ => None,
         });
         Vec::from_iter(by_room.chain(by_stack)).into_iter()
     }
 
-    fn is_short_of_room(input: &Input) -> bool {
+    fn is_short_of_room(input: &StackInput) -> bool {
         input.spare.is_some()
     }
 }

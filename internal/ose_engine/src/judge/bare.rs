@@ -1,11 +1,11 @@
 //! Expectations of a bundle that has no context.
 
-use super::call::Hearing;
+use super::call::CallJudge;
 use super::diff;
 use crate::failure::Problem;
 use crate::place::Place;
 
-impl Hearing<'_> {
+impl CallJudge<'_> {
     pub(super) fn wrong_bare_bundle(&self, place: &Place, expected: &[u8]) -> Option<Problem> {
         let sized = self.call.after.image().split_first_chunk();
         let Some((size, bytes)) = sized.filter(|_| *place == Place::WorkingBundle) else {

@@ -9,7 +9,7 @@ use crate::isolation::{Call, Checkpoint, Run, Stepping};
 use crate::place::Place;
 
 /// One call before the judge.
-pub(super) struct Hearing<'a> {
+pub(super) struct CallJudge<'a> {
     pub judge: Judge<'a>,
     pub run: &'a Run,
     pub call: &'a Call,
@@ -18,7 +18,7 @@ pub(super) struct Hearing<'a> {
     pub is_last_begun: bool,
 }
 
-impl Hearing<'_> {
+impl CallJudge<'_> {
     pub fn problems(&self, expectations: &[Expectation]) -> Vec<Problem> {
         let has = |wanted: fn(&Expectation) -> bool| expectations.iter().any(wanted);
         if let Some(checkpoint) = self.call.broken {

@@ -1,10 +1,10 @@
 //! Expectations of an image's contexts.
 
 use ose_layout::Layout;
-use ose_validate::image::{Context, Image, Part};
+use ose_validate::image::{Context, ContextPart, Image};
 use ose_validate::words::Count;
 
-use super::call::Hearing;
+use super::call::CallJudge;
 use super::diff;
 use crate::failure::{Evidence, Problem};
 use crate::harm::Harm;
@@ -13,7 +13,7 @@ use crate::place::Place;
 const MERELY_SWAPPED: &str =
     "it is merely byte-swapped: the status is big-endian, and one side has it in the host's order";
 
-impl Hearing<'_> {
+impl CallJudge<'_> {
     pub(super) fn image_findings(&self, title: String) -> Option<Problem> {
         let report = self.judge.subject.faults(self.call.after.image())?;
         Some(Problem::with(title, Evidence::Findings(report)).harm(Harm::InvalidImage))
@@ -115,14 +115,14 @@ impl Hearing<'_> {
 
 pub(super) fn bundle_title(context: &Context) -> String {
     match context.part {
-        Some(Part::Working) => "the working bundle".into(),
+        Some(ContextPart::Working) => "the working bundle".into(),
         _ => format!("the bundle of {context}"),
     }
 }
 
 pub(super) fn status_title(context: &Context) -> String {
     match context.part {
-        Some(Part::Working) => "the status".into(),
+        Some(ContextPart::Working) => "the status".into(),
         _ => format!("the status of {context}"),
     }
 }

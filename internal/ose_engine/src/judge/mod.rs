@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use ose_validate::image::Image;
 use ose_validate::{Dialect, Difference, diff_in};
 
-use self::call::Hearing;
+use self::call::CallJudge;
 pub use self::expectation::Expectation;
 use crate::ending::Ending;
 use crate::failure::{Failure, Problem, worst};
@@ -99,7 +99,7 @@ impl Judge<'_> {
         let mut all = Vec::new();
         for (index, (call, own)) in run.calls.iter().zip(expectations).enumerate() {
             let is_last_begun = index + 1 == run.calls.len();
-            let hearing = Hearing {
+            let hearing = CallJudge {
                 judge: self,
                 run,
                 call,

@@ -4,9 +4,9 @@
 
 use ose_layout::Layout;
 use ose_validate::Rule;
-use ose_validate::image::{Context, Image, Part};
+use ose_validate::image::{Context, ContextPart, Image};
 
-use super::call::Hearing;
+use super::call::CallJudge;
 use super::image::{bundle_title, status, status_title};
 use super::{Expectation, Judge, diff};
 use crate::failure::{Evidence, Problem};
@@ -16,7 +16,7 @@ use crate::place::Place;
 
 const OUTER_TIME_TAG: std::ops::Range<usize> = 12..20;
 
-impl Hearing<'_> {
+impl CallJudge<'_> {
     pub(super) fn unmentioned_changes(&self, expectations: &[Expectation]) -> Vec<Problem> {
         let (before, after) = (self.call.before.image(), self.call.after.image());
         let expects_a_bundle =
@@ -117,7 +117,7 @@ struct Pair<'p> {
 impl Pair<'_> {
     fn bundle_change(&self) -> Option<Problem> {
         let (old, mut new) = (self.before.own_bundle(self.old)?, self.after.own_bundle(self.new)?);
-        if self.old.is(&Part::Table) && old.len() == new.len() {
+        if self.old.is(&ContextPart::Table) && old.len() == new.len() {
             let host_start = old.len().saturating_sub(4 * self.host_slots());
             new[host_start..].copy_from_slice(&old[host_start..]);
         }
@@ -143,7 +143,8 @@ impl Pair<'_> {
 
     fn status_change(&self) -> Option<Problem> {
         let (old, new) = (self.before.status_of(self.old)?, self.after.status_of(self.new)?);
-        let place = if self.old.is(&Part::Working) { Place::Status } else { Place::of(self.old) };
+        let place =
+            if self.old.is(&ContextPart::Working) { Place::Status } else { Place::of(self.old) };
         let title = format!(
             "{} changed from {} to {}, and the test does not mention it",
             status_title(self.old),

@@ -35,14 +35,14 @@ pub type Listener<'l> = &'l mut dyn FnMut(usize, &[u8]) -> ControlFlow<()>;
 #[derive(Debug)]
 pub struct Child {
     pid: Pid,
-    state: State,
+    state: Life,
     pipes: Pipes,
     /// With the pipe that it waits on.
     watchdog: Option<Box<(Self, io::PipeWriter)>>,
 }
 
 #[derive(Debug)]
-enum State {
+enum Life {
     /// With a descriptor that becomes readable when it ends, where there are such.
     Running(Option<OwnedFd>),
     /// Its pid may be another process's by now.
@@ -65,7 +65,7 @@ impl Child {
     pub(crate) fn forked(pid: Pid, pipes: impl IntoIterator<Item = PipeReader>) -> Self {
         Self {
             pid,
-            state: State::Running(exit_descriptor(pid)),
+            state: Life::Running(exit_descriptor(pid)),
             pipes: Pipes::new(pipes),
             watchdog: None,
         }
@@ -110,7 +110,7 @@ impl Child {
         let started = Instant::now();
         loop {
             let left = limit.saturating_sub(started.elapsed());
-            if let State::Running(exit) = &self.state {
+            if let Life::Running(exit) = &self.state {
                 let patience = if exit.is_some() { left } else { left.min(TICK) };
                 let exit = exit.as_ref().map(AsFd::as_fd);
                 if self.pipes.read_within(patience, exit, lifeline, listener)?.is_break() {
@@ -132,7 +132,7 @@ impl Child {
 
     /// Kills it, unless it has ended and so keeps its own status.
     pub fn kill(&mut self) -> io::Result<ExitStatus> {
-        if let State::Running(_) = self.state {
+        if let Life::Running(_) = self.state {
             kill(self.pid, Signal::SIGKILL)?;
         }
         loop {
@@ -158,7 +158,7 @@ impl Child {
 
     /// nix's `waitpid` would fail on a real-time signal, for which it has no name.
     fn reap(&mut self, options: libc::c_int) -> Option<nix::Result<ExitStatus>> {
-        if let State::Reaped(status) = self.state {
+        if let Life::Reaped(status) = self.state {
             return Some(status);
         }
         let mut status = 0;
@@ -169,7 +169,7 @@ impl Child {
             Ok(0) | Err(Errno::EINTR) => return None,
             reaped => reaped.map(|_| ExitStatus::from_raw(status)),
         };
-        self.state = State::Reaped(status);
+        self.state = Life::Reaped(status);
         Some(status)
     }
 }

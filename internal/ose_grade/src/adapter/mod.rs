@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use self::process::{Heard, Process, ending};
+use self::process::{AdapterProcess, Heard, ending};
 use crate::limits::{
     ANSWER_TIME, END_TIME, MAX_ANSWER_LEN, MAX_TIME_IN_HANGS, SHORT_ANSWER_TIME, START_TIME,
 };
@@ -26,7 +26,7 @@ pub struct Adapter<'a> {
     /// Asked first after each start, so that starting is not taken for hanging.
     greeting: (Job, &'a Vector),
     timeout: Option<Duration>,
-    process: Option<Process>,
+    process: Option<AdapterProcess>,
     has_started: bool,
     slowest: Duration,
     time_in_hangs: Duration,
@@ -136,9 +136,9 @@ impl<'a> Adapter<'a> {
         }
     }
 
-    fn start(&mut self) -> Result<Process> {
+    fn start(&mut self) -> Result<AdapterProcess> {
         let name = self.program.display();
-        let mut process = Process::spawn(self.program, self.arguments)
+        let mut process = AdapterProcess::spawn(self.program, self.arguments)
             .with_context(|| format!("cannot start the adapter `{name}`"))?;
         let ((job, vector), limit) =
             (self.greeting, START_TIME.max(self.full_time().saturating_mul(5)));

@@ -26,7 +26,7 @@ pub(super) enum Heard {
     Nothing,
 }
 
-pub(super) struct Process {
+pub(super) struct AdapterProcess {
     child: Child,
     requests: Option<Sender<String>>,
     unread: Vec<u8>,
@@ -43,7 +43,7 @@ impl Drop for Orphans {
     }
 }
 
-impl Process {
+impl AdapterProcess {
     pub fn spawn(program: &OsString, arguments: &[OsString]) -> io::Result<Self> {
         let (input, mut to_input) = io::pipe()?;
         let ((from_output, output), (from_errors, errors)) = (io::pipe()?, io::pipe()?);

@@ -22,16 +22,16 @@ const SENTINEL: i32 = 0x0102_0304;
 /// }
 /// ```
 pub fn vectors() -> impl Iterator<Item = Vector> {
-    let mut suite = Suite(Vec::new());
+    let mut suite = Vectors(Vec::new());
     values::add(&mut suite);
     structure::add(&mut suite);
     faulty::add(&mut suite);
     suite.0.into_iter()
 }
 
-struct Suite(Vec<Vector>);
+struct Vectors(Vec<Vector>);
 
-impl Suite {
+impl Vectors {
     fn add(&mut self, feature: Feature, name: &str, about: &str, packet: impl Into<Packet>) {
         self.0.push(Vector::well_formed(name, about, feature, packet.into()));
     }

@@ -3,12 +3,12 @@
 use ose_ctosc::{Arg, Bundle, Message, Packet};
 use ose_validate::words::Count;
 
-use super::{Feature, SENTINEL, Suite, alone, blob, letters};
+use super::{Feature, SENTINEL, Vectors, alone, blob, letters};
 
 /// In 2023, so no library waits for it, and exact as a double.
 const SECONDS: u32 = 0xe900_0000;
 
-pub(super) fn add(suite: &mut Suite) {
+pub(super) fn add(suite: &mut Vectors) {
     addresses(suite);
     arguments(suite);
     arrays(suite);
@@ -20,7 +20,7 @@ fn at(address: &str) -> Message {
     Message::new(address).arg(SENTINEL)
 }
 
-fn addresses(suite: &mut Suite) {
+fn addresses(suite: &mut Vectors) {
     for len in [1, 2, 3, 4, 5, 6, 7, 8, 200] {
         let (name, about) =
             (format!("address-length-{len}"), format!("an address of {}", Count(len, "byte")));
@@ -38,7 +38,7 @@ fn addresses(suite: &mut Suite) {
     }
 }
 
-fn arguments(suite: &mut Suite) {
+fn arguments(suite: &mut Vectors) {
     for count in [0, 1, 2, 3, 4, 5, 6, 7, 8, 100] {
         let about =
             format!("{}, so the type tags have {}", Count(count, "int"), Count(count + 1, "byte"));
@@ -58,7 +58,7 @@ fn arguments(suite: &mut Suite) {
     suite.add(Feature::Arguments, "arguments-every-tag", "every tag in one message", every);
 }
 
-fn arrays(suite: &mut Suite) {
+fn arrays(suite: &mut Vectors) {
     let empty = || Arg::array([0; 0]);
     for (name, what, array) in [
         ("array-empty", "an empty array", empty()),
@@ -77,7 +77,7 @@ fn arrays(suite: &mut Suite) {
     suite.add(Feature::Array, "array-twice", "two arrays end the packet", two);
 }
 
-fn bundles(suite: &mut Suite) {
+fn bundles(suite: &mut Vectors) {
     let now = Bundle::immediate;
     let one = |bundle: Bundle| bundle.element(at("/a"));
     let deep = (1..8).fold(one(now()), |inner, _| now().element(inner));
@@ -119,7 +119,7 @@ fn bundles(suite: &mut Suite) {
     }
 }
 
-fn doubtful(suite: &mut Suite) {
+fn doubtful(suite: &mut Vectors) {
     let then_int = |arg: Arg| Packet::from(alone(arg).arg(SENTINEL));
     let untagged = || Message::new("/a").no_tags();
     let earlier = Bundle::at(SECONDS, 0).element(Bundle::immediate().element(at("/a")));

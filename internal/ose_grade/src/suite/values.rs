@@ -3,16 +3,16 @@
 use ose_ctosc::{Arg, Bundle, Message};
 use ose_validate::words::Count;
 
-use super::{Feature, SENTINEL, Suite, alone, blob, letters};
+use super::{Feature, SENTINEL, Vectors, alone, blob, letters};
 
-pub(super) fn add(suite: &mut Suite) {
+pub(super) fn add(suite: &mut Vectors) {
     numbers(suite);
     lengths(suite);
     contents(suite);
     other_tags(suite);
 }
 
-fn numbers(suite: &mut Suite) {
+fn numbers(suite: &mut Vectors) {
     let ints =
         [("zero", 0), ("one", 1), ("minus-one", -1), ("lowest", i32::MIN), ("highest", i32::MAX)];
     for (name, int) in ints {
@@ -54,7 +54,7 @@ fn numbers(suite: &mut Suite) {
     }
 }
 
-fn lengths(suite: &mut Suite) {
+fn lengths(suite: &mut Vectors) {
     let string: fn(usize) -> Arg = |len| letters(len).into();
     let kinds = [
         (Feature::String, "string", string),
@@ -84,7 +84,7 @@ fn lengths(suite: &mut Suite) {
     }
 }
 
-fn contents(suite: &mut Suite) {
+fn contents(suite: &mut Vectors) {
     let printable: String = (' '..='~').collect();
     for (name, what, text) in [
         ("string-printable", "every printable character", printable.as_str()),
@@ -110,7 +110,7 @@ fn contents(suite: &mut Suite) {
     }
 }
 
-fn other_tags(suite: &mut Suite) {
+fn other_tags(suite: &mut Vectors) {
     use Feature::{Char, Flag, Midi, Rgba, Time};
     for (feature, name, arg) in [
         (Char, "char-letter", 'A'.into()),

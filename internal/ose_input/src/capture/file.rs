@@ -16,7 +16,7 @@ use pcap_parser::{
     parse_pcap_frame_be, parse_pcap_header, parse_sectionheaderblock,
 };
 
-use super::{Captured, Link, Progress, Source};
+use super::{Captured, FrameSource, Link, Remainder};
 use crate::limits::MAX_RECORD_LEN;
 
 const PCAPNG_MAGIC: &[u8] = b"\n\r\r\n";
@@ -33,10 +33,10 @@ pub(crate) struct CaptureFile<R> {
     taken: usize,
     /// How much of the file lies before the buffer.
     offset: usize,
-    format: Format,
+    format: Container,
 }
 
-enum Format {
+enum Container {
     Unknown,
     Pcap(PcapHeader),
     Pcapng { is_big_endian: bool, interfaces: Vec<Interface> },
@@ -52,7 +52,7 @@ type Parsed<'b> = Result<&'b [u8], pcap_parser::nom::Err<PcapError<&'b [u8]>>>;
 
 impl<R: Read> CaptureFile<R> {
     pub fn new(input: R) -> Self {
-        Self { input, buffer: Vec::new(), taken: 0, offset: 0, format: Format::Unknown }
+        Self { input, buffer: Vec::new(), taken: 0, offset: 0, format: Container::Unknown }
     }
 
     /// Whether there was more to read.
@@ -71,11 +71,11 @@ impl<R: Read> CaptureFile<R> {
     }
 }
 
-impl<R: Read> Source for CaptureFile<R> {
-    fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Progress> {
+impl<R: Read> FrameSource for CaptureFile<R> {
+    fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Remainder> {
         loop {
             let (rest, has_header) =
-                (&self.buffer[self.taken..], !matches!(self.format, Format::Unknown));
+                (&self.buffer[self.taken..], !matches!(self.format, Container::Unknown));
             ensure!(
                 has_header || rest.len() < 4 || starts_like_a_capture(rest),
                 "it is not a pcap or pcapng file"
@@ -83,7 +83,7 @@ impl<R: Read> Source for CaptureFile<R> {
             match self.format.record(rest, take) {
                 Ok(after) => {
                     self.taken = self.buffer.len() - after.len();
-                    return Ok(Progress::More);
+                    return Ok(Remainder::More);
                 }
                 Err(error) if error.is_incomplete() => {}
                 Err(_) => bail!(
@@ -93,13 +93,13 @@ impl<R: Read> Source for CaptureFile<R> {
             }
             if !self.fill().context("cannot read on")? {
                 ensure!(has_header, "it is cut short: it ends before its header does");
-                return Ok(if self.buffer.is_empty() { Progress::End } else { Progress::Cut });
+                return Ok(if self.buffer.is_empty() { Remainder::End } else { Remainder::Cut });
             }
         }
     }
 }
 
-impl Format {
+impl Container {
     /// Reads the record that starts `bytes`, and returns what follows it.
     fn record<'b>(
         &mut self,

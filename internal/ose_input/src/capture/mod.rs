@@ -35,14 +35,14 @@ pub(crate) struct Captured<'a> {
 }
 
 /// Where frames come from.
-pub(crate) trait Source {
+pub(crate) trait FrameSource {
     /// Gives the next frame to `take`, or `None` for a record that Wireshark counts and that is no
     /// frame that can be read.
-    fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Progress>;
+    fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Remainder>;
 }
 
 #[derive(PartialEq)]
-pub(crate) enum Progress {
+pub(crate) enum Remainder {
     More,
     End,
     /// It ends within a record.
@@ -82,7 +82,7 @@ struct Network {
     ready: Ready,
 }
 
-impl<S: Source> Capture<S> {
+impl<S: FrameSource> Capture<S> {
     /// With no `ports`, it keeps the flows that look like OSC.
     pub fn new(source: S, ports: &[u16]) -> Self {
         let network = Network {
@@ -103,14 +103,14 @@ impl<S: Source> Capture<S> {
     }
 }
 
-impl<S: Source> Iterator for Capture<S> {
+impl<S: FrameSource> Iterator for Capture<S> {
     type Item = Result<Arrival<'static>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.network.ready.is_empty() {
             match self.source.as_mut()?.next(&mut |frame| self.network.frame(frame)) {
-                Ok(Progress::More) => continue,
-                Ok(ending) => self.network.finish(ending == Progress::Cut),
+                Ok(Remainder::More) => continue,
+                Ok(ending) => self.network.finish(ending == Remainder::Cut),
                 Err(error) => return self.source.take().map(|_| Err(error)),
             }
             self.source = None;

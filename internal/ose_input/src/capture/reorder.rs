@@ -11,7 +11,7 @@ pub(super) struct Segment {
     pub origin: Origin,
 }
 
-pub(super) enum Piece {
+pub(super) enum Delivery {
     Bytes(Vec<u8>),
     /// So many bytes were in a segment, and cut off.
     Snapped(usize),
@@ -59,7 +59,7 @@ impl Reorder {
     }
 
     /// Gives out what is in order. If `gives_up`, it waits no longer for what is missing.
-    pub fn drain(&mut self, gives_up: bool, mut take: impl FnMut(Piece, Origin)) {
+    pub fn drain(&mut self, gives_up: bool, mut take: impl FnMut(Delivery, Origin)) {
         while let Some(entry) =
             self.waiting.first_entry().filter(|entry| gives_up || *entry.key() <= self.next)
         {
@@ -67,17 +67,17 @@ impl Reorder {
             self.waiting_len -= bytes.len() + OVERHEAD;
             // A FIN that the capture lacks takes one place, and is no data.
             if place > self.next + i64::from(bytes.is_empty()) {
-                take(Piece::Gap(place.abs_diff(self.next)), origin);
+                take(Delivery::Gap(place.abs_diff(self.next)), origin);
             }
             self.next = self.next.max(place);
             let end = place + bytes.len() as i64;
             if end > self.next {
                 bytes.drain(..self.next.abs_diff(place) as usize);
-                take(Piece::Bytes(bytes), origin);
+                take(Delivery::Bytes(bytes), origin);
                 self.next = end;
             }
             if missing > 0 && end + missing as i64 > self.next {
-                take(Piece::Snapped(missing), origin);
+                take(Delivery::Snapped(missing), origin);
                 self.next = end + missing as i64;
             }
         }

@@ -11,7 +11,7 @@ use super::{Ready, stand_in};
 use crate::limits::{FRAMING_SEARCH_LEN, FRAMING_SEARCH_SEGMENTS};
 
 pub(crate) struct Stream {
-    state: State,
+    state: Phase,
     /// Whether a packet is known to start where the search began.
     is_at_start: bool,
     is_osc: bool,
@@ -22,7 +22,7 @@ pub(crate) struct Stream {
     last: Origin,
 }
 
-enum State {
+enum Phase {
     Searching(VecDeque<(Vec<u8>, Origin)>),
     Framed(Deframer),
     /// Each segment is a packet, as some devices send them.
@@ -33,7 +33,7 @@ impl Stream {
     /// `is_at_start` if its first byte is still to come.
     pub fn new(is_at_start: bool) -> Self {
         Self {
-            state: State::Searching(VecDeque::new()),
+            state: Phase::Searching(VecDeque::new()),
             is_at_start,
             is_osc: false,
             passed: 0,
@@ -54,14 +54,14 @@ impl Stream {
     pub fn push(&mut self, bytes: Vec<u8>, origin: Origin, ready: &mut Ready) {
         self.last = origin;
         match &mut self.state {
-            State::Searching(segments) => {
+            Phase::Searching(segments) => {
                 segments.push_back((bytes, origin));
                 self.search(false, ready);
             }
-            State::Unframed => {
+            Phase::Unframed => {
                 ready.push_back(Arrival { number: 0, bytes: bytes.into(), origin, damage: None })
             }
-            State::Framed(deframer) => {
+            Phase::Framed(deframer) => {
                 deframer.push(&bytes);
                 ready.extend(std::iter::from_fn(|| deframer.pop()).map(
                     |packet| match packet.damage {
@@ -74,7 +74,7 @@ impl Stream {
                 ));
                 // After an impossible size, the next segment that starts with a packet is the way back in.
                 if deframer.is_lost() {
-                    (self.state, self.is_at_start) = (State::Searching(VecDeque::new()), false);
+                    (self.state, self.is_at_start) = (Phase::Searching(VecDeque::new()), false);
                 }
             }
         }
@@ -82,7 +82,7 @@ impl Stream {
 
     /// The sender has been silent for a while, so what starts no frame is a packet as it is.
     pub fn pause(&mut self, ready: &mut Ready) {
-        if matches!(&self.state, State::Searching(segments) if segments.front().is_some_and(|(first, _)| !matches!(first[..], [0 | SLIP_END, ..])))
+        if matches!(&self.state, Phase::Searching(segments) if segments.front().is_some_and(|(first, _)| !matches!(first[..], [0 | SLIP_END, ..])))
         {
             self.search(true, ready);
         }
@@ -96,13 +96,13 @@ impl Stream {
         } else {
             self.unreported.get_or_insert(stand_in(damage, origin));
         }
-        (self.state, self.is_at_start, self.passed) = (State::Searching(VecDeque::new()), false, 0);
+        (self.state, self.is_at_start, self.passed) = (Phase::Searching(VecDeque::new()), false, 0);
     }
 
     /// `is_closed` if the sender ended it, and not just the capture.
     pub fn finish(&mut self, is_closed: bool, ready: &mut Ready) {
         self.search(true, ready);
-        if let State::Framed(deframer) = &mut self.state {
+        if let Phase::Framed(deframer) = &mut self.state {
             ready.extend(deframer.finish().map(|packet| {
                 let damage = if is_closed { packet.damage } else { Some(Damage::Unfinished) };
                 Arrival { origin: self.last, damage, ..packet }
@@ -112,7 +112,7 @@ impl Stream {
 
     /// Looks for a packet at the start of each waiting segment. If `is_last`, no more will come.
     fn search(&mut self, is_last: bool, ready: &mut Ready) {
-        let State::Searching(segments) = &mut self.state else { return };
+        let Phase::Searching(segments) = &mut self.state else { return };
         let joined: Vec<u8> = segments.iter().flat_map(|(bytes, _)| bytes).copied().collect();
         // Where the capture has no start of a packet at the start of a segment, one is made.
         let is_adrift = (!self.is_at_start || self.passed > 0)
@@ -164,8 +164,8 @@ impl Stream {
         if let Some((_, envelope)) = found {
             let segments = std::mem::take(segments);
             self.state = match envelope {
-                Envelope::Framed(framing) => State::Framed(Deframer::new(framing)),
-                Envelope::Bare | Envelope::SwappedSize => State::Unframed,
+                Envelope::Framed(framing) => Phase::Framed(Deframer::new(framing)),
+                Envelope::Bare | Envelope::SwappedSize => Phase::Unframed,
             };
             segments.into_iter().for_each(|(bytes, origin)| self.push(bytes, origin, ready));
         }

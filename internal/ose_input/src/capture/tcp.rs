@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use etherparse::{IpNumber, TcpSlice};
 use ose_validate::stream::{Damage, Origin};
 
-use super::reorder::{Piece, Reorder, Segment};
+use super::reorder::{Delivery, Reorder, Segment};
 use super::{Flow, Ports, Ready, Stream};
 use crate::limits::{MAX_FLOWS, MAX_WAITING_LEN};
 
@@ -193,9 +193,11 @@ impl Direction {
         }
         let was_osc = stream.is_osc();
         self.reorder.drain(gives_up, |piece, origin| match piece {
-            Piece::Bytes(bytes) => stream.push(bytes, origin, ready),
-            Piece::Snapped(lost) => stream.interrupt(Damage::SegmentSnapped(lost), origin, ready),
-            Piece::Gap(lost) => stream.interrupt(Damage::Gap(lost), origin, ready),
+            Delivery::Bytes(bytes) => stream.push(bytes, origin, ready),
+            Delivery::Snapped(lost) => {
+                stream.interrupt(Damage::SegmentSnapped(lost), origin, ready)
+            }
+            Delivery::Gap(lost) => stream.interrupt(Damage::Gap(lost), origin, ready),
         });
         if self.has_ended() {
             self.stream.finish(true, ready);

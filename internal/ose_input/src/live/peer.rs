@@ -25,11 +25,11 @@ const SEND_BUFFER_LEN: usize = 1 << 16;
 pub struct Peer {
     /// The one of its addresses that is in use.
     pub address: SocketAddr,
-    link: Link,
+    link: Channel,
 }
 
 #[derive(Debug)]
-enum Link {
+enum Channel {
     Udp {
         socket: UdpSocket,
         /// The name's other addresses, until the first datagram has shown which one listens.
@@ -88,7 +88,7 @@ impl Peer {
     pub fn udp(addresses: &[SocketAddr]) -> io::Result<Self> {
         let (address, socket) = first_to_work(addresses, socket_for)?;
         let untried = if addresses.len() > 1 { addresses.into() } else { Vec::new() };
-        Ok(Self { address, link: Link::Udp { socket, untried } })
+        Ok(Self { address, link: Channel::Udp { socket, untried } })
     }
 
     /// At the first of `addresses` that accepts a connection.
@@ -100,26 +100,28 @@ impl Peer {
         // Closing with replies unread would reset the connection, and the peer would lose the tail.
         let (mut replies, (ended, closed)) = (stream.try_clone()?, mpsc::channel());
         thread::spawn(move || ended.send(io::copy(&mut replies, &mut io::sink())));
-        Ok(Self { address, link: Link::Tcp { stream, closed } })
+        Ok(Self { address, link: Channel::Tcp { stream, closed } })
     }
 
     /// A datagram, or the next bytes of the stream.
     pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         match &mut self.link {
-            Link::Tcp { stream, .. } => stream.write_all(bytes),
-            Link::Udp { socket, untried } if !untried.is_empty() => {
+            Channel::Tcp { stream, .. } => stream.write_all(bytes),
+            Channel::Udp { socket, untried } if !untried.is_empty() => {
                 (self.address, *socket) =
                     first_to_work(&std::mem::take(untried), |address| try_on(address, bytes))?;
                 Ok(())
             }
-            Link::Udp { socket, .. } if socket.peer_addr().is_ok() => socket.send(bytes).map(drop),
-            Link::Udp { socket, .. } => socket.send_to(bytes, self.address).map(drop),
+            Channel::Udp { socket, .. } if socket.peer_addr().is_ok() => {
+                socket.send(bytes).map(drop)
+            }
+            Channel::Udp { socket, .. } => socket.send_to(bytes, self.address).map(drop),
         }
     }
 
     /// Fails if a TCP peer has reset the connection, as it does when it closes with bytes unread.
     pub fn close(self) -> io::Result<()> {
-        let Link::Tcp { stream, closed } = self.link else { return Ok(()) };
+        let Channel::Tcp { stream, closed } = self.link else { return Ok(()) };
         let shut_down = stream.shutdown(Shutdown::Write);
         closed.recv_timeout(CLOSING_TIME).unwrap_or(Ok(0))?;
         stream.take_error()?.map_or(shut_down, Err)

@@ -70,18 +70,18 @@ fn read(socket: &UdpSocket, address: SocketAddr, heard: &Sender, mut stop: Stop)
 }
 
 #[derive(Clone, Copy)]
-struct Interface {
+struct NetworkCard {
     index: u32,
     address: Option<Ipv4Addr>,
 }
 
 /// The kernel's own choice, and then each that this machine has.
-fn interfaces() -> Vec<Interface> {
-    let usual = [Interface { index: 0, address: Some(Ipv4Addr::UNSPECIFIED) }].into_iter();
+fn interfaces() -> Vec<NetworkCard> {
+    let usual = [NetworkCard { index: 0, address: Some(Ipv4Addr::UNSPECIFIED) }].into_iter();
     #[cfg(unix)]
     let usual = usual.chain(nix::ifaddrs::getifaddrs().into_iter().flatten().filter_map(|each| {
         let index = nix::net::if_::if_nametoindex(&*each.interface_name).ok()?;
-        Some(Interface {
+        Some(NetworkCard {
             index,
             address: each.address?.as_sockaddr_in().map(|address| address.ip()),
         })
@@ -90,8 +90,8 @@ fn interfaces() -> Vec<Interface> {
 }
 
 /// Joins `group` wherever it can, since nothing says on which network the sender is.
-fn join(socket: &UdpSocket, group: IpAddr, interfaces: &[Interface]) -> io::Result<()> {
-    let join_on = |interface: &Interface| match group {
+fn join(socket: &UdpSocket, group: IpAddr, interfaces: &[NetworkCard]) -> io::Result<()> {
+    let join_on = |interface: &NetworkCard| match group {
         IpAddr::V4(group) => Some(socket.join_multicast_v4(&group, &interface.address?)),
         IpAddr::V6(group) => Some(socket.join_multicast_v6(&group, interface.index)),
     };
@@ -174,7 +174,7 @@ mod drops {
 #[cfg(target_os = "linux")]
 fn a_group_that_is_joined_is_heard() {
     let (group, loopback) = (Ipv4Addr::new(239, 255, 79, 83), Ipv4Addr::LOCALHOST);
-    let is_loopback = |interface: &Interface| interface.address == Some(loopback);
+    let is_loopback = |interface: &NetworkCard| interface.address == Some(loopback);
     let listener = UdpSocket::bind((group, 0)).unwrap();
     listener.set_read_timeout(Some(100 * LOOK_EVERY)).unwrap();
     join(&listener, group.into(), &Vec::from_iter(interfaces().into_iter().filter(is_loopback)))

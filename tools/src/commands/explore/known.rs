@@ -3,28 +3,30 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use ose_cases::{Case, CaseFile, Finding, Function, Library, Profile, RunSettings, Runner, Status};
-use ose_engine::{Damage, Symptom, Symptoms};
+use ose_cases::{
+    Case, CaseFile, CaseStatus, DiscoveredCase, Function, Library, Profile, RunSettings, Runner,
+};
+use ose_engine::{HarmDone, Symptom, Symptoms};
 
 #[derive(Default)]
-pub(super) struct Known(HashSet<Fault>);
+pub(super) struct KnownSymptoms(HashSet<KnownSymptom>);
 
 #[derive(PartialEq, Eq, Hash)]
-struct Fault {
+struct KnownSymptom {
     function: String,
     profile: String,
     symptom: Symptom,
 }
 
-fn faults(function: &str, profile: &str, symptoms: Symptoms) -> impl Iterator<Item = Fault> {
-    symptoms.each().map(|symptom| Fault {
+fn faults(function: &str, profile: &str, symptoms: Symptoms) -> impl Iterator<Item = KnownSymptom> {
+    symptoms.each().map(|symptom| KnownSymptom {
         function: function.into(),
         profile: profile.into(),
         symptom,
     })
 }
 
-impl Known {
+impl KnownSymptoms {
     /// Runs those cases, since only that tells how they fail today.
     pub fn find(
         library: &Library<'_>,
@@ -50,8 +52,8 @@ impl Known {
             }
             let runner = Runner::new(library, profile, files, &selected, settings, false)?;
             for index in selected {
-                let Status::Known(_, all) = runner.run(index).status else { continue };
-                for Damage { call, symptoms } in all {
+                let CaseStatus::Known(_, all) = runner.run(index).status else { continue };
+                for HarmDone { call, symptoms } in all {
                     let called = functions.iter().filter(|function| {
                         cases[index].1.calls_of(&function.name).any(|each| each == call)
                     });
@@ -64,7 +66,7 @@ impl Known {
         Ok(known)
     }
 
-    pub fn has(&self, function: &str, finding: &Finding) -> bool {
+    pub fn has(&self, function: &str, finding: &DiscoveredCase) -> bool {
         faults(function, &finding.profile, finding.symptoms).all(|fault| self.0.contains(&fault))
     }
 }

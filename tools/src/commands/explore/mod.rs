@@ -17,7 +17,7 @@ use ose_cases::{Budget, Function};
 use signal_hook::consts::SIGINT;
 use toml::Spanned;
 
-use self::known::Known;
+use self::known::KnownSymptoms;
 use self::results::ExploreResults;
 use super::options::{Judging, seconds};
 use super::running::{OpenProject, progress_line};
@@ -77,7 +77,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let saved = args
         .save
         .as_ref()
-        .map(|path| save::Target::open(path, project, layout.as_ref()))
+        .map(|path| save::CaseFileToExtend::open(path, project, layout.as_ref()))
         .transpose()?;
     let (findings, settings) = open.check_fixtures(&args.judging)?;
     if !findings.is_ok() {
@@ -89,7 +89,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let library = project.open_library(layout.as_ref(), threads, &show_progress)?;
     let functions =
         select(ose_cases::functions_to_explore(&library, &profiles)?, &args.patterns, project)?;
-    let known = Known::find(
+    let known = KnownSymptoms::find(
         &library,
         &profiles,
         &project.case_files_if_any(layout.as_ref())?,

@@ -2,13 +2,13 @@
 
 use std::fmt::Display;
 
-use ose_cases::{Case, Finding, FunctionReport, Standing};
+use ose_cases::{Case, DiscoveredCase, FunctionReport, Thoroughness};
 use ose_engine::{Failure, Harm};
 use ose_validate::Rule;
 use serde::{Serialize, Serializer};
 
-use super::known::Known;
-use crate::outcome::{Check, CheckResult, Outcome, Shortfall};
+use super::known::KnownSymptoms;
+use crate::outcome::{Check, CheckResult, RunOutcome, Shortfall};
 use crate::project::FixtureKind;
 use crate::report::json::Streamed;
 use crate::report::{Findings, Verdict};
@@ -34,7 +34,7 @@ pub(super) struct FunctionResult {
     pub accepted: usize,
     pub findings: Vec<FindingResult>,
     #[serde(rename = "steering_case", serialize_with = "steering_case")]
-    pub standing: Standing,
+    pub thoroughness: Thoroughness,
     #[serde(skip)]
     pub tested: usize,
 }
@@ -66,9 +66,15 @@ fn id<S: Serializer>(harm: &Harm, serializer: S) -> Result<S::Ok, S::Error> {
     harm.id().serialize(serializer)
 }
 
-fn steering_case<S: Serializer>(standing: &Standing, serializer: S) -> Result<S::Ok, S::Error> {
-    let case =
-        if let Standing::HardlyExplored(case) = standing { Some(Streamed(case)) } else { None };
+fn steering_case<S: Serializer>(
+    thoroughness: &Thoroughness,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let case = if let Thoroughness::HardlyExplored(case) = thoroughness {
+        Some(Streamed(case))
+    } else {
+        None
+    };
     case.serialize(serializer)
 }
 
@@ -79,10 +85,10 @@ impl FindingResult {
 }
 
 impl FunctionResult {
-    fn new(function: FunctionReport, known: &Known) -> Self {
-        let FunctionReport { name, takes_a_vm, inputs, tested, accepted, findings, standing } =
+    fn new(function: FunctionReport, known: &KnownSymptoms) -> Self {
+        let FunctionReport { name, takes_a_vm, inputs, tested, accepted, findings, thoroughness } =
             function;
-        let finding = |finding: Finding| FindingResult {
+        let finding = |finding: DiscoveredCase| FindingResult {
             known: known.has(&name, &finding),
             kind: finding.symptoms.harm,
             rule: finding.symptoms.each().find_map(|symptom| symptom.rule).map(Rule::id),
@@ -92,16 +98,16 @@ impl FunctionResult {
             message: Streamed(finding.failure),
         };
         let findings: Vec<_> = findings.into_iter().map(finding).collect();
-        let status = match standing {
+        let status = match thoroughness {
             _ if findings.iter().any(|finding| !finding.known) => FunctionStatus::Failed,
-            Standing::Explored if !findings.is_empty() => FunctionStatus::KnownFailure,
-            Standing::Explored => FunctionStatus::Clean,
-            Standing::HardlyExplored(_) => FunctionStatus::HardlyExplored,
-            Standing::KeepsState => FunctionStatus::KeepsState,
-            Standing::NotCalled(_) => FunctionStatus::NotCalled,
+            Thoroughness::Explored if !findings.is_empty() => FunctionStatus::KnownFailure,
+            Thoroughness::Explored => FunctionStatus::Clean,
+            Thoroughness::HardlyExplored(_) => FunctionStatus::HardlyExplored,
+            Thoroughness::KeepsState => FunctionStatus::KeepsState,
+            Thoroughness::NotCalled(_) => FunctionStatus::NotCalled,
         };
         let takes = if takes_a_vm { FixtureKind::Vm } else { FixtureKind::Context };
-        Self { name, takes, status, inputs, accepted, findings, standing, tested }
+        Self { name, takes, status, inputs, accepted, findings, thoroughness, tested }
     }
 
     /// Whether it may have any fault, for all that is known. A known finding does not make up for
@@ -134,16 +140,17 @@ fn failed(title: &str, summary: String, explanation: impl Display) -> CheckResul
 }
 
 impl ExploreResults {
-    pub fn new(functions: Vec<FunctionReport>, known: &Known, interrupted: bool) -> Self {
+    pub fn new(functions: Vec<FunctionReport>, known: &KnownSymptoms, interrupted: bool) -> Self {
         let functions = functions.into_iter().map(|function| FunctionResult::new(function, known));
         let mut results =
             Self { error: None, interrupted, written: Vec::new(), functions: functions.collect() };
-        let not_called = results.functions.iter().find_map(|function| match &function.standing {
-            Standing::NotCalled(why) => {
-                Some(format!("{} could not be called: {why}", function.name))
-            }
-            _ => None,
-        });
+        let not_called =
+            results.functions.iter().find_map(|function| match &function.thoroughness {
+                Thoroughness::NotCalled(why) => {
+                    Some(format!("{} could not be called: {why}", function.name))
+                }
+                _ => None,
+            });
         let none_explored = results
             .functions
             .iter()
@@ -176,7 +183,7 @@ impl ExploreResults {
     }
 
     /// Its findings are about `manifest`.
-    pub fn into_outcome(self, manifest: &str) -> Outcome<Self> {
+    pub fn into_outcome(self, manifest: &str) -> RunOutcome<Self> {
         let (mut findings, mut checks) = (Findings::default(), Vec::new());
         for (
             function,
@@ -210,6 +217,6 @@ impl ExploreResults {
             };
             checks.push(function.check(name.clone(), result));
         }
-        Outcome { verdict: self.verdict(), findings, checks, details: self }
+        RunOutcome { verdict: self.verdict(), findings, checks, details: self }
     }
 }

@@ -19,13 +19,13 @@ const HEADING: &str = "// Found by `ose-verify explore`. Each case fails until i
 // If the function is right to refuse the input, make it abort, and expect that here.
 ";
 
-pub(super) struct Target<'a> {
+pub(super) struct CaseFileToExtend<'a> {
     pub path: &'a Path,
     project: &'a Project,
     layout: Option<&'a Layout>,
 }
 
-impl<'a> Target<'a> {
+impl<'a> CaseFileToExtend<'a> {
     /// Reads it now, so that a file that cannot take cases is refused before the time is spent.
     pub fn open(path: &'a Path, project: &'a Project, layout: Option<&'a Layout>) -> Result<Self> {
         let target = Self { path, project, layout };

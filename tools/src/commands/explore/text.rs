@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_cases::Standing;
+use ose_cases::Thoroughness;
 
 use super::results::{EXCUSE, ExploreResults, FindingResult, FunctionResult, FunctionStatus};
 use crate::project::FixtureKind;
@@ -18,13 +18,13 @@ impl FunctionResult {
         };
         let mut words: Vec<_> = self.findings.iter().map(harm).collect();
         words.dedup();
-        words.extend(match &self.standing {
-            Standing::Explored => words.is_empty().then(|| "clean".into()),
-            Standing::HardlyExplored(_) => Some("hardly explored".into()),
-            Standing::KeepsState => self
+        words.extend(match &self.thoroughness {
+            Thoroughness::Explored => words.is_empty().then(|| "clean".into()),
+            Thoroughness::HardlyExplored(_) => Some("hardly explored".into()),
+            Thoroughness::KeepsState => self
                 .is_doubtful()
                 .then(|| "fails after other calls, and not alone: does it keep state?".into()),
-            Standing::NotCalled(why) => {
+            Thoroughness::NotCalled(why) => {
                 Some(format!("could not be called: {}", Printable(&why.to_string())))
             }
         });
@@ -86,8 +86,8 @@ impl Display for ExploreResults {
 impl ExploreResults {
     fn doubts(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let note = format!("\n{YELLOW}note:{YELLOW:#}");
-        let mut to_steer = self.doubtful().filter_map(|function| match &function.standing {
-            Standing::HardlyExplored(case) if !function.needs_more_inputs() => {
+        let mut to_steer = self.doubtful().filter_map(|function| match &function.thoroughness {
+            Thoroughness::HardlyExplored(case) if !function.needs_more_inputs() => {
                 Some((function, case))
             }
             _ => None,

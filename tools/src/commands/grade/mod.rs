@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use ose_grade::adapter::{Adapter, Farewell};
-use ose_grade::{Job, Known, Scorecard, Trial, vectors};
+use ose_grade::{Job, KnownList, Scorecard, Trial, vectors};
 use ose_input::files;
 
 use self::examples::Language;
@@ -74,7 +74,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let grade = if args.strict { grade.strict() } else { grade }.excusing(known);
     if let Some(path) = &args.save {
         Writer::default().edit(path, |old| {
-            Known::revise(old.unwrap_or_default(), grade.trials())
+            KnownList::revise(old.unwrap_or_default(), grade.trials())
                 .map_err(|error| in_list(path, error))
         })?;
         report::status(GREEN, "wrote", path.display());
@@ -83,8 +83,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         .report(&Reporting { json: args.json, github: false }, args.junit.as_deref())
 }
 
-fn read_known(path: &Path) -> Result<Known> {
-    Known::parse(&files::read_text(path, MAX_NOTATION_LEN)?).map_err(|error| in_list(path, error))
+fn read_known(path: &Path) -> Result<KnownList> {
+    KnownList::parse(&files::read_text(path, MAX_NOTATION_LEN)?)
+        .map_err(|error| in_list(path, error))
 }
 
 fn in_list(path: &Path, error: ose_grade::ListError) -> anyhow::Error {

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use ose_grade::{Counts, Failing, Group, Scorecard, Status, Trial};
+use ose_grade::{Failing, FailureGroup, Scorecard, Trial, TrialCounts, TrialStatus};
 use ose_validate::Rule;
 use serde::Serialize;
 
-use crate::outcome::{Check, CheckResult, Outcome, Shortfall};
+use crate::outcome::{Check, CheckResult, RunOutcome, Shortfall};
 use crate::report::{Findings, Verdict};
 
 const FILE: &str = "<adapter>";
@@ -15,20 +15,20 @@ const FILE: &str = "<adapter>";
 pub(super) struct GradeResults<'a> {
     #[serde(skip)]
     scorecard: &'a Scorecard,
-    summary: Totals,
+    summary: GradeTotals,
     groups: Vec<GroupResult<'a>>,
     results: Vec<TrialResult<'a>>,
 }
 
 #[derive(Serialize)]
-struct Totals {
+struct GradeTotals {
     requests: usize,
     #[serde(flatten, with = "CountsJson")]
-    counts: Counts,
+    counts: TrialCounts,
 }
 
 #[derive(Serialize)]
-#[serde(remote = "Counts")]
+#[serde(remote = "TrialCounts")]
 struct CountsJson {
     passed: usize,
     declined: usize,
@@ -59,7 +59,7 @@ struct TrialResult<'a> {
     unchecked: usize,
 }
 
-pub(super) fn outcome(scorecard: &Scorecard) -> Outcome<GradeResults<'_>> {
+pub(super) fn outcome(scorecard: &Scorecard) -> RunOutcome<GradeResults<'_>> {
     let (groups, trials, mut findings) =
         (scorecard.groups(), scorecard.trials(), Findings::default());
     for group in &groups {
@@ -83,17 +83,17 @@ pub(super) fn outcome(scorecard: &Scorecard) -> Outcome<GradeResults<'_>> {
 
     let details = GradeResults {
         scorecard,
-        summary: Totals { requests: trials.len(), counts: scorecard.counts() },
+        summary: GradeTotals { requests: trials.len(), counts: scorecard.counts() },
         groups: groups.iter().map(GroupResult::of).collect(),
         results: trials.iter().map(TrialResult::of).collect(),
     };
-    Outcome { verdict: Verdict::of(scorecard.is_ok()), findings, checks, details }
+    RunOutcome { verdict: Verdict::of(scorecard.is_ok()), findings, checks, details }
 }
 
 fn check(trial @ Trial { job, vector, .. }: &Trial) -> Check {
     let result = match trial.status {
-        Status::Passed => CheckResult::Passed,
-        Status::Failed(failing) => CheckResult::Failed(Shortfall {
+        TrialStatus::Passed => CheckResult::Passed,
+        TrialStatus::Failed(failing) => CheckResult::Failed(Shortfall {
             summary: failing.id().into(),
             explanation: format!("{}\n{}\n{trial}", vector.about(), vector.packet()),
             ..Shortfall::default()
@@ -105,7 +105,7 @@ fn check(trial @ Trial { job, vector, .. }: &Trial) -> Check {
 }
 
 impl<'a> GroupResult<'a> {
-    fn of(group: &Group<'a>) -> Self {
+    fn of(group: &FailureGroup<'a>) -> Self {
         let Trial { job, vector: smallest, .. } = group.trials[0];
         Self {
             job: job.id(),

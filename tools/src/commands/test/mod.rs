@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use indicatif::ProgressBar;
-use ose_cases::{Case, CaseFile, RunSettings, Runner, Status, parallel};
+use ose_cases::{Case, CaseFile, CaseStatus, RunSettings, Runner, parallel};
 
 use self::results::{CaseResult, TestResults, Unreached};
 use super::options::Judging;
@@ -59,7 +59,7 @@ pub(super) struct Args {
 
 /// One case in one profile.
 #[derive(Clone, Copy)]
-struct Run<'a> {
+struct CaseInProfile<'a> {
     file: &'a CaseFile,
     case: &'a Case,
     profile: &'a str,
@@ -127,7 +127,7 @@ fn select<'a>(
     profiles: &'a [String],
     filters: &[String],
     root: &Path,
-) -> Result<Vec<Run<'a>>> {
+) -> Result<Vec<CaseInProfile<'a>>> {
     let (mut runs, mut idle) = (Vec::new(), Vec::from_iter(filters));
     let cases = files.iter().flat_map(|file| file.cases.iter().map(move |case| (file, case)));
     for (case_index, (file, case)) in cases.enumerate() {
@@ -136,7 +136,7 @@ fn select<'a>(
         let matches = |filter: &String| case.name.contains(filter) || path.contains(filter);
         idle.retain(|filter| !matches(filter));
         if filters.is_empty() || filters.iter().any(matches) {
-            let run = |(profile_index, profile): (usize, &'a String)| Run {
+            let run = |(profile_index, profile): (usize, &'a String)| CaseInProfile {
                 file,
                 case,
                 profile,
@@ -159,17 +159,17 @@ fn select<'a>(
 /// Prints a line for each as it ends.
 fn run_all<'r>(
     args: &Args,
-    runs: &[Run<'r>],
+    runs: &[CaseInProfile<'r>],
     runners: &[Runner<'_>],
     threads: usize,
     progress: &ProgressBar,
 ) -> Result<Vec<CaseResult<'r>>> {
     let profile_width = runs.iter().map(|run| run.profile.len()).max().unwrap_or(0);
     let (mut finished, mut printed) = (Vec::new(), Ok(()));
-    let work = |run: &Run<'_>| {
+    let work = |run: &CaseInProfile<'_>| {
         progress.set_message(format!("running {} ({})", run.name(), run.profile));
         let verdict = runners[run.profile_index].run(run.case_index);
-        if args.fail_fast && matches!(verdict.status, Status::Failed(_)) {
+        if args.fail_fast && matches!(verdict.status, CaseStatus::Failed(_)) {
             ControlFlow::Break(verdict)
         } else {
             ControlFlow::Continue(verdict)
@@ -203,14 +203,14 @@ fn unreached_functions(sources: Vec<PathBuf>, runners: &[Runner<'_>]) -> Result<
     Ok(unreached.collect())
 }
 
-fn list(runs: &[Run<'_>]) -> Result<Verdict> {
+fn list(runs: &[CaseInProfile<'_>]) -> Result<Verdict> {
     let once_each = runs.iter().filter(|run| run.profile_index == 0);
     let lines: String =
         once_each.map(|run| format!("{}: {}\n", Printable(&run.place()), run.name())).collect();
     report::coloured(lines).map(|()| Verdict::Pass)
 }
 
-impl Run<'_> {
+impl CaseInProfile<'_> {
     fn place(&self) -> String {
         format!("{}:{}", self.file.source.label(), self.case.line)
     }

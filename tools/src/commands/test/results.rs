@@ -1,11 +1,11 @@
 //! What came of each case. A failed one is also a finding, so one reader serves every command.
 
-use ose_cases::{RowCounts, Status};
+use ose_cases::{CaseStatus, RowCounts};
 use ose_validate::Rule;
 use serde::{Serialize, Serializer};
 
-use super::{Run, one_line};
-use crate::outcome::{Check, CheckResult, Outcome, Shortfall};
+use super::{CaseInProfile, one_line};
+use crate::outcome::{Check, CheckResult, RunOutcome, Shortfall};
 use crate::report::{Findings, Verdict};
 
 #[derive(Serialize)]
@@ -45,26 +45,32 @@ pub(super) struct CaseResult<'a> {
     pub file: String,
     pub line: usize,
     #[serde(flatten, serialize_with = "status_and_message")]
-    pub status: Status,
+    pub status: CaseStatus,
     pub assertions: usize,
     pub seconds: f64,
     pub rows: Option<RowCounts>,
     pub warnings: Vec<String>,
 }
 
-fn status_and_message<S: Serializer>(status: &Status, serializer: S) -> Result<S::Ok, S::Error> {
+fn status_and_message<S: Serializer>(
+    status: &CaseStatus,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     let (status, message) = match status {
-        Status::Passed => ("passed", None),
-        Status::Failed(failure) => ("failed", Some(failure.to_string())),
-        Status::Skipped(reason) => ("skipped", Some(reason.clone())),
-        Status::Known(reason, _) => ("known-failure", Some(reason.clone())),
+        CaseStatus::Passed => ("passed", None),
+        CaseStatus::Failed(failure) => ("failed", Some(failure.to_string())),
+        CaseStatus::Skipped(reason) => ("skipped", Some(reason.clone())),
+        CaseStatus::Known(reason, _) => ("known-failure", Some(reason.clone())),
     };
     serializer.collect_map([("status", Some(status)), ("message", message.as_deref())])
 }
 
 impl<'a> CaseResult<'a> {
-    pub fn new(Run { file, case, profile, .. }: Run<'a>, verdict: ose_cases::Verdict) -> Self {
-        let ose_cases::Verdict { status, assertions, rows, warnings, time } = verdict;
+    pub fn new(
+        CaseInProfile { file, case, profile, .. }: CaseInProfile<'a>,
+        verdict: ose_cases::CaseVerdict,
+    ) -> Self {
+        let ose_cases::CaseVerdict { status, assertions, rows, warnings, time } = verdict;
         let (name, file, line) = (&case.name, file.source.label(), case.line);
         Self {
             name,
@@ -86,15 +92,17 @@ impl<'a> CaseResult<'a> {
     fn check(&self) -> Check {
         let Self { file, profile, .. } = self;
         let result = match &self.status {
-            Status::Passed => CheckResult::Passed,
-            Status::Failed(failure) => CheckResult::Failed(Shortfall {
+            CaseStatus::Passed => CheckResult::Passed,
+            CaseStatus::Failed(failure) => CheckResult::Failed(Shortfall {
                 title: self.title(),
                 summary: failure.summary(),
                 explanation: failure.to_string(),
                 place: Some((file.clone(), self.line)),
             }),
-            Status::Skipped(reason) => CheckResult::Skipped(reason.clone()),
-            Status::Known(reason, _) => CheckResult::Skipped(format!("known failure: {reason}")),
+            CaseStatus::Skipped(reason) => CheckResult::Skipped(reason.clone()),
+            CaseStatus::Known(reason, _) => {
+                CheckResult::Skipped(format!("known failure: {reason}"))
+            }
         };
         // Jenkins cuts a class name at its last dot, into a package and a class.
         let class =
@@ -128,10 +136,10 @@ impl<'a> TestResults<'a> {
             summary.assertions += case.assertions;
             summary.rows += case.rows.map_or(0, |rows| rows.passed + rows.failed);
             *match case.status {
-                Status::Passed => &mut summary.passed,
-                Status::Failed(_) => &mut summary.failed,
-                Status::Skipped(_) => &mut summary.skipped,
-                Status::Known(..) => &mut summary.known_failures,
+                CaseStatus::Passed => &mut summary.passed,
+                CaseStatus::Failed(_) => &mut summary.failed,
+                CaseStatus::Skipped(_) => &mut summary.skipped,
+                CaseStatus::Known(..) => &mut summary.known_failures,
             } += 1;
         }
         Self { unreached, summary, cases }
@@ -142,15 +150,15 @@ impl<'a> TestResults<'a> {
     }
 
     /// `findings` are those on the fixtures.
-    pub fn into_outcome(self, mut findings: Findings) -> Outcome<Self> {
+    pub fn into_outcome(self, mut findings: Findings) -> RunOutcome<Self> {
         for CaseResult { name, profile, file, status, .. } in &self.cases {
-            if let Status::Failed(failure) = status {
+            if let CaseStatus::Failed(failure) = status {
                 findings.add_one(file, Rule::CaseFailed, |finding| {
                     finding.says(failure.summary()).at(None, format!("{name} ({profile})"))
                 });
             }
         }
         let checks = self.cases.iter().map(CaseResult::check).collect();
-        Outcome { verdict: self.verdict(), findings, checks, details: self }
+        RunOutcome { verdict: self.verdict(), findings, checks, details: self }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_cases::{RowCounts, Status};
+use ose_cases::{CaseStatus, RowCounts};
 
 use super::one_line;
 use super::results::{CaseResult, TestResults};
@@ -11,10 +11,10 @@ use crate::report::{Count, GREEN, Printable, RED, YELLOW, last_line};
 /// It is printed as the case ends, before any table could know its columns.
 pub(super) fn line(case: &CaseResult<'_>, profile_width: usize) -> String {
     let (style, word, reason) = match &case.status {
-        Status::Passed => (GREEN, "pass", None),
-        Status::Failed(_) => (RED, "FAIL", None),
-        Status::Skipped(reason) => (YELLOW, "skip", Some(reason)),
-        Status::Known(reason, _) => (YELLOW, "known", Some(reason)),
+        CaseStatus::Passed => (GREEN, "pass", None),
+        CaseStatus::Failed(_) => (RED, "FAIL", None),
+        CaseStatus::Skipped(reason) => (YELLOW, "skip", Some(reason)),
+        CaseStatus::Known(reason, _) => (YELLOW, "known", Some(reason)),
     };
     let rows = case.rows.map(|RowCounts { passed, failed, set_aside }| match (failed, set_aside) {
         (0, 0) => Count(passed, "row").to_string(),
@@ -42,7 +42,7 @@ impl Display for TestResults<'_> {
             }
         }
         for case in &self.cases {
-            if let Status::Failed(failure) = &case.status {
+            if let CaseStatus::Failed(failure) = &case.status {
                 write!(f, "\n{RED}FAIL{RED:#} {}\n{failure:#}", heading(case))?;
             }
         }

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use ose_c::{Compiler, StringLiteral, Token, Value};
 
 use super::Contents;
-use super::tokens::Reader;
+use super::tokens::TokenReader;
 use crate::literal::c::{
     ALIGNED, GUARD_END, INCLUDE_GUARD, REQUIRE_INT, REQUIRE_TEXT, REQUIRE_VARIABLE, ZEROS,
     guard_macros, require_undefined, variable_macro,
@@ -48,7 +48,7 @@ fn in_short(error: anyhow::Error) -> anyhow::Error {
 
 /// All but the bytes.
 pub(crate) fn outline(text: &str) -> Result<Contents> {
-    let tokens = &mut Reader::new(text);
+    let tokens = &mut TokenReader::new(text);
     let mut stored = Contents::default();
     tokens.expect("#ifndef")?;
     let name = tokens.take(|token| match token {
@@ -87,7 +87,7 @@ pub(crate) fn outline(text: &str) -> Result<Contents> {
     tokens.end().map(|()| stored)
 }
 
-fn guard(tokens: &mut Reader<'_>, name: &str, stored: &mut Contents) -> Result<()> {
+fn guard(tokens: &mut TokenReader<'_>, name: &str, stored: &mut Contents) -> Result<()> {
     while tokens.eat("#include") {
         tokens.quoted()?;
     }
@@ -124,7 +124,7 @@ fn guard(tokens: &mut Reader<'_>, name: &str, stored: &mut Contents) -> Result<(
 }
 
 /// Numbers, characters and runs of zeros, with commas between them.
-fn elements(tokens: &mut Reader<'_>) {
+fn elements(tokens: &mut TokenReader<'_>) {
     let is_element = |token: Token<'_>| match token {
         Token::Quoted(text) => text.starts_with('\''),
         Token::Word(word) => word.starts_with(ZEROS) || token.name().is_none(),

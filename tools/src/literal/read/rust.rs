@@ -13,7 +13,7 @@ use crate::literal::rust::{ASSEMBLY, ROWS};
 
 /// What the literal's code spells out.
 #[derive(Default)]
-struct Written {
+struct SpeltOut {
     name: String,
     rows: Vec<(usize, Vec<u8>)>,
     len: usize,
@@ -63,13 +63,13 @@ fn contents(text: &str) -> Result<Contents> {
     Ok(stored)
 }
 
-fn file(input: ParseStream<'_>) -> syn::Result<Written> {
+fn file(input: ParseStream<'_>) -> syn::Result<SpeltOut> {
     while input.peek(Token![#]) && input.peek2(Token![!]) {
         expect(input, "# !").and_then(|()| harmless_attribute(input))?;
     }
     harmless_attributes(input)?;
     expect(input, "pub const")?;
-    let mut written = Written { name: input.parse::<Ident>()?.to_string(), ..Written::default() };
+    let mut written = SpeltOut { name: input.parse::<Ident>()?.to_string(), ..SpeltOut::default() };
     expect(input, ": &[u8] = &")?;
     let block;
     braced!(block in input);
@@ -93,7 +93,7 @@ fn file(input: ParseStream<'_>) -> syn::Result<Written> {
     Ok(written)
 }
 
-fn array(block: ParseStream<'_>, written: &mut Written) -> syn::Result<()> {
+fn array(block: ParseStream<'_>, written: &mut SpeltOut) -> syn::Result<()> {
     harmless_attributes(block)?;
     expect(block, ROWS)?;
     let (rows, zeros);

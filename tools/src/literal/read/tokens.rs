@@ -5,12 +5,12 @@ use std::str::FromStr;
 use anyhow::{Error, Result, anyhow};
 use ose_c::{Token, Tokens};
 
-pub(super) struct Reader<'t> {
+pub(super) struct TokenReader<'t> {
     text: &'t str,
     rest: Tokens<'t>,
 }
 
-impl<'t> Reader<'t> {
+impl<'t> TokenReader<'t> {
     pub fn new(text: &'t str) -> Self {
         Self { text, rest: Tokens::new(text) }
     }

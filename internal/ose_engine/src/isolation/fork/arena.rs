@@ -14,7 +14,7 @@ use std::{io, slice};
 use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous, mprotect, munmap};
 use nix::unistd::{SysconfVar, sysconf};
 
-use super::record::{Fault, Record};
+use super::record::{BadAccess, Record};
 use crate::ending::OutOfBounds;
 use crate::isolation::stage::Areas;
 use crate::limits::GUARD_LEN;
@@ -65,7 +65,7 @@ pub(super) struct Arena<H> {
 }
 
 /// All of an arena that may be touched.
-pub(super) struct Parts<'a, H> {
+pub(super) struct Regions<'a, H> {
     pub record: &'a Record,
     pub header: &'a H,
     pub spare: &'a mut [u8],
@@ -103,7 +103,7 @@ impl<H: Shared> Arena<H> {
         Ok(arena)
     }
 
-    pub fn parts(&mut self) -> Parts<'_, H> {
+    pub fn parts(&mut self) -> Regions<'_, H> {
         let bytes = |range: Range<usize>| {
             // SAFETY: the ranges are accessible and apart from each other and from the front. The
             // parent touches them only while there is no child.
@@ -117,7 +117,7 @@ impl<H: Shared> Arena<H> {
         // SAFETY: the mapping starts on a page, and both parts of the front are `Shared`.
         let Front { record, header } = unsafe { self.base.cast::<Front<H>>().as_ref() };
         let spare = bytes(size_of::<Front<H>>()..size_of::<Front<H>>() + self.spare_len);
-        Parts {
+        Regions {
             record,
             header,
             spare,
@@ -128,7 +128,7 @@ impl<H: Shared> Arena<H> {
     /// `fault` as an access near one of the areas, whose bytes lie at `place` in its pages.
     pub fn out_of_bounds(
         &self,
-        fault: Fault,
+        fault: BadAccess,
         place: impl Fn(Area, usize) -> Range<usize>,
     ) -> Option<OutOfBounds> {
         let offset = fault.address.checked_sub(self.base.addr().get())?;

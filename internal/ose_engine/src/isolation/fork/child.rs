@@ -13,7 +13,7 @@ use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction
 use nix::unistd::{Pid, dup2_stderr, dup2_stdout, getpid, setpgid};
 
 use super::corruption::glibc_alarm_len;
-use super::record::{Fault, Record};
+use super::record::{BadAccess, Record};
 use crate::isolation::Process;
 
 /// The signals that would dump core. That is slow, and where a crash reporter takes the dumps, no
@@ -24,9 +24,9 @@ const FATAL: [Signal; 10] = {
 };
 
 /// For the signal handlers. It is only ever set in a child, so tests share nothing through it.
-static CHILD: OnceLock<Child> = OnceLock::new();
+static CHILD: OnceLock<ThisChild> = OnceLock::new();
 
-struct Child {
+struct ThisChild {
     pid: Pid,
     record: &'static Record,
     before_exit: Option<extern "C" fn()>,
@@ -50,7 +50,7 @@ pub(super) fn prepare(
 ) -> nix::Result<()> {
     // SAFETY: a child never returns from the function that forked it, which holds the mapping.
     let record = unsafe { &*ptr::from_ref(record) };
-    let _ = CHILD.set(Child { pid: getpid(), record, before_exit: process.before_exit });
+    let _ = CHILD.set(ThisChild { pid: getpid(), record, before_exit: process.before_exit });
     // In a group of its own, so that whatever it starts can be ended with it.
     setpgid(Pid::from_raw(0), Pid::from_raw(0))?;
     never_outlive(parent, timeout)?;
@@ -107,7 +107,7 @@ pub(super) fn exit() -> ! {
 }
 
 /// Notes that `signal` has ended the child, and exits.
-pub(super) fn die_of(signal: c_int, fault: Option<Fault>) -> ! {
+pub(super) fn die_of(signal: c_int, fault: Option<BadAccess>) -> ! {
     if let Some(child) = CHILD.get() {
         let is_first = child.record.signal().is_none();
         child.record.note_signal(signal, fault);
@@ -146,7 +146,7 @@ extern "C" fn on_fatal_signal(signal: c_int, info: *mut libc::siginfo_t, context
         let has_address =
             [libc::SIGSEGV, libc::SIGBUS].contains(&signal) && was_caused((*info).si_code);
         has_address
-            .then(|| Fault { address: (*info).si_addr().addr(), is_write: was_write(context) })
+            .then(|| BadAccess { address: (*info).si_addr().addr(), is_write: was_write(context) })
     };
     die_of(signal, fault)
 }

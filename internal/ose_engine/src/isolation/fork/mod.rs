@@ -15,7 +15,7 @@ use std::io::{self, PipeWriter};
 use std::os::fd::AsFd;
 
 pub(crate) use self::arena::Flush;
-use self::arena::{Arena, Parts, Shared};
+use self::arena::{Arena, Regions, Shared};
 pub(crate) use self::series::{Series, Slot, Stopped};
 use self::spawn::{Ended, LastWords};
 use super::journal::{Journal, Notes};
@@ -97,7 +97,7 @@ fn run_once(
         &mut arena,
         process,
         settings.timeout,
-        |Parts { header, spare, pages, .. }| {
+        |Regions { header, spare, pages, .. }| {
             child::print_to(earlier_end.as_fd())?;
             let own = pages.into_iter().map(|(area, pages)| {
                 let own = place(area, pages.len());
@@ -125,7 +125,7 @@ fn run_once(
     let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, place));
     let Ended { ending, stray_address, is_sanitizer_report, alarm_len } =
         last_words.explain(status, access, process);
-    let Parts { header, spare, pages, .. } = arena.parts();
+    let Regions { header, spare, pages, .. } = arena.parts();
     let mut last = Memory::default();
     for (area, pages) in pages {
         last.set(area, pages[place(area, pages.len())].to_vec());

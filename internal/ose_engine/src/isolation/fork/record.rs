@@ -19,7 +19,7 @@ pub(super) struct Record {
 
 /// A bad access to memory.
 #[derive(Clone, Copy)]
-pub(super) struct Fault {
+pub(super) struct BadAccess {
     pub address: usize,
     pub is_write: Option<bool>,
 }
@@ -44,9 +44,9 @@ impl Record {
     }
 
     /// Only the first counts: what runs after an abort may crash.
-    pub fn note_signal(&self, signal: i32, fault: Option<Fault>) {
+    pub fn note_signal(&self, signal: i32, fault: Option<BadAccess>) {
         let is_first = self.signal.compare_exchange(0, signal, SeqCst, SeqCst).is_ok();
-        if let Some(Fault { address, is_write }) = fault.filter(|_| is_first) {
+        if let Some(BadAccess { address, is_write }) = fault.filter(|_| is_first) {
             self.fault_address.store(address, SeqCst);
             self.fault_access
                 .store(is_write.map_or(0, |is_write| if is_write { WRITE } else { READ }), SeqCst);
@@ -67,9 +67,9 @@ impl Record {
         Some(self.signal.load(SeqCst)).filter(|&signal| signal != 0)
     }
 
-    pub fn fault(&self) -> Option<Fault> {
+    pub fn fault(&self) -> Option<BadAccess> {
         let access = Some(self.fault_access.load(SeqCst)).filter(|&access| access != 0);
-        let fault = Fault {
+        let fault = BadAccess {
             address: self.fault_address.load(SeqCst),
             is_write: access.map(|access| access == WRITE),
         };

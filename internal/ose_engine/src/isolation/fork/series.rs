@@ -13,7 +13,7 @@ use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::libc;
 use nix::sys::signal::Signal;
 
-use super::arena::{Arena, Flush, Parts, Shared};
+use super::arena::{Arena, Flush, Regions, Shared};
 use super::spawn::{self, LastWords};
 use super::{child, corruption};
 use crate::ending::Ending;
@@ -22,7 +22,7 @@ use crate::isolation::{Process, catch_panic};
 use crate::limits::{HANG_TICK, MAX_SERIES_LEN, SERIES_SLICE, SLEEP_LIMIT};
 use crate::memory::Area;
 
-struct Progress {
+struct SeriesHeader {
     /// How many calls have left their answer.
     done: AtomicUsize,
     /// Where the current call's image lies in the pages.
@@ -34,10 +34,10 @@ struct Progress {
 pub(crate) type Slot = [u8; 16];
 
 // SAFETY: it is made of atomic integers.
-unsafe impl Shared for Progress {}
+unsafe impl Shared for SeriesHeader {}
 
 /// Memory for a series of up to [`MAX_SERIES_LEN`] calls.
-pub(crate) struct Series(Arena<Progress>);
+pub(crate) struct Series(Arena<SeriesHeader>);
 
 /// Why a child of a series is over.
 pub(crate) enum Stopped {
@@ -50,7 +50,7 @@ pub(crate) enum Stopped {
 /// The pages in which a call's image is to lie.
 pub(crate) struct Pages<'a> {
     bytes: &'a mut [u8],
-    progress: &'a Progress,
+    progress: &'a SeriesHeader,
 }
 
 impl<'a> Pages<'a> {
@@ -106,7 +106,7 @@ impl Series {
         process: Process<'_>,
         mut call: impl FnMut(usize, Pages<'_>) -> (Slot, bool),
     ) -> io::Result<(Vec<Slot>, Stopped)> {
-        let Parts { record, header, .. } = self.0.parts();
+        let Regions { record, header, .. } = self.0.parts();
         record.clear();
         header.done.store(0, SeqCst);
         let (sink, timeout) = (Sink::new()?, SERIES_SLICE + SLEEP_LIMIT);
@@ -115,7 +115,7 @@ impl Series {
             &mut self.0,
             process,
             timeout,
-            |Parts { header, spare, mut pages, .. }| {
+            |Regions { header, spare, mut pages, .. }| {
                 let (_, pages) = pages.remove(0);
                 child::print_to(sink.1.as_fd())?;
                 start_hang_timer()?;
@@ -148,7 +148,7 @@ impl Series {
         )?;
         let (status, []) = spawn::until_over(child, [], timeout, process)?;
 
-        let Parts { record, header, spare, .. } = self.0.parts();
+        let Regions { record, header, spare, .. } = self.0.parts();
         let answers = spare.as_chunks().0.iter().take(header.done.load(SeqCst)).copied().collect();
         let (last_words, own) =
             (LastWords::of(record), header.start.load(SeqCst)..header.end.load(SeqCst));

@@ -9,9 +9,9 @@ use std::time::Duration;
 use nix::libc;
 use nix::unistd::{ForkResult, Pid, fork, getpid};
 
-use super::arena::{Arena, Parts, Shared};
+use super::arena::{Arena, Regions, Shared};
 use super::output::Output;
-use super::record::{Fault, Record};
+use super::record::{BadAccess, Record};
 use super::{child, corruption, rust_runtime};
 use crate::ending::{Ending, OutOfBounds};
 use crate::isolation::Process;
@@ -22,7 +22,7 @@ pub(super) fn start<H: Shared>(
     arena: &mut Arena<H>,
     process: Process<'_>,
     timeout: Duration,
-    work: impl FnOnce(Parts<'_, H>) -> nix::Result<bool>,
+    work: impl FnOnce(Regions<'_, H>) -> nix::Result<bool>,
 ) -> io::Result<Pid> {
     let parent = getpid();
     corruption::prepare();
@@ -78,7 +78,7 @@ pub(super) struct LastWords {
     finished: Option<bool>,
     signal: Option<i32>,
     alarm_len: Option<usize>,
-    pub fault: Option<Fault>,
+    pub fault: Option<BadAccess>,
 }
 
 impl LastWords {

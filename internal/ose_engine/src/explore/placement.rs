@@ -11,7 +11,7 @@ const STACK_REGISTER: &str = "stack";
 
 /// Where a generated stack is put.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Ground {
+pub enum Placement {
     /// In the working bundle of a new context.
     Context,
     /// In a new VM, in the register with this index.
@@ -20,7 +20,7 @@ pub enum Ground {
     VmWithFalseTable,
 }
 
-impl Ground {
+impl Placement {
     /// The register `stack` of a VM, or else its first.
     pub fn vm(layout: &Layout) -> Self {
         Self::Vm(layout.registers().position(|name| name == STACK_REGISTER).unwrap_or(0))
