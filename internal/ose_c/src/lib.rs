@@ -4,6 +4,8 @@
 //! too, and no code of the library under test has a say.
 #![forbid(unsafe_code)]
 
+#[cfg(all(feature = "build", unix))]
+pub mod build;
 #[cfg(feature = "compiler")]
 mod byte_array;
 #[cfg(feature = "compiler")]

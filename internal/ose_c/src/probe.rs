@@ -155,3 +155,24 @@ fn text(bytes: &[u8]) -> Value {
         CStr::from_bytes_until_nul(bytes).unwrap_or_default().to_string_lossy().into_owned(),
     )
 }
+
+#[test]
+fn a_constant_is_told_from_a_variable() {
+    let c = "#define PLAIN -3\n#define TEXT \"/a\"\nenum { MEMBER = 4 }; extern int elsewhere;";
+    let names = ["PLAIN", "TEXT", "MEMBER", "elsewhere", "ABSENT"];
+    let wanted = names
+        .map(|name| Wanted { name: name.to_owned().try_into().unwrap(), is_text: name == "TEXT" });
+    let constants = Compiler::from_env().unwrap().constants(c, &wanted, "it").unwrap();
+    let found =
+        wanted.map(|wanted| constants.get(&wanted.name).map(|it| (it.value.clone(), it.basis)));
+    assert_eq!(
+        found,
+        [
+            Some((Value::Int(-3), Basis::Macro)),
+            Some((Value::Text("/a".into()), Basis::Macro)),
+            Some((Value::Int(4), Basis::Variable)),
+            Some((Value::Undefined, Basis::Unknown)),
+            None
+        ]
+    );
+}

@@ -111,3 +111,10 @@ pub fn skip_blanks(mut text: &str) -> &str {
         };
     }
 }
+
+#[test]
+fn comments_and_quotes_hide_what_is_in_them() {
+    let names = |text| Vec::from_iter(Tokens::new(text).names());
+    assert_eq!(names("a /* b */ \"c \\\" d\" 'e' 1f g // h \\\n i\n j"), ["a", "g", "j"]);
+    assert_eq!(StringLiteral("a\"??/\n1").to_string(), r#""a\042\077\077/\0121""#);
+}

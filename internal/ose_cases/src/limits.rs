@@ -38,6 +38,3 @@ pub(crate) const WORKER_PATIENCE: Duration = Duration::from_secs(30);
 
 /// The most that is shown of what a worker printed before it died.
 pub(crate) const LAST_WORDS_LEN: u64 = 8 << 10;
-
-/// Reading a file longer than this, such as the compiler proper, would take much of a rerun.
-pub(crate) const LONGEST_READ: u64 = 4 << 20;

@@ -3,9 +3,7 @@
 mod examine;
 mod glue;
 mod headers;
-mod objects;
 mod runtime;
-mod toolchain;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -15,15 +13,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use nix::errno::Errno;
 use nix::fcntl::{Flock, FlockArg};
+use ose_c::build::{Objects, Toolchain, Unit, sanitizer_runtimes, stem};
 use ose_c::{Compiler, ObjectFile};
 use ose_layout::Layout;
 
 pub(crate) use self::examine::idle_code;
 pub(crate) use self::glue::{Glue, TABLE};
 pub(crate) use self::headers::CaseHeaders;
-use self::objects::{Objects, Unit};
 pub(crate) use self::runtime::{ANCHOR, CATCH_ABORT, SET_HOOK};
-use self::toolchain::Toolchain;
 use crate::parallel;
 
 /// Old compilers only warn of these, and each means that a case calls the library wrongly.
@@ -156,7 +153,7 @@ impl<'a> Library<'a> {
         let compiler = profile.compiler.with(["-fPIC", "-fno-sanitize-recover=all"]);
         let toolchain = Toolchain::of(&compiler, &folder);
         let of_source = |source: &'_ PathBuf| Unit {
-            object: folder.join(format!("{}{variant}.o", objects::stem(source))),
+            object: folder.join(format!("{}{variant}.o", stem(source))),
             subject: source.display().to_string(),
             // With `./` in front, a file's name cannot be taken for an option.
             source: Path::new(if source.to_string_lossy().starts_with(['-', '@']) {
@@ -199,7 +196,7 @@ impl<'a> Library<'a> {
             .run(&format!("and link the library for the profile {}", profile.name))?;
 
         let file = ObjectFile::new(fs::read(&path).context("the linker wrote no library")?);
-        let preload = toolchain::sanitizer_runtimes(&compiler, &file)?;
+        let preload = sanitizer_runtimes(&compiler, &file)?;
         let objects = objects[..self.settings.sources.len()].to_vec();
         Ok(Built {
             path: std::path::absolute(path)?,
@@ -229,7 +226,7 @@ impl<'a> Library<'a> {
             results.push(compiled);
             ControlFlow::Continue(())
         });
-        results.into_iter().collect()
+        Ok(results.into_iter().collect::<Result<(), _>>()?)
     }
 }
 

@@ -5,11 +5,11 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use ose_c::{Compiler, ObjectFile};
-
 use super::objects::digest;
-use crate::limits::LONGEST_READ;
+use crate::{Compiler, Error, ObjectFile};
+
+/// Reading a file longer than this, such as the compiler proper, would take much of a rerun.
+const LONGEST_READ: u64 = 4 << 20;
 
 /// With one of these flags an object depends on more than preprocessed text: on profile data, on
 /// modules, or on the columns of the source.
@@ -27,9 +27,11 @@ const NEEDS_THE_SOURCE: [&str; 7] = [
 const SANITIZER_RUNTIMES: [&str; 6] =
     ["libasan.", "libubsan.", "libtsan.", "liblsan.", "libhwasan.", "libclang_rt."];
 
-pub(super) struct Toolchain {
+/// A compiler with its flags, as far as they decide what it writes.
+#[derive(Debug)]
+pub struct Toolchain {
     /// Of all that decides an object besides its text. `None` if that cannot be known.
-    pub digest: Option<String>,
+    pub(super) digest: Option<String>,
     is_clang: bool,
 }
 
@@ -68,7 +70,7 @@ impl Toolchain {
     }
 
     /// Clang warns of the preprocessor's flags when it is given preprocessed text.
-    pub fn quiet_flags(&self) -> &[&str] {
+    pub(super) fn quiet_flags(&self) -> &[&str] {
         if self.is_clang { &["-Qunused-arguments"] } else { &[] }
     }
 
@@ -88,16 +90,16 @@ fn identity(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 /// The paths of the sanitizers' runtimes that `library` needs.
-pub(super) fn sanitizer_runtimes(
+pub fn sanitizer_runtimes(
     compiler: &Compiler,
     library: &ObjectFile,
-) -> Result<Vec<PathBuf>> {
+) -> Result<Vec<PathBuf>, Error> {
     let is_runtime = |name: &String| SANITIZER_RUNTIMES.iter().any(|start| name.starts_with(start));
     let locate = |name: String| {
         let printed = compiler.with([format!("-print-file-name={name}")]).run("anything")?;
         let path = PathBuf::from(String::from_utf8_lossy(&printed).trim_end());
-        ensure!(!path.as_os_str().is_empty(), "the C compiler does not say where {name} is");
-        Ok(path)
+        let unknown = || Error::Unusable(format!("the C compiler does not say where {name} is"));
+        Some(path).filter(|path| !path.as_os_str().is_empty()).ok_or_else(unknown)
     };
     library.needed()?.into_iter().filter(is_runtime).map(locate).collect()
 }

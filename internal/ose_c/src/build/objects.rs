@@ -6,27 +6,33 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use ose_c::Compiler;
-
-use super::toolchain::Toolchain;
+use super::Toolchain;
+use crate::{Compiler, Error};
 
 /// Preprocessed text with one of these makes the compiler or the assembler read another file.
 const READS_ANOTHER_FILE: [&str; 3] = ["incbin", ".include", "pch_preprocess"];
 
 /// One source file, and what becomes of it.
-pub(super) struct Unit {
+#[derive(Debug)]
+pub struct Unit {
+    /// The C.
     pub source: PathBuf,
     /// Always the same path, since coverage data is named after it.
     pub object: PathBuf,
     /// What it is, for messages.
     pub subject: String,
+    /// Besides the profile's.
     pub flags: Vec<&'static str>,
 }
 
-pub(super) struct Objects<'a> {
+/// Makes the objects of one profile.
+#[derive(Debug)]
+pub struct Objects<'a> {
+    /// With the profile's flags.
     pub compiler: &'a Compiler,
+    /// What that compiler says of itself.
     pub toolchain: &'a Toolchain,
+    /// Its name, for messages.
     pub profile: &'a str,
 }
 
@@ -39,7 +45,7 @@ pub(super) fn digest(parts: impl IntoIterator<Item: AsRef<[u8]>>) -> String {
 }
 
 /// A name for the object of `source` that no other source's has.
-pub(super) fn stem(source: &Path) -> String {
+pub fn stem(source: &Path) -> String {
     let whole = std::path::absolute(source).unwrap_or_else(|_| source.into());
     let name: String =
         source.file_stem().unwrap_or_default().to_string_lossy().chars().take(40).collect();
@@ -47,7 +53,8 @@ pub(super) fn stem(source: &Path) -> String {
 }
 
 impl Objects<'_> {
-    pub fn make(&self, unit: &Unit) -> Result<()> {
+    /// Compiles `unit`, unless its object is what that would give.
+    pub fn make(&self, unit: &Unit) -> Result<(), Error> {
         let compiler = self.compiler.with(&unit.flags);
         if self.make_through_text(&compiler, unit).is_some() {
             return Ok(());
@@ -55,11 +62,7 @@ impl Objects<'_> {
         // The source has the last word, and the better messages: it still has its macros and comments.
         let _ = fs::remove_file(&unit.object);
         let subject = format!("{} for the profile {}", unit.subject, self.profile);
-        Ok(compiler
-            .with(["-c", "-o"])
-            .with([&unit.object, &unit.source])
-            .run(&subject)
-            .map(drop)?)
+        compiler.with(["-c", "-o"]).with([&unit.object, &unit.source]).run(&subject).map(drop)
     }
 
     /// `None` if the text does not compile, or is not all that decides the object.
@@ -109,4 +112,10 @@ fn reads_another_file(text: &[u8]) -> bool {
     let joined: Vec<_> = joined.map(u8::to_ascii_lowercase).collect();
     let joined = String::from_utf8_lossy(&joined);
     READS_ANOTHER_FILE.iter().any(|word| joined.contains(word))
+}
+
+#[test]
+fn an_include_is_seen_however_it_is_spelt() {
+    assert!(reads_another_file(br#"asm(".INC" "BIN \"a\"");"#));
+    assert!(!reads_another_file(b"int include, bin;"));
 }
