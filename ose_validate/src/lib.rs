@@ -26,6 +26,7 @@ extern crate alloc;
 #[cfg(feature = "diff")]
 mod diff;
 mod explain;
+mod framing;
 mod hint;
 #[cfg(feature = "images")]
 pub mod image;
@@ -45,10 +46,11 @@ use core::fmt::Display;
 
 #[cfg(feature = "diff")]
 pub use diff::{Difference, diff, diff_in, diff_streams};
+pub use framing::Framing;
 #[cfg(feature = "images")]
 pub use image::validate_image;
 pub use report::{Cause, Finding, Mistake, Report, Rule, Severity, UnknownRule};
-pub use stream::{Frame, Frames, Framing, validate_stream};
+pub use stream::{Frame, Frames, validate_stream};
 
 /// Which packets count as well-formed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

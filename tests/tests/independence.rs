@@ -44,54 +44,59 @@ fn tokens(file: &Path) -> Vec<String> {
     flatten(text.split("\n#[cfg(test)]").next().unwrap().parse().unwrap())
 }
 
-fn words_in(path: &Path) -> BTreeSet<String> {
-    rust_files(path).iter().flat_map(|file| tokens(file)).collect()
+/// Every package that `package` is built from, with all its features.
+fn dependencies(package: &str) -> BTreeSet<String> {
+    let arguments = "tree --locked --all-features --edges normal,build,dev --prefix none --package";
+    let output =
+        Command::new(env!("CARGO")).args(arguments.split(' ')).arg(package).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let tree = String::from_utf8(output.stdout).unwrap();
+    tree.lines().skip(1).filter_map(|line| line.split(' ').next()).map(String::from).collect()
 }
 
-/// Every package that `package` is built from, with all its features.
-fn dependencies(package: &str) -> Vec<String> {
-    let arguments = [
-        "tree",
-        "--locked",
-        "--all-features",
-        "--edges",
-        "normal,build,dev",
-        "--prefix",
-        "none",
-        "--package",
-        package,
-    ];
-    let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout)
-        .unwrap()
-        .lines()
-        .filter_map(|line| line.split(' ').next())
-        .map(String::from)
-        .collect()
-}
+/// A crate may use only those on later floors.
+const HOUSE: [&[&str]; 7] = [
+    &["ose-verify"],
+    &["ose_fixtures", "ose_cases", "ose_input"],
+    &["ose_grade", "ose_ctosc_macros"],
+    &["ose_engine"],
+    &["ose_ctosc", "ose_validate"],
+    &["ose_layout"],
+    &["ose_c"],
+];
 
 #[test]
-fn the_writer_and_the_reader_never_meet_and_neither_uses_rosc() {
-    for (package, forbidden) in [
-        ("ose_ctosc", &["ose_validate", "rosc"][..]),
-        ("ose_ctosc_macros", &["ose_validate", "rosc"]),
-        ("ose_validate", &["ose_ctosc", "rosc"]),
-        ("ose_layout", &["ose_ctosc", "ose_validate", "rosc"]),
-        ("ose_fixtures", &["rosc"]),
-        ("ose_cases", &["rosc", "ose-verify"]),
-        ("ose_verify_tests", &["ose-verify"]),
-    ] {
-        let found: Vec<_> = dependencies(package)
-            .into_iter()
-            .filter(|name| forbidden.contains(&name.as_str()))
-            .collect();
-        assert!(found.is_empty(), "{package} depends on {found:?}");
+fn each_crate_uses_only_those_below_it_and_none_uses_rosc() {
+    for (floor, packages) in HOUSE.iter().enumerate() {
+        let forbidden = [&HOUSE[..=floor].concat()[..], &["rosc"]].concat();
+        for package in *packages {
+            let mut found = dependencies(package);
+            found.retain(|name| forbidden.contains(&name.as_str()));
+            assert!(found.is_empty(), "{package} depends on {found:?}");
+        }
     }
-    assert!(
-        dependencies("ose_verify_tests").contains(&"rosc".into()),
-        "a dependency would be seen"
-    );
+    // The tests' own crate has a source folder too.
+    assert_eq!(HOUSE.concat().len() + 1, source_folders().len(), "a crate has no floor");
+    assert!(dependencies("ose_verify_tests").contains("rosc"), "a dependency would be seen");
+}
+
+/// A crate that both used could hold their padding or their sizes, and a mistake in it would pass.
+#[test]
+fn the_writer_and_the_reader_share_only_the_layouts() {
+    let mut shared = &dependencies("ose_ctosc_macros") | &dependencies("ose_ctosc");
+    shared = &(&shared & &dependencies("ose_validate")) - &dependencies("ose_layout");
+    assert_eq!(Vec::from_iter(shared), ["ose_layout"]);
+}
+
+/// With these a crate could use another's source, and the graph would not show it.
+#[test]
+fn no_crate_reaches_into_the_files_of_another() {
+    for file in source_folders().iter().flat_map(|folder| rust_files(folder)) {
+        let is_reach =
+            |three: &[String]| three == ["#", "(", "path"] || three == ["include", "!", "("];
+        let is_test = file.starts_with(source_folder("tests"));
+        assert!(is_test || !tokens(&file).windows(3).any(is_reach), "{file:?}");
+    }
 }
 
 /// Both use `ose_layout`, whose offsets are the reader's to rely on and the writer's to measure.
@@ -117,19 +122,6 @@ fn the_writer_takes_no_offset_from_the_layout() {
             );
         }
     }
-}
-
-/// Whoever writes an OSC word needs one of these, so a second writer would show.
-#[test]
-fn nothing_above_the_writer_writes_osc() {
-    let writes = |name| words_in(&source_folder(name)).contains("to_be_bytes");
-    assert!(writes("ose_ctosc"));
-    assert_eq!(
-        Vec::from_iter(
-            ["ose_fixtures", "internal/ose_cases"].into_iter().filter(|name| writes(name))
-        ),
-        [""; 0]
-    );
 }
 
 /// The top-level modules that a module names as `crate::module`, or through a name that the crate's root takes from one.

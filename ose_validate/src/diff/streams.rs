@@ -3,10 +3,10 @@
 use alloc::string::{String, ToString};
 
 use super::{Difference, Headline};
-use crate::Dialect;
 use crate::likeness::{Envelope, Likeness};
-use crate::stream::{Arrival, Deframer, Framing};
+use crate::stream::{Arrival, Deframer};
 use crate::walk::Span;
+use crate::{Dialect, Framing};
 
 /// The first packet that differs, is missing or is extra. `Err` is either side's own.
 pub fn diff_streams<'a, E>(

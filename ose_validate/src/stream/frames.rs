@@ -1,17 +1,8 @@
 //! The packets of a stream that is all in memory.
 
+use crate::Framing;
 use crate::slip::{SLIP_END, bad_escape, unescape};
 use crate::walk::Span;
-
-/// How a stream is cut into packets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Framing {
-    /// Each packet follows its size, as on TCP.
-    Size,
-    /// SLIP, as on a serial line.
-    Slip,
-}
 
 /// One packet of a stream.
 #[derive(Debug)]

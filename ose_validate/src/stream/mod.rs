@@ -8,8 +8,8 @@ mod frames;
 
 pub use self::arrival::{Arrival, Damage, Origin};
 pub use self::deframer::Deframer;
-pub use self::frames::{Frame, Frames, Framing};
-use crate::{Dialect, Report, Rule};
+pub use self::frames::{Frame, Frames};
+use crate::{Dialect, Framing, Report, Rule};
 
 /// Checks the framing and every packet of a stream. Offsets count from the start of the stream,
 /// which SLIP leaves overwritten.
