@@ -17,6 +17,7 @@ pub(crate) const USUAL: Options<'_> = Options {
     c_flags: &[],
     rust_literal: |text| Ok(literal::read::rust::read(text)?.bytes),
     note: |note| report::status(CYAN, "note:", note),
+    left_out: None,
 };
 
 /// The bytes of a fixture or an image.

@@ -8,13 +8,13 @@ use crate::paste::{self, Refusal};
 /// Any text is read or refused, and any bytes come back from each kind of paste.
 pub fn paste(bytes: &[u8]) {
     let any = String::from_utf8_lossy(bytes);
-    if let Err(Refusal { range, .. }) = paste::decode(&any, paste::Count::Any) {
+    if let Err(Refusal { range, .. }) = paste::decode(&any, paste::Extent::AnyPackets) {
         assert!(any.get(range).is_some(), "a refusal has its place");
     }
 
     // More rows than these would show nothing new, and would slow a fuzzer down.
     let bytes = &bytes[..bytes.len().min(256)];
-    let read = |text: &str| match paste::decode(text, paste::Count::One) {
+    let read = |text: &str| match paste::decode(text, paste::Extent::OneRun) {
         Ok(paste) => paste.packets.into_iter().flat_map(|packet| packet.bytes).collect::<Vec<_>>(),
         Err(refusal) => panic!("{refusal:?}\n{text}"),
     };

@@ -19,13 +19,14 @@ mod text;
 use std::ffi::OsString;
 use std::io::{Cursor, Read};
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use ose_validate::likeness::{Envelope, Likeness};
 use ose_validate::stream::Arrival;
 
-pub use self::form::{Form, split_symbol};
+pub use self::form::{Form, GENERATED, split_symbol};
 pub use self::packets::Packets;
 pub use self::source_error::SourceError;
 use crate::limits::{MAX_INPUT_LEN, MAX_NOTATION_LEN};
@@ -43,8 +44,18 @@ pub enum Framing {
     Lines,
 }
 
+/// A part of an input that is not read as packets.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LeftOut {
+    /// Of a paste, from 1.
+    pub line: Option<usize>,
+    /// The text itself, or for a capture what was skipped.
+    pub text: String,
+}
+
 /// How to read an input.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "it holds a closure")]
 pub struct Options<'a> {
     /// `None` goes by the extension and the first bytes.
     pub form: Option<Form>,
@@ -60,6 +71,8 @@ pub struct Options<'a> {
     pub rust_literal: fn(&str) -> Result<Vec<u8>>,
     /// Tells the user how an input was read.
     pub note: fn(&str),
+    /// Is given all that is left out, as it is met.
+    pub left_out: Option<&'a Rc<dyn Fn(LeftOut)>>,
 }
 
 /// What a file holds.
@@ -124,12 +137,14 @@ pub fn open(argument: &Path, options: &Options<'_>) -> Result<Input> {
     let in_file = || format!("cannot read {}", files::label(&path));
     let mut file = files::open(&path)?;
     let mut start = Vec::new();
-    if options.form.is_none() {
-        // A pipe may have no more for a long time.
-        let len = if file.len.is_some() { 4096 } else { 4 };
+    if options.form != Some(Form::Raw) {
+        // A pipe of packets may have no more for a long time.
+        let is_read_whole =
+            options.form == Some(Form::Hex) && options.framing != Some(Framing::Lines);
+        let len = if file.len.is_some() || is_read_whole { 4096 } else { 4 };
         file.by_ref().take(len).read_to_end(&mut start).with_context(in_file)?;
     }
-    let form = options.form.unwrap_or_else(|| Form::sense(&path, &start));
+    let form = Form::sense(options.form, &path, &start).with_context(in_file)?;
     ensure!(
         symbol.is_none() || form == Form::C,
         "cannot read {}: only a C file has symbols",
@@ -142,7 +157,7 @@ pub fn open(argument: &Path, options: &Options<'_>) -> Result<Input> {
             return Packets::of_capture_file(file, &path, options).map(Input::Many);
         }
         (Form::Raw | Form::Hex, Some(Framing::Lines)) => {
-            return Ok(Input::Many(text::lines(file, &path, options.skip)));
+            return Ok(Input::Many(text::lines(file, &path, options)));
         }
         (_, Some(Framing::Lines)) => bail!("{}: `--framing lines` is for a paste", in_file()),
         (Form::Raw, Some(Framing::Size | Framing::Slip)) => return framed(file, &path, options),

@@ -3,9 +3,6 @@
 pub(crate) use ose_ctosc::limits::MAX_NOTATION_LEN;
 pub(crate) use ose_validate::limits::MAX_INPUT_LEN;
 
-/// The longest line of a paste in which a label is looked for.
-pub(crate) const MAX_LABELLED_LEN: usize = 1 << 20;
-
 /// The longest record of a capture file.
 pub(crate) const MAX_RECORD_LEN: usize = 16 << 20;
 

@@ -9,15 +9,15 @@ use ose_validate::likeness::Likeness;
 use ose_validate::stream::{Arrival, Damage, Origin};
 
 use super::capture::{Captured, FrameSource, Link, Remainder};
-use super::paste::{self, Count, Paste, Pasted, Refusal};
-use super::{Framing, Input, Options, Packets, of_bytes, skip};
+use super::paste::{self, Extent, Paste, Pasted, Refusal};
+use super::{Framing, Input, LeftOut, Options, Packets, of_bytes, skip};
 use crate::limits::MAX_INPUT_LEN;
 use crate::{SourceError, files};
 
 pub(crate) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<Input> {
     let (text, label) = (files::text_of(path, file)?, files::label(path));
-    let count = if options.framing.is_some() { Count::One } else { Count::Any };
-    let Paste { mut packets, how } = decode(&text, count, path, 1)?;
+    let extent = if options.framing.is_some() { Extent::OneRun } else { Extent::AnyPackets };
+    let Paste { mut packets, how, left_out } = decode(&text, extent, path, 1)?;
     ensure!(
         !packets.is_empty(),
         "cannot read {label}: it has no bytes as a list, as text with escapes or as a dump; if it is the packet itself, use `--from raw`"
@@ -25,6 +25,8 @@ pub(crate) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<I
     if let Some(how) = how {
         (options.note)(&format!("{label} is read as {how}"));
     }
+
+    options.left_out.into_iter().for_each(|take| left_out.iter().cloned().for_each(&**take));
 
     let may_have_headers = options.skip == 0
         && options.framing.is_none()
@@ -56,7 +58,8 @@ pub(crate) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<I
 }
 
 /// Each line as it comes, so that a pipe from a device's log need not end.
-pub(crate) fn lines(file: impl Read + 'static, path: &Path, skip: usize) -> Packets {
+pub(crate) fn lines(file: impl Read + 'static, path: &Path, options: &Options<'_>) -> Packets {
+    let (skip, take) = (options.skip, options.left_out.cloned());
     let mut text = BufReader::new(
         DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
@@ -81,7 +84,14 @@ pub(crate) fn lines(file: impl Read + 'static, path: &Path, skip: usize) -> Pack
             if len == 0 {
                 break;
             }
-            let decoded = decode(&line, Count::One, &path, number)?;
+            if line.trim().is_empty() {
+                continue;
+            }
+            let decoded = decode(&line, Extent::LineOfLog, &path, number)?;
+            for left_out in decoded.left_out {
+                take.iter()
+                    .for_each(|take| take(LeftOut { line: Some(number), ..left_out.clone() }));
+            }
             if let Some(pasted) = decoded.packets.into_iter().next() {
                 return arrival(Pasted { line: number, start: 0, ..pasted }, skip, &path).map(Some);
             }
@@ -91,11 +101,11 @@ pub(crate) fn lines(file: impl Read + 'static, path: &Path, skip: usize) -> Pack
     Packets::new(std::iter::from_fn(move || next().transpose()))
 }
 
-fn decode(text: &str, count: Count, path: &Path, first_line: usize) -> Result<Paste> {
+fn decode(text: &str, extent: Extent, path: &Path, first_line: usize) -> Result<Paste> {
     // A log may have kept its colours.
     let plain = text.contains('\x1b').then(|| anstream::adapter::strip_str(text).to_string());
     let text = plain.as_deref().unwrap_or(text);
-    paste::decode(text, count).map_err(|Refusal { range, message }| {
+    paste::decode(text, extent).map_err(|Refusal { range, message, .. }| {
         SourceError::new(path, text, range, message).on_line(first_line).into()
     })
 }

@@ -1,6 +1,7 @@
 //! The column of text beside a line's bytes.
 
-use super::numbers::{Radix, words};
+use super::radix::Radix;
+use super::tokens::tokens;
 
 /// A line with a text column has no more words than this before it.
 const MAX_WORDS: usize = 80;
@@ -17,7 +18,7 @@ fn before_column(
     is_column: impl Fn(&str, &[u8]) -> bool,
 ) -> Option<&str> {
     let mut bytes = Vec::new();
-    for word in words(text).take(MAX_WORDS) {
+    for word in tokens(text).take(MAX_WORDS) {
         let (before, after) = text.split_at(word.end);
         if !radix.append(&mut bytes, &text[word]) {
             bytes.clear();

@@ -3,45 +3,46 @@
 use std::borrow::Cow;
 
 use super::Refusal;
-use super::numbers::{is_number, words};
 
 /// `text` with blanks in place of its comments, so that all else keeps its place.
 pub(super) fn blanked(text: &str) -> Result<Cow<'_, str>, Refusal> {
     let (mut blanked, mut at) = (Cow::Borrowed(text), 0);
-    while at < text.len() {
-        let end = text[at..].find(['\n', '\r']).map_or(text.len(), |len| at + len);
-        let Some(start) = comment_in(&text[at..end]).map(|index| at + index) else {
-            at = end + 1;
+    while let Some(next) =
+        text.get(at..).and_then(|rest| rest.find(|each| each != '\n' && each != '\r'))
+    {
+        at += next;
+        let end =
+            |from: usize| text[from..].find(['\n', '\r']).map_or(text.len(), |len| from + len);
+        let Some(start) = comment_in(&text[at..]).map(|index| at + index) else {
+            at = end(at);
             continue;
         };
         at = match text[start..].strip_prefix("/*").map(|rest| rest.find("*/")) {
             Some(Some(len)) => start + len + 4,
             Some(None) => {
-                return Err(Refusal {
-                    range: start..start + 2,
-                    message: "this comment is never closed".into(),
-                });
+                let message = "this comment is never closed".into();
+                return Err(Refusal { range: start..start + 2, message, has_begun: true });
             }
-            None => end,
+            None => end(start),
         };
-        let blanks: String =
-            text[start..at].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-        blanked.to_mut().replace_range(start..at, &blanks);
+        blanked.to_mut().replace_range(start..at, &" ".repeat(at - start));
     }
     Ok(blanked)
 }
 
-/// Where a comment starts in `line`: outside quotes, and after nothing but bytes.
-fn comment_in(line: &str) -> Option<usize> {
-    let (mut quote, mut is_escaped, mut code_start) = (None, false, 0);
-    for (index, byte) in line.bytes().enumerate() {
+/// Where a comment starts in the first line of `text`: outside quotes, and after nothing that could
+/// be text with escapes.
+fn comment_in(text: &str) -> Option<usize> {
+    let (mut quote, mut is_escaped) = (None, false);
+    for (index, byte) in text.bytes().enumerate() {
         match (quote, byte) {
+            (_, b'\n' | b'\r') | (None, b'\\' | b'~' | b'$' | b'%' | b'<') => break,
             (Some(_), _) if is_escaped => is_escaped = false,
             (Some(_), b'\\') => is_escaped = true,
-            (Some(open), _) if byte == open => (quote, code_start) = (None, index + 1),
+            (Some(open), _) if byte == open => quote = None,
             (None, b'"' | b'\'') => quote = Some(byte),
             (None, b'#' | b'/') => {
-                return opens_comment(&line[code_start..index], &line[index..]).then_some(index);
+                return opens_comment(&text[..index], &text[index..]).then_some(index);
             }
             _ => {}
         }
@@ -50,15 +51,23 @@ fn comment_in(line: &str) -> Option<usize> {
 }
 
 fn opens_comment(before: &str, rest: &str) -> bool {
-    let is_bytes = words(before).all(|word| is_number(before[word].trim_start_matches('x')));
-    let is_in_text =
-        before.ends_with('.') || (before.contains('\\') && !before.ends_with([' ', '\t']));
-    let is_packet = rest
-        .strip_prefix("#bundle")
-        .is_some_and(|rest| rest.starts_with(['\\', '$', '%', '<', '[', '{', '^']));
-    // `/*/gain` is an address pattern.
-    let is_mark = rest.starts_with('#')
-        || rest.starts_with("//")
-        || (rest.starts_with("/*") && !rest.starts_with("/*/"));
-    is_mark && is_bytes && !is_in_text && !is_packet
+    let last = before.trim_end().rsplit([' ', '\t', ',']).next().unwrap_or_default();
+    let is_after_number =
+        last.trim_start_matches("0x").bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_after_code = last.ends_with(['{', '[', '(', ')', '}', ';', '"', '\''])
+        || (is_after_number && last.len() <= 8);
+    let is_mark = match rest.as_bytes() {
+        // The first is an address pattern, and the second could be the whole of one.
+        [b'/', b'*', b'/' | b'\\' | b'~' | b'$' | b'<' | b'.', ..] => false,
+        [b'/', b'*' | b'/', ..] => true,
+        // `#3` numbers a packet, and what `#if` leaves out is not for us to say.
+        [b'#', b'0'..=b'9', ..] | [b'#', b'i', b'f', ..] => false,
+        [b'#', b'b', b'u', ..] => !rest
+            .lines()
+            .take(1)
+            .any(|line| line.contains(['\\', '$', '%', '<', '[', '{', '~', '␀'])),
+        [b'#', ..] => true,
+        _ => false,
+    };
+    is_mark && is_after_code
 }

@@ -1,35 +1,43 @@
 //! The ways in which programs write one byte as an escape.
 
+/// What stands around two hex digits, where a backslash does not. The digits `00` give it away.
+pub(super) const MARKS: [(&str, &str); 6] =
+    [("$", ""), ("%", ""), ("<", ">"), ("[", "]"), ("{", "}"), ("<0x", ">")];
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Dialect {
-    /// `\0`, `\12`, `\012`, as in C and Python.
-    Octal,
-    /// `\0`, `\128`, as in Lua and OCaml.
-    Decimal,
-    /// `\0` is a NUL whatever follows, as in Rust.
-    Nul,
+    /// `\0`, `\012`, `\x0` and `\x0a`, as in C, Python and the shell.
+    C,
+    /// `\0` and `\x0` are a NUL whatever follows, as in Rust and as `\x%x` prints.
+    Nul { is_hex_short: bool },
     /// `\0a`, as Packet Sender writes.
     Pairs,
     /// `\0x0a`.
     ZeroX,
-    /// Two hex digits between these, and no backslashes.
+    /// Two hex digits between these.
     Marked(&'static str, &'static str),
-    /// Control characters by name, as in `<NUL>`, `␀` and `^@`.
+    /// Control characters by name, as in `<NUL>` and `␀`.
     Named,
+    /// `~` is a NUL, as the manuals of mixing desks have it.
+    Tilde,
 }
 
 impl Dialect {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Octal => "text with the escapes of C and Python",
-            Self::Decimal => "text with decimal escapes",
-            Self::Nul => r"text with \0 and \xNN escapes",
+            Self::C => "text with the escapes of C and Python",
+            Self::Nul { .. } => r"text with \0 and \xNN escapes",
             Self::Pairs => r"text with \NN hex escapes",
             Self::ZeroX => r"text with \0 and \0xNN escapes",
             Self::Marked("$", _) => "text with $NN escapes",
             Self::Marked(..) => "text with marked hex escapes",
             Self::Named => "text with named control characters",
+            Self::Tilde => "text with ~ for a zero byte",
         }
+    }
+
+    pub fn has_backslashes(self) -> bool {
+        !matches!(self, Self::Marked(..) | Self::Named | Self::Tilde)
     }
 }
 
@@ -44,28 +52,23 @@ pub(super) fn escape(text: &str, dialect: Dialect) -> Option<(u8, usize)> {
     };
     let after = match dialect {
         Dialect::Marked(open, close) => return hex(open, 2, close),
-        Dialect::Named if text.starts_with("M-") && !text[2..].starts_with("M-") => {
-            let (low, len) = escape(&text[2..], dialect).or(text
-                .as_bytes()
-                .get(2)
-                .filter(|byte| byte.is_ascii())
-                .map(|&byte| (byte, 1)))?;
-            return Some((low | 0x80, 2 + len));
-        }
-        // As `cat -v` and `less` write control characters.
-        Dialect::Named if matches!(text.as_bytes(), [b'^', b'@'..=b'_' | b'?', ..]) => {
-            return Some((text.as_bytes()[1] ^ 0x40, 2));
-        }
         Dialect::Named => return named(text),
+        Dialect::Tilde => return text.starts_with('~').then_some((0, 1)),
         _ => text.strip_prefix('\\')?,
     };
     let own = match dialect {
-        Dialect::Octal | Dialect::Decimal => {
-            let radix = if dialect == Dialect::Octal { 8 } else { 10 };
-            let number = digits(after, radix);
-            u8::from_str_radix(number, radix).ok().map(|byte| (byte, 1 + number.len()))
+        Dialect::C => {
+            let digits =
+                |radix| after.chars().take(3).take_while(|digit| digit.is_digit(radix)).count();
+            // `\128` is Lua's, and would pass for `\12` and a digit.
+            let is_octal = digits(8) == digits(10) || after.starts_with('0');
+            u8::from_str_radix(&after[..digits(8)], 8)
+                .ok()
+                .filter(|_| is_octal)
+                .map(|byte| (byte, 1 + digits(8)))
         }
         Dialect::Pairs => hex("\\", 2, ""),
+        Dialect::Nul { is_hex_short: true } if after.starts_with("x0") => Some((0, 3)),
         _ => hex(r"\0x", 2, "")
             .filter(|_| dialect == Dialect::ZeroX)
             .or(after.starts_with('0').then_some((0, 2))),
@@ -82,7 +85,11 @@ pub(super) fn escape(text: &str, dialect: Dialect) -> Option<(u8, usize)> {
             .position(|&letter| after.as_bytes().first() == Some(&letter))?;
         Some((b"\x07\x08\t\n\x0b\x0c\r\x1b\\'\"/?`"[index], 2))
     };
-    own.or_else(|| hex(r"\x", 2, "")).or_else(|| hex(r"\X", 2, "")).or_else(unicode).or_else(letter)
+    own.or_else(|| hex(r"\x", 2, ""))
+        .or_else(|| hex(r"\X", 2, ""))
+        .or_else(|| hex(r"\x", 1, ""))
+        .or_else(unicode)
+        .or_else(letter)
 }
 
 /// The control character whose name or picture starts `text`, and the length of that.
@@ -102,13 +109,4 @@ fn named(text: &str) -> Option<(u8, usize)> {
     let mut names =
         (0..).zip(NAMES.split(' ')).chain([(b'\t', "TAB"), (b' ', "SP"), (0x7f, "DEL")]);
     names.find(|(_, name)| is_here(name)).map(|(byte, name)| (byte, name.len() + 2))
-}
-
-/// The digits after each backslash, up to three.
-pub(super) fn numbers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(r"\\").flat_map(|piece| piece.split('\\').skip(1)).map(|after| digits(after, 10))
-}
-
-fn digits(text: &str, radix: u32) -> &str {
-    &text[..text.chars().take(3).take_while(|digit| digit.is_digit(radix)).count()]
 }

@@ -1,199 +1,328 @@
-//! Text with escapes, read in each dialect that it could be in.
+//! Text with escapes: between quotes, or bare after a label.
+
+use std::ops::Range;
 
 use ose_validate::likeness::Likeness;
 
-use super::dialect::{Dialect, escape, numbers};
-use super::literals::{self, Literal, MARKS, NULS};
-use super::prose::is_heading;
-use super::reading::{Reading, Tie};
-use super::{Refusal, lines};
+use super::Refusal;
+use super::aside::{self, PAIR};
+use super::dialect::{Dialect, MARKS, escape};
+use super::radix::{Radix, is_hex};
+use super::reading::{Joint, Reading};
+use super::strings::{Quoted, strings};
+use super::tokens::Line;
 
-pub(super) fn readings(text: &str) -> Vec<Result<Reading, Refusal>> {
-    let has = |piece: &str| text.contains(piece);
-    let has_pairs = text
-        .split(r"\00")
-        .skip(1)
-        .any(|after| !after.starts_with(|next: char| next.is_ascii_digit()));
-    let quote = byte_quote(text);
-    // Only Python writes `b'…'`, so there `$00` and `<NUL>` are text.
-    if quote == Some('\'') {
-        return vec![read(text, Dialect::Octal, true)];
-    }
-    // How it writes a NUL tells most about a dialect.
-    let dialects = match () {
-        () if has(r"\0x") => vec![(Dialect::ZeroX, true), (Dialect::Octal, false)],
-        () if has_pairs && !has(r"\x") => vec![(Dialect::Pairs, true), (Dialect::Octal, false)],
-        () if has(r"\000") => vec![(Dialect::Octal, true), (Dialect::Nul, false)],
-        () => vec![(Dialect::Octal, false), (Dialect::Nul, quote.is_some())],
+const USE_QUOTES: &str =
+    "this could be bytes or the text around them; put the packet between quotes, on one line";
+
+/// Those that the paste could be in, each with whether it is the usual one. How a NUL is written
+/// tells most. `None` if it has no escapes.
+pub(super) fn dialects(lines: &[Line<'_>]) -> Option<Vec<(Dialect, bool)>> {
+    let has = |piece: &str| lines.iter().any(|line| line.text.contains(piece));
+    let has_short = |start: &str, radix| {
+        lines
+            .iter()
+            .flat_map(|line| line.text.split(start).skip(1))
+            .any(|after| !after.starts_with(|next: char| next.is_digit(radix)))
     };
-    let marked = MARKS
+    let is_bytes = |line: &Line<'_>| {
+        strings(line.text).any(|string| string.is_bytes && !is_hex(&line.text[string.inside]))
+    };
+    let has_only_pairs = |line: &Line<'_>| {
+        line.text
+            .match_indices('\\')
+            .all(|(at, _)| escape(&line.text[at..], Dialect::Pairs).is_some())
+    };
+    let nul = Dialect::Nul { is_hex_short: has_short(r"\x0", 16) };
+    let mut dialects = match () {
+        _ if !lines
+            .iter()
+            .any(|line| is_bytes(line) || first_escape(line, Dialect::C).is_some()) =>
+        {
+            Vec::new()
+        }
+        // Only Python writes `b'…'`, so there `$00` and `<NUL>` are text.
+        _ if has("b'") && lines.iter().any(is_bytes) => return Some(vec![(Dialect::C, true)]),
+        _ if has(r"\0x") => vec![(Dialect::ZeroX, true), (Dialect::C, false)],
+        _ if has_short(r"\00", 10) && lines.iter().all(has_only_pairs) => {
+            vec![(Dialect::Pairs, true)]
+        }
+        _ if has_short(r"\00", 10) && !has(r"\x") => {
+            vec![(Dialect::Pairs, true), (Dialect::C, false)]
+        }
+        _ => vec![(Dialect::C, has(r"\000")), (nul, has("b\""))],
+    };
+    let others = MARKS
+        .map(|(open, close)| Dialect::Marked(open, close))
         .into_iter()
-        .filter(|(open, close)| has(&format!("{open}00{close}")))
-        .map(|(open, close)| Dialect::Marked(open, close));
-    let others: Vec<_> =
-        marked.chain(NULS.iter().any(|nul| has(nul)).then_some(Dialect::Named)).collect();
-    let has_backslashes = has(r"\0") || has(r"\x") || has(r"\u") || others.is_empty();
-    let is_decimal =
-        numbers(text).any(|number| !number.starts_with('0') && number.contains(['8', '9']));
-    let dialects = dialects
-        .into_iter()
-        .chain(is_decimal.then_some((Dialect::Decimal, false)))
-        .filter(|_| has_backslashes)
-        .chain(others.into_iter().map(|dialect| (dialect, false)));
-    let by_lines = dialects.map(|(dialect, is_usual)| read(text, dialect, is_usual));
-    by_lines.chain(with_line_feeds(text).map(Ok)).collect()
+        .chain([Dialect::Named, Dialect::Tilde]);
+    let has_no_backslashes = dialects.is_empty();
+    let is_used = |&dialect: &Dialect| {
+        let has_address = |line: &Line<'_>| {
+            first_escape(line, dialect).is_some_and(|at| {
+                packet_start(&line.text[..at])
+                    .is_some_and(|start| !line.text[start..at].ends_with(' '))
+            })
+        };
+        has_no_backslashes && lines.iter().any(has_address)
+    };
+    dialects.extend(others.filter(is_used).map(|dialect| (dialect, false)));
+    (!dialects.is_empty()).then_some(dialects)
 }
 
-/// `cat -v` prints a byte 0a as a line end. This reads it so, where that makes one valid packet.
-fn with_line_feeds(text: &str) -> Option<Reading> {
-    let unix = Some(text).filter(|text| text.contains("^@"))?.replace("\r\n", "\n");
-    // A last line end could be the file's, so it cannot make a short packet whole.
-    let bytes = unescape(unix.trim(), Dialect::Named, false).ok()?;
-    let mut reading =
-        Reading::new("text with named control characters, and 0a for a line end", false);
-    reading.bytes =
-        Some(bytes).filter(|bytes| bytes.contains(&b'\n') && Likeness::Valid.holds_of(bytes))?;
-    reading.end_row(lines(text).find(|line| !line.text.is_empty())?, Tie::Unknown);
-    Some(reading)
+/// Where the first escape is that prose and lists would not have.
+fn first_escape(line: &Line<'_>, dialect: Dialect) -> Option<usize> {
+    let is_escape = |&(at, _): &(usize, &str)| {
+        let (before, rest) = line.text.split_at(at);
+        match (dialect, rest.as_bytes()) {
+            (Dialect::Tilde, _) => {
+                rest.starts_with("~~")
+                    || rest.starts_with("~,")
+                    || (rest == "~" && !before.contains(':'))
+            }
+            (Dialect::Marked(..) | Dialect::Named, _) => {
+                escape(rest, dialect).is_some_and(|(byte, _)| byte == 0)
+            }
+            // A lone character is a number of a list.
+            (_, [b'\\', b'0'..=b'3' | b'x' | b'X' | b'u', ..]) => escape(rest, Dialect::C)
+                .is_some_and(|(_, len)| {
+                    !(before.ends_with('\'')
+                        && !before.ends_with("b'")
+                        && rest[len..].starts_with('\''))
+                }),
+            _ => false,
+        }
+    };
+    line.text
+        .match_indices(['\\', '~', '$', '%', '<', '[', '{', '␀'])
+        .find(is_escape)
+        .map(|(at, _)| at)
 }
 
-/// The quote of the first literal, if that is `b'…'` or `b"…"`.
-pub(super) fn byte_quote(text: &str) -> Option<char> {
-    lines(text).find_map(|line| literals::in_line(line, false).ok()?.into_iter().next())?.byte_quote
+/// Where the address starts in `start`, which is a line up to its first escape.
+fn packet_start(start: &str) -> Option<usize> {
+    let opens_packet = |&at: &usize| start[at..].starts_with('/') || start[at..].starts_with("#bu");
+    let after = |marks: &'static [char]| start.match_indices(marks).map(|(at, _)| at + 1);
+    Some(0)
+        .filter(opens_packet)
+        .or_else(|| after(&[' ', '\t']).rfind(opens_packet))
+        .or_else(|| after(&['=', ':', '>', '(', '[', ']', '"', '\'']).find(opens_packet))
 }
 
-fn read(text: &str, dialect: Dialect, is_usual: bool) -> Result<Reading, Refusal> {
-    let mut reading = Reading::new(dialect.name(), is_usual);
-    // A log of a log has each backslash twice. Python's own `b'…'` means what it says.
-    let is_doubled = byte_quote(text).is_none()
-        && text.contains(r"\\x00")
-        && text.split(r"\\").all(|piece| !piece.contains(r"\x"));
-    let (mut is_open, mut is_in_brackets) = (false, false);
-    for line in lines(text) {
-        let literals = literals::in_line(line, true)?;
-        if literals.is_empty() {
-            if line.text.contains(char::is_alphanumeric) && !is_heading(line.text) {
+pub(super) fn read(
+    lines: &[Line<'_>],
+    (dialect, is_usual): (Dialect, bool),
+) -> Result<Reading, Refusal> {
+    Reading::by(dialect.name(), is_usual, |reading| {
+        let mut text =
+            Escapes { reading, dialect, is_open: false, is_in_brackets: false, ends_bare: false };
+        lines.iter().try_for_each(|line| {
+            text.line(line).map_err(|refusal| Refusal { has_begun: true, ..refusal })
+        })
+    })
+}
+
+struct Escapes<'r> {
+    reading: &'r mut Reading,
+    dialect: Dialect,
+    /// The last row's string goes on.
+    is_open: bool,
+    is_in_brackets: bool,
+    /// The last line ends in bytes with no quote after them, and they are no whole packet.
+    ends_bare: bool,
+}
+
+impl Escapes<'_> {
+    fn line(&mut self, line: &Line<'_>) -> Result<(), Refusal> {
+        let first = first_escape(line, self.dialect);
+        let quoted: Vec<_> = strings(line.text).collect();
+        let is_data = |string: &Quoted| {
+            string.is_bytes || first.is_some_and(|at| string.inside.contains(&at))
+        };
+        let is_in_quotes =
+            first.is_none_or(|at| quoted.iter().any(|string| string.inside.contains(&at)));
+        // Strings that touch are one, and so are those of lines that have nothing else.
+        let touches = |one: &Quoted, next: &Quoted| {
+            line.text[one.inside.end + 1..next.inside.start - 1]
+                .trim_matches([' ', '\t', '+', 'b'])
+                .is_empty()
+        };
+        let is_alone = |all: &[Quoted]| {
+            line.before(0).contains(['"', '\''])
+                && all[0].inside.start < 4
+                && !line.text[all[all.len() - 1].inside.end..].contains(char::is_alphanumeric)
+        };
+        let data = quoted
+            .chunk_by(touches)
+            .find(|all| all.iter().any(is_data) || is_alone(all))
+            .filter(|_| is_in_quotes);
+
+        let end = match (data, first) {
+            (Some(strings), _) => self.quoted(line, strings)?,
+            (None, Some(first)) => self.bare(line, first)?,
+            (None, None) => {
+                aside::ensure_no_address(line)?;
+                // Any character could be a byte here, but a sentence is too long for the end of a packet.
+                if std::mem::take(&mut self.ends_bare) && (line.len() < 3 || line.text.len() < 12) {
+                    return Err(line.refuse(line.text, USE_QUOTES));
+                }
+                0
+            }
+        };
+        let rest = &line.text[end..];
+        let more = Line::new(rest, line.number, line.start + end);
+        if end > 0 && (first_escape(&more, self.dialect).is_some() || rest.contains("b'")) {
+            return Err(line.refuse(
+                rest,
+                "this line has more than one string of bytes; put each on a line of its own",
+            ));
+        }
+        if let Some(dots) = aside::ellipsis(&more, 0).filter(|_| end > 0) {
+            return Err(line.refuse(dots, aside::ELLIPSIS));
+        }
+        if line.tokens_in(&line.text[..end]) < line.len() || end == 0 {
+            self.reading.pass_over(line, line.tokens_in(&line.text[..end]), Radix::Hex, PAIR)?;
+        }
+
+        let opens = line.text.starts_with('(') || line.text.ends_with('(');
+        self.is_in_brackets = (self.is_in_brackets || opens) && !rest.contains(')');
+        let goes_on = self.is_in_brackets && !rest.contains(',');
+        self.is_open = (end > 0 && (goes_on || rest.ends_with(['\\', '+'])))
+            || (line.text.is_empty() && self.is_open);
+        Ok(())
+    }
+
+    /// Each of these gives where the bytes end in the line.
+    fn quoted(&mut self, line: &Line<'_>, strings: &[Quoted]) -> Result<usize, Refusal> {
+        let (mut bytes, whole) =
+            (Vec::new(), strings[0].inside.start..strings[strings.len() - 1].inside.end);
+        for Quoted { inside, is_closed, is_bytes } in strings {
+            let text = &line.text[inside.clone()];
+            if !is_closed {
                 return Err(line.refuse(
-                    line.text,
-                    "this is written unlike the text with escapes around it; keep only one of the \
-                     two",
+                    &line.text[inside.start - 1..],
+                    "this string is never closed, so the paste is cut short",
                 ));
             }
-            reading.skip(line);
-        }
-        let mut kept = 0;
-        for (index, packet) in literals.chunk_by(|_, next| !next.is_apart).enumerate() {
-            for literal in packet {
-                let single = is_doubled.then(|| literal.text.replace(r"\\", r"\"));
-                let text = single.as_deref().unwrap_or(literal.text);
-                let text = if literal.is_bare { without_trailer(text, dialect) } else { text };
-                let bytes = unescape(text, dialect, is_list(literal)).map_err(|(at, why)| {
-                    line.refuse(
-                        first_piece(if is_doubled { literal.text } else { &literal.text[at..] }),
-                        why,
-                    )
-                })?;
-                kept += if is_doubled { literal.text.len() } else { text.len() };
-                reading.bytes.extend(bytes);
+            // A log of a log has each backslash twice. Python's own `b'…'` means what it says.
+            let is_doubled = !is_bytes
+                && text.contains(r"\\x00")
+                && text.split(r"\\").all(|piece| !piece.contains(r"\x"));
+            if is_doubled {
+                return Err(line.refuse(
+                    text,
+                    r"each backslash here is doubled, as in a log of a log; write \x00 for \\x00",
+                ));
             }
-            let tie = match () {
-                () if is_open && index == 0 => Tie::Joined,
-                () if packet[0].byte_quote.is_some() => Tie::Logged,
-                () => Tie::Unknown,
-            };
-            reading.end_row(line, tie);
+            bytes.extend(unescape(line, text, self.dialect)?);
         }
-        reading.has_labels |=
-            !literals.is_empty() && line.text.len() - kept > "bytearray(b'')".len();
-        let opens = line.text.starts_with('(') || line.text.ends_with('(');
-        is_in_brackets =
-            (is_in_brackets || opens) && !line.text.trim_end_matches([';', ',']).ends_with(')');
-        is_open = !literals.is_empty() && (is_in_brackets || line.text.ends_with(['\\', '+']));
+        // C joins the strings of lines that have nothing between them.
+        let is_apart = strings[0].is_bytes || line.tokens_in(&line.text[..whole.start]) > 0;
+        self.row(line, whole.clone(), &bytes, is_apart)?;
+        self.ends_bare = false;
+        Ok(whole.end)
     }
-    reading.caveat = caveat(text, dialect, &reading.bytes);
-    Ok(reading)
-}
 
-fn caveat(text: &str, dialect: Dialect, bytes: &[u8]) -> Option<&'static str> {
-    let highest = || numbers(text).filter_map(|number| number.parse::<u16>().ok()).max();
-    match dialect {
-        // Below 10 the two agree, and past 255 it cannot be decimal.
-        Dialect::Octal if byte_quote(text).is_none() && matches!(highest(), Some(10..=255)) => {
-            Some("a number after a backslash is taken for octal, though Lua's is decimal")
+    fn bare(&mut self, line: &Line<'_>, first: usize) -> Result<usize, Refusal> {
+        let text =
+            line.text.strip_suffix('\\').filter(|rest| !rest.ends_with('\\')).unwrap_or(line.text);
+        let before = &text[..first];
+        if text.contains("\\0  \\0") {
+            return Err(line.refuse(text, "a dump of characters does not tell a space from a gap; dump with `od -t x1` or `xxd`"));
         }
-        Dialect::Named if text.contains("^@") && !bytes.len().is_multiple_of(4) => {
-            Some("a byte 0a or 20 at the end of a line cannot be seen, and may be missing")
+        if text.ends_with("...") {
+            return Err(line.refuse(&text[text.len() - 3..], aside::ELLIPSIS));
         }
-        _ => None,
+        let after_label = before
+            .rfind(": ")
+            .map(|at| at + 2)
+            .or(before.rfind('\t').map(|at| at + 1))
+            .or(before.ends_with(' ').then_some(first));
+        let start = match packet_start(before).or(after_label) {
+            Some(start) => start,
+            None if before.contains(' ') => return Err(line.refuse(before, USE_QUOTES)),
+            None => 0,
+        };
+
+        // With no quotes, only the packet can say where it ends: at a blank before which it is whole.
+        let escape_end = |(at, _)| escape(&text[at..], self.dialect).map(|(_, len)| at + len);
+        let last = text.char_indices().rev().find_map(escape_end).unwrap_or(first);
+        let is_whole = |&end: &usize| {
+            unescape(line, &text[start..end], self.dialect)
+                .is_ok_and(|bytes| Likeness::Valid.holds_of(&bytes))
+        };
+        let blank = text[last..]
+            .find([' ', '\t'])
+            .map(|at| last + at)
+            .filter(|blank| text.len() - blank > 4);
+        let end = match blank {
+            Some(blank) if blank == last && is_whole(&blank) => Some(blank),
+            Some(blank) => return Err(line.refuse(text[blank..].trim_start(), USE_QUOTES)),
+            None => Some(text.len()).filter(is_whole),
+        };
+        self.ends_bare = end.is_none();
+        let end = end.unwrap_or(text.len());
+        let bytes = unescape(line, &text[start..end], self.dialect)?;
+        self.row(line, start..end, &bytes, start > 0).map(|()| end)
+    }
+
+    fn row(
+        &mut self,
+        line: &Line<'_>,
+        text: Range<usize>,
+        bytes: &[u8],
+        is_apart: bool,
+    ) -> Result<(), Refusal> {
+        let label = line.tokens_in(line.text[..text.start].trim_end_matches(['b', '\'', '"']));
+        self.reading.pass_over_label(line, label)?;
+        let joint = if self.is_open {
+            Joint::Joined
+        } else if is_apart {
+            Joint::Labelled
+        } else {
+            Joint::Bare
+        };
+        self.reading.add_row(line, &line.text[text], bytes, joint)
     }
 }
 
-/// With no quotes, only the packet itself can say where it ends: at a tab, or at a blank before
-/// which it is whole and after which there is no escape.
-fn without_trailer(text: &str, dialect: Dialect) -> &str {
-    const BLANKS_TRIED: usize = 8;
-    let last_escape =
-        text.char_indices().rev().find(|&(index, _)| escape(&text[index..], dialect).is_some());
-    let tail = last_escape.map_or(0, |(index, _)| index);
-    let mut blanks = text[tail..]
-        .match_indices([' ', '\t'])
-        .map(|(index, _)| &text[..tail + index])
-        .take(BLANKS_TRIED);
-    let is_whole = |start: &&str| {
-        unescape(start, dialect, false)
-            .is_ok_and(|bytes| Likeness::Valid.holds_of(&bytes) && bytes.contains(&b','))
-    };
-    let at_tab = text[tail..].find('\t').map(|index| &text[..tail + index]);
-    Some(text).filter(is_whole).or_else(|| blanks.find(is_whole)).or(at_tab).unwrap_or(text)
-}
-
-fn first_piece(text: &str) -> &str {
-    text.char_indices().nth(2).map_or(text, |(end, _)| &text[..end])
-}
-
-/// Whether it is nothing but `\xNN` and separators, which then are no bytes.
-fn is_list(literal: &Literal<'_>) -> bool {
+/// `text` is a part of `line`.
+fn unescape(line: &Line<'_>, text: &str, dialect: Dialect) -> Result<Vec<u8>, Refusal> {
+    // Where it is nothing but `\xNN` and separators, those are no bytes.
     let is_byte = |piece: &str| {
-        piece.len() >= 3
-            && piece.starts_with(['x', 'X'])
-            && piece.trim_end_matches(LIST_MARKS).len() == 3
+        piece.starts_with(['x', 'X'])
+            && piece.trim_end_matches([' ', '\t', ',', ';', ':']).len() == 3
     };
-    let mut pieces = literal.text.trim_end_matches('\\').split('\\');
-    let has_marks_throughout = literal.text.split('\\').count() > 2;
-    literal.byte_quote.is_none()
-        && pieces.next() == Some("")
-        && pieces.all(is_byte)
-        && has_marks_throughout
-}
+    let mut pieces = text.split('\\');
+    let is_list = pieces.next() == Some("")
+        && pieces.clone().all(is_byte)
+        && pieces.rev().skip(1).all(|piece| piece.len() > 3)
+        && text.len() > 8;
 
-const LIST_MARKS: [char; 5] = [' ', '\t', ',', ';', ':'];
-
-/// The error has the place in `text`, and the cause.
-fn unescape(text: &str, dialect: Dialect, is_list: bool) -> Result<Vec<u8>, (usize, &'static str)> {
     let (mut bytes, mut at) = (Vec::new(), 0);
     while let Some(character) = text[at..].chars().next() {
-        at += match (escape(&text[at..], dialect), character) {
+        let why = match (escape(&text[at..], dialect), character) {
             (Some((byte, len)), _) => {
                 bytes.push(byte);
-                len
+                at += len;
+                continue;
             }
-            // It continues the line.
-            (None, '\\') if at + 1 == text.len() => 1,
-            (None, '\\') if !matches!(dialect, Dialect::Marked(..) | Dialect::Named) => {
-                return Err((at, "this escape stands for no one byte; write it as in \\x2f"));
+            (None, '\\') if dialect.has_backslashes() => {
+                r"this escape stands for no one byte; write it as in \x2f"
+            }
+            (None, '[') if dialect == Dialect::Tilde && bytes.contains(&0) => {
+                "a value in brackets is not its bytes; write the packet in the notation, as in \"/a\"(0.5)"
             }
             (None, '\u{80}'..) => {
-                return Err((
-                    at,
-                    "a character that is not ASCII could stand for one byte or several; paste the \
-                     packet as hex",
-                ));
+                "a character that is not ASCII could stand for one byte or several; paste the packet as hex"
             }
             (None, _) => {
                 bytes.extend((!is_list).then_some(character as u8));
-                1
+                at += 1;
+                continue;
             }
         };
+        return Err(line.refuse(&text[at..at + character.len_utf8()], why));
     }
     Ok(bytes)
 }

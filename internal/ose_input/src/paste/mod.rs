@@ -1,31 +1,37 @@
 //! Bytes as people paste them: a list of numbers, text with escapes, or a dump.
 //!
-//! The text is read in every way that it allows. OSC starts with `/` or `#`, which usually leaves
-//! one reading. Where two remain, it is refused with both.
+//! One rule governs it. The text is cut into `tokens` once, and each is a byte, or is text that
+//! cannot be bytes, or the paste is refused there with a way out. A `list`, `escapes` or a `dump`
+//! says which tokens are bytes, and `aside` must agree to leave out each of the others. OSC starts
+//! with `/` or `#`, which tells the radix, where a label ends, and how lines form `packets`.
 
+mod aside;
 mod column;
 mod comments;
 mod dialect;
 mod dump;
 mod escapes;
-mod glosses;
-mod label;
 mod list;
-mod literals;
-mod numbers;
-mod prose;
+mod packets;
+mod radix;
 mod reading;
-mod rows;
+mod run;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod tokens;
 
 use std::ops::Range;
 
-use self::numbers::Radix;
+use self::radix::Radix;
 use self::reading::choose;
+use crate::LeftOut;
 
 pub(crate) struct Paste {
     pub packets: Vec<Pasted>,
     /// How it was read, unless that is just as plain hex.
     pub how: Option<String>,
+    pub left_out: Vec<LeftOut>,
 }
 
 pub(crate) struct Pasted {
@@ -36,67 +42,53 @@ pub(crate) struct Pasted {
     pub start: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Refusal {
     pub range: Range<usize>,
     pub message: String,
+    /// The bytes up to here start like OSC, so this is likely the way to read them.
+    has_begun: bool,
 }
 
-/// Whether the text may hold several packets.
+/// What the user has said that the text holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Count {
-    One,
-    Any,
+pub(crate) enum Extent {
+    AnyPackets,
+    /// A packet, or a stream.
+    OneRun,
+    /// A packet, or nothing.
+    LineOfLog,
 }
 
 /// There are no packets if the text is all blanks, comments and headings.
-pub(crate) fn decode(text: &str, count: Count) -> Result<Paste, Refusal> {
-    let reading = if let Some(first) = dump::first_row(text) {
-        choose(Radix::ALL.map(|radix| dump::read(text, first, radix)))?
+pub(crate) fn decode(text: &str, extent: Extent) -> Result<Paste, Refusal> {
+    let (mut lines, code) = (tokens::cut(text), comments::blanked(text));
+    // A dump's text can hold anything, so it has no comments and no escapes.
+    let reading = if let Some(first) = dump::first_row(&lines) {
+        choose(Radix::ALL.into_iter().map(|radix| dump::read(&lines, first, radix)))?
     } else {
-        let text =
-            escapes::byte_quote(text).map_or_else(|| glosses::blanked(text), |_| text.into());
-        let text = comments::blanked(&text)?;
-        if literals::has_any(&text) {
-            choose(escapes::readings(&text))?
-        } else {
-            choose(Radix::ALL.map(|radix| list::read(&text, radix)))?
+        let code = code.as_ref().map_err(Refusal::clone)?;
+        lines.iter_mut().for_each(|line| line.leave_out_comments(code));
+        aside::ensure_no_carets(&lines)?;
+        match escapes::dialects(&lines) {
+            Some(dialects) => {
+                choose(dialects.into_iter().map(|dialect| escapes::read(&lines, dialect)))?
+            }
+            None => choose(Radix::ALL.into_iter().map(|radix| list::read(&lines, radix)))?,
         }
     };
-    let packets = rows::packets(&reading, count)?;
-    Ok(Paste { how: reading.describe(packets.len()), packets })
-}
-
-/// One line, with no blanks around it.
-#[derive(Clone, Copy)]
-struct Line<'t> {
-    text: &'t str,
-    /// From 1.
-    number: usize,
-    /// Where `text` starts in the paste.
-    start: usize,
-}
-
-fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
-    let pieces = (1..)
-        .zip(text.lines())
-        .flat_map(|(number, line)| line.split('\r').map(move |piece| (number, piece)));
-    pieces.map(|(number, piece)| Line {
-        text: piece.trim(),
-        number,
-        start: offset_in(text, piece.trim()),
-    })
-}
-
-impl Line<'_> {
-    /// A refusal at `part`, which is a slice of the line.
-    fn refuse(&self, part: &str, message: impl Into<String>) -> Refusal {
-        let start = self.start + offset_in(self.text, part);
-        Refusal { range: start..start + part.len(), message: message.into() }
+    if reading.rows.is_empty() {
+        aside::explain_no_bytes(&lines, extent)?;
     }
-}
 
-/// Where `part`, a slice of `text`, starts in it.
-fn offset_in(text: &str, part: &str) -> usize {
-    part.as_ptr().addr() - text.as_ptr().addr()
+    let (packets, left_out) = (packets::of(&reading, extent)?, reading.left_out(text));
+    let mut how = reading.name.to_owned();
+    if packets.len() > 1 {
+        how += &format!(", in {} packets", packets.len());
+    }
+    if reading.has_left_out_text {
+        how += ", leaving out the text around the bytes";
+    }
+    how.extend(reading.caveat.map(|caveat| format!("; {caveat}")));
+    Ok(Paste { how: (how != Radix::Hex.name()).then_some(how), packets, left_out })
 }

@@ -1,12 +1,18 @@
 //! One way to read a paste, and the choice among several.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use ose_validate::likeness::Likeness;
-use ose_validate::words::Count;
+use ose_validate::likeness::{Envelope, Likeness};
 
-use super::{Line, Refusal};
+use super::Refusal;
+use super::aside::{self, MAY_BE_BYTES, Suspicion, Wording};
+use super::radix::Radix;
+use super::tokens::Line;
+use crate::LeftOut;
+use crate::capture::Link;
 
+#[derive(Default)]
 pub(super) struct Reading {
     /// As in "read as decimal".
     pub name: &'static str,
@@ -14,103 +20,194 @@ pub(super) struct Reading {
     pub is_usual: bool,
     pub bytes: Vec<u8>,
     pub rows: Vec<Row>,
-    /// The first line with bytes.
-    pub place: Range<usize>,
-    pub has_labels: bool,
-    pub headings: usize,
     /// What the text cannot settle, and the user should know.
     pub caveat: Option<&'static str>,
-    /// A blank line or a heading has come since the last row.
-    is_after_gap: bool,
-    is_after_heading: bool,
+    /// Besides comments.
+    pub has_left_out_text: bool,
+    /// A line of text has come since the last row.
+    pub is_after_heading: bool,
+    /// Those before the first byte. A log has the same before each packet.
+    headings: HashSet<Wording>,
+    /// Those of the rows, and those of the other lines that go on with an address. A log may print a
+    /// packet as plain text where it prints the others as bytes.
+    labels: HashSet<Wording>,
+    addresses: Vec<(Wording, Refusal)>,
+    /// Of a number in a heading, which is no byte only if a new packet follows.
+    doubt: Option<Refusal>,
 }
 
 /// The bytes of one line, or of one dump.
-#[derive(Clone, Copy)]
 pub(super) struct Row {
     /// In the reading's bytes.
-    pub end: usize,
+    pub bytes: Range<usize>,
+    /// In the paste.
+    pub text: Range<usize>,
     pub line: usize,
-    pub tie: Tie,
+    pub joint: Joint,
 }
 
 /// What the text says of a row and the one before it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tie {
-    /// They are one packet, since they share brackets.
+pub(super) enum Joint {
+    /// They are one packet, since they share brackets or their offsets follow.
     Joined,
-    /// It has a text column, as the lines of a dump have.
-    Column,
-    /// It has a label or quotes of its own, as the lines of a log have.
-    Logged,
-    /// Nothing, but its bytes are set apart, as a program that wraps lines would.
-    Spaced,
-    Unknown,
-    /// A blank line or a heading lies between.
-    Gap,
+    /// Nothing.
+    Bare,
+    /// It has a label, quotes or a heading of its own, as the lines of a log have.
+    Labelled,
     /// It starts a packet, or the excerpt of one from this offset.
     Start(u16),
 }
 
+/// Whether `bytes` start like a packet, a frame of a stream, or a captured frame.
+pub(super) fn begins(bytes: &[u8]) -> bool {
+    Envelope::of(bytes, Likeness::Start).is_some() || Link::guess(bytes).is_some()
+}
+
 impl Reading {
-    pub fn new(name: &'static str, is_usual: bool) -> Self {
-        let (bytes, rows) = (Vec::new(), Vec::new());
-        Self {
-            name,
-            is_usual,
-            bytes,
-            rows,
-            place: 0..0,
-            has_labels: false,
-            headings: 0,
-            caveat: None,
-            is_after_gap: false,
-            is_after_heading: false,
+    /// Has `read` fill a new reading.
+    pub fn by(
+        name: &'static str,
+        is_usual: bool,
+        read: impl FnOnce(&mut Self) -> Result<(), Refusal>,
+    ) -> Result<Self, Refusal> {
+        let mut reading = Self { name, is_usual, ..Self::default() };
+        match read(&mut reading).and_then(|()| reading.finish()) {
+            Ok(()) => Ok(reading),
+            Err(refusal) => Err(Refusal {
+                has_begun: refusal.has_begun || (reading.bytes.len() > 1 && begins(&reading.bytes)),
+                ..refusal
+            }),
         }
     }
 
-    /// Makes a row of the bytes since the last.
-    pub fn end_row(&mut self, line: Line<'_>, tie: Tie) {
-        if self.rows.is_empty() {
-            self.place = line.start..line.start + line.text.len();
-        }
-        // A forum can put a blank line after each line of a dump.
-        let is_weak = match (tie, std::mem::take(&mut self.is_after_heading)) {
-            (Tie::Joined | Tie::Start(_), _) => false,
-            (Tie::Column, is_after_heading) => is_after_heading,
-            _ => true,
+    fn finish(&mut self) -> Result<(), Refusal> {
+        let logged = self.addresses.drain(..).find(|(label, _)| self.labels.contains(label));
+        let refusal = logged.map(|(_, refusal)| refusal).or(self.doubt.take());
+        refusal.filter(|_| !self.rows.is_empty()).map_or(Ok(()), Err)
+    }
+
+    /// Leaves out the first `tokens` of a row's line.
+    pub fn pass_over_label(&mut self, line: &Line<'_>, tokens: usize) -> Result<(), Refusal> {
+        self.has_left_out_text |= tokens > 0;
+        self.labels.extend((tokens > 0).then(|| Wording::of(line, tokens)));
+        aside::ensure_text(line, 0..tokens)
+    }
+
+    /// `bytes` are those of `text`, a part of `line`.
+    pub fn add_row(
+        &mut self,
+        line: &Line<'_>,
+        text: &str,
+        bytes: &[u8],
+        joint: Joint,
+    ) -> Result<(), Refusal> {
+        let is_new = matches!(joint, Joint::Start(_)) || (joint != Joint::Joined && begins(bytes));
+        self.doubt.take().filter(|_| !is_new).map_or(Ok(()), Err)?;
+        let joint = if std::mem::take(&mut self.is_after_heading) && joint == Joint::Bare {
+            Joint::Labelled
+        } else {
+            joint
         };
-        let tie = if std::mem::take(&mut self.is_after_gap) && is_weak { Tie::Gap } else { tie };
-        self.rows.push(Row { end: self.bytes.len(), line: line.number, tie });
+        let start = self.bytes.len();
+        self.bytes.extend(bytes);
+        self.rows.push(Row {
+            bytes: start..self.bytes.len(),
+            text: line.range_of(text),
+            line: line.number,
+            joint,
+        });
+        Ok(())
     }
 
-    /// Passes over a line with no bytes.
-    pub fn skip(&mut self, line: Line<'_>) {
-        self.headings += usize::from(line.text.contains(char::is_alphanumeric));
-        self.is_after_gap = true;
-        self.is_after_heading |= !line.text.is_empty();
-    }
-
-    pub fn row_bytes(&self) -> impl Iterator<Item = &[u8]> + Clone {
-        let starts = [0].into_iter().chain(self.rows.iter().map(|row| row.end));
-        starts.zip(&self.rows).map(|(start, row)| &self.bytes[start..row.end])
-    }
-
-    pub fn describe(&self, packets: usize) -> Option<String> {
-        let mut dropped =
-            Vec::from_iter(self.has_labels.then(|| "the text around the bytes".to_owned()));
-        dropped.extend(
-            (self.headings > 0).then(|| format!("{} with no bytes", Count(self.headings, "line"))),
-        );
-        let mut words = self.name.to_owned();
-        if packets > 1 {
-            words += &format!(", in {packets} packets");
+    /// Leaves out `line` from token `from` on: all of a heading, or what follows a row. The bytes
+    /// around it are in `radix`, and written as `sample` is.
+    pub fn pass_over(
+        &mut self,
+        line: &Line<'_>,
+        from: usize,
+        radix: Radix,
+        sample: &str,
+    ) -> Result<(), Refusal> {
+        if let Some(dots) = aside::ellipsis(line, from).filter(|_| !self.rows.is_empty()) {
+            return Err(line.refuse(dots, aside::ELLIPSIS));
         }
-        if !dropped.is_empty() {
-            words += &format!(", leaving out {}", dropped.join(" and "));
+        if from >= line.len() {
+            return Ok(());
         }
-        words.extend(self.caveat.map(|caveat| format!("; {caveat}")));
-        (words != "hex").then_some(words)
+        aside::ensure_text(line, from..line.len())?;
+        let is_heading = self.rows.last().is_none_or(|row| row.text.end <= line.start);
+        (self.has_left_out_text, self.is_after_heading) = (true, is_heading);
+
+        if let Some(index) = aside::first_address(line).filter(|_| is_heading) {
+            self.addresses.push((
+                Wording::of(line, index),
+                line.refuse(line.token(index), aside::PLAIN_ADDRESS),
+            ));
+        }
+
+        let suspicion = |index| aside::suspicion(line, index, radix, sample);
+        let refuse = |index| line.refuse(line.token(index), MAY_BE_BYTES);
+        let Some(last_row) = self.rows.last() else {
+            // Only its end could be the first bytes, wrapped.
+            self.doubt = Some(line.len() - 1)
+                .filter(|&last| {
+                    suspicion(last) != Suspicion::None
+                        && line.mark(last + 1).trim_matches(',').is_empty()
+                })
+                .map(refuse);
+            self.headings.insert(Wording::of(line, line.len()));
+            return Ok(());
+        };
+        let is_repeat = is_heading && self.headings.contains(&Wording::of(line, line.len()));
+        let is_named = |index: usize| {
+            let is_of_bytes =
+                index + 1 < line.len() && line.token(index + 1).to_lowercase().starts_with("byte");
+            let is_length = index > from && line.token(index).parse() == Ok(last_row.bytes.len());
+            is_of_bytes || is_length || line.mark(index).ends_with('=')
+        };
+        for index in from..line.len() {
+            let could_go_on =
+                !is_heading || (index == 0 && (!is_repeat || matches!(line.mark(1), "" | ",")));
+            match suspicion(index) {
+                Suspicion::None => {}
+                Suspicion::Count if is_named(index) => {}
+                _ if is_repeat && !could_go_on => {}
+                Suspicion::Count if !could_go_on => {
+                    _ = self.doubt.get_or_insert_with(|| refuse(index))
+                }
+                _ => return Err(refuse(index)),
+            }
+        }
+        Ok(())
+    }
+
+    /// The same for a report between dumps, which is full of numbers. Only a new dump may follow those.
+    pub fn pass_over_report(&mut self, line: &Line<'_>) {
+        self.has_left_out_text = true;
+        let is_byte = |&index: &usize| {
+            aside::suspicion(line, index, Radix::Hex, aside::PAIR) == Suspicion::Byte
+        };
+        let byte = (0..line.len()).find(is_byte).filter(|_| !self.rows.is_empty());
+        self.doubt =
+            self.doubt.take().or(byte.map(|index| line.refuse(line.token(index), MAY_BE_BYTES)));
+    }
+
+    /// All of `paste` that is in no row, line by line, but for blanks and marks.
+    pub fn left_out(&self, paste: &str) -> Vec<LeftOut> {
+        let (mut left_out, mut at, mut line) = (Vec::new(), 0, 1);
+        let end = paste.len()..paste.len();
+        for kept in self.rows.iter().map(|row| &row.text).chain([&end]) {
+            for (number, text) in (line..).zip(paste[at..kept.start.max(at)].split('\n')) {
+                line = number;
+                left_out.extend(
+                    text.contains(char::is_alphanumeric)
+                        .then(|| LeftOut { line: Some(number), text: text.trim().into() }),
+                );
+            }
+            at = kept.end.max(at);
+        }
+        left_out
     }
 
     fn sense(&self) -> Sense {
@@ -119,16 +216,17 @@ impl Reading {
                 .windows(4)
                 .any(|window| matches!(window, [0, b',', b'A'..=b'z', _] | b"#bun"))
         };
-        match (
-            starts_framed(&self.bytes),
-            Likeness::Valid.holds_of(&self.bytes)
-                || self.row_bytes().all(|row| Likeness::Valid.holds_of(row)),
-        ) {
-            _ if self.bytes.is_empty() => Sense::Nothing,
-            (true, true) => Sense::Valid,
-            (true, false) => Sense::Starts,
-            _ if has_landmark() => Sense::Landmark,
-            _ => Sense::Bytes,
+        let is_valid = |bytes: &[u8]| Likeness::Valid.holds_of(bytes);
+        match () {
+            () if self.bytes.is_empty() => Sense::Nothing,
+            () if is_valid(&self.bytes)
+                || self.rows.iter().all(|row| is_valid(&self.bytes[row.bytes.clone()])) =>
+            {
+                Sense::Valid
+            }
+            () if begins(&self.bytes) => Sense::Begins,
+            () if has_landmark() => Sense::Landmark,
+            () => Sense::Bytes,
         }
     }
 }
@@ -140,74 +238,48 @@ enum Sense {
     Bytes,
     /// It has type tags or a marker somewhere.
     Landmark,
-    Starts,
+    Begins,
     Valid,
-}
-
-/// Whether `bytes` start like a packet, or like a frame of one.
-pub(super) fn starts_framed(bytes: &[u8]) -> bool {
-    match bytes {
-        [0xc0, packet @ ..] | [0, 0, _, _, packet @ ..] if Likeness::Start.holds_of(packet) => true,
-        _ => Likeness::Start.holds_of(bytes),
-    }
-}
-
-/// The first of the readings that make most sense, or else the first refusal.
-pub(super) fn best(
-    results: impl Iterator<Item = Result<Reading, Refusal>>,
-) -> Result<Reading, Refusal> {
-    let sense = |result: &Result<Reading, Refusal>| result.as_ref().ok().map(Reading::sense);
-    results
-        .reduce(|best, next| if sense(&next) > sense(&best) { next } else { best })
-        .expect("there are several")
 }
 
 /// The reading that makes most sense. If there is none, the one that got farthest says why.
 pub(super) fn choose(
-    results: impl IntoIterator<Item = Result<Reading, Refusal>>,
+    results: impl Iterator<Item = Result<Reading, Refusal>>,
 ) -> Result<Reading, Refusal> {
-    let (mut readings, mut refusals) = (Vec::new(), Vec::new());
+    let (mut readings, mut refusal) = (Vec::new(), None::<Refusal>);
     for result in results {
-        match result {
-            Ok(reading) => readings.push((reading.sense(), reading)),
-            Err(refusal) => refusals.push(refusal),
+        let reach = |refusal: &Refusal| (refusal.has_begun, refusal.range.start);
+        match result.map(|reading| (reading.sense(), reading)) {
+            // That another reading would be valid is no reason to take it for the sender's.
+            Ok((Sense::Begins | Sense::Valid, reading)) if reading.is_usual => return Ok(reading),
+            Ok(reading) => readings.push(reading),
+            Err(new) => refusal = refusal.filter(|old| reach(old) >= reach(&new)).or(Some(new)),
         }
     }
     let best = readings.iter().map(|(sense, _)| *sense).max();
     // A reading that takes every line for a heading has not read it.
-    if best <= Some(Sense::Nothing) && !refusals.is_empty() {
-        let farthest = refusals.into_iter().rev().max_by_key(|refusal| refusal.range.start);
-        return Err(farthest.expect("there is one"));
+    if let Some(refusal) = refusal.filter(|refusal| {
+        best <= Some(if refusal.has_begun { Sense::Landmark } else { Sense::Nothing })
+    }) {
+        return Err(refusal);
     }
     readings.retain(|(sense, _)| Some(*sense) == best);
     readings.sort_by_key(|(_, reading)| !reading.is_usual);
     let mut readings = readings.into_iter().map(|(_, reading)| reading);
     let first = readings.next().expect("each form has a reading or a refusal");
-    match readings.find(|other| other.bytes != first.bytes && (other.is_usual || !first.is_usual)) {
-        None => Ok(first),
-        Some(second) => {
-            let from = first
-                .bytes
-                .iter()
-                .zip(&second.bytes)
-                .take_while(|(one, other)| one == other)
-                .count();
-            let name = |reading: &Reading| {
-                let bytes: Vec<_> = reading
-                    .bytes
-                    .iter()
-                    .skip(from)
-                    .take(4)
-                    .map(|byte| format!("{byte:02x}"))
-                    .collect();
-                format!("{} ({})", reading.name, bytes.join(" "))
-            };
-            let message = format!(
-                "this can be read as {} or as {}, which differ from byte {from}; write it as hex, with a space after each byte",
-                name(&first),
-                name(&second)
-            );
-            Err(Refusal { range: first.place, message })
-        }
-    }
+    let is_rival =
+        |other: &Reading| other.bytes != first.bytes && (other.is_usual || !first.is_usual);
+    let Some(second) = readings.find(is_rival) else { return Ok(first) };
+
+    let from =
+        first.bytes.iter().zip(&second.bytes).take_while(|(one, other)| one == other).count();
+    let [one, other] = [&first, &second].map(|reading| {
+        let bytes = reading.bytes.iter().skip(from).take(4).map(|byte| format!("{byte:02x}"));
+        format!("{} ({})", reading.name, Vec::from_iter(bytes).join(" "))
+    });
+    let message = format!(
+        "this can be read as {one} or as {other}, which differ from byte {from}; write it as hex, \
+         with a space after each byte"
+    );
+    Err(Refusal { range: first.rows[0].text.clone(), message, has_begun: true })
 }

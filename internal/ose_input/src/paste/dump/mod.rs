@@ -2,102 +2,126 @@
 
 mod offset;
 mod row;
-mod start;
 
 use ose_validate::likeness::Likeness;
 
 use self::offset::Offset;
-pub(super) use self::start::first_row;
-use super::numbers::Radix;
-use super::prose::{has_many_bytes, is_heading, is_remark, is_ruler};
-use super::reading::{Reading, Tie, best};
-use super::{Line, Refusal, lines};
+use super::Refusal;
+use super::aside::{self, Suspicion};
+use super::radix::Radix;
+use super::reading::{Joint, Reading};
+use super::tokens::Line;
 use crate::limits::MAX_INPUT_LEN;
 
-struct Dump<'t> {
+struct Dump<'r> {
+    reading: &'r mut Reading,
     radix: Radix,
     offset_radix: u32,
-    reading: Reading,
-    packet: Option<Start<'t>>,
-    last_row_len: usize,
-    /// A `*`, which stands for repeats of the last row.
-    repeat: Option<Line<'t>>,
+    /// The offset of the packet's first row, and where that is in the reading's bytes.
+    packet: Option<(usize, usize)>,
+    /// A `*` has come, which stands for repeats of the last row.
+    repeats: bool,
 }
 
-/// The first row of a packet.
-#[derive(Clone, Copy)]
-struct Start<'t> {
-    line: Line<'t>,
-    offset: usize,
-    /// In the reading's bytes.
-    index: usize,
+/// The index of the line on which a dump starts, if one does before any other bytes.
+pub(super) fn first_row(lines: &[Line<'_>]) -> Option<usize> {
+    let starts = |index: usize| {
+        let next = lines[index + 1..].iter().take(2).find_map(|line| Offset::of(line.text));
+        !aside::is_ruler(&lines[index])
+            && Offset::of(lines[index].text).is_some_and(|first| first.starts_dump(next))
+    };
+    (0..lines.len())
+        .find(|&index| starts(index) || has_bytes(&lines[index]))
+        .filter(|&index| starts(index))
 }
 
-/// `first` is the dump's first line in `text`.
-pub(super) fn read(text: &str, first: Line<'_>, radix: Radix) -> Result<Reading, Refusal> {
-    let style = Offset::of(first.text).expect("a dump starts with an offset");
-    let is_alone = lines(text).all(|line| line.start <= first.start || is_remark(line.text));
-    if is_alone && style.is_doubtful() {
+/// Whether a line has bytes, and is no part of a dissector's report, which is full of numbers.
+fn has_bytes(line: &Line<'_>) -> bool {
+    let is_byte = |index| {
+        index < line.len()
+            && aside::suspicion(line, index, Radix::Hex, aside::PAIR) == Suspicion::Byte
+    };
+    let is_of_bits =
+        line.text.contains(" = ") || line.text.starts_with(['#', '/']) && !line.text.contains('\\');
+    let has_list = aside::list_in(line, 0..line.len())
+        .is_some_and(|list| list.contains([' ', ',']) || list == line.text);
+    let has_escapes = line.text.contains(r"\x00");
+    !is_of_bits
+        && !aside::is_ruler(line)
+        && (has_list
+            || has_escapes
+            || (is_byte(0) && line.gap(0).is_empty() && (is_byte(1) || line.len() == 1)))
+}
+
+/// `lines[first]` starts the dump. Its offsets are in the first radix in which they agree with it.
+pub(super) fn read(lines: &[Line<'_>], first: usize, radix: Radix) -> Result<Reading, Refusal> {
+    let style = Offset::of(lines[first].text).expect("a dump starts with an offset");
+    if first + 1 == lines.len() && style.is_doubtful() {
         let why = "this could be an offset or the first bytes; put `:` after an offset, or space all bytes alike";
-        return Err(first.refuse(style.word, why));
+        return Err(lines[first].refuse(style.word, why));
     }
-    best(style.radixes().into_iter().map(|offset_radix| {
-        let reading = Reading::new(radix.name(), radix == Radix::Hex);
-        Dump { radix, offset_radix, reading, packet: None, last_row_len: 0, repeat: None }
-            .read(text, first, &style)
-    }))
+    let read = |offset_radix| {
+        Reading::by(radix.name(), radix == Radix::Hex, |reading| {
+            reading.has_left_out_text =
+                lines[..first].iter().any(|line| !line.text.starts_with(['#', '/']));
+            Dump { reading, radix, offset_radix, packet: None, repeats: false }
+                .read(&lines[first..], &style)
+        })
+    };
+    let [likeliest, others @ ..] = style.radixes();
+    read(likeliest)
+        .or_else(|refusal| others.into_iter().find_map(|radix| read(radix).ok()).ok_or(refusal))
 }
 
-impl<'t> Dump<'t> {
-    fn read(
-        mut self,
-        text: &'t str,
-        first: Line<'_>,
-        style: &Offset<'_>,
-    ) -> Result<Reading, Refusal> {
+impl Dump<'_> {
+    fn read(&mut self, lines: &[Line<'_>], style: &Offset<'_>) -> Result<(), Refusal> {
         // tshark dumps again what it has put together from several frames.
-        let (mut is_copy, mut is_in_rows) = (false, false);
-        for line in lines(text) {
+        let (mut is_copy, mut is_in_rows) = (false, true);
+        for line in lines {
             // Between two dumps, a line of a report can start with a number too.
-            let is_meant = |offset: &Offset<'_>| {
-                is_in_rows || line.start == first.start || row::is_row(offset.rest)
-            };
-            let offset = Offset::of(line.text).filter(|offset| {
-                line.start >= first.start && offset.is_like(style) && is_meant(offset)
-            });
-            let is_report = line.start < first.start
-                || is_heading(line.text)
-                || (!is_in_rows && !has_many_bytes(line.text));
+            let is_row =
+                |offset: &Offset<'_>| is_in_rows || row::read(offset.rest, self.radix).is_ok();
+            let offset =
+                Offset::of(line.text).filter(|offset| offset.is_like(style) && is_row(offset));
+            is_copy &= offset.is_some_and(|offset| !(offset.is_zero() && is_in_rows));
             is_in_rows = offset.is_some() || line.text == "*";
             match offset {
+                _ if row::shows_characters(line.text, self.last_row()) => is_in_rows = true,
                 Some(_) if is_copy => {}
                 Some(offset) => self.row(line, offset)?,
-                None if line.text == "*" => self.repeat = Some(line),
-                None if line.text.is_empty() => is_copy = false,
-                None if is_remark(line.text) => {}
-                None if is_report || is_ruler(line.text) => {
-                    self.reading.headings += 1;
-                    is_copy = line.text.starts_with("Reassembled ");
-                }
-                None => {
+                None if line.text == "*" => self.repeats = true,
+                None if line.text.starts_with('#')
+                    || line.text.starts_with("//")
+                    || aside::is_ruler(line) => {}
+                None if has_bytes(line) => {
                     return Err(line.refuse(
                         line.text,
                         "expected an offset and bytes, as on the dump's first line",
                     ));
                 }
+                None if matches!(line.text, "..." | "…" | "[...]") => {
+                    return Err(line.refuse(line.text, aside::ELLIPSIS));
+                }
+                None => {
+                    self.reading.pass_over_report(line);
+                    is_copy = line.text.starts_with("Reassembled ");
+                }
             }
         }
-        if let Some(star) = self.repeat {
-            return Err(star.refuse(
+        let star = lines.iter().rfind(|line| line.text == "*").filter(|_| self.repeats);
+        star.map_or(Ok(()), |star| {
+            Err(star.refuse(
                 star.text,
                 "the dump ends after `*`, so it does not say how often the line repeats",
-            ));
-        }
-        self.end_packet();
-        Ok(self.reading)
+            ))
+        })
     }
 
-    fn row(&mut self, line: Line<'t>, offset: Offset<'t>) -> Result<(), Refusal> {
+    fn last_row(&self) -> &[u8] {
+        self.reading.rows.last().map_or(&[], |row| &self.reading.bytes[row.bytes.clone()])
+    }
+
+    fn row(&mut self, line: &Line<'_>, offset: Offset<'_>) -> Result<(), Refusal> {
         let row = row::read(offset.rest, self.radix)
             .map_err(|piece| line.refuse(piece, self.radix.why_not(piece)))?;
         // Plain `hexdump` and `od` print words in the host's order, and so does `xxd -e`.
@@ -107,70 +131,65 @@ impl<'t> Dump<'t> {
         let value = offset
             .value(self.offset_radix)
             .ok_or_else(|| line.refuse(offset.word, "expected an offset"))?;
-        self.reach(value, &row.bytes).map_err(|why| line.refuse(offset.word, why))?;
-        self.packet.get_or_insert(Start { line, offset: value, index: self.reading.bytes.len() });
-        self.last_row_len = row.bytes.len();
-        self.reading.bytes.extend(row.bytes);
-        Ok(())
+        let joint = self.reach(value, &row.bytes, |why| line.refuse(offset.word, why))?;
+        if joint != Joint::Joined {
+            self.packet = Some((value, self.reading.bytes.len()));
+        }
+        self.reading.add_row(line, line.text, &row.bytes, joint)
     }
 
-    /// Makes the packet so far agree with the `offset` of `row`, or ends it if that starts another.
-    fn reach(&mut self, offset: usize, row: &[u8]) -> Result<(), String> {
-        let Some(start) = self.packet else { return Ok(()) };
-        let len = self.reading.bytes.len() - start.index;
-        match offset.checked_sub(start.offset) {
-            Some(position) if self.repeat.take().is_some() && position > len => {
-                self.repeat_row(position - len)?
+    /// Makes the packet so far agree with the `offset` of `row`, or says that another starts there.
+    fn reach(
+        &mut self,
+        offset: usize,
+        row: &[u8],
+        refuse: impl Fn(String) -> Refusal,
+    ) -> Result<Joint, Refusal> {
+        // An address in memory says nothing of where the packet starts.
+        let new = Joint::Start(u16::try_from(offset).unwrap_or(0));
+        let Some((first_offset, start)) = self.packet else { return Ok(new) };
+        let (width, Reading { bytes, rows, .. }) = (self.last_row().len(), &mut *self.reading);
+        let len = bytes.len() - start;
+        match offset.checked_sub(first_offset) {
+            Some(position) if std::mem::take(&mut self.repeats) && position > len => {
+                if start.saturating_add(position) > MAX_INPUT_LEN {
+                    return Err(refuse(format!(
+                        "the dump passes the limit of {} MiB",
+                        MAX_INPUT_LEN >> 20
+                    )));
+                }
+                if !(position - len).is_multiple_of(width) {
+                    return Err(refuse(
+                        "no number of repeats of the line before `*` reaches this offset".into(),
+                    ));
+                }
+                bytes.extend(bytes[bytes.len() - width..].repeat((position - len) / width));
             }
             Some(position) if position == len && len > 0 => {}
             // The last word was filled up with zeros.
             Some(position @ 1..)
                 if row.is_empty()
-                    && self
-                        .reading
-                        .bytes
-                        .get(start.index + position..)
-                        .is_some_and(|rest| [0; 7].starts_with(rest)) =>
+                    && len.checked_sub(position).is_some_and(|extra| {
+                        extra < width.min(8) && bytes.ends_with(&[0; 8][..extra])
+                    }) =>
             {
-                self.reading.bytes.truncate(start.index + position);
+                bytes.truncate(start + position)
             }
+            position if !row.is_empty() && (offset == 0 || position == Some(0)) => return Ok(new),
             position
-                if offset == 0
-                    || position == Some(0)
-                    || (row.len() >= 4
-                        && Likeness::Start.holds_of(row)
-                        && position < Some(len)) =>
+                if row.len() >= 4
+                    && Likeness::Start.holds_of(row)
+                    && (first_offset > 0 || position < Some(len)) =>
             {
-                self.end_packet()
+                return Ok(new);
             }
             _ => {
-                return Err(format!(
+                return Err(refuse(format!(
                     "{len} bytes come before this offset, so a line is missing or spoilt"
-                ));
+                )));
             }
         }
-        Ok(())
-    }
-
-    fn repeat_row(&mut self, len: usize) -> Result<(), String> {
-        let bytes = &mut self.reading.bytes;
-        if bytes.len().saturating_add(len) > MAX_INPUT_LEN {
-            return Err(format!("the dump passes the limit of {} MiB", MAX_INPUT_LEN >> 20));
-        }
-        if !len.is_multiple_of(self.last_row_len) {
-            return Err("no number of repeats of the line before `*` reaches this offset".into());
-        }
-        let repeats = bytes[bytes.len() - self.last_row_len..].repeat(len / self.last_row_len);
-        bytes.extend(repeats);
-        Ok(())
-    }
-
-    fn end_packet(&mut self) {
-        if let Some(Start { line, offset, .. }) =
-            self.packet.take().filter(|start| start.index < self.reading.bytes.len())
-        {
-            // An address in memory says nothing of where the packet starts.
-            self.reading.end_row(line, Tie::Start(u16::try_from(offset).unwrap_or(0)));
-        }
+        rows.iter_mut().next_back().into_iter().for_each(|row| row.bytes.end = bytes.len());
+        Ok(Joint::Joined)
     }
 }

@@ -1,6 +1,9 @@
 //! The offset that starts a line of a dump.
 
-use crate::paste::numbers::without_0x;
+use ose_validate::likeness::Likeness;
+
+use super::row;
+use crate::paste::radix::{Radix, is_count, is_hex, without_0x};
 
 #[derive(Clone, Copy)]
 pub(super) struct Offset<'t> {
@@ -20,8 +23,7 @@ impl<'t> Offset<'t> {
         let bare = in_brackets.or(word.strip_suffix([':', '|']));
         let digits = bare.map_or(word, |bare| bare.trim_end_matches('h'));
         let digits = without_0x(digits).unwrap_or(digits);
-        let is_number =
-            (1..=16).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_number = (1..=16).contains(&digits.len()) && is_hex(digits);
         is_number.then_some(Self { word, digits, is_marked: bare.is_some(), rest })
     }
 
@@ -49,6 +51,37 @@ impl<'t> Offset<'t> {
 
     pub fn is_like(&self, first: &Self) -> bool {
         self.is_marked == first.is_marked && (self.is_marked || self.word.len() >= first.word.len())
+    }
+
+    /// Whether it starts a dump, where `next` starts the line after it. A number that could be a stamp
+    /// does not, and is left to be a list's label.
+    pub fn starts_dump(&self, next: Option<Self>) -> bool {
+        let rows = Radix::ALL.into_iter().flat_map(|radix| row::read(self.rest, radix));
+        let lens: Vec<_> = rows.map(|row| row.bytes.len()).filter(|&len| len > 0).collect();
+        let follows = |next: Self| {
+            next.is_like(self)
+                && lens
+                    .iter()
+                    .any(|&len| self.radixes().iter().any(|&radix| next.value(radix) == Some(len)))
+        };
+        let is_continued = self.is_zero() && next.is_some_and(follows);
+        let group = self.rest.split_whitespace().next().unwrap_or_default().trim_end_matches(',');
+        let is_stamp = is_count(self.word.trim_matches(['[', ']', ':'])) && !self.is_zero();
+        let is_wide = self.digits.len() >= 4;
+        // A list can start with a word of zeros, but its other words are then as long.
+        let is_set_off = group.len() != self.word.len() || self.rest.starts_with("  ");
+        let is_packet =
+            hex::decode(self.digits).is_ok_and(|bytes| Likeness::Start.holds_of(&bytes));
+        let is_offset = match self.is_marked {
+            true => self.is_zero() || is_wide,
+            false => {
+                self.is_of_od()
+                    || (!is_packet
+                        && ((is_wide && group.len() == 2) || (is_continued && is_set_off)))
+            }
+        };
+        let has_bytes = !lens.is_empty() || (self.is_zero() && Radix::Hex.reads(group));
+        is_offset && !is_stamp && has_bytes
     }
 
     /// Whether nothing but another line could tell it from bytes.

@@ -1,7 +1,7 @@
 //! What follows an offset: numbers, and perhaps their text.
 
 use crate::paste::column::without_column;
-use crate::paste::numbers::{Radix, is_number};
+use crate::paste::radix::{Radix, is_hex};
 
 /// A text column lies within this many wide gaps of the end of its line.
 const MAX_GAPS: usize = 40;
@@ -26,7 +26,7 @@ pub(super) fn read(text: &str, radix: Radix) -> Result<Row, &str> {
         let (mut bytes, column) = (Vec::new(), text[gap..].trim());
         let is_bytes =
             |more: &str| more.len() > 4 && radix.append_all(&mut Vec::new(), more).is_ok();
-        let has_bytes = column.split_whitespace().all(is_number)
+        let has_bytes = column.split_whitespace().all(is_hex)
             || column.split_once("  ").is_some_and(|(more, _)| is_bytes(more));
         radix.append_all(&mut bytes, &text[..gap]).ok()?;
         (!has_bytes && column.chars().count() <= bytes.len() + 2)
@@ -46,6 +46,14 @@ fn no_hidden_column(text: &str) -> Result<(), &str> {
     if is_misplaced { Err(last) } else { Ok(()) }
 }
 
-pub(super) fn is_row(text: &str) -> bool {
-    Radix::ALL.into_iter().any(|radix| read(text, radix).is_ok())
+/// Whether `text` is the characters of `bytes`, as `od -c` or `od -a` prints them under a row.
+pub(super) fn shows_characters(text: &str, bytes: &[u8]) -> bool {
+    let shows = |(cell, &byte): (&str, &u8)| {
+        if byte.is_ascii_graphic() { cell.as_bytes() == [byte] } else { cell.len() <= 3 }
+    };
+    let visible = bytes.iter().filter(|&&byte| byte != b' ');
+    let is_plain_hex = text.split_whitespace().all(|cell| cell.len() == 2 && is_hex(cell));
+    text.split_whitespace().count() == visible.clone().count()
+        && text.split_whitespace().zip(visible).all(shows)
+        && !is_plain_hex
 }

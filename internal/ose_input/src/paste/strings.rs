@@ -1,0 +1,47 @@
+//! The quoted strings of a line.
+
+use std::ops::Range;
+
+pub(super) struct Quoted {
+    /// Within its line, without its quotes.
+    pub inside: Range<usize>,
+    /// It is `b'…'` or `b"…"`.
+    pub is_bytes: bool,
+    pub is_closed: bool,
+}
+
+pub(super) fn strings(text: &str) -> impl Iterator<Item = Quoted> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let open = opening(text, at)?;
+        let (quote, mut is_escaped) = (char::from(text.as_bytes()[open]), false);
+        let len = text[open + 1..].find(|character| {
+            let is_closing = character == quote && !is_escaped;
+            is_escaped = character == '\\' && !is_escaped;
+            is_closing
+        });
+        let inside = open + 1..len.map_or(text.len(), |len| open + 1 + len);
+        at = text.len().min(inside.end + 1);
+        // A log may quote what Python printed.
+        let is_nested = text[inside.clone()].starts_with("b'")
+            && text[inside.clone()].ends_with('\'')
+            && inside.len() > 2;
+        let inside = if is_nested { inside.start + 2..inside.end - 1 } else { inside };
+        Some(Quoted {
+            inside,
+            is_bytes: is_nested || text[..open].ends_with('b'),
+            is_closed: len.is_some(),
+        })
+    })
+}
+
+/// A quote at the start of a word, or after a prefix such as `b`. Any other is an apostrophe.
+fn opening(text: &str, from: usize) -> Option<usize> {
+    text[from..].match_indices(['"', '\'', '`']).map(|(index, _)| from + index).find(|&index| {
+        let before = &text[from..index];
+        !before
+            .strip_suffix(['b', 'u', 'r', 'L'])
+            .unwrap_or(before)
+            .ends_with(char::is_alphanumeric)
+    })
+}
