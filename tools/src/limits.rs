@@ -17,3 +17,7 @@ pub(crate) const MAX_VARIANTS_LEN: usize = 64 << 20;
 
 /// How many files of one command are kept open until all are whole. macOS allows a process 256.
 pub(crate) const MAX_OPEN_FILES: usize = 128;
+
+/// How many pieces of text that a paste left out are shown, and how many are listed in the JSON.
+pub(crate) const MAX_LEFT_OUT_SHOWN: usize = 10;
+pub(crate) const MAX_LEFT_OUT_LISTED: usize = 10_000;

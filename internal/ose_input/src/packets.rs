@@ -7,8 +7,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ose_validate::Framing;
 use ose_validate::stream::{Arrival, Deframer};
 
-use super::Options;
 use super::capture::{Capture, CaptureFile, FrameSource, Skipped};
+use super::{LeftOut, Options};
 use crate::files;
 use ose_validate::words::Count;
 
@@ -77,7 +77,7 @@ impl Packets {
             ),
             _ => ("on other ports", ""),
         };
-        let mut silent = ports.to_vec();
+        let (mut silent, left_out) = (ports.to_vec(), options.left_out.cloned());
         let packets = Self::new(std::iter::from_fn(move || {
             match capture.next() {
                 Some(Err(error)) => {
@@ -95,9 +95,10 @@ impl Packets {
             let silent = std::mem::take(&mut silent);
             let mut skipped =
                 Vec::from_iter((flows > 0).then(|| format!("{} {what}", Count(flows, "flow"))));
-            skipped.extend((frames > 0).then(|| {
-                format!("{} with no UDP or TCP that can be read", Count(frames as usize, "frame"))
-            }));
+            skipped.extend(
+                (frames > 0)
+                    .then(|| format!("{} with no UDP or TCP", Count(frames as usize, "frame"))),
+            );
             let skipped = skipped.join(", and ");
             match (std::mem::take(&mut is_empty), skipped.is_empty()) {
                 (true, true) => return Some(Err(anyhow!("{label} has no packets"))),
@@ -113,7 +114,12 @@ impl Packets {
                         "{label} has no packet on the port {port}; leave it out of `--port`"
                     )));
                 }
-                (false, false) => note(&format!("in {label}, skipped {skipped}")),
+                (false, false) => {
+                    note(&format!("in {label}, skipped {skipped}"));
+                    left_out
+                        .iter()
+                        .for_each(|take| take(LeftOut { line: None, text: skipped.clone() }));
+                }
                 (false, true) => {}
             }
             None

@@ -1,6 +1,7 @@
 //! What `validate`, `show` and `diff` share: an input, and what kind of thing it holds.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use ose_input::{Form, Framing, Input, Options};
@@ -8,8 +9,11 @@ use ose_layout::Layout;
 use ose_validate::Rule;
 use ose_validate::image::{is_image, layout_of};
 
+use serde::Serialize;
+
 use crate::input;
 use crate::project::{LayoutChoice, LayoutOptions};
+use crate::report::left_out::LeftOutLog;
 
 #[derive(clap::Args)]
 pub(super) struct SourceOptions {
@@ -88,6 +92,7 @@ impl SourceOptions {
 
 pub(super) struct InputReader {
     pub choice: LayoutChoice,
+    pub left_out: Rc<LeftOutLog>,
     named: Option<Layout>,
 }
 
@@ -104,13 +109,33 @@ pub(super) enum Holding {
 impl InputReader {
     pub fn new(layout: &LayoutOptions, allowed: &[Rule]) -> Result<Self> {
         let choice = LayoutChoice::outside_project(layout)?.allowing(allowed);
-        Ok(Self { named: choice.is_named().then(|| choice.layout()).transpose()?, choice })
+        Ok(Self {
+            named: choice.is_named().then(|| choice.layout()).transpose()?,
+            choice,
+            left_out: Rc::default(),
+        })
     }
 
     pub fn open(&self, path: &Path, options: Options<'_>) -> Result<Input> {
         // An image can have lines that start like packets.
         let framing = options.framing.or(self.named.as_ref().map(|_| Framing::None));
-        ose_input::open(path, &Options { framing, c_flags: &self.choice.c_flags, ..options })
+        let left_out = Some(&self.left_out.of_file(path));
+        ose_input::open(
+            path,
+            &Options { framing, c_flags: &self.choice.c_flags, left_out, ..options },
+        )
+    }
+
+    /// The members of the JSON for what was not read. `error` says why the reading stopped short.
+    pub fn unread(&self, error: Option<String>) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Unread<'a> {
+            #[serde(flatten)]
+            left_out: &'a LeftOutLog,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            error: Option<String>,
+        }
+        Unread { left_out: &self.left_out, error }
     }
 
     pub fn uses(&self, input: &Input, framing: Option<Framing>) -> Uses {

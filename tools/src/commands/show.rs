@@ -33,11 +33,19 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let reader = InputReader::new(&args.layout, &[])?;
+    let verdict = show_input(args, &reader)?;
+    if !args.json {
+        reader.left_out.print();
+    }
+    Ok(verdict)
+}
+
+fn show_input(args: &Args, reader: &InputReader) -> Result<Verdict> {
     let input = reader.open(&args.file, args.packets.options())?;
     args.packets.ensure_used(&reader.uses(&input, args.packets.source.framing))?;
     let only = match input {
         Input::One(only) => only,
-        Input::Many(packets) => return each(packets, args),
+        Input::Many(packets) => return each(packets, args, reader),
     };
     let bytes = &*only.bytes;
     match reader.shape(bytes, args.packets.source.framing) {
@@ -45,9 +53,11 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             let (findings, file) = (validate_image(bytes, &layout), label(&args.file));
             let json = arrivals::json(&only, &findings, &file);
             let mut list = report::json::StreamedList::new("packets");
-            report::data(|out| list.push(out, &json).and_then(|()| list.finish(out, None)))?
+            report::data(|out| {
+                list.push(out, &json).and_then(|()| list.finish(out, &reader.unread(None)))
+            })?
         }
-        _ if args.json => return each(Input::One(only).into_packets(), args),
+        _ if args.json => return each(Input::One(only).into_packets(), args, reader),
         Holding::Packet => {
             packet(bytes, &arrivals::findings_on(&only, args.packets.dialect()), args.hex)?
         }
@@ -90,7 +100,7 @@ fn packet(bytes: &[u8], report: &Report, is_hex: bool) -> Result<()> {
 }
 
 /// Prints each packet as it comes.
-fn each(mut packets: ose_input::Packets, args: &Args) -> Result<Verdict> {
+fn each(mut packets: ose_input::Packets, args: &Args, reader: &InputReader) -> Result<Verdict> {
     let (file, is_live) = (label(&args.file), !args.file.is_file());
     let (mut list, mut read) = (report::json::StreamedList::new("packets"), Ok(()));
     report::data(|out| {
@@ -106,7 +116,8 @@ fn each(mut packets: ose_input::Packets, args: &Args) -> Result<Verdict> {
                 out.flush()?;
             }
         }
-        if args.json { list.finish(out, read.as_ref().err()) } else { Ok(()) }
+        let error = read.as_ref().err().map(|error| format!("{error:#}"));
+        if args.json { list.finish(out, &reader.unread(error)) } else { Ok(()) }
     })?;
     // The JSON has said so already.
     read.as_ref()

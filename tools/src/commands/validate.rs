@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if !failures.is_empty() {
         if reporting.json {
             let errors: Vec<_> = failures.iter().map(|error| format!("{error:#}")).collect();
-            findings.print_json(false, &report::Undone { error: errors.join("\n") })?;
+            findings.print_json(false, &reader.unread(Some(errors.join("\n"))))?;
         } else {
             let _ = findings.print(reporting)?;
         }
@@ -70,16 +70,14 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         );
         return Ok(verdict);
     }
-    match args.files.as_slice() {
-        [only] if tally.packets > 1 => findings.conclude(
-            reporting,
-            format_args!("{} is valid: {}", label(only), Count(tally.packets, "packet")),
-        ),
-        [only] => findings.conclude(reporting, format_args!("{} is valid", label(only))),
-        files => {
-            findings.conclude(reporting, format_args!("{} are valid", Count(files.len(), "file")))
+    let success = match args.files.as_slice() {
+        [only] if tally.packets > 1 => {
+            format!("{} is valid: {}", label(only), Count(tally.packets, "packet"))
         }
-    }
+        [only] => format!("{} is valid", label(only)),
+        files => format!("{} are valid", Count(files.len(), "file")),
+    };
+    findings.conclude_with(reporting, &reader.unread(None), success)
 }
 
 /// Of the inputs that hold many packets.

@@ -115,7 +115,7 @@ fn print_json(all: &[Vector]) -> Result<()> {
             };
             list.push(out, &item)?;
         }
-        list.finish(out, None)
+        list.finish(out, &serde_json::Map::new())
     })
 }
 

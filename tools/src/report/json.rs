@@ -83,17 +83,16 @@ impl StreamedList {
         write(out, item)
     }
 
-    /// `error` says why the list stops short.
-    pub fn finish(mut self, out: &mut dyn Write, error: Option<&anyhow::Error>) -> io::Result<()> {
+    /// `members` follow the list.
+    pub fn finish(mut self, out: &mut dyn Write, members: &impl Serialize) -> io::Result<()> {
         if !self.is_open {
             self.open(out)?;
         }
-        out.write_all(b"]")?;
-        if let Some(error) = error {
-            out.write_all(br#","error":"#)?;
-            write(out, &format!("{error:#}"))?;
-        }
-        writeln!(out, "}}")
+        let mut object = Vec::new();
+        write(&mut object, members)?;
+        out.write_all(if object == b"{}" { b"]" } else { b"]," })?;
+        out.write_all(&object[1..])?;
+        writeln!(out)
     }
 
     fn open(&mut self, out: &mut dyn Write) -> io::Result<()> {

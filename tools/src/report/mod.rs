@@ -4,6 +4,7 @@ pub(crate) mod arrivals;
 mod findings;
 mod github;
 pub(crate) mod json;
+pub(crate) mod left_out;
 pub(crate) mod source_error;
 
 use std::fmt::Display;
