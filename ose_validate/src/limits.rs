@@ -32,3 +32,6 @@ pub(crate) const MAX_REPEATS: usize = 64;
 
 /// How much of a string a message quotes, and how much of an address tells findings apart.
 pub(crate) const MAX_QUOTED: usize = 64;
+
+/// The most that malformed datagrams in a row may hold, to be tried as the pieces of one packet.
+pub(crate) const MAX_PIECES_LEN: usize = 4096;

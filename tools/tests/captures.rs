@@ -12,15 +12,18 @@ const RAW_IP: u32 = 101;
 
 /// For each packet its frame, and then its address or the rules that it breaks.
 fn read(link: u32, frames: &[Vec<u8>]) -> String {
+    read_snapped(link, frames, 65535)
+}
+
+fn read_snapped(link: u32, frames: &[Vec<u8>], snap_len: usize) -> String {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     let words =
         |words: &[u32]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<_>>();
     file.write_all(&words(&[0xa1b2_c3d4, 0x0002_0004, 0, 0, 65535, link])).unwrap();
     for frame in frames {
-        file.write_all(
-            &[&words(&[0, 0, frame.len() as u32, frame.len() as u32]), &frame[..]].concat(),
-        )
-        .unwrap();
+        let kept = &frame[..frame.len().min(snap_len)];
+        file.write_all(&[&words(&[0, 0, kept.len() as u32, frame.len() as u32]), kept].concat())
+            .unwrap();
     }
     let output = Command::new(env!("CARGO_BIN_EXE_ose-verify"))
         .args(["show", "--json"])
@@ -177,4 +180,73 @@ fn a_keep_alive_is_no_data() {
     let frames =
         [segment(7, true, &[]), alive(7), segment(8, false, &sized(&[GOOD])), alive(7), alive(27)];
     assert_eq!(read(RAW_IP, &frames), "3 /good");
+    assert_eq!(read(RAW_IP, &frames[1..]), "2 /good");
+}
+
+#[test]
+fn wifi_and_pktap_are_read_or_named() {
+    let wifi = |kind: u8, flags: u8, extra: &[u8]| {
+        [
+            &[kind, flags][..],
+            &[0; 22],
+            extra,
+            &[0xaa, 0xaa, 3, 0, 0, 0, 8, 0],
+            &udp(1, 9000, GOOD),
+            &[9; 4],
+        ]
+        .concat()
+    };
+    let frames = [
+        wifi(0x80, 0, &[]),
+        wifi(0x08, 1, &[]),
+        wifi(0x88, 2, &[0; 2]),
+        wifi(0x88, 2, &[0; 4]),
+        wifi(0x88, 0x83, &[0; 12]),
+        wifi(0x08, 0x41, &[]),
+        wifi(0x88, 1, &[0x80, 0]),
+    ];
+    let expected = "2 /good, 3 /good, 4 /good, 5 /good, 6 capture-gap, 7 capture-gap";
+    assert_eq!(read(105, &frames), expected);
+    assert_eq!(
+        read(127, &frames.map(|frame| [&[0, 0, 9, 0, 0, 0, 0, 0, 0][..], &frame].concat())),
+        expected
+    );
+
+    let pktap =
+        |link: u8| [&[12, 0, 0, 0, 1, 0, 0, 0, link, 0, 0, 0][..], &udp(1, 9000, GOOD)].concat();
+    assert_eq!(read(258, &[pktap(12), pktap(9)]), "1 /good, 2 capture-gap");
+    assert_eq!(read(187, &[vec![1, 2, 3]]), "1 capture-gap");
+}
+
+#[test]
+fn a_frame_that_is_cut_anywhere_is_a_finding() {
+    let mut segment = Vec::new();
+    let builder = PacketBuilder::ethernet2([1; 6], [2; 6]).ipv6([1; 16], [2; 16], 64);
+    builder.tcp(1, 9000, 0, 1000).write(&mut segment, &sized(&[GOOD])).unwrap();
+    for (link, frame, headers_len) in [(RAW_IP, udp(1, 9000, GOOD), 28), (1, segment, 74)] {
+        for snap_len in (1..headers_len + 20).step_by(3).filter(|&len| len < frame.len()) {
+            let shown = read_snapped(link, std::slice::from_ref(&frame), snap_len);
+            assert!(shown.starts_with("1 capture-"), "{link} cut at {snap_len}: {shown}");
+        }
+    }
+}
+
+#[test]
+fn a_wrong_udp_length_is_the_senders_fault() {
+    for len in [0, 4, 25] {
+        let mut frame = udp(1, 9000, GOOD);
+        frame[25] = len;
+        assert_eq!(read(RAW_IP, &[frame]), "1 packet-size", "{len}");
+    }
+}
+
+#[test]
+fn a_flow_that_only_starts_like_osc_is_checked() {
+    for packet in [&b"/fader 0.5\n"[..], b"/a\0\x01", b"#bundel\0"] {
+        assert!(read(RAW_IP, &[udp(1, 9000, packet)]).starts_with("1 "), "{packet:?}");
+        assert!(
+            tcp(&sized(&[packet]), &[(0, packet.len() + 4)], true).starts_with("2 "),
+            "{packet:?}"
+        );
+    }
 }

@@ -131,7 +131,7 @@ struct Dumped {
 impl FrameSource for Dumped {
     fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Remainder> {
         let Some(frame) = self.frames.next() else { return Ok(Remainder::End) };
-        take(Some(Captured { link: self.link, bytes: &frame.bytes, time: None }));
+        take(Some(Captured { link: self.link, bytes: &frame.bytes, is_cut: false, time: None }));
         Ok(Remainder::More)
     }
 }

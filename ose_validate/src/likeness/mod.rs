@@ -14,6 +14,8 @@ pub enum Likeness {
     Assumed,
     /// They start as a message or a bundle does, as far as they go.
     Start,
+    /// They start with a slash and a name, whatever follows that.
+    Name,
     /// They have an address, up to a NUL or their end.
     Address,
     /// They have type tags after a name, or a bundle's marker. Other traffic hardly ever does.
@@ -27,6 +29,7 @@ impl Likeness {
     pub fn holds_of(self, bytes: &[u8]) -> bool {
         self == Self::Assumed
             || (self <= Self::Start && starts(bytes))
+            || (self <= Self::Name && has_name(bytes))
             || (self <= Self::Address && has_address(bytes))
             || (self <= Self::Plain && is_plain(bytes))
             || (starts(bytes) && !Flaws::of(bytes, Dialect::Ose).has_error)
@@ -38,6 +41,15 @@ fn starts(bytes: &[u8]) -> bool {
         [b'/'] | [b'/', 0 | b' '..=b'~' | 0xc2..=0xf4, ..] | [0, 0, 0, _, b',', ..] => true,
         [b'#', ..] => bytes.iter().zip(b"#bun").all(|(byte, marker)| byte == marker),
         _ => false,
+    }
+}
+
+/// A short name must end in a NUL with more after it, as no DNS query's number does.
+fn has_name(bytes: &[u8]) -> bool {
+    match split_name(bytes) {
+        (name @ [b'/', _, _, _, ..], _) => name.is_ascii(),
+        ([b'/', _, ..], [0, rest @ ..]) => !matches!(rest, [_, 0, 1, ..]),
+        (name, _) => name.starts_with(b"#bun"),
     }
 }
 
@@ -78,12 +90,14 @@ fn each_level_asks_more_than_the_last() {
     for (bytes, most) in [
         (&b"GET / HTTP"[..], Assumed),
         (b"/a\x01\0\0", Start),
+        (b"/fader 0.5\n", Name),
+        (b"/a\0\x01", Name),
         (b"/fader\0", Address),
         (b"/a\0,i\0\0", Plain),
         (b"fader\0\0\0,f\0\0", Plain),
         (b"/a\0\0", Valid),
     ] {
-        for level in [Assumed, Start, Address, Plain, Valid] {
+        for level in [Assumed, Start, Name, Address, Plain, Valid] {
             assert_eq!(level.holds_of(bytes), level <= most, "{bytes:?} {level:?}");
         }
     }

@@ -1,5 +1,8 @@
-use alloc::string::String;
+use alloc::format;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+
+use crate::print::Notation;
 
 /// The one mistake that a packet's findings follow from: undoing it makes the packet valid.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +25,23 @@ impl Cause {
     pub(crate) fn new(mistake: Mistake, message: impl Into<String>) -> Self {
         Self { message: message.into(), meant: None, mistake, sketch: None, place: None }
     }
+
+    pub(crate) fn meaning(self, meant: Option<Vec<u8>>) -> Self {
+        Self { sketch: meant.as_deref().map(sketch), meant, ..self }
+    }
+}
+
+/// The first lines of `packet`'s notation.
+fn sketch(packet: &[u8]) -> String {
+    const LINES: usize = 8;
+    const WIDTH: usize = 120;
+    let notation = Notation(packet).to_string();
+    let clip = |line: &str| match line.char_indices().nth(WIDTH) {
+        Some((end, _)) => format!("{}...", line.get(..end).unwrap_or(line)),
+        None => line.into(),
+    };
+    let more = notation.lines().nth(LINES).map(|_| "...".into());
+    notation.lines().take(LINES).map(clip).chain(more).collect::<Vec<_>>().join("\n")
 }
 
 /// The kinds of mistake that a sender makes.
@@ -31,6 +51,12 @@ pub enum Mistake {
     Framed,
     /// It was taken for text, and encoded as UTF-8.
     Recoded,
+    /// It was typed by hand: as plain text, or with numbers as their digits.
+    Typed,
+    /// It was copied as a C string, so all after its first NUL is zero.
+    Zeroed,
+    /// It was sent as several datagrams.
+    Pieces,
     /// Zeros, a line end or stray bytes follow it.
     Tail,
     /// Several packets are run together.

@@ -1,5 +1,6 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::net::SocketAddr;
 
 use super::{Rule, Severity};
 
@@ -29,6 +30,8 @@ pub struct Finding {
     pub packet: Option<usize>,
     /// Which frame of a capture it is in, as Wireshark counts.
     pub frame: Option<u64>,
+    /// Who sent it, if a capture or a socket says.
+    pub sender: Option<SocketAddr>,
     pub(crate) sharing: Sharing,
     /// The start of the address of the message that it is in.
     pub(crate) address: Vec<u8>,
@@ -60,6 +63,7 @@ impl Finding {
             help: None,
             packet: None,
             frame: None,
+            sender: None,
             sharing: Sharing::Own,
             address: Vec::new(),
             cause: None,

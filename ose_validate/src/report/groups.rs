@@ -112,7 +112,10 @@ impl Group<'_> {
     fn is_repeated_by(&self, next: &Self, is_crowded: bool) -> bool {
         let (first, second) = (self.lead, next.lead);
         let is_shared = first.sharing != Sharing::Own && second.sharing != Sharing::Own;
+        // A sender may take a new port for each packet.
+        let host = |finding: &Finding| finding.sender.map(|sender| sender.ip());
         let is_alike = first.address == second.address
+            && host(first) == host(second)
             && self.cause.map(|cause| cause.mistake) == next.cause.map(|cause| cause.mistake)
             && (first.packet != second.packet || (is_crowded && first.offset.is_some()));
         first.rule == second.rule && (is_shared || is_alike)

@@ -17,6 +17,7 @@ pub(crate) use finding::Sharing;
 pub use rule::{Rule, Severity, UnknownRule};
 
 use crate::limits::{MAX_LISTED, MAX_QUOTED};
+use crate::stream::Pieces;
 
 /// The findings on one input. It prints as rustc's messages do.
 ///
@@ -31,6 +32,7 @@ struct Listing {
     listed: Vec<Finding>,
     causes: Vec<Cause>,
     by_rule: [RuleCounts; Rule::ALL.len()],
+    pieces: Option<Pieces>,
 }
 
 /// Of one rule.
@@ -118,6 +120,10 @@ impl Report {
         self.listed_mut().get_mut(skip..).unwrap_or_default()
     }
 
+    pub(crate) fn pieces(&mut self) -> Option<&mut Option<Pieces>> {
+        self.0.as_mut().map(|findings| &mut findings.pieces)
+    }
+
     /// Keeps `cause`, and returns the index by which a finding names it.
     pub(crate) fn add_cause(&mut self, cause: Cause) -> Option<usize> {
         let causes = &mut self.0.as_mut()?.causes;
@@ -134,7 +140,7 @@ impl Report {
     ) {
         let findings = self.0.get_or_insert_with(|| {
             let by_rule = core::array::from_fn(|_| RuleCounts::default());
-            Box::new(Listing { listed: Vec::new(), causes: Vec::new(), by_rule })
+            Box::new(Listing { listed: Vec::new(), causes: Vec::new(), by_rule, pieces: None })
         });
         let Some(RuleCounts { all, unlisted }) = findings.by_rule.get_mut(rule as usize) else {
             return;

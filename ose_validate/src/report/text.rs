@@ -78,6 +78,7 @@ impl Text<'_> {
             let text = Printable(text).to_string().replace('\n', "\n    ");
             writeln!(f, "  {} {label}: {text}", Styled(BLUE, "=", colour))
         };
+        lead.sender.map_or(Ok(()), |sender| line("sent by", &sender.to_string()))?;
         lead.note.as_deref().map_or(Ok(()), |note| line("note", note))?;
         if !explained.is_empty() {
             line("note", &format!("this explains {}", name_all(&explained)))?;

@@ -71,6 +71,28 @@ pub enum Damage {
     Forgotten(u64),
     /// This stands for so many datagrams, up to the arrival's number, that a socket had no room for.
     Dropped(u64),
+    /// This stands for a frame that may have held OSC.
+    Unreadable(Obstacle),
+    /// Its UDP header gives a length that the datagram cannot have.
+    UdpLength {
+        /// By that header.
+        stated: usize,
+        /// By IP's.
+        sent: usize,
+    },
+}
+
+/// What keeps a captured frame from being read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The number of a link type that is not known.
+    LinkType(u16),
+    /// The capture cut it within its headers.
+    SnapLength,
+    /// That of Wi-Fi.
+    Encryption,
+    /// Wi-Fi has put several frames in one.
+    Aggregation,
 }
 
 impl Damage {
@@ -85,6 +107,7 @@ impl Damage {
                 | Self::Unplaced(_)
                 | Self::Forgotten(_)
                 | Self::Dropped(_)
+                | Self::Unreadable(_)
         )
     }
 }

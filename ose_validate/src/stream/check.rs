@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::{String, ToString};
 
 use super::diagnose::diagnose;
-use super::{Arrival, Damage, Framing};
+use super::{Arrival, Damage, Framing, Obstacle};
 use crate::explain::{bad_size, walk};
 use crate::limits::MAX_INPUT_LEN;
 use crate::report::Mistake;
@@ -14,6 +14,8 @@ use crate::words::Count;
 use crate::{Cause, Dialect, Finding, Report, Rule};
 
 const WHOLE_FRAMES: &str = "capture whole frames, as `tcpdump -s 0` does";
+
+const AT_AN_END: &str = "capture on the sender or the receiver, and not in monitor mode";
 
 impl Report {
     /// Adds the findings on `arrival`, after those on the packets before it. Returns whether it has any.
@@ -36,8 +38,10 @@ impl Report {
         for finding in new.iter_mut() {
             finding.offset = finding.offset.map(|index| arrival.place(index));
             (finding.packet, finding.frame) = (arrival.packet_number(), arrival.origin.frame);
+            finding.sender = arrival.origin.source;
         }
         new.sort_by_key(|finding| finding.offset);
+        self.join_pieces(earlier, arrival, dialect);
         true
     }
 
@@ -71,6 +75,11 @@ impl Report {
             Damage::Fragments => (Rule::CaptureGap, "fragments"),
             Damage::Forgotten(_) => (Rule::CaptureGap, "forgotten"),
             Damage::Dropped(_) => (Rule::CaptureGap, "dropped"),
+            Damage::Unreadable(Obstacle::SnapLength) => (Rule::CaptureTruncated, "header"),
+            Damage::Unreadable(Obstacle::LinkType(_)) => (Rule::CaptureGap, "link"),
+            Damage::Unreadable(Obstacle::Encryption) => (Rule::CaptureGap, "encrypted"),
+            Damage::Unreadable(Obstacle::Aggregation) => (Rule::CaptureGap, "aggregate"),
+            Damage::UdpLength { .. } => (Rule::PacketSize, "udp"),
         };
         self.add_at(rule, kind.as_bytes(), |finding| {
             let offset = match damage {
@@ -102,8 +111,12 @@ fn explain(finding: Finding, damage: Damage, bytes: &[u8]) -> Finding {
             ))
             .values(Count(whole, "byte"), len)
             .help(WHOLE_FRAMES),
-        Damage::Unfinished => {
-            finding.says(format!("the capture cut this packet short: it has only the first {len}"))
+        Damage::Unreadable(Obstacle::SnapLength) => finding.says("the snap length cut this frame in its headers or just after, so it could not be checked").help(WHOLE_FRAMES),
+Damage::Unreadable(Obstacle::LinkType(number)) => finding.says(format!("this frame has the link type {number}, which cannot be read")).help("capture on one Ethernet, Wi-Fi or loopback interface"),
+Damage::Unreadable(Obstacle::Encryption) => finding.says("this Wi-Fi frame is encrypted, so it could not be checked").help(AT_AN_END),
+Damage::Unreadable(Obstacle::Aggregation) => finding.says("this Wi-Fi frame holds several (an A-MSDU), which cannot be read").help(AT_AN_END),
+Damage::UdpLength { stated, sent } => finding.says(format!("the sender gave this datagram a UDP length of {stated}, and it has {sent} bytes with its header, so a receiver drops it")).values(sent, stated),
+Damage::Unfinished => { finding.says(format!("the capture cut this packet short: it has only the first {len}"))
         }
         Damage::FileCut => {
             finding.says("the capture file is cut short: it ends in the middle of a record")

@@ -1,5 +1,7 @@
 //! The findings of one command, as text, JSON or annotations.
 
+use std::net::SocketAddr;
+
 use anyhow::Result;
 use ose_validate::{Finding, Report, Rule, Severity};
 use serde::Serialize;
@@ -166,6 +168,7 @@ pub(super) struct FindingJson<'a> {
     help: Option<&'a String>,
     packet: Option<usize>,
     frame: Option<u64>,
+    source: Option<SocketAddr>,
     cause: Option<&'a String>,
     meant: Option<String>,
 }
@@ -195,6 +198,7 @@ pub(super) fn finding_json<'a>(
         help: finding.help.as_ref().or(remedy),
         packet: finding.packet,
         frame: finding.frame,
+        source: finding.sender,
         cause: cause.map(|cause| &cause.message),
         meant: meant.map(|meant| ose_validate::show(meant).to_string()),
     }

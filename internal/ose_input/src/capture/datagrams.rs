@@ -26,7 +26,10 @@ impl Datagrams {
         if ports.is_excluded(flow) {
             return self.note_other(flow);
         }
-        if Envelope::of(&arrival.bytes, Likeness::Address).is_some() {
+        // Among many datagrams of any bytes, one will start like a name.
+        let least =
+            if self.others.contains_key(&flow) { Likeness::Address } else { Likeness::Name };
+        if Envelope::of(&arrival.bytes, least).is_some() {
             ports.learn(IpNumber::UDP, flow);
             self.release(flow, arrival.origin, ready);
             return ready.push_back(arrival.into_owned());

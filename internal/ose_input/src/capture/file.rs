@@ -43,7 +43,9 @@ enum Container {
 }
 
 struct Interface {
-    link: Option<Link>,
+    link: Link,
+    /// 0 for no limit.
+    snap_len: u32,
     ticks_a_second: u64,
     seconds_to_add: i64,
 }
@@ -131,11 +133,8 @@ impl Container {
                 let unit = if header.is_nanosecond_precision() { 1 } else { 1000 };
                 let time = Duration::from_secs(record.ts_sec.into())
                     + Duration::from_nanos(u64::from(record.ts_usec) * unit);
-                take(Link::of(header.network).map(|link| Captured {
-                    link,
-                    bytes: record.data,
-                    time: Some(time),
-                }));
+                let (link, is_cut) = (Link::of(header.network), record.caplen < record.origlen);
+                take(Some(Captured { link, bytes: record.data, is_cut, time: Some(time) }));
                 Ok(rest)
             }
             Self::Pcapng { is_big_endian, interfaces } => {
@@ -156,20 +155,29 @@ impl Container {
                 let (rest, block) =
                     if *is_big_endian { parse_block_be(bytes) } else { parse_block_le(bytes) }?;
                 match block {
-                    Block::InterfaceDescription(block) => interfaces.push(Interface::of(&block)),
+                    Block::InterfaceDescription(block) => {
+                        interfaces.push(Interface::of(&block, *is_big_endian))
+                    }
                     Block::EnhancedPacket(block) if block.if_id as usize >= interfaces.len() => {
                         return damaged;
                     }
                     Block::EnhancedPacket(block) => {
                         let ticks = u64::from(block.ts_high) << 32 | u64::from(block.ts_low);
-                        take(
-                            interfaces
-                                .get(block.if_id as usize)
-                                .and_then(|on| on.frame(block.packet_data(), Some(ticks))),
-                        );
+                        take(Some(interfaces[block.if_id as usize].frame(
+                            block.packet_data(),
+                            block.origlen,
+                            Some(ticks),
+                        )));
                     }
                     Block::SimplePacket(block) => {
-                        take(interfaces.first().and_then(|on| on.frame(block.packet_data(), None)))
+                        let Some(on) = interfaces.first() else { return damaged };
+                        // Only the snap length tells what was kept from the block's padding.
+                        let data = block.packet_data();
+                        let kept = data
+                            .get(..on.snap_len as usize)
+                            .filter(|_| on.snap_len > 0)
+                            .unwrap_or(data);
+                        take(Some(on.frame(kept, block.origlen, None)));
                     }
                     _ => {}
                 }
@@ -180,12 +188,19 @@ impl Container {
 }
 
 impl Interface {
-    fn of(block: &InterfaceDescriptionBlock<'_>) -> Self {
-        let ticks_a_second = block.ts_resolution().unwrap_or(1);
-        Self { link: Link::of(block.linktype), ticks_a_second, seconds_to_add: block.ts_offset() }
+    /// pcap-parser refuses every binary resolution, and reads every offset as little-endian.
+    fn of(block: &InterfaceDescriptionBlock<'_>, is_big_endian: bool) -> Self {
+        let base: u64 = if block.if_tsresol & 0x80 == 0 { 10 } else { 2 };
+        let offset = block.ts_offset();
+        Self {
+            link: Link::of(block.linktype),
+            snap_len: block.snaplen,
+            ticks_a_second: base.saturating_pow((block.if_tsresol & 0x7f).into()),
+            seconds_to_add: if is_big_endian { offset.swap_bytes() } else { offset },
+        }
     }
 
-    fn frame<'b>(&self, bytes: &'b [u8], ticks: Option<u64>) -> Option<Captured<'b>> {
+    fn frame<'b>(&self, bytes: &'b [u8], sent_len: u32, ticks: Option<u64>) -> Captured<'b> {
         let time = ticks.map(|ticks| {
             let nanoseconds = u128::from(ticks % self.ticks_a_second) * 1_000_000_000
                 / u128::from(self.ticks_a_second);
@@ -194,6 +209,6 @@ impl Interface {
                 nanoseconds as u32,
             )
         });
-        Some(Captured { link: self.link?, bytes, time })
+        Captured { link: self.link, bytes, is_cut: bytes.len() < sent_len as usize, time }
     }
 }

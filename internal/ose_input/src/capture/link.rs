@@ -2,11 +2,15 @@
 
 use std::net::IpAddr;
 
+use etherparse::err::ip::LaxHeaderSliceError;
 use etherparse::{
     EtherType, IpFragOffset, IpNumber, Ipv6ExtensionSlice, LaxIpSlice, LaxSlicedPacket, LenSource,
     SingleVlanSlice,
 };
+use ose_validate::stream::Obstacle;
 use pcap_parser::Linktype;
+
+use super::wifi;
 
 const VLAN_TAGS: [EtherType; 3] = [
     EtherType::VLAN_TAGGED_FRAME,
@@ -24,6 +28,20 @@ pub(crate) enum Link {
     LinuxCooked2,
     /// BSD's, and Npcap's.
     Loopback,
+    Wifi,
+    /// Wi-Fi after a header that tells of the radio.
+    Radiotap,
+    /// macOS's, which names the link that follows it.
+    Pktap,
+    Unknown(u16),
+}
+
+/// Why a frame has no payload to give.
+pub(super) enum NoPayload {
+    NotIp,
+    /// It ends within its headers.
+    Short,
+    Behind(Obstacle),
 }
 
 pub(super) struct Payload<'a> {
@@ -44,24 +62,28 @@ pub(super) struct Fragment {
 }
 
 impl Link {
-    const ALL: [Self; 5] =
+    /// Those that a dump's frames can have.
+    const DUMPED: [Self; 5] =
         [Self::Ethernet, Self::RawIp, Self::LinuxCooked, Self::LinuxCooked2, Self::Loopback];
 
-    pub(super) fn of(linktype: Linktype) -> Option<Self> {
+    pub(super) fn of(linktype: Linktype) -> Self {
         // The upper bits of a pcap file's link type tell of check sequences.
-        Some(match Linktype(linktype.0 & 0xffff) {
+        match Linktype(linktype.0 & 0xffff) {
             Linktype::ETHERNET => Self::Ethernet,
             Linktype::RAW | Linktype::IPV4 | Linktype::IPV6 | Linktype(12 | 14) => Self::RawIp,
             Linktype::LINUX_SLL => Self::LinuxCooked,
             Linktype::LINUX_SLL2 => Self::LinuxCooked2,
             Linktype::NULL | Linktype::LOOP => Self::Loopback,
-            _ => return None,
-        })
+            Linktype(105) => Self::Wifi,
+            Linktype(127) => Self::Radiotap,
+            Linktype(258) => Self::Pktap,
+            Linktype(other) => Self::Unknown(other as u16),
+        }
     }
 
     /// The link of a frame that came as a dump, if it is plainly UDP or TCP.
     pub fn guess(frame: &[u8]) -> Option<Self> {
-        Self::ALL.into_iter().find(|link| {
+        Self::DUMPED.into_iter().find(|link| {
             let is_plain = |ip_packet| {
                 let packet = LaxSlicedPacket::from_ip(ip_packet).ok()?;
                 let payload = packet.ip_payload()?;
@@ -71,36 +93,56 @@ impl Link {
             };
             let is_family = !matches!(link, Self::Loopback)
                 || matches!(frame, [1..=255, 0, 0, 0, ..] | [0, 0, 0, 1..=255, ..]);
-            is_family && link.ip_packet(frame).and_then(is_plain) == Some(true)
+            is_family && link.ip_packet(frame).ok().and_then(is_plain) == Some(true)
         })
     }
 
     /// Where IP's packet ends in such a frame, of which `start` may be only the start.
     pub fn end_of_guessed(start: &[u8]) -> Option<usize> {
-        let payload = Self::guess(start)?.payload(start)?;
+        let payload = Self::guess(start)?.payload(start).ok()?;
         Some(payload.bytes.as_ptr_range().end.addr() - start.as_ptr().addr() + payload.missing)
     }
 
     /// What follows the link's headers, if it is IP.
-    fn ip_packet(self, frame: &[u8]) -> Option<&[u8]> {
+    fn ip_packet(self, frame: &[u8]) -> Result<&[u8], NoPayload> {
+        let after = |len: usize| frame.get(len..).ok_or(NoPayload::Short);
         let (type_at, header_len) = match self {
             Self::Ethernet => (12, 14),
             Self::LinuxCooked => (14, 16),
             Self::LinuxCooked2 => (0, 20),
-            Self::RawIp => return Some(frame),
-            Self::Loopback => return frame.get(4..),
+            Self::Wifi => wifi::type_offset(frame).map(|at| (at, at + 2))?,
+            Self::RawIp => return Ok(frame),
+            Self::Loopback => return after(4),
+            Self::Radiotap => {
+                return Self::Wifi.ip_packet(after(u16::from_le_bytes(field(frame, 2)?).into())?);
+            }
+            Self::Pktap => {
+                let link = match Self::of(Linktype(i32::from_le_bytes(field(frame, 8)?))) {
+                    Self::Pktap => return Err(NoPayload::NotIp),
+                    link => link,
+                };
+                return link.ip_packet(after(u32::from_le_bytes(field(frame, 0)?) as usize)?);
+            }
+            Self::Unknown(number) => return Err(NoPayload::Behind(Obstacle::LinkType(number))),
         };
-        let mut ether_type = EtherType(u16::from_be_bytes(*frame.get(type_at..)?.first_chunk()?));
-        let mut rest = frame.get(header_len..)?;
+        let (mut ether_type, mut rest) =
+            (EtherType(u16::from_be_bytes(field(frame, type_at)?)), after(header_len)?);
         while VLAN_TAGS.contains(&ether_type) {
-            let tag = SingleVlanSlice::from_slice(rest).ok()?;
+            let tag = SingleVlanSlice::from_slice(rest).map_err(|_| NoPayload::Short)?;
             (ether_type, rest) = (tag.ether_type(), tag.payload_slice());
         }
-        [EtherType::IPV4, EtherType::IPV6].contains(&ether_type).then_some(rest)
+        [EtherType::IPV4, EtherType::IPV6]
+            .contains(&ether_type)
+            .then_some(rest)
+            .ok_or(NoPayload::NotIp)
     }
 
-    pub(super) fn payload(self, frame: &[u8]) -> Option<Payload<'_>> {
-        let (net, _) = LaxIpSlice::from_slice(self.ip_packet(frame)?).ok()?;
+    pub(super) fn payload(self, frame: &[u8]) -> Result<Payload<'_>, NoPayload> {
+        let net = match LaxIpSlice::from_slice(self.ip_packet(frame)?) {
+            Ok((_, Some(_))) | Err(LaxHeaderSliceError::Len(_)) => return Err(NoPayload::Short),
+            Ok((net, None)) => net,
+            Err(_) => return Err(NoPayload::NotIp),
+        };
         let payload = net.payload();
         let (source, destination, sent, fragment) = match &net {
             LaxIpSlice::Ipv4(ip) => {
@@ -134,7 +176,7 @@ impl Link {
                 (header.source_addr().into(), header.destination_addr().into(), sent, fragment)
             }
         };
-        Some(Payload {
+        Ok(Payload {
             source,
             destination,
             protocol: payload.ip_number,
@@ -147,4 +189,9 @@ impl Link {
             fragment: fragment.filter(|_| payload.fragmented),
         })
     }
+}
+
+/// The `N` bytes at `offset` of a header.
+pub(super) fn field<const N: usize>(frame: &[u8], offset: usize) -> Result<[u8; N], NoPayload> {
+    frame.get(offset..).and_then(<[u8]>::first_chunk).copied().ok_or(NoPayload::Short)
 }

@@ -8,6 +8,7 @@ mod ports;
 mod reorder;
 mod stream;
 mod tcp;
+mod wifi;
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
@@ -15,13 +16,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use etherparse::{IpNumber, TcpSlice, UdpSlice};
-use ose_validate::stream::{Arrival, Damage, Origin};
+use ose_validate::stream::{Arrival, Damage, Obstacle, Origin};
 
 use self::datagrams::Datagrams;
 pub(crate) use self::file::CaptureFile;
 use self::fragments::Fragments;
 pub(crate) use self::link::Link;
-use self::link::Payload;
+use self::link::{NoPayload, Payload};
 use self::ports::Ports;
 pub(crate) use self::stream::Stream;
 use self::tcp::Connections;
@@ -30,6 +31,8 @@ use self::tcp::Connections;
 pub(crate) struct Captured<'a> {
     pub link: Link,
     pub bytes: &'a [u8],
+    /// By the snap length.
+    pub is_cut: bool,
     /// Since 1970.
     pub time: Option<Duration>,
 }
@@ -37,7 +40,7 @@ pub(crate) struct Captured<'a> {
 /// Where frames come from.
 pub(crate) trait FrameSource {
     /// Gives the next frame to `take`, or `None` for a record that Wireshark counts and that is no
-    /// frame that can be read.
+    /// frame.
     fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Remainder>;
 }
 
@@ -63,7 +66,7 @@ type Ready = VecDeque<Arrival<'static>>;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Skipped {
     pub flows: usize,
-    /// Those that are not UDP or TCP, or whose link type is unknown.
+    /// Those that carry no UDP or TCP.
     pub frames: u64,
 }
 
@@ -122,19 +125,28 @@ impl<S: FrameSource> Iterator for Capture<S> {
 impl Network {
     fn frame(&mut self, frame: Option<Captured<'_>>) {
         self.frames += 1;
-        let Some((payload, time)) =
-            frame.and_then(|frame| Some((frame.link.payload(frame.bytes)?, frame.time)))
-        else {
-            self.other_frames += 1;
-            return;
+        let Some(Captured { link, bytes, is_cut, time }) = frame else {
+            return self.other_frames += 1;
         };
         let origin = Origin { frame: Some(self.frames), time, ..Origin::default() };
+        let payload = match link.payload(bytes) {
+            Ok(payload) => payload,
+            Err(NoPayload::Behind(obstacle)) => return self.unreadable(obstacle, origin),
+            Err(NoPayload::Short) if is_cut => {
+                return self.unreadable(Obstacle::SnapLength, origin);
+            }
+            Err(NoPayload::Short | NoPayload::NotIp) => return self.other_frames += 1,
+        };
         if payload.fragment.is_none() {
             return self.transport(&payload, origin, None);
         }
         for datagram in self.fragments.add(&payload, origin) {
             self.transport(&datagram.payload(), datagram.origin, datagram.damage);
         }
+    }
+
+    fn unreadable(&mut self, obstacle: Obstacle, origin: Origin) {
+        self.ready.push_back(stand_in(Damage::Unreadable(obstacle), origin));
     }
 
     /// `damage` is that of a datagram whose fragments did not all come.
@@ -153,10 +165,12 @@ impl Network {
             IpNumber::UDP => {
                 if let Ok(udp) = UdpSlice::from_slice_lax(payload.bytes) {
                     let (flow, origin) = between(udp.source_port(), udp.destination_port());
-                    // Ethernet pads a short frame, and only this length says where the packet ends.
-                    let len = usize::from(udp.length()).saturating_sub(udp.header_len());
-                    let damage =
-                        damage.or((len > udp.payload().len()).then_some(Damage::Snapped(len)));
+                    if payload.missing > 0
+                        && self.ports.cannot_tell(IpNumber::UDP, flow, udp.payload())
+                    {
+                        return self.unreadable(Obstacle::SnapLength, origin);
+                    }
+                    let damage = damage.or_else(|| damage_of(&udp, payload));
                     let arrival =
                         Arrival { number: 0, bytes: udp.payload().into(), origin, damage };
                     return self.datagrams.add(flow, arrival, &mut self.ports, &mut self.ready);
@@ -165,6 +179,11 @@ impl Network {
             IpNumber::TCP => {
                 if let Ok(tcp) = TcpSlice::from_slice(payload.bytes) {
                     let (flow, origin) = between(tcp.source_port(), tcp.destination_port());
+                    if payload.missing > 0
+                        && self.ports.cannot_tell(IpNumber::TCP, flow, tcp.payload())
+                    {
+                        return self.unreadable(Obstacle::SnapLength, origin);
+                    }
                     return self.connections.add(
                         flow,
                         &tcp,
@@ -180,9 +199,12 @@ impl Network {
         // With no first fragment there are no ports, and only its hosts can say that it is OSC.
         let is_between_osc_hosts =
             self.ports.has_host(payload.source) || self.ports.has_host(payload.destination);
-        match damage.or((payload.missing > 0).then_some(Damage::Unfinished)) {
+        match damage {
             Some(damage) if is_between_osc_hosts && payload.protocol == IpNumber::UDP => {
                 self.ready.push_back(stand_in(damage, origin))
+            }
+            None if has_lost_data(payload) && !self.ports.excludes_header(payload.bytes) => {
+                self.unreadable(Obstacle::SnapLength, origin)
             }
             _ => self.other_frames += 1,
         }
@@ -200,6 +222,25 @@ impl Network {
             ));
         }
     }
+}
+
+fn damage_of(udp: &UdpSlice<'_>, payload: &Payload<'_>) -> Option<Damage> {
+    let (stated, sent) = (usize::from(udp.length()), payload.bytes.len() + payload.missing);
+    if !(udp.header_len()..=sent).contains(&stated) {
+        return Some(Damage::UdpLength { stated, sent });
+    }
+    let len = stated - udp.header_len();
+    (len > udp.payload().len()).then_some(Damage::Snapped(len))
+}
+
+/// Whether a UDP or TCP header that is cut short could have had data after it.
+fn has_lost_data(payload: &Payload<'_>) -> bool {
+    let header_len = match payload.protocol {
+        IpNumber::UDP => 0,
+        IpNumber::TCP => payload.bytes.get(12).map_or(0, |words| 4 * usize::from(words >> 4)),
+        _ => return false,
+    };
+    payload.missing > 0 && payload.bytes.len() + payload.missing > header_len
 }
 
 /// What takes the place of bytes that the capture lacks.

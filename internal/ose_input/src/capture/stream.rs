@@ -124,10 +124,11 @@ impl Stream {
             *segments = [before, rest].map(|bytes| (bytes.to_vec(), self.last)).into();
         }
         // On a port that is OSC's, any bytes will do inside the frames.
-        let least = if is_last && self.is_osc && self.is_at_start {
-            Likeness::Assumed
-        } else {
-            Likeness::Plain
+        let is_final = is_last || joined.len() > FRAMING_SEARCH_LEN;
+        let least = match () {
+            () if is_last && self.is_osc && self.is_at_start => Likeness::Assumed,
+            () if is_final && self.passed == 0 => Likeness::Name,
+            () => Likeness::Plain,
         };
         let is_sized = |bytes, least| Envelope::framing(bytes, least) == Some(Framing::Size);
         let mut starts = segments
@@ -136,7 +137,12 @@ impl Stream {
         let (first_len, sized) =
             (segments.front().map_or(0, |(bytes, _)| bytes.len()), Envelope::Framed(Framing::Size));
         let first = is_sized(&joined, least).then_some(sized).or_else(|| {
-            first_envelope(&joined, first_len, is_last || joined.len() > FRAMING_SEARCH_LEN)
+            first_envelope(
+                &joined,
+                first_len,
+                is_final,
+                if self.is_at_start { least.max(Likeness::Name) } else { Likeness::Plain },
+            )
         });
         let later =
             || Some((starts.position(|start| is_sized(&joined[start..], Likeness::Plain))?, sized));
@@ -174,13 +180,18 @@ impl Stream {
 
 /// That of `bytes`, whose first segment has `segment_len` of them. Until another packet follows, the
 /// end of a SLIP frame could be in the next segment, so that is waited for unless `is_final`.
-fn first_envelope(bytes: &[u8], segment_len: usize, is_final: bool) -> Option<Envelope> {
+fn first_envelope(
+    bytes: &[u8],
+    segment_len: usize,
+    is_final: bool,
+    least: Likeness,
+) -> Option<Envelope> {
     let (segment, later) = bytes.split_at(segment_len);
     let is_followed = Likeness::Plain.holds_of(later);
     // A float can hold SLIP's end by chance.
     let envelope = Envelope::of(
         if is_followed && Likeness::Valid.holds_of(segment) { segment } else { bytes },
-        Likeness::Plain,
+        least,
     )?;
     (is_final || is_followed || matches!(envelope, Envelope::Framed(_))).then_some(envelope)
 }

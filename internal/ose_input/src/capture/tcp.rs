@@ -41,6 +41,10 @@ impl Connections {
     ) {
         let sequence = tcp.sequence_number().wrapping_add(tcp.syn().into());
         let has_data = (!tcp.payload().is_empty() || missing > 0) && !tcp.rst();
+        // A keep-alive sends the last byte again, or any byte in its place.
+        if tcp.payload().len() + missing == 1 && !tcp.syn() && !self.open.contains_key(&flow) {
+            return;
+        }
         if self.open.get(&flow).is_some_and(|old| old.is_replaced_by(sequence, tcp.syn(), has_data))
         {
             self.close(flow, ports, ready);
@@ -116,7 +120,7 @@ impl Connections {
             return;
         }
         // The capture began with a later segment, and the stream has been read from there.
-        if place < 0 && !direction.is_at_start && !segment.bytes.is_empty() {
+        if place < 0 && !direction.is_at_start && segment.bytes.len() > 1 {
             let mut before = Stream::new(false);
             if direction.stream.is_osc() {
                 before.expect_osc();
