@@ -16,7 +16,7 @@ pub(super) struct Edit {
     pub is_meant: bool,
     pub is_guess: bool,
     removed: usize,
-    inserted: Vec<u8>,
+    pub inserted: Vec<u8>,
     /// Where the size words lie that grow or shrink with it.
     sizes: Vec<usize>,
 }

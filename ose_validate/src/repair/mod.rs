@@ -10,6 +10,8 @@ mod numbers;
 mod padding;
 mod survey;
 mod tags;
+mod text;
+mod typed;
 mod whole;
 
 use alloc::format;
@@ -59,6 +61,12 @@ pub(crate) fn find(packet: &[u8], dialect: Dialect) -> Option<Repair> {
     }
     let tries_left = (MAX_REPAIR_WORK / packet.len().max(1)).min(MAX_TRIED_EDITS);
     let mut search = RepairSearch { dialect, tries_left, best: None };
+    // Small edits would explain such a packet too, and wrongly.
+    if let Some(Edit { mistake, offset, message, is_meant, inserted, .. }) =
+        typed::edit(packet).or_else(|| text::edit(packet, dialect))
+    {
+        return Some(Repair { mistake, offset, message, bytes: inserted, is_meant });
+    }
     let edits = edits(packet, dialect);
     for edit in &edits {
         search.try_edit(packet, edit, edit, 0);
@@ -70,7 +78,10 @@ pub(crate) fn find(packet: &[u8], dialect: Dialect) -> Option<Repair> {
             .filter(|edit| edit.can_repeat())
             .any(|edit| search.repeat(&edit.apply(packet), edit, edit, 1));
     }
-    search.best.map(|(_, repair)| repair)
+    search
+        .best
+        .map(|(_, repair)| repair)
+        .filter(|repair| !numbers::has_shifted_digits(&repair.bytes))
 }
 
 fn edits(packet: &[u8], dialect: Dialect) -> Vec<Edit> {
