@@ -7,6 +7,7 @@ mod c;
 mod c_text;
 mod mark;
 mod name;
+pub(crate) mod one_line;
 mod pieces;
 pub(crate) mod read;
 mod rust;
@@ -14,7 +15,6 @@ mod rust;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use clap::ValueEnum;
 use ose_c::{Basis, Value};
 use ose_input::Form;
 use ose_layout::Layout;
@@ -26,13 +26,10 @@ pub(crate) use self::mark::Mark;
 pub(crate) use self::name::Name;
 pub(crate) use self::read::Contents;
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
-    /// The bytes themselves
     Bin,
-    /// A C header
     C,
-    /// Rust items
     Rust,
 }
 

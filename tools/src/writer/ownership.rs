@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use ose_validate::likeness::{Envelope, Likeness, starts_like_a_capture};
 
 use crate::limits::MARK_SEARCH_LEN;
-use crate::literal::Mark;
+use crate::literal::{Mark, one_line};
 use crate::paths;
 use crate::paths::Identity;
 use crate::project::pins;
@@ -19,6 +19,8 @@ use crate::project::pins;
 pub(crate) enum Content {
     /// A packet or an image, as it is or as a literal. It replaces any other.
     Bytes,
+    /// Bytes as one line of text. It replaces another such line.
+    Line,
     /// It replaces another JUnit report.
     JUnit,
     /// The caller has read the old file, and knows it for its own.
@@ -88,6 +90,10 @@ fn foreign(start: &[u8], content: Content) -> Option<String> {
     let what = match content {
         _ if text.trim().is_empty() => return None,
         Content::Claimed => return None,
+        Content::Line => {
+            return (!one_line::could_be(&text))
+                .then(|| "not a line of bytes; move it away first".into());
+        }
         Content::JUnit => {
             return (!text.contains("<testsuite")).then(|| "not a JUnit report".into());
         }

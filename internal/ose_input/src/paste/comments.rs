@@ -56,18 +56,17 @@ fn opens_comment(before: &str, rest: &str) -> bool {
         last.trim_start_matches("0x").bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_after_code = last.ends_with(['{', '[', '(', ')', '}', ';', '"', '\''])
         || (is_after_number && last.len() <= 8);
+    // `//a`, `/*` and `#bundle` start packets too.
+    let word = rest.split(char::is_whitespace).next().unwrap_or_default();
+    let has_escape = word.contains(['\\', '~', '␀'])
+        || ["$00", "%00", "00>", "NUL", "[00]", "{00}"].iter().any(|nul| word.contains(nul));
     let is_mark = match rest.as_bytes() {
-        // The first is an address pattern, and the second could be the whole of one.
-        [b'/', b'*', b'/' | b'\\' | b'~' | b'$' | b'<' | b'.', ..] => false,
+        [b'/', b'*', b'/', ..] => false,
         [b'/', b'*' | b'/', ..] => true,
         // `#3` numbers a packet, and what `#if` leaves out is not for us to say.
         [b'#', b'0'..=b'9', ..] | [b'#', b'i', b'f', ..] => false,
-        [b'#', b'b', b'u', ..] => !rest
-            .lines()
-            .take(1)
-            .any(|line| line.contains(['\\', '$', '%', '<', '[', '{', '~', '␀'])),
-        [b'#', ..] => true,
-        _ => false,
+        [first, ..] => *first == b'#',
+        [] => false,
     };
-    is_mark && is_after_code
+    is_mark && is_after_code && !has_escape
 }
