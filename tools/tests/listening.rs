@@ -187,3 +187,45 @@ fn a_long_datagram_is_sent_where_buffers_start_small() {
     assert_eq!(code, 0, "{said}");
     assert_eq!(socket.recv(&mut vec![0; 1 << 16]).unwrap(), 60_012);
 }
+
+#[test]
+fn send_waits_for_replies_and_judges_them() {
+    let send = |address: std::net::SocketAddr, flags: &[&str]| {
+        let packet = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&packet, PACKET).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ose-verify"));
+        let output = command
+            .arg("send")
+            .arg(packet.path())
+            .args([&address.to_string(), "--wait", "0.5"])
+            .args(flags)
+            .output()
+            .unwrap();
+        (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
+    };
+
+    let device = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let address = device.local_addr().unwrap();
+    let answering = thread::spawn(move || {
+        let (_, sender) = device.recv_from(&mut [0; 64]).unwrap();
+        device.send_to(b"/one\0\0\0\0,\0\0\0", sender).unwrap();
+        device.send_to(b"/two\0\0\0\0,i\0\0", sender).unwrap();
+        device
+    });
+    let (code, shown) = send(address, &[]);
+    assert!(
+        code == 1 && shown.contains("\"/one\"()") && shown.contains("argument-truncated"),
+        "{shown}"
+    );
+    let _silent = answering.join().unwrap();
+    assert_eq!(send(address, &[]), (0, String::new()));
+
+    let device = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = device.local_addr().unwrap();
+    thread::spawn(move || {
+        let (connection, _) = device.accept().unwrap();
+        std::io::copy(&mut &connection, &mut &connection)
+    });
+    let (code, shown) = send(address, &["--tcp"]);
+    assert!(code == 0 && shown.contains("\"/a\"()"), "{shown}");
+}

@@ -6,13 +6,13 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
 use ose_input::live::Listener;
-use ose_validate::stream::{Arrival, Damage};
-use ose_validate::{Report, Rule, Severity, show};
+use ose_validate::Rule;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::endpoint;
 use super::reading::Dialect;
-use crate::report::{self, CYAN, Count, GREEN, RED, Verdict, arrivals};
+use crate::report::watch::Watch;
+use crate::report::{self, CYAN, Count, Verdict};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -59,59 +59,18 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         ),
     );
 
-    let (mut all, mut count, mut faulty) = (Report::default(), 0, 0);
-    for arrival in listener {
-        let mut arrival = arrival.with_context(|| format!("cannot receive on {address}"))?;
-        let packets = match arrival.damage {
-            Some(Damage::Dropped(dropped)) => dropped as usize,
-            _ => arrival.packet_number().into_iter().count(),
-        };
-        count += packets;
-        arrival.number = count;
-        let findings = arrivals::findings_on(&arrival, args.dialect.into()).allow_all(&args.allow);
-        if !findings.is_clean() {
-            all.check(&arrival, args.dialect.into());
-            faulty += if args.strict || !findings.is_ok() { packets.max(1) } else { 0 };
-        }
-        print(&arrival, &findings, &address.to_string(), args.json)?;
-        if args.count.is_some_and(|wanted| count >= wanted.get()) {
-            break;
-        }
+    let watch = Watch {
+        dialect: args.dialect.into(),
+        allowed: &args.allow,
+        is_strict: args.strict,
+        is_json: args.json,
+    };
+    let heard = watch.print(listener, args.count)?;
+    if let Some(wanted) =
+        args.count.filter(|wanted| heard.faulty == 0 && heard.count < wanted.get())
+    {
+        bail!("stopped after {} of {}", heard.count, Count(wanted.get(), "packet"));
     }
-    if let Some(wanted) = args.count.filter(|wanted| faulty == 0 && count < wanted.get()) {
-        bail!("stopped after {count} of {}", Count(wanted.get(), "packet"));
-    }
-    ensure!(count + faulty > 0, "stopped before any packet came, so nothing was checked");
-    sum_up(&all.allow_all(&args.allow), count, faulty);
-    Ok(Verdict::of(faulty == 0))
-}
-
-fn print(arrival: &Arrival<'_>, findings: &Report, address: &str, is_json: bool) -> Result<()> {
-    if !is_json {
-        let is_a_loss = matches!(arrival.damage, Some(Damage::Dropped(_)));
-        let notation =
-            if is_a_loss { String::new() } else { format!("{}\n", show(&arrival.bytes)) };
-        return report::coloured(format_args!(
-            "{}\n{notation}{findings:#}",
-            arrivals::heading(arrival)
-        ));
-    }
-    let line = report::json::Versioned::new(arrivals::json(arrival, findings, address));
-    report::data(|out| report::json::write(out, &line).and_then(|()| writeln!(out)))
-}
-
-fn sum_up(all: &Report, count: usize, faulty: usize) {
-    let packets = Count(count, "packet");
-    if !all.is_clean() && count > 1 {
-        report::say(format_args!("\nin sum:\n{all:#}"));
-    }
-    match (faulty, all.count(Severity::Warning)) {
-        (0, 0) => report::status(GREEN, "ok:", packets),
-        (0, warnings) => report::status(
-            GREEN,
-            "ok:",
-            format_args!("{packets}, with {}", Count(warnings, "warning")),
-        ),
-        _ => report::status(RED, "FAILED:", format_args!("findings in {faulty} of {packets}")),
-    }
+    ensure!(!heard.is_nothing(), "stopped before any packet came, so nothing was checked");
+    Ok(heard.sum_up())
 }

@@ -1,6 +1,7 @@
 //! `send`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use ose_ctosc::Packet;
@@ -8,10 +9,13 @@ use ose_ctosc::slip::slip_frame;
 use ose_input::Form;
 use ose_input::files::label;
 use ose_input::live::Peer;
+use ose_validate::Dialect;
 
 use super::endpoint;
+use super::options::seconds;
 use super::reading::{SourceOptions, Uses};
-use crate::report::{self, Count, GREEN, RED, Verdict};
+use crate::report::watch::Watch;
+use crate::report::{self, CYAN, Count, GREEN, RED, Verdict};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -26,6 +30,10 @@ pub(super) struct Args {
     /// Frame the packets on TCP with SLIP, as OSC 1.1 does
     #[arg(long, requires = "tcp")]
     pub slip: bool,
+    /// Print the replies that come within this time, as `listen` does
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub wait: Option<Duration>,
+
     #[command(flatten)]
     pub source: SourceOptions,
 }
@@ -39,7 +47,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let input =
         if is_notation && args.source.framing.is_none() { input.cut_if_list() } else { input };
 
-    let peer = if args.tcp { Peer::tcp(&addresses) } else { Peer::udp(&addresses) };
+    let peer =
+        if args.tcp { Peer::tcp(&addresses, args.wait.is_some()) } else { Peer::udp(&addresses) };
     let mut peer = peer.with_context(|| format!("cannot connect to {}", addresses[0]))?;
     let (mut sent, mut partial) = (0, 0);
     for arrival in input.into_packets() {
@@ -60,6 +69,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     }
     ensure!(sent > 0, "{} has no whole packet to send", label(&args.file));
     let address = peer.address;
+    let watch = Watch { dialect: Dialect::Osc, allowed: &[], is_strict: false, is_json: false };
+    let replies = args.wait.map(|time| watch.print(peer.replies(time)?, None)).transpose()?;
     peer.close().with_context(|| format!("{address} did not take all that was sent"))?;
     report::status(GREEN, "sent", format_args!("{} to {address}", Count(sent, "packet")));
     if partial > 0 {
@@ -70,5 +81,17 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             format_args!("left out {partial} that {file} has only in part"),
         );
     }
-    Ok(Verdict::of(partial == 0))
+    let verdict = match replies {
+        Some(replies) if replies.is_nothing() => {
+            report::status(
+                CYAN,
+                "note:",
+                "no reply came; if the device answers to a port of its own, use `listen`",
+            );
+            Verdict::Pass
+        }
+        Some(replies) => replies.sum_up(),
+        None => Verdict::Pass,
+    };
+    Ok(if partial == 0 { verdict } else { Verdict::of(false) })
 }

@@ -6,6 +6,7 @@ mod github;
 pub(crate) mod json;
 pub(crate) mod left_out;
 pub(crate) mod source_error;
+pub(crate) mod watch;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};

@@ -41,8 +41,7 @@ impl Listener {
             (Vec::<SocketAddr>::new(), ErrorKind::AddrNotAvailable.into());
         for mut address in addresses.iter().copied() {
             address.set_port(bound.first().unwrap_or(&address).port());
-            let (heard, stop) =
-                (heard.clone(), Stop { is_asked: is_stopped.clone(), noticed: None });
+            let (heard, stop) = (heard.clone(), Stop::at(&is_stopped));
             match if is_tcp {
                 tcp::listen(address, heard, stop)
             } else {
@@ -73,6 +72,10 @@ struct Stop {
 }
 
 impl Stop {
+    fn at(is_asked: &Arc<AtomicBool>) -> Self {
+        Self { is_asked: Arc::clone(is_asked), noticed: None }
+    }
+
     /// Whether to read no more from a socket, which may just have had nothing to give.
     fn is_due(&mut self, is_idle: bool) -> bool {
         let was_noticed = self.noticed.is_some();

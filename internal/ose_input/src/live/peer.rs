@@ -2,11 +2,15 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpStream, UdpSocket};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
 use socket2::SockRef;
+
+use super::{LOOK_EVERY, Listener, Stop, queue, tcp, udp};
 
 /// How long a TCP peer may take to accept the connection, or more of the data.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -26,6 +30,8 @@ pub struct Peer {
     /// The one of its addresses that is in use.
     pub address: SocketAddr,
     link: Channel,
+    /// Ends the wait for replies.
+    is_stopped: Arc<AtomicBool>,
 }
 
 #[derive(Debug)]
@@ -38,7 +44,8 @@ enum Channel {
     Tcp {
         stream: TcpStream,
         /// Tells how the peer's own stream ended.
-        closed: Receiver<io::Result<u64>>,
+        closed: Receiver<io::Result<()>>,
+        replies: Option<queue::Receiver>,
     },
 }
 
@@ -77,7 +84,7 @@ fn try_on(address: SocketAddr, packet: &[u8]) -> io::Result<UdpSocket> {
     let socket = socket_for(address)?;
     socket.connect(address).and_then(|()| socket.send(packet))?;
     socket.set_read_timeout(Some(REFUSAL_TIME))?;
-    match socket.recv(&mut [0]) {
+    match socket.peek(&mut [0]) {
         Err(error) if !super::is_idleness(&error) => Err(error),
         _ => Ok(socket),
     }
@@ -88,19 +95,55 @@ impl Peer {
     pub fn udp(addresses: &[SocketAddr]) -> io::Result<Self> {
         let (address, socket) = first_to_work(addresses, socket_for)?;
         let untried = if addresses.len() > 1 { addresses.into() } else { Vec::new() };
-        Ok(Self { address, link: Channel::Udp { socket, untried } })
+        Ok(Self { address, link: Channel::Udp { socket, untried }, is_stopped: Arc::default() })
     }
 
     /// At the first of `addresses` that accepts a connection.
-    pub fn tcp(addresses: &[SocketAddr]) -> io::Result<Self> {
+    pub fn tcp(addresses: &[SocketAddr], keeps_replies: bool) -> io::Result<Self> {
         let (address, stream) =
             first_to_work(addresses, |address| TcpStream::connect_timeout(&address, PATIENCE))?;
         stream.set_write_timeout(Some(PATIENCE))?;
         stream.set_nodelay(true)?;
         // Closing with replies unread would reset the connection, and the peer would lose the tail.
-        let (mut replies, (ended, closed)) = (stream.try_clone()?, mpsc::channel());
-        thread::spawn(move || ended.send(io::copy(&mut replies, &mut io::sink())));
-        Ok(Self { address, link: Channel::Tcp { stream, closed } })
+        let (mut incoming, own) = (stream.try_clone()?, stream.local_addr()?);
+        let ((ended, closed), (heard, replies)) = (mpsc::channel(), queue::new());
+        let is_stopped = Arc::<AtomicBool>::default();
+        let stop = Stop::at(&is_stopped);
+        thread::spawn(move || {
+            ended.send(if keeps_replies {
+                tcp::read(incoming, own, &heard, stop)
+            } else {
+                io::copy(&mut incoming, &mut io::sink()).map(drop)
+            })
+        });
+        Ok(Self {
+            address,
+            link: Channel::Tcp { stream, closed, replies: Some(replies) },
+            is_stopped,
+        })
+    }
+
+    /// What has come back so far, and what comes within `time`.
+    pub fn replies(&mut self, time: Duration) -> io::Result<Listener> {
+        let (own, packets) = match &mut self.link {
+            Channel::Tcp { stream, replies, .. } => {
+                (stream.local_addr()?, replies.take().ok_or(ErrorKind::NotConnected)?)
+            }
+            Channel::Udp { socket, .. } => {
+                let (socket, own, stop) =
+                    (socket.try_clone()?, socket.local_addr()?, Stop::at(&self.is_stopped));
+                let (heard, packets) = queue::new();
+                socket.set_read_timeout(Some(LOOK_EVERY))?;
+                thread::spawn(move || udp::read(&socket, own, &heard, stop));
+                (own, packets)
+            }
+        };
+        let is_stopped = Arc::clone(&self.is_stopped);
+        thread::spawn(move || {
+            thread::sleep(time);
+            is_stopped.store(true, Ordering::Relaxed);
+        });
+        Ok(Listener { addresses: vec![own], packets })
     }
 
     /// A datagram, or the next bytes of the stream.
@@ -121,9 +164,9 @@ impl Peer {
 
     /// Fails if a TCP peer has reset the connection, as it does when it closes with bytes unread.
     pub fn close(self) -> io::Result<()> {
-        let Channel::Tcp { stream, closed } = self.link else { return Ok(()) };
+        let Channel::Tcp { stream, closed, .. } = self.link else { return Ok(()) };
         let shut_down = stream.shutdown(Shutdown::Write);
-        closed.recv_timeout(CLOSING_TIME).unwrap_or(Ok(0))?;
+        closed.recv_timeout(CLOSING_TIME).unwrap_or(Ok(()))?;
         stream.take_error()?.map_or(shut_down, Err)
     }
 }

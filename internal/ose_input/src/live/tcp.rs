@@ -36,7 +36,14 @@ pub(super) fn listen(address: SocketAddr, heard: Sender, mut stop: Stop) -> io::
     Ok(address)
 }
 
-fn read(mut connection: TcpStream, address: SocketAddr, heard: &Sender, mut stop: Stop) {
+/// The error is that of a connection that was reset.
+pub(super) fn read(
+    mut connection: TcpStream,
+    address: SocketAddr,
+    heard: &Sender,
+    mut stop: Stop,
+) -> io::Result<()> {
+    let mut ending = Ok(());
     let (mut stream, mut ready, mut buffer) =
         (Stream::new(true), VecDeque::new(), vec![0; 1 << 16]);
     let (source, mut last_heard) = (connection.peer_addr().ok(), Instant::now());
@@ -54,9 +61,9 @@ fn read(mut connection: TcpStream, address: SocketAddr, heard: &Sender, mut stop
             }
             Err(_) if is_idle && last_heard.elapsed() >= PAUSE => stream.pause(&mut ready),
             Err(error) if is_idle || error.kind() == ErrorKind::Interrupted => {}
-            Ok(0) | Err(_) => {
+            last => {
                 stream.finish(true, &mut ready);
-                is_open = false;
+                (is_open, ending) = (false, last.map(drop));
             }
         }
         if is_open && stop.is_due(is_idle) {
@@ -65,4 +72,5 @@ fn read(mut connection: TcpStream, address: SocketAddr, heard: &Sender, mut stop
         }
         is_open &= ready.drain(..).all(|arrival| heard.send(Ok(arrival)));
     }
+    ending
 }

@@ -35,7 +35,7 @@ pub(super) fn listen(address: SocketAddr, heard: Sender, stop: Stop) -> io::Resu
     Ok(address)
 }
 
-fn read(socket: &UdpSocket, address: SocketAddr, heard: &Sender, mut stop: Stop) {
+pub(super) fn read(socket: &UdpSocket, address: SocketAddr, heard: &Sender, mut stop: Stop) {
     let (mut buffer, mut reported) = (vec![0; 1 << 16], 0);
     let mut report = |dropped: u32| {
         let new = dropped.saturating_sub(reported);
