@@ -46,3 +46,50 @@ fn every_input_has_its_bytes() {
         }
     }
 }
+
+#[test]
+fn what_is_easy_to_misread_is_read_exactly_or_refused() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/data/misread");
+    let index = fs::read_to_string(folder.join("index.tsv")).unwrap();
+    assert!(index.lines().count() > 25);
+    for row in index.lines().skip(1) {
+        let [file, bytes, exits, _] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
+        let mut validate = Command::new(env!("CARGO_BIN_EXE_ose-verify"));
+        let exit = validate
+            .arg("validate")
+            .arg(folder.join(file))
+            .output()
+            .unwrap()
+            .status
+            .code()
+            .unwrap();
+        assert!(exits.contains(&exit.to_string()), "{file} exits {exit}");
+        if exit != 2 {
+            assert_eq!(packets(&folder.join(file), &[]), bytes, "{file}");
+        }
+    }
+}
+
+#[test]
+fn every_text_that_encode_writes_reads_back() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [notation, paste] = ["packet.ctosc", "paste.txt"].map(|name| scratch.path().join(name));
+    for text in [
+        r#""//a b"("it's \"x\\00\" // ...", -1.5, b"\0a1\xc0")"#,
+        r#""/*"()"#,
+        r#"bundle(immediate) { "/a"(1), bundle(immediate) { "/b"("^@") } }"#,
+        r#"raw(b"/a")"#,
+        r#""no slash"(1)"#,
+    ] {
+        fs::write(&notation, text).unwrap();
+        for format in ["hex", "escaped", "c", "rust"] {
+            let mut encode = Command::new(env!("CARGO_BIN_EXE_ose-verify"));
+            let written =
+                encode.args(["encode", "--format", format]).arg(&notation).output().unwrap();
+            fs::write(&paste, written.stdout).unwrap();
+            assert_eq!(packets(&paste, &[]), packets(&notation, &[]), "{text} as {format}");
+        }
+    }
+}
