@@ -11,6 +11,8 @@ mod byte_array;
 #[cfg(feature = "compiler")]
 mod compiler;
 mod constant;
+#[cfg(all(feature = "build", unix))]
+pub mod debug;
 #[cfg(feature = "compiler")]
 mod error;
 mod identifier;
@@ -27,3 +29,10 @@ pub use text::{StringLiteral, Token, Tokens, skip_blanks};
 pub use {
     byte_array::ByteArray, compiler::Compiler, error::Error, object_file::ObjectFile, probe::Wanted,
 };
+
+/// Whether a source is C++, by its extension.
+pub fn is_cpp(source: &std::path::Path) -> bool {
+    source.extension().is_some_and(|extension| {
+        ["cc", "cpp", "cxx", "c++", "cp", "C", "CPP"].iter().any(|each| extension == *each)
+    })
+}

@@ -14,7 +14,7 @@ pub struct ObjectFile {
     bytes: Vec<u8>,
 }
 
-fn unreadable(error: object::Error) -> Error {
+pub(crate) fn unreadable(error: object::Error) -> Error {
     Error::Unusable(format!("cannot read the C compiler's object file: {error}"))
 }
 
@@ -42,7 +42,7 @@ impl ObjectFile {
         Self { bytes }
     }
 
-    fn parse(&self) -> Result<object::File<'_>, Error> {
+    pub(crate) fn parse(&self) -> Result<object::File<'_>, Error> {
         object::File::parse(&*self.bytes).map_err(unreadable)
     }
 

@@ -1,0 +1,106 @@
+//! A source as the compiler sees it, to tell what has changed between two revisions.
+
+use std::path::Path;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use crate::debug::SourceLine;
+use crate::{Compiler, Error};
+
+/// These differ wherever code has only moved.
+const PLACELESS: [&str; 3] = ["-w", "-D__LINE__=0", "-D__FILE__=\"\""];
+
+/// The lines of a source and its headers, with no macros, comments or blank lines.
+#[derive(Debug, Default)]
+pub struct Expansion {
+    places: Vec<SourceLine>,
+    texts: Vec<String>,
+    is_cpp: bool,
+}
+
+/// Lines that have changed together.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Hunk {
+    /// There are none where lines were only removed.
+    pub lines: Vec<SourceLine>,
+    /// The lines on either side of them.
+    pub neighbours: Vec<SourceLine>,
+}
+
+impl Expansion {
+    /// Preprocesses `source`.
+    pub fn of(compiler: &Compiler, source: &Path) -> Result<Self, Error> {
+        let text = compiler
+            .with(PLACELESS)
+            .with(["-E"])
+            .with([source])
+            .run(&source.display().to_string())?;
+        let mut all = Self { is_cpp: crate::is_cpp(source), ..Self::default() };
+        let mut place = SourceLine::new(source, 1);
+        for line in String::from_utf8_lossy(&text).lines().map(str::trim) {
+            if let Some(marked) = marker(line) {
+                place = marked;
+                continue;
+            }
+            match all.texts.last_mut() {
+                _ if line.is_empty() => {}
+                // A system header's macro cuts its line into several.
+                Some(start) if all.places.last() == Some(&place) => start.extend([" ", line]),
+                _ => {
+                    all.places.push(place.clone());
+                    all.texts.push(line.into());
+                }
+            }
+            place.number += 1;
+        }
+        Ok(all)
+    }
+
+    /// Whether it has a line of `file`, which is absolute.
+    pub fn includes(&self, file: &Path) -> bool {
+        self.places.iter().any(|place| place.file == file)
+    }
+
+    /// Where it differs from `old`.
+    pub fn hunks_since(&self, old: &Self) -> Vec<Hunk> {
+        let changes = capture_diff_slices(Algorithm::Patience, &old.texts, &self.texts).into_iter();
+        let hunk = |range: std::ops::Range<usize>| {
+            let sides = [range.start.wrapping_sub(1), range.end]
+                .map(|index| self.places.get(index).cloned());
+            Hunk {
+                lines: self.places[range].into(),
+                neighbours: sides.into_iter().flatten().collect(),
+            }
+        };
+        changes
+            .filter(|change| change.tag() != DiffTag::Equal)
+            .map(|change| hunk(change.new_range()))
+            .collect()
+    }
+
+    /// The same for two expansions that compile to the same code. `None` if it does not compile so.
+    pub fn fingerprint(&self, compiler: &Compiler) -> Option<Vec<[u8; 32]>> {
+        let language = if self.is_cpp { "c++-cpp-output" } else { "cpp-output" };
+        let plain =
+            compiler.with(["-g0", "-ffunction-sections", "-fdata-sections", "-x", language]);
+        plain.compile(&self.texts.join("\n"), "").ok()?.fingerprint().ok()
+    }
+}
+
+/// `# 12 "file.c" 2`
+fn marker(line: &str) -> Option<SourceLine> {
+    let (number, rest) = line.strip_prefix("# ")?.split_once(" \"")?;
+    let (file, _) = rest.rsplit_once('"')?;
+    Some(SourceLine::new(unescaped(file), number.parse().ok()?))
+}
+
+/// Clang writes each byte above ASCII in octal.
+fn unescaped(mut text: &str) -> String {
+    let mut bytes = Vec::new();
+    while let Some((plain, rest)) = text.split_once('\\') {
+        let octal = rest.get(..3).and_then(|digits| u8::from_str_radix(digits, 8).ok());
+        bytes.extend(plain.bytes().chain(octal.or(rest.bytes().next())));
+        text = rest.get(if octal.is_some() { 3 } else { 1 }..).unwrap_or_default();
+    }
+    String::from_utf8_lossy(&[&bytes, text.as_bytes()].concat()).into_owned()
+}

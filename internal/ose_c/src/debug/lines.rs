@@ -1,0 +1,123 @@
+//! From an address to the function and the line.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use addr2line::gimli::{Dwarf, EndianSlice, RunTimeEndian, SectionId};
+use addr2line::{Context, Location};
+use object::{Object, ObjectSection};
+
+use crate::{Error, ObjectFile};
+
+/// A line of a source or a header.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SourceLine {
+    /// Absolute, with no `.` in it.
+    pub file: PathBuf,
+    /// From 1.
+    pub number: u32,
+}
+
+/// A function that is running, inlined or not.
+#[derive(Clone, Debug)]
+pub struct SourceFrame {
+    /// As the source names it.
+    pub function: String,
+    /// `None` with no debug information.
+    pub line: Option<SourceLine>,
+}
+
+impl SourceLine {
+    /// `file` may count from the current folder.
+    pub fn new(file: impl Into<PathBuf>, number: u32) -> Self {
+        let file = file.into();
+        Self { file: std::path::absolute(&file).unwrap_or(file), number }
+    }
+
+    fn of(location: Location<'_>) -> Option<Self> {
+        Some(Self::new(location.file?, location.line.filter(|&line| line > 0)?))
+    }
+}
+
+/// The name in the source of a function's symbol, with no parameters.
+pub fn demangled(symbol: &str) -> String {
+    // What follows a dot is the compiler's, as in `f.part.0`.
+    let symbol = symbol.split('.').next().unwrap_or(symbol);
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    let of_cpp = || cpp_demangle::Symbol::new(symbol).ok()?.demangle_with_options(&options).ok();
+    symbol.starts_with("_Z").then(of_cpp).flatten().unwrap_or_else(|| symbol.into())
+}
+
+impl ObjectFile {
+    /// `None` if its debug information cannot be read.
+    fn dwarf(&self) -> Option<Context<EndianSlice<'_, RunTimeEndian>>> {
+        let file = self.parse().ok()?;
+        let endian =
+            if file.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big };
+        let section = |id: SectionId| {
+            let bytes =
+                file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
+            bytes.map(|bytes| EndianSlice::new(bytes, endian))
+        };
+        Context::from_dwarf(Dwarf::load(section).ok()?).ok()
+    }
+
+    /// For each of `addresses` in a shared library, what runs there, the innermost first. An
+    /// address outside its code has nothing.
+    pub fn frames(&self, addresses: &[u64]) -> Result<Vec<Vec<SourceFrame>>, Error> {
+        let (dwarf, functions) = (self.dwarf(), self.function_ranges()?);
+        let at = |&address: &u64| {
+            let Some((symbol, _)) = functions.iter().find(|(_, range)| range.contains(&address))
+            else {
+                return Vec::new();
+            };
+            let mut found =
+                dwarf.as_ref().and_then(|dwarf| dwarf.find_frames(address).skip_all_loads().ok());
+            let frames = std::iter::from_fn(|| found.as_mut()?.next().ok()?).map(|frame| {
+                let name = frame.function.as_ref().and_then(|name| name.raw_name().ok());
+                SourceFrame {
+                    function: demangled(name.as_deref().unwrap_or(symbol)),
+                    line: frame.location.and_then(SourceLine::of),
+                }
+            });
+            let frames: Vec<_> = frames.collect();
+            if frames.is_empty() {
+                vec![SourceFrame { function: demangled(symbol), line: None }]
+            } else {
+                frames
+            }
+        };
+        Ok(addresses.iter().map(at).collect())
+    }
+
+    /// The line of each stretch of code, in the order of their addresses.
+    pub(super) fn line_table(&self) -> Vec<(Range<u64>, SourceLine)> {
+        let Some(dwarf) = self.dwarf() else { return Vec::new() };
+        let rows = dwarf.find_location_range(0, u64::MAX).into_iter().flatten();
+        let mut table: Vec<_> = rows
+            .filter_map(|(start, len, location)| {
+                Some((start..start + len, SourceLine::of(location)?))
+            })
+            .collect();
+        table.sort_by_key(|(range, _)| range.start);
+        table
+    }
+
+    /// Each function of a shared library with its code, in order. Only ELF records where one ends,
+    /// so each reaches to the next.
+    pub(super) fn function_ranges(&self) -> Result<Vec<(&str, Range<u64>)>, Error> {
+        let mut functions = self.functions()?;
+        functions.sort_by_key(|&(_, address)| address);
+        let file = self.parse()?;
+        let sections: Vec<_> = file
+            .sections()
+            .filter(|section| section.kind() == object::SectionKind::Text)
+            .map(|section| section.address()..section.address() + section.size())
+            .collect();
+        let range = |(index, &(name, start)): (usize, &(_, u64))| {
+            let end = sections.iter().find(|section| section.contains(&start))?.end;
+            Some((name, start..functions.get(index + 1).map_or(end, |next| next.1.min(end))))
+        };
+        Ok(functions.iter().enumerate().filter_map(range).collect())
+    }
+}

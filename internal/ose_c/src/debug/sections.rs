@@ -1,0 +1,129 @@
+//! What objects hold, section by section. They have a section for each function and variable.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use object::{BinaryFormat, Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind};
+
+use super::demangled;
+use crate::object_file::unreadable;
+use crate::{Error, ObjectFile};
+
+/// A section of the object with this index, or a symbol that one of them defines.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Node {
+    Section(usize, usize),
+    Symbol(String),
+}
+
+/// Which functions and variables name which.
+#[derive(Debug, Default)]
+pub struct References {
+    /// For each, those that name it.
+    users: HashMap<Node, Vec<Node>>,
+    functions: Vec<(String, Node)>,
+    /// The lists of constructors, whose work any later call may depend on.
+    constructors: Vec<Node>,
+}
+
+impl References {
+    /// `None` if the objects' format does not keep functions apart.
+    pub fn of(objects: &[ObjectFile]) -> Result<Option<Self>, Error> {
+        let mut all = Self::default();
+        for (index, object) in objects.iter().enumerate() {
+            let file = object.parse()?;
+            if file.format() != BinaryFormat::Elf {
+                return Ok(None);
+            }
+            let node = |section: object::SectionIndex| Node::Section(index, section.0);
+            for symbol in file.symbols().filter(ObjectSymbol::is_global) {
+                if let (Some(section), Ok(name)) = (symbol.section_index(), symbol.name()) {
+                    all.users.entry(node(section)).or_default().push(Node::Symbol(name.into()));
+                }
+            }
+            let functions =
+                file.symbols().filter(|symbol| symbol.kind() == object::SymbolKind::Text);
+            all.functions.extend(functions.filter_map(|symbol| {
+                Some((demangled(symbol.name().ok()?), node(symbol.section_index()?)))
+            }));
+            for section in file.sections() {
+                if section
+                    .name()
+                    .is_ok_and(|name| name.starts_with(".init_array") || name.starts_with(".ctors"))
+                {
+                    all.constructors.push(node(section.index()));
+                }
+                for (_, relocation) in section.relocations() {
+                    let RelocationTarget::Symbol(symbol) = relocation.target() else { continue };
+                    let symbol = file.symbol_by_index(symbol).map_err(unreadable)?;
+                    let local = symbol.section_index().filter(|_| !symbol.is_global()).map(node);
+                    let used = local
+                        .unwrap_or_else(|| Node::Symbol(symbol.name().unwrap_or_default().into()));
+                    all.users.entry(used).or_default().push(node(section.index()));
+                }
+            }
+        }
+        Ok(Some(all))
+    }
+
+    /// The functions that can lead to one of `targets`, those included. `None` if a constructor can.
+    pub fn leading_to(&self, targets: &HashSet<&str>) -> Option<HashSet<&str>> {
+        let start = self.functions.iter().filter(|(name, _)| targets.contains(name.as_str()));
+        let (mut open, mut reached) = (Vec::from_iter(start.map(|(_, node)| node)), HashSet::new());
+        while let Some(node) = open.pop() {
+            open.extend(
+                reached.insert(node).then(|| self.users.get(node)).flatten().into_iter().flatten(),
+            );
+        }
+        let leading = self.functions.iter().filter(|(_, node)| reached.contains(node));
+        (!self.constructors.iter().any(|node| reached.contains(node)))
+            .then(|| leading.map(|(name, _)| name.as_str()).collect())
+    }
+}
+
+impl ObjectFile {
+    /// The printable strings among its constants.
+    pub fn strings(&self) -> Result<BTreeSet<&str>, Error> {
+        let file = self.parse()?;
+        let is_data = |kind| {
+            matches!(
+                kind,
+                SectionKind::ReadOnlyData | SectionKind::ReadOnlyString | SectionKind::Data
+            )
+        };
+        let sections = file.sections().filter(|section| {
+            is_data(section.kind()) && !section.name().is_ok_and(|name| name.contains("eh_frame"))
+        });
+        let pieces = sections
+            .flat_map(|section| section.data().unwrap_or_default().split(|&byte| byte == 0));
+        let printable = pieces.filter(|piece| {
+            !piece.is_empty() && piece.iter().all(|byte| (b' '..=b'~').contains(byte))
+        });
+        Ok(printable.filter_map(|piece| str::from_utf8(piece).ok()).collect())
+    }
+
+    /// The same for two objects just if their code and data are, in whatever order.
+    pub fn fingerprint(&self) -> Result<Vec<[u8; 32]>, Error> {
+        let (file, mut digests) = (self.parse()?, Vec::new());
+        for section in file.sections().filter(|section| section.kind() != SectionKind::Metadata) {
+            let (mut hasher, bytes) = (blake3::Hasher::new(), section.data().map_err(unreadable)?);
+            if section.name().is_ok_and(|name| name.contains("eh_frame")) {
+                continue;
+            }
+            for (_, relocation) in section.relocations() {
+                let RelocationTarget::Symbol(symbol) = relocation.target() else { continue };
+                let symbol = file.symbol_by_index(symbol).map_err(unreadable)?;
+                let home =
+                    symbol.section_index().and_then(|index| file.section_by_index(index).ok());
+                let local = home.filter(|_| !symbol.is_global()).and_then(|home| home.data().ok());
+                // What is private to the file counts by its contents, and not by its name.
+                hasher
+                    .update(local.unwrap_or(symbol.name_bytes().unwrap_or_default()))
+                    .update(&relocation.addend().to_le_bytes());
+            }
+            digests
+                .push(hasher.update(&section.size().to_le_bytes()).update(bytes).finalize().into());
+        }
+        digests.sort_unstable();
+        Ok(digests)
+    }
+}
