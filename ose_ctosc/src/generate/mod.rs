@@ -1,11 +1,17 @@
 //! The one generator and the one shrinker, for Rust tests, case files and exploring.
 
 mod descent;
+mod domain;
+mod hints;
 mod mutate;
 mod random;
+mod raw;
 mod shrink;
+mod words;
 
 pub use self::descent::Descent;
+pub use self::domain::Domain;
+pub use self::hints::Hint;
 pub use self::random::Generator;
 pub use self::shrink::smaller;
 

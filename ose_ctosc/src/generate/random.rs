@@ -1,6 +1,11 @@
 //! Random values that favour what breaks OSC code.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
+
+use super::Domain;
+use super::domain::is_address;
 
 use crate::names::{Kind, Scalar};
 use crate::tree::{Bytes, Item, Text, Value};
@@ -9,7 +14,7 @@ use crate::{Arg, Bundle, Message, Packet};
 /// How many bundles may lie inside the outermost.
 const MAX_NESTING: u8 = 3;
 
-const INT_LIMITS: [i32; 12] =
+pub(super) const INT_LIMITS: [i32; 12] =
     [-1, i32::MIN, i32::MAX, i32::MIN + 1, 127, 128, 255, 256, 65_535, 65_536, -256, 0x0102_0304];
 
 const FLOAT_LIMITS: [f32; 12] = [
@@ -36,16 +41,32 @@ const PUNCTUATION: &[u8] = b"/ ,#*?._-";
 #[derive(Debug)]
 pub struct Generator {
     pub(super) rng: Rng,
-    is_for_libose: bool,
+    pub(super) is_for_libose: bool,
     /// The last few strings and addresses. Code that compares them is reached only by a repeat.
     pub(super) recent: Vec<Vec<u8>>,
+    /// Those that it was given, and those that the code under test has compared with.
+    pub(super) words: Arc<[String]>,
+    pub(super) learnt: Vec<Vec<u8>>,
 }
 
 impl Generator {
     /// For libose, many addresses are empty, as its anonymous values have them, and every time tag
     /// is zero.
     pub fn new(seed: u64, is_for_libose: bool) -> Self {
-        Self { rng: Rng::with_seed(seed), is_for_libose, recent: Vec::new() }
+        Self {
+            rng: Rng::with_seed(seed),
+            is_for_libose,
+            recent: Vec::new(),
+            words: Arc::default(),
+            learnt: Vec::new(),
+        }
+    }
+
+    pub(super) fn as_any_sender<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
+        let was_for_libose = std::mem::take(&mut self.is_for_libose);
+        let made = make(self);
+        self.is_for_libose = was_for_libose;
+        made
     }
 
     /// A number below `bound`, which is not 0. It is the same on every platform.
@@ -59,11 +80,10 @@ impl Generator {
 
     /// One value of each kind. They may repeat each other's strings.
     pub fn items(&mut self, kinds: &[Kind]) -> Vec<Item> {
-        self.recent.clear();
-        kinds.iter().map(|&kind| self.item(kind)).collect()
+        self.draw(&Vec::from_iter(kinds.iter().copied().map(Domain::Of)))
     }
 
-    fn item(&mut self, kind: Kind) -> Item {
+    pub(super) fn item(&mut self, kind: Kind) -> Item {
         match kind {
             Kind::Scalar(Scalar::F32) => Item::Argument(self.float()),
             Kind::Scalar(_) => Item::Argument(self.int()),
@@ -111,7 +131,7 @@ impl Generator {
     }
 
     pub(super) fn string(&mut self) -> Arg {
-        if let Some(again) = self.repeat() {
+        if let Some(again) = self.repeat().or_else(|| self.phrase_at_times(6)) {
             return string(again);
         }
         let text = match self.below(8) {
@@ -132,9 +152,8 @@ impl Generator {
     }
 
     pub(super) fn address(&mut self) -> Vec<u8> {
-        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'/';
-        let is_address = |text: &Vec<u8>| text.starts_with(b"/") && text.iter().all(is_plain);
-        if let Some(again) = self.repeat().filter(is_address) {
+        let again = self.repeat().or_else(|| self.phrase_at_times(8));
+        if let Some(again) = again.filter(|text| is_address(text)) {
             return again;
         }
         let len = 1 + self.length().max(1);

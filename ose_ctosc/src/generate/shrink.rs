@@ -84,7 +84,7 @@ fn address(address: &[u8]) -> Vec<Vec<u8>> {
     names.map(|name| [b"/", &name[..]].concat()).collect()
 }
 
-fn same_type(arg: &Arg) -> Vec<Arg> {
+pub(super) fn same_type(arg: &Arg) -> Vec<Arg> {
     match &arg.value {
         &Value::Int(int) => {
             let rank = |int: i32| (int.unsigned_abs(), int < 0);
