@@ -2,8 +2,8 @@ use crate::Error;
 use crate::limits::{MAX_PACKET_LEN, MAX_RESOLVED_LEN};
 use crate::tree::encoder::Encoder;
 use crate::tree::{
-    Arg, Body, Bundle, Bytes, Expression, Irregular, Item, Message, Packet, SizeWord, Tags, Text,
-    Value, Word,
+    Arg, Body, Bundle, Bytes, Expression, Irregular, Item, Message, Operator, Packet, SizeWord,
+    Tags, Text, Value, Word,
 };
 
 /// About the memory that one packet or argument takes in a tree.
@@ -184,6 +184,29 @@ impl<'v> Resolver<'v> {
                 match parts.first().map(Arg::value) {
                     Some(Value::Blob(_)) => Arg::blob(joined),
                     _ => Arg::string(joined),
+                }
+            }
+            Expression::Arithmetic(left, operator, right) => {
+                match (self.argument(left)?.value, operator, self.argument(right)?.value) {
+                    (Value::Int(left), Operator::Plus, Value::Int(right)) => {
+                        left.wrapping_add(right).into()
+                    }
+                    (Value::Int(left), Operator::Minus, Value::Int(right)) => {
+                        left.wrapping_sub(right).into()
+                    }
+                    (Value::Int(left), Operator::Times, Value::Int(right)) => {
+                        left.wrapping_mul(right).into()
+                    }
+                    (Value::Float(left), Operator::Plus, Value::Float(right)) => {
+                        (left + right).into()
+                    }
+                    (Value::Float(left), Operator::Minus, Value::Float(right)) => {
+                        (left - right).into()
+                    }
+                    (Value::Float(left), Operator::Times, Value::Float(right)) => {
+                        (left * right).into()
+                    }
+                    _ => return Err(misplaced()),
                 }
             }
             Expression::Len(item) => (len(&self.item(item)?)? as i32).into(),

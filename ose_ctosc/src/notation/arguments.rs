@@ -12,6 +12,14 @@ use crate::tree::{Arg, Bytes, Irregular, Packet, Slot, Text, Value};
 
 impl Parser<'_> {
     pub(super) fn argument(&mut self, tokens: &mut Cursor) -> Parsed<Arg> {
+        if self.has_names() {
+            Ok(self.kinded_argument(tokens)?.0)
+        } else {
+            self.modified_value(tokens)
+        }
+    }
+
+    pub(super) fn modified_value(&mut self, tokens: &mut Cursor) -> Parsed<Arg> {
         let size_span = tokens.span();
         let size = self.forced_size(tokens)?;
         let mut arg = self.value(tokens)?;

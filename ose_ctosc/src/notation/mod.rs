@@ -1,6 +1,7 @@
 //! The notation: Rust tokens to a packet tree.
 
 mod arguments;
+mod arithmetic;
 mod cursor;
 mod depth;
 mod holes;

@@ -143,9 +143,9 @@ impl Parser<'_> {
         }
     }
 
-    fn kinded_argument(&mut self, tokens: &mut Cursor) -> Parsed<(Arg, Kind)> {
+    pub(super) fn operand(&mut self, tokens: &mut Cursor) -> Parsed<(Arg, Kind)> {
         let of_name = self.peek_name(tokens);
-        let arg = self.argument(tokens)?;
+        let arg = self.modified_value(tokens)?;
         let kind = match (&arg.value, arg.as_irregular()) {
             (Value::Int(_), _) | (_, Some(Irregular::Computed(Expression::Len(_)))) => Kind::INT,
             (Value::Long(_), _) => Kind::Scalar(Scalar::I64),

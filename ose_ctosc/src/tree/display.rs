@@ -212,6 +212,9 @@ impl Display for Expression {
             Self::Concat(parts) => write!(f, "concat({})", List(parts)),
             Self::Len(item) => write!(f, "len({item})"),
             Self::Zeros(count) => write!(f, "zeros({count})"),
+            Self::Arithmetic(left, operator, right) => {
+                write!(f, "({left} {} {right})", char::from(*operator as u8))
+            }
         }
     }
 }

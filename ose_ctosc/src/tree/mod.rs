@@ -10,7 +10,7 @@ mod text;
 pub use self::argument::{Arg, Blob, Other, Value};
 #[cfg(feature = "tokens")]
 pub(crate) use self::open::Slot;
-pub(crate) use self::open::{Expression, Irregular, Word};
+pub(crate) use self::open::{Expression, Irregular, Operator, Word};
 pub use self::open::{HoleId, Item};
 pub(crate) use self::packet::{Body, SizeWord, Tags};
 pub use self::packet::{Bundle, Message, Packet};

@@ -28,6 +28,16 @@ pub(crate) enum Expression {
     Concat(Vec<Arg>),
     Len(Item),
     Zeros(Arg),
+    Arithmetic(Arg, Operator, Arg),
+}
+
+/// Ints wrap, and floats round as C's do.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(crate) enum Operator {
+    Plus = b'+',
+    Minus = b'-',
+    Times = b'*',
 }
 
 /// What stands among the arguments and is not a plain value.
