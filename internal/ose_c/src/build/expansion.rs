@@ -56,11 +56,6 @@ impl Expansion {
         Ok(all)
     }
 
-    /// Whether it has a line of `file`, which is absolute.
-    pub fn includes(&self, file: &Path) -> bool {
-        self.places.iter().any(|place| place.file == file)
-    }
-
     /// Where it differs from `old`.
     pub fn hunks_since(&self, old: &Self) -> Vec<Hunk> {
         let changes = capture_diff_slices(Algorithm::Patience, &old.texts, &self.texts).into_iter();

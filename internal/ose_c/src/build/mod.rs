@@ -1,9 +1,11 @@
 //! Compiling a library's sources, and keeping what has not changed.
 
 mod expansion;
+mod inputs;
 mod objects;
 mod toolchain;
 
 pub use self::expansion::{Expansion, Hunk};
+pub use self::inputs::{Files, Inputs};
 pub use self::objects::{Objects, Unit, stem};
 pub use self::toolchain::{Toolchain, sanitizer_runtimes};

@@ -1,12 +1,16 @@
 //! Object files, kept for as long as the compiler would be given the same text and flags.
 //!
-//! Nothing guesses which files a compilation reads. Each source is preprocessed on every run, and
-//! just that text is both the key and what is compiled.
+//! A source's preprocessed text is both the key and what is compiled. It is made again unless the
+//! compiler would read just the same files, with the same contents.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Toolchain;
+use std::time::SystemTime;
+
+use super::inputs::{are_older_than, prerequisites};
+use super::{Files, Inputs, Toolchain};
 use crate::{Compiler, Error};
 
 /// Preprocessed text with one of these makes the compiler or the assembler read another file.
@@ -22,7 +26,7 @@ pub struct Unit {
     /// What it is, for messages.
     pub subject: String,
     /// Besides the profile's.
-    pub flags: Vec<&'static str>,
+    pub flags: Vec<String>,
 }
 
 /// Makes the objects of one profile.
@@ -34,6 +38,8 @@ pub struct Objects<'a> {
     pub toolchain: &'a Toolchain,
     /// Its name, for messages.
     pub profile: &'a str,
+    /// What this build has learnt of them so far.
+    pub files: &'a Files,
 }
 
 pub(super) fn digest(parts: impl IntoIterator<Item: AsRef<[u8]>>) -> String {
@@ -53,16 +59,54 @@ pub fn stem(source: &Path) -> String {
 }
 
 impl Objects<'_> {
-    /// Compiles `unit`, unless its object is what that would give.
-    pub fn make(&self, unit: &Unit) -> Result<(), Error> {
+    /// Compiles `unit`, unless its object is what that would give. It says what that reads, if it can.
+    pub fn make(&self, unit: &Unit) -> Result<Option<Inputs>, Error> {
         let compiler = self.compiler.with(&unit.flags);
+        let (stamp_file, started) = (unit.object.with_extension("stamp"), SystemTime::now());
+        if let Some((inputs, _)) = self
+            .stamp(&compiler, unit)
+            .filter(|(_, stamp)| fs::read_to_string(&stamp_file).is_ok_and(|old| old == *stamp))
+        {
+            return Ok(Some(inputs));
+        }
+        let _ = fs::remove_file(&stamp_file);
         if self.make_through_text(&compiler, unit).is_some() {
-            return Ok(());
+            let stamped = self.stamp(&compiler, unit);
+            // What was edited meanwhile may not be what was compiled.
+            let _ = stamped
+                .as_ref()
+                .filter(|(inputs, _)| are_older_than(&inputs.files, started))
+                .map(|(_, stamp)| fs::write(&stamp_file, stamp));
+            return Ok(stamped.map(|(inputs, _)| inputs));
         }
         // The source has the last word, and the better messages: it still has its macros and comments.
         let _ = fs::remove_file(&unit.object);
         let subject = format!("{} for the profile {}", unit.subject, self.profile);
-        compiler.with(["-c", "-o"]).with([&unit.object, &unit.source]).run(&subject).map(drop)
+        compiler.with(["-c", "-o"]).with([&unit.object, &unit.source]).run(&subject).map(|_| None)
+    }
+
+    /// Of all that decides the object, by the files that were read last time, and of the object itself.
+    fn stamp(&self, compiler: &Compiler, unit: &Unit) -> Option<(Inputs, String)> {
+        let (toolchain, search) =
+            (self.toolchain.digest.as_ref()?, self.toolchain.search.as_ref()?);
+        let (inputs, of_files) = self.files.stamp(
+            prerequisites(&fs::read_to_string(unit.object.with_extension("d")).ok()?)?,
+            search,
+        )?;
+        let (here, object) = (std::env::current_dir().ok()?, fs::read(&unit.object).ok()?);
+        let words = compiler
+            .args
+            .iter()
+            .map(AsRef::as_ref)
+            .chain(search.iter().chain([&here, &unit.source]).map(|path| path.as_os_str()));
+        Some((
+            inputs,
+            digest(words.map(OsStr::as_encoded_bytes).chain([
+                toolchain.as_bytes(),
+                of_files.as_bytes(),
+                &object,
+            ])),
+        ))
     }
 
     /// `None` if the text does not compile, or is not all that decides the object.
@@ -70,12 +114,14 @@ impl Objects<'_> {
         let toolchain = self.toolchain.digest.as_ref()?;
         let text_file = unit.object.with_extension(match unit.source.extension()?.to_str()? {
             "c" => "i",
-            "cc" | "cpp" | "cxx" => "ii",
+            _ if crate::is_cpp(&unit.source) => "ii",
             _ => return None,
         });
         let _ = fs::remove_file(&text_file);
         // Without the last flag GCC would pass over a precompiled header that a real build uses.
         compiler
+            .with(["-MD", "-MT", "text", "-MF"])
+            .with([unit.object.with_extension("d")])
             .with(["-E", "-fpch-preprocess", "-o"])
             .with([&text_file, &unit.source])
             .run("")

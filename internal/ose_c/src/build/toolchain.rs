@@ -32,14 +32,36 @@ const SANITIZER_RUNTIMES: [&str; 6] =
 pub struct Toolchain {
     /// Of all that decides an object besides its text. `None` if that cannot be known.
     pub(super) digest: Option<String>,
+    /// The folders in which it looks for headers. `None` if it does not say.
+    pub(super) search: Option<Vec<PathBuf>>,
     is_clang: bool,
 }
 
 impl Toolchain {
     /// `-###` prints the programs that a compilation would run, with every flag from a response
     /// file, a specs file or a wrapper spelt out.
-    pub fn of(compiler: &Compiler, folder: &Path) -> Self {
-        let input = folder.join("glue/toolchain.i");
+    pub fn of(compiler: &Compiler, folder: &Path, is_cpp: bool) -> Self {
+        let listed = compiler
+            .with([
+                "-E",
+                "-v",
+                "-x",
+                if is_cpp { "c++" } else { "c" },
+                "-o",
+                "/dev/null",
+                "/dev/null",
+            ])
+            .output("");
+        let listed = listed
+            .map(|output| String::from_utf8_lossy(&output.stderr).into_owned())
+            .unwrap_or_default();
+        let search = listed
+            .split_once("search starts here:")
+            .and_then(|(_, rest)| rest.split_once("End of search list"));
+        let search = search.map(|(list, _)| {
+            list.lines().filter_map(|line| line.strip_prefix(' ')).map(PathBuf::from).collect()
+        });
+        let input = folder.join(if is_cpp { "glue/toolchain.ii" } else { "glue/toolchain.i" });
         let asked = fs::write(&input, "").ok().and_then(|()| {
             compiler.with(["-###", "-pipe", "-c", "-o", "/dev/null"]).with([&input]).output("").ok()
         });
@@ -65,6 +87,7 @@ impl Toolchain {
         let is_known = !said.is_empty() && !NEEDS_THE_SOURCE.iter().any(|flag| said.contains(flag));
         Self {
             digest: is_known.then(|| digest(contents.chain([said.clone().into_bytes()]))),
+            search,
             is_clang: said.contains("clang version"),
         }
     }

@@ -9,7 +9,7 @@ use crate::{Token, Tokens};
 /// One for each byte of an int.
 const MOST_EFFECTS: usize = 4;
 
-const DECISIONS: [&str; 6] = ["if", "for", "while", "do", "switch", "goto"];
+const DECISIONS: [&str; 5] = ["if", "while", "do", "switch", "goto"];
 
 /// Whether `function`, in which line `line` of `source` lies, decides nothing, and does one kind of
 /// thing with what its caller passes.
@@ -27,21 +27,40 @@ pub fn only_does_as_told(source: &str, function: &str, line: u32) -> bool {
     let mut told: HashSet<_> = names
         .filter_map(|parameter| parameter.iter().rev().find_map(|token| token.name()))
         .collect();
-    let mut effects = Vec::new();
-    for statement in body.split(|token| matches!(token, Token::Punct(';' | '{' | '}'))) {
+    let (mut effects, statements) = (Vec::new(), without_counting(&body));
+    for statement in statements.split(|token| matches!(token, Token::Punct(';' | '{' | '}'))) {
         let is_told =
             statement.iter().filter_map(|token| token.name()).any(|name| told.contains(name));
         match Statement::of(statement) {
             Statement::Decision => return false,
             Statement::Local(name) => told.extend(is_told.then_some(name)),
-            Statement::Effect(callee) if is_told => effects.push(callee),
-            Statement::Effect(_) => return false,
+            Statement::Effect(callee) => effects.push((callee, is_told)),
             Statement::Harmless => {}
         }
     }
-    !told.is_empty()
-        && effects.len() <= MOST_EFFECTS
-        && effects.windows(2).all(|pair| pair[0] == pair[1])
+    // A loop that writes nothing is a search, and decides where to stop.
+    let is_a_search = effects.is_empty() && statements.len() < body.len();
+    let is_one_kind =
+        effects.len() <= MOST_EFFECTS && effects.windows(2).all(|pair| pair[0].0 == pair[1].0);
+    // To move a length, it may first clear the old one.
+    let untold = effects.iter().filter(|(_, is_told)| !is_told).count();
+    !told.is_empty() && !is_a_search && is_one_kind && 3 * untold <= effects.len()
+}
+
+/// `body` without the head of each `for`, since a loop may write a value byte by byte.
+fn without_counting<'t>(body: &[Token<'t>]) -> Vec<Token<'t>> {
+    let mut depth = None;
+    let is_kept = |token: &Token<'_>| {
+        let was_in_head = depth.is_some();
+        depth = match (depth, token) {
+            (None, Token::Word("for")) => Some(0),
+            (Some(depth), Token::Punct('(')) => Some(depth + 1),
+            (Some(depth), Token::Punct(')')) => Some(depth - 1).filter(|&depth| depth > 0),
+            _ => depth,
+        };
+        !was_in_head && depth.is_none()
+    };
+    body.iter().copied().filter(is_kept).collect()
 }
 
 /// The parameters and the body, if `text` starts with them.
@@ -78,6 +97,18 @@ impl<'t> Statement<'t> {
                 && target.iter().all(|token| matches!(token, Token::Word(_) | Token::Punct('*')))
         };
         match (tokens, target) {
+            // An amount may have either sign.
+            (
+                [
+                    Token::Word("if"),
+                    Token::Punct('('),
+                    Token::Word(_),
+                    Token::Punct('<' | '>'),
+                    Token::Word("0"),
+                    Token::Punct(')'),
+                ],
+                _,
+            ) => Self::Harmless,
             ([Token::Word(word), ..], _) if DECISIONS.contains(word) => Self::Decision,
             ([Token::Word(word), ..], _)
                 if *word == "return" || word.to_lowercase().contains("assert") =>
@@ -103,7 +134,11 @@ fn a_function_that_decides_or_does_more_is_to_blame() {
     };
     assert!(is_told("assert(b); *(int *)b = htonl(n);"));
     assert!(is_told("b[0] = n >> 24; b[1] = n >> 16; b[2] = n >> 8; b[3] = n;"));
-    assert!(is_told("const int size = get(b) - n; put(b, -4, size); put(b, size, 9 - size);"));
+    assert!(is_told(
+        "const int size = get(b) - n; put(b, get(b), 0); put(b, -4, size); put(b, size, 9 - size);"
+    ));
+    assert!(is_told("for (int i = 0; i < f(4); i++) b[i] = n >> (24 - 8 * i);"));
+    assert!(!is_told("for (; b[n]; n++) {} return n;"));
     assert!(is_told("return *(int *)(b + n);"));
     assert!(!is_told("memset(b, 0, n); shrink(b, n);"));
     assert!(!is_told("put(b, 0, 16); put(b, 4, n);"));
