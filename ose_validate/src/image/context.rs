@@ -55,6 +55,11 @@ impl Context {
         self.part.as_ref() == Some(part)
     }
 
+    /// Where its status word lies, if its layout has one.
+    pub fn status_offset(&self) -> Option<usize> {
+        self.slot(Role::Status).map(|slot| slot.offset)
+    }
+
     pub(super) fn slot(&self, role: Role) -> Option<&Slot> {
         self.slots.iter().find(|slot| slot.role == role)
     }

@@ -9,7 +9,7 @@ use ose_layout::declaration::Register;
 
 use super::checks::source;
 use super::{Context, ContextPart, Image};
-use crate::walk::{BUNDLE_HEADER_LEN, Field, FieldKind, Span, Visitor, Walker, elements};
+use crate::walk::{BUNDLE_HEADER_LEN, Field, FieldKind, MARKER, Span, Visitor, Walker, elements};
 use crate::words::{Count, Quoted};
 use crate::{Dialect, Report, Rule};
 
@@ -35,7 +35,18 @@ pub(super) fn address_of(element: Span<'_>) -> Option<&[u8]> {
 /// Whether `/cx`'s bundle starts as a VM's does. Two registers are enough, so that a VM whose table
 /// is damaged is still checked as one.
 pub(super) fn is_vm(bundle: Span<'_>, layout: &Layout) -> bool {
-    let parts = elements(bundle).take(3).map(|element| part_at(layout, address_of(element)?));
+    // A plain message may have a register's address, but hardly a context's kind of tags and a bundle too.
+    let is_context = |element: &Span<'_>| {
+        let tags = element.after(5).bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+        let is_shaped = tags.len() > 4
+            && tags.ends_with(b"bb")
+            && !tags.contains(&b's')
+            && !tags.contains(&b'f');
+        is_shaped && element.bytes.windows(MARKER.len()).any(|window| window == MARKER)
+    };
+    let parts = elements(bundle)
+        .take(3)
+        .map(|element| part_at(layout, address_of(Some(element).filter(is_context)?)?));
     matches!(
         parts.collect::<Vec<_>>()[..],
         [Some(ContextPart::Table), ..] | [_, Some(ContextPart::Table), ..] | [_, Some(_), Some(_)]
