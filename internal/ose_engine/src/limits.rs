@@ -28,6 +28,16 @@ pub(crate) const MARGIN_LEN: usize = 4096;
 /// The most calls that one child makes while exploring.
 pub(crate) const MAX_SERIES_LEN: usize = 4096;
 
+/// The most that such a child can tell of its calls. It takes address space, and little memory.
+pub(crate) const MAX_ANSWERS_LEN: usize = 64 << 20;
+
+/// How many blocks an explored call may run at first. One that runs more is suspected of hanging, and
+/// if it then returns, the rest get eight times as many.
+pub(crate) const FIRST_STEPS: u64 = 100_000;
+
+/// How much of a call stack is kept.
+pub(crate) const MAX_FRAMES: usize = 128;
+
 /// After this long such a child starts no more calls, so that a slow function keeps to its share.
 pub(crate) const SERIES_SLICE: Duration = Duration::from_millis(200);
 
@@ -43,3 +53,6 @@ pub(crate) const ENOUGH_TESTED: usize = 100;
 /// The most times that an input is made smaller. Each takes a hang its time limit.
 pub(crate) const MAX_SHRINKS: usize = 500;
 pub(crate) const MAX_SHRINKS_OF_A_HANG: usize = 24;
+
+/// The most inputs that are traced to their site, in shrinking one that had slid to another cause.
+pub(crate) const MAX_CAREFUL_TRIES: usize = 120;

@@ -47,7 +47,8 @@ impl Flush {
 ///
 /// # Safety
 ///
-/// It is made only of atomics, for each of which zero is valid, and is aligned to less than a page.
+/// It is made only of atomics and cells, for each of which zero is valid, and is aligned to less than
+/// a page.
 pub(super) unsafe trait Shared {}
 
 #[repr(C)]

@@ -1,73 +1,115 @@
-//! Many calls in one child, each over an image of its own between the same guards.
+//! Many calls in one child, each over memory of its own between the same guards.
 
 use std::ffi::{c_int, c_void};
 use std::io::{self, PipeReader, PipeWriter, Read};
-use std::ops::Range;
 use std::os::fd::AsFd;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
 
-use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::libc;
 use nix::sys::signal::Signal;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::arena::{Arena, Flush, Regions, Shared};
 use super::spawn::{self, LastWords};
+use super::tracer::{Plane, Seen, Trace, Tracer};
 use super::{child, corruption};
 use crate::ending::Ending;
 use crate::harm::Harm;
+use crate::isolation::stage::Areas;
 use crate::isolation::{Process, catch_panic};
-use crate::limits::{HANG_TICK, MAX_SERIES_LEN, SERIES_SLICE, SLEEP_LIMIT};
+use crate::limits::{HANG_TICK, MAX_ANSWERS_LEN, SERIES_SLICE, SLEEP_LIMIT};
 use crate::memory::Area;
-
-struct SeriesHeader {
-    /// How many calls have left their answer.
-    done: AtomicUsize,
-    /// Where the current call's image lies in the pages.
-    start: AtomicUsize,
-    end: AtomicUsize,
-}
-
-/// What a call leaves for the parent.
-pub(crate) type Slot = [u8; 16];
-
-// SAFETY: it is made of atomic integers.
-unsafe impl Shared for SeriesHeader {}
-
-/// Memory for a series of up to [`MAX_SERIES_LEN`] calls.
-pub(crate) struct Series(Arena<SeriesHeader>);
-
-/// Why a child of a series is over.
-pub(crate) enum Stopped {
-    /// It made every call, or used its slice of time.
-    ByItself,
-    /// The call after the last that answered ended it.
-    ByCall(Harm),
-}
-
-/// The pages in which a call's image is to lie.
-pub(crate) struct Pages<'a> {
-    bytes: &'a mut [u8],
-    progress: &'a SeriesHeader,
-}
-
-impl<'a> Pages<'a> {
-    pub fn image(self, len: usize, flush: Flush) -> &'a mut [u8] {
-        let own = flush.place(len, self.bytes.len());
-        self.progress.start.store(own.start, SeqCst);
-        self.progress.end.store(own.end, SeqCst);
-        &mut self.bytes[own]
-    }
-}
-
-/// Takes what the calls print, of which only an allocator's alarm matters. No call waits for it: once
-/// it is full, the rest is lost.
-struct Sink(PipeReader, PipeWriter);
 
 /// After so many calls the sink is emptied, even if none has aborted.
 const CALLS_TO_A_DRAIN: usize = 32;
+
+/// What holds for every call of a series.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Terms {
+    /// `None` if no features are wanted.
+    pub(crate) seen: Option<Seen>,
+    /// How many blocks of instrumented code a call may run.
+    pub(crate) steps: u64,
+    /// It ends once so many calls have ended their child, or one has outlasted the timer.
+    pub(crate) most_deaths: usize,
+}
+
+/// How a call came back to a series.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallEnd {
+    /// As usual.
+    Returned,
+    /// Its abort was caught.
+    Aborted,
+    /// It had used all its steps.
+    OutOfSteps,
+}
+
+/// One call of a series.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Entry<T> {
+    /// What it answered, or how it ended its child.
+    pub answer: Result<T, Harm>,
+    /// What it ran.
+    pub trace: Trace,
+}
+
+struct SeriesHeader {
+    /// How many bytes the entries so far take.
+    written: AtomicUsize,
+    tracer: Tracer,
+}
+
+// SAFETY: zero is valid for each of its fields, and the parent touches them only while there is no child.
+unsafe impl Shared for SeriesHeader {}
+
+/// Memory for a series.
+pub(crate) struct Series<'p> {
+    arena: Arena<SeriesHeader>,
+    terms: Terms,
+    process: Process<'p>,
+}
+
+/// What one call can use.
+pub(crate) struct Turn<'t, 'm> {
+    pages: &'t mut Areas<'m>,
+    sink: &'t Sink,
+}
+
+impl Turn<'_, '_> {
+    /// Puts each of `contents` in the pages of its area.
+    pub fn place<'c>(
+        &mut self,
+        contents: impl Fn(Area) -> Option<&'c [u8]>,
+        flush: Flush,
+    ) -> impl Iterator<Item = (Area, &mut [u8])> {
+        self.pages.iter_mut().filter_map(move |(area, pages)| {
+            let contents = contents(*area)?;
+            let own = flush.place(contents.len(), pages.len());
+            pages[own.clone()].copy_from_slice(contents);
+            Some((*area, &mut pages[own]))
+        })
+    }
+
+    /// What was printed up to an abort. An allocator's alarm is a crash, and ends the child.
+    pub fn after_abort(&self) -> String {
+        let printed = self.sink.drain();
+        if corruption::glibc_alarm_len()
+            .or_else(|| corruption::printed_alarm_len(&printed))
+            .is_some()
+        {
+            child::die_of(libc::SIGILL, None);
+        }
+        printed
+    }
+}
+
+/// Takes what the calls print. No call waits for it: once it is full, the rest is lost.
+struct Sink(PipeReader, PipeWriter);
 
 impl Sink {
     fn new() -> io::Result<Self> {
@@ -78,66 +120,105 @@ impl Sink {
         Ok(Self(reader, writer))
     }
 
-    fn drain(&self) -> Vec<u8> {
+    fn drain(&self) -> String {
         let mut printed = Vec::new();
         // It ends in an error when the pipe is empty. A process that a call has started may never let it be.
         let _ = (&self.0).take(1 << 20).read_to_end(&mut printed);
-        printed
-    }
-
-    fn ends_in_an_alarm(&self) -> bool {
-        corruption::printed_alarm_len(&String::from_utf8_lossy(&self.drain())).is_some()
+        String::from_utf8_lossy(&printed).into_owned()
     }
 }
 
 /// Set before each call, and cleared by each tick of the timer.
 static HAS_MOVED_ON: AtomicBool = AtomicBool::new(false);
 
-impl Series {
-    pub fn new(longest_image: usize) -> io::Result<Self> {
-        Arena::new(MAX_SERIES_LEN * size_of::<Slot>(), [(Area::Image, longest_image)]).map(Self)
+impl<'p> Series<'p> {
+    /// `lens` are the most bytes that each area will have.
+    pub fn new(
+        lens: impl IntoIterator<Item = (Area, usize)>,
+        terms: &Terms,
+        process: Process<'p>,
+    ) -> io::Result<Self> {
+        Ok(Self { arena: Arena::new(MAX_ANSWERS_LEN, lens)?, terms: terms.clone(), process })
     }
 
-    /// Makes the calls `indexes` in one new child, and gives the answers of those that returned.
-    /// `call` also says whether it has caught an abort.
-    pub fn run(
-        &mut self,
-        indexes: Range<usize>,
-        process: Process<'_>,
-        mut call: impl FnMut(usize, Pages<'_>) -> (Slot, bool),
-    ) -> io::Result<(Vec<Slot>, Stopped)> {
-        let Regions { record, header, .. } = self.0.parts();
-        record.clear();
-        header.done.store(0, SeqCst);
-        let (sink, timeout) = (Sink::new()?, SERIES_SLICE + SLEEP_LIMIT);
+    /// Makes the first of `count` calls, for one slice of time, in as few children as they let it.
+    pub fn run<T: Serialize + DeserializeOwned>(
+        mut self,
+        count: usize,
+        mut call: impl FnMut(usize, Turn<'_, '_>) -> (T, Plane),
+    ) -> io::Result<Vec<Entry<T>>> {
+        let (started, mut entries) = (Instant::now(), Vec::new());
+        while entries.len() < count
+            && self.terms.most_deaths > 0
+            && started.elapsed() < SERIES_SLICE
+        {
+            let earlier = entries.len();
+            let death = self.in_one_child(earlier..count, &mut call, &mut entries)?;
+            if let Some(seen) = &mut self.terms.seen {
+                entries[earlier..].iter().for_each(|entry| _ = seen.absorb(&entry.trace));
+            }
+            if let Some(harm) = death.filter(|_| entries.len() < count) {
+                let trace = self
+                    .arena
+                    .parts()
+                    .header
+                    .tracer
+                    .end(Plane::Harmed(harm as u16), self.terms.seen.as_mut());
+                entries.push(Entry { answer: Err(harm), trace });
+                self.terms.most_deaths =
+                    if harm == Harm::Hangs { 0 } else { self.terms.most_deaths - 1 };
+            } else if entries.len() == earlier {
+                return Err(io::Error::other(format!(
+                    "the memory of one call passes the limit of {} MiB",
+                    MAX_ANSWERS_LEN >> 22
+                )));
+            }
+        }
+        Ok(entries)
+    }
 
+    /// Adds an entry for each call that came back, and says how the next ended the child, if it did.
+    fn in_one_child<T: Serialize + DeserializeOwned>(
+        &mut self,
+        indexes: std::ops::Range<usize>,
+        call: &mut impl FnMut(usize, Turn<'_, '_>) -> (T, Plane),
+        entries: &mut Vec<Entry<T>>,
+    ) -> io::Result<Option<Harm>> {
+        let Self { arena, terms, process } = self;
+        let Regions { record, header, .. } = arena.parts();
+        record.clear();
+        header.written.store(0, SeqCst);
+        let (sink, timeout) = (Sink::new()?, SERIES_SLICE + SLEEP_LIMIT);
         let child = spawn::start(
-            &mut self.0,
-            process,
+            arena,
+            *process,
             timeout,
             |Regions { header, spare, mut pages, .. }| {
-                let (_, pages) = pages.remove(0);
                 child::print_to(sink.1.as_fd())?;
+                process.probe.inspect(|probe| probe.attach(&header.tracer));
                 start_hang_timer()?;
                 let started = Instant::now();
                 let calls = || {
-                    for (index, answer) in indexes.zip(spare.as_chunks_mut().0) {
+                    for index in indexes {
                         HAS_MOVED_ON.store(true, SeqCst);
-                        let (word, has_aborted) =
-                            call(index, Pages { bytes: pages, progress: header });
+                        header.tracer.begin(terms.steps);
+                        let (answer, plane) = call(index, Turn { pages: &mut pages, sink: &sink });
                         if child::is_a_copy() {
                             return;
                         }
-                        if has_aborted
-                            && (corruption::glibc_alarm_len().is_some() || sink.ends_in_an_alarm())
-                        {
-                            // It is a crash, and this process is of no more use.
-                            child::die_of(libc::SIGILL, None);
-                        } else if index % CALLS_TO_A_DRAIN == 0 {
+                        let entry = Entry {
+                            answer: Ok(answer),
+                            trace: header.tracer.end(plane, terms.seen.as_mut()),
+                        };
+                        let Ok(bytes) =
+                            postcard::to_slice(&entry, &mut spare[header.written.load(SeqCst)..])
+                        else {
+                            return;
+                        };
+                        header.written.fetch_add(bytes.len(), SeqCst);
+                        if index % CALLS_TO_A_DRAIN == 0 {
                             sink.drain();
                         }
-                        *answer = word;
-                        header.done.fetch_add(1, SeqCst);
                         if started.elapsed() > SERIES_SLICE {
                             return;
                         }
@@ -146,23 +227,33 @@ impl Series {
                 Ok(catch_panic(calls).is_some())
             },
         )?;
-        let (status, []) = spawn::until_over(child, [], timeout, process)?;
+        let (status, []) = spawn::until_over(child, [], timeout, *process)?;
 
-        let Regions { record, header, spare, .. } = self.0.parts();
-        let answers = spare.as_chunks().0.iter().take(header.done.load(SeqCst)).copied().collect();
-        let (last_words, own) =
-            (LastWords::of(record), header.start.load(SeqCst)..header.end.load(SeqCst));
-        let access =
-            last_words.fault.and_then(|fault| self.0.out_of_bounds(fault, |_, _| own.clone()));
-        let ended = last_words.explain(status, access, process);
-        let harm = match ended.ending {
+        let Regions { record, header, spare, .. } = arena.parts();
+        let mut rest = spare.get(..header.written.load(SeqCst)).unwrap_or(&[0xff]);
+        while !rest.is_empty() {
+            // Only a stray write by the code under test makes bytes that are no entry.
+            let Ok((entry, after)) = postcard::take_from_bytes(rest) else {
+                return Ok(Some(Harm::WritesOutside));
+            };
+            entries.push(entry);
+            rest = after;
+        }
+        let last_words = LastWords::of(record);
+        let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, |_, len| 0..len));
+        let ended = last_words.explain(status, access, *process);
+        Ok(match ended.ending {
             Ending::Signalled(libc::SIGPROF) => Some(Harm::Hangs),
-            Ending::Aborted if ended.alarm_len.is_some() || sink.ends_in_an_alarm() => {
+            Ending::Aborted
+                if ended
+                    .alarm_len
+                    .or_else(|| corruption::printed_alarm_len(&sink.drain()))
+                    .is_some() =>
+            {
                 Some(Harm::Crashes)
             }
             ending => Harm::of(&ending, ended.is_sanitizer_report),
-        };
-        Ok((answers, harm.map_or(Stopped::ByItself, Stopped::ByCall)))
+        })
     }
 }
 
@@ -175,11 +266,5 @@ fn start_hang_timer() -> nix::Result<()> {
         }
     }
     child::handle(Signal::SIGPROF, on_tick)?;
-    let tick = libc::timeval { tv_sec: 0, tv_usec: HANG_TICK.subsec_micros() as libc::suseconds_t };
-    let timer = libc::itimerval { it_interval: tick, it_value: tick };
-    // SAFETY: `timer` is valid to read, and the old value is not asked for.
-    Errno::result(unsafe {
-        libc::setitimer(libc::ITIMER_PROF, &raw const timer, std::ptr::null_mut())
-    })
-    .map(drop)
+    child::set_timer(libc::ITIMER_PROF, HANG_TICK, HANG_TICK)
 }

@@ -1,0 +1,86 @@
+//! Many whole runs in one child. Each is kept as an isolated one is, for the same judge.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CallEnd, Entry, Flush, Plane, Series, Terms};
+use crate::isolation::journal::{Journal, Notes};
+use crate::isolation::stage::{NoIsolation, Stage};
+use crate::isolation::{Process, Run};
+use crate::limits::SLEEP_LIMIT;
+use crate::{Ending, Memory, Subject};
+
+/// Runs that differ only in their memory.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Rows {
+    /// Any of them.
+    pub subject: Subject,
+    /// How many calls each makes.
+    pub calls: usize,
+    /// That of each, and whether the guard is flush with its start.
+    pub memories: Vec<(Memory, bool)>,
+    /// Those of the series.
+    pub terms: Terms,
+}
+
+/// Makes the first of `rows`. `body` is given each one's index.
+///
+/// # Errors
+///
+/// No child could be started.
+pub fn run_rows(
+    rows: &Rows,
+    process: Process<'_>,
+    body: &dyn Fn(usize, &mut Stage<'_>) -> CallEnd,
+) -> io::Result<Vec<Entry<Run>>> {
+    let mut lens = BTreeMap::new();
+    for (area, bytes) in rows.memories.iter().flat_map(|(memory, _)| memory.areas()) {
+        let (_, len) = lens.entry(area.index()).or_insert((area, 0));
+        *len = bytes.len().max(*len);
+    }
+    let longest = rows.memories.iter().map(|(memory, _)| Journal::len(memory, rows.calls)).max();
+    let mut bytes = vec![0; longest.unwrap_or(0)];
+
+    Series::new(lens.into_values(), &rows.terms, process)?.run(
+        rows.memories.len(),
+        |index, mut turn| {
+            let ((start, guards_start), notes) = (&rows.memories[index], Notes::new());
+            let mut areas: Vec<_> = turn
+                .place(
+                    |area| start.get(area),
+                    if *guards_start { Flush::Start } else { Flush::End },
+                )
+                .collect();
+            let lent = areas.iter_mut().map(|(area, bytes)| (*area, &mut **bytes)).collect();
+            let end = body(
+                index,
+                &mut Stage::new(
+                    lent,
+                    Journal::new(&notes, &mut bytes, start),
+                    &rows.subject,
+                    rows.calls,
+                    &NoIsolation,
+                ),
+            );
+
+            let mut last = Memory::default();
+            areas.into_iter().for_each(|(area, bytes)| last.set(area, bytes.to_vec()));
+            let (ending, output, plane) = match end {
+                CallEnd::Returned => (Ending::Returned(()), String::new(), Plane::Returned),
+                CallEnd::Aborted => (Ending::Aborted, turn.after_abort(), Plane::Aborted),
+                CallEnd::OutOfSteps => {
+                    (Ending::TimedOut(SLEEP_LIMIT), String::new(), Plane::Harmed(0))
+                }
+            };
+            (
+                Run {
+                    output,
+                    ..Journal::new(&notes, &mut bytes, start).read(ending, last, rows.calls)
+                },
+                plane,
+            )
+        },
+    )
+}

@@ -1,0 +1,273 @@
+//! What instrumented code tells of a call: its edges, its comparisons and its steps.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::io;
+use std::num::NonZeroUsize;
+use std::ptr::NonNull;
+
+use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous, munmap};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+/// The C that an instrumented library is linked with. It needs `EXPORTED`, and a function
+/// `ose_verify_give_up` that ends the call.
+pub const TRACER: &str = include_str!("tracer.c");
+
+const EDGES: usize = 32_768;
+const TEXT_LEN: usize = 48;
+const RAN: u8 = 0x80;
+
+/// `tracer.c` is the other half. All zeros is a new one.
+#[repr(C)]
+pub(super) struct Tracer {
+    slide: Cell<usize>,
+    marks_len: Cell<usize>,
+    marks: Cell<*mut c_void>,
+    at_limit: Cell<Option<extern "C" fn()>>,
+    steps_left: Cell<u64>,
+    reached: Cell<u64>,
+    /// The number of the call, which each comparison is stamped with.
+    epoch: Cell<u32>,
+    previous: Cell<u32>,
+    touched_len: Cell<u32>,
+    touched: [Cell<u16>; EDGES],
+    counts: [Cell<u8>; EDGES],
+    numbers: [Cell<Numbers>; 2048],
+    texts: [Cell<Texts>; 128],
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Numbers {
+    epoch: u32,
+    site: u32,
+    width: u32,
+    is_fixed: u32,
+    sides: [u64; 2],
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Texts {
+    epoch: u32,
+    site: u32,
+    lens: [u32; 2],
+    sides: [[u8; TEXT_LEN]; 2],
+}
+
+/// What a call did that none before it had.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Trace {
+    /// Each is an edge, and a bit for how it was taken.
+    features: Vec<(u16, u8)>,
+    /// There are none unless it has features.
+    pub(crate) operands: Vec<Operands>,
+    /// A bit for each mark on the blocks that it ran.
+    pub(crate) reached: u64,
+    pub(crate) steps_left: u64,
+}
+
+/// Two things that were compared at `site`, and differed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "a variant explains its fields")]
+pub enum Operands {
+    /// Of `width` bytes. If `is_fixed`, the first is a constant.
+    Numbers { site: u32, width: u8, is_fixed: bool, sides: [u64; 2] },
+    /// Strings, or other bytes.
+    Texts { site: u32, sides: [ByteBuf; 2] },
+}
+
+/// How a call ended. An edge is new for each of these apart.
+#[derive(Clone, Copy)]
+pub(crate) enum Plane {
+    Returned,
+    Aborted,
+    /// With a number for the kind of harm.
+    Harmed(u16),
+}
+
+/// The features that calls have had so far.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Seen(ByteBuf);
+
+impl Default for Seen {
+    fn default() -> Self {
+        Self(vec![0; EDGES].into())
+    }
+}
+
+impl Seen {
+    /// Adds those of `trace`, and says whether one was new.
+    pub(crate) fn absorb(&mut self, trace: &Trace) -> bool {
+        trace.features.iter().filter(|&&feature| self.insert(feature)).count() > 0
+    }
+
+    fn insert(&mut self, (edge, bit): (u16, u8)) -> bool {
+        let known = &mut self.0[usize::from(edge) % EDGES];
+        std::mem::replace(known, *known | bit) & bit == 0
+    }
+}
+
+/// A byte for each word of a library's code, which its children share: a mark below 64, and whether
+/// the block that starts there has run.
+#[derive(Debug)]
+pub struct Marks {
+    bytes: NonNull<c_void>,
+    len: usize,
+}
+
+// SAFETY: it owns its mapping, to which only a child writes once it has been made.
+unsafe impl Send for Marks {}
+// SAFETY: as above.
+unsafe impl Sync for Marks {}
+
+impl Marks {
+    /// For blocks at these addresses in the library's file, each with its mark.
+    ///
+    /// # Errors
+    ///
+    /// There is no memory.
+    pub fn new(blocks: &[(u64, u8)]) -> io::Result<Self> {
+        let len = NonZeroUsize::MIN.saturating_add(
+            blocks.iter().map(|(address, _)| *address as usize / 4).max().unwrap_or(0),
+        );
+        // SAFETY: a new anonymous mapping aliases nothing, and is long enough for each block.
+        unsafe {
+            let bytes = mmap_anonymous(
+                None,
+                len,
+                ProtFlags::PROT_READ | ProtFlags::PROT_WRITE,
+                MapFlags::MAP_SHARED,
+            )?;
+            blocks
+                .iter()
+                .for_each(|&(address, mark)| bytes.cast().add(address as usize / 4).write(mark));
+            Ok(Self { bytes, len: len.get() })
+        }
+    }
+
+    /// Whether the block at `address` has run.
+    pub fn has_run(&self, address: u64) -> bool {
+        let index = address as usize / 4;
+        // SAFETY: the byte lies in the mapping.
+        index < self.len && unsafe { self.bytes.cast::<u8>().add(index).read_volatile() } & RAN != 0
+    }
+}
+
+impl Drop for Marks {
+    fn drop(&mut self) {
+        // SAFETY: this is the whole mapping, and each probe borrows `self`.
+        let _ = unsafe { munmap(self.bytes, self.len) };
+    }
+}
+
+/// The tracer of a library that is loaded in this process.
+#[derive(Clone, Copy, Debug)]
+pub struct Probe<'a> {
+    variable: *mut *const Tracer,
+    slide: usize,
+    marks: &'a Marks,
+}
+
+impl<'a> Probe<'a> {
+    /// `slide` is what the loader added to each address in the library's file.
+    ///
+    /// # Safety
+    ///
+    /// `variable` is the address of `ose_verify_tracer`, in a library that stays loaded.
+    pub unsafe fn new(variable: *mut c_void, slide: usize, marks: &'a Marks) -> Self {
+        Self { variable: variable.cast(), slide, marks }
+    }
+
+    /// Has the library write to `tracer`, which must stay mapped until this child exits.
+    pub(super) fn attach(self, tracer: &Tracer) {
+        tracer.slide.set(self.slide);
+        tracer.marks.set(self.marks.bytes.as_ptr());
+        tracer.marks_len.set(self.marks.len);
+        // SAFETY: by the contract of `new`.
+        unsafe { self.variable.write(tracer) };
+    }
+
+    fn tracer(self) -> &'static Tracer {
+        // SAFETY: by the contracts of `new` and `attach`.
+        unsafe { &**self.variable }
+    }
+
+    pub(super) fn after_steps(self, steps: u64, at_limit: extern "C" fn()) {
+        self.tracer().at_limit.set(Some(at_limit));
+        self.tracer().steps_left.set(steps);
+        if steps == 0 {
+            at_limit();
+        }
+    }
+}
+
+/// Counts the blocks that begin.
+pub(super) struct Steps(&'static Cell<u64>);
+
+// SAFETY: only a child has one, and a count that another thread spoils harms nothing.
+unsafe impl Send for Steps {}
+// SAFETY: as above.
+unsafe impl Sync for Steps {}
+
+impl Steps {
+    pub fn from_now(probe: Probe<'_>) -> Self {
+        probe.tracer().steps_left.set(0);
+        Self(&probe.tracer().steps_left)
+    }
+
+    pub fn so_far(&self) -> u64 {
+        self.0.get().wrapping_neg()
+    }
+}
+
+impl Tracer {
+    pub fn begin(&self, steps: u64) {
+        self.steps_left.set(steps);
+        self.reached.set(0);
+        self.previous.set(0);
+        self.epoch.update(|epoch| epoch.wrapping_add(1));
+    }
+
+    /// What is new in the call that has ended. With nothing `seen`, no feature is wanted.
+    pub fn end(&self, plane: Plane, mut seen: Option<&mut Seen>) -> Trace {
+        let mut trace = Trace {
+            reached: self.reached.get() & !1,
+            steps_left: self.steps_left.get(),
+            ..Trace::default()
+        };
+        for edge in self.touched.iter().take(self.touched_len.take() as usize).map(Cell::get) {
+            let feature = match (plane, self.counts[usize::from(edge) % EDGES].take()) {
+                (Plane::Returned, count @ 0..=3) => (edge, 1 << count.saturating_sub(1)),
+                (Plane::Returned, 4..8) => (edge, 8),
+                (Plane::Returned, 8..32) => (edge, 16),
+                (Plane::Returned, _) => (edge, 32),
+                (Plane::Aborted, _) => (edge, 64),
+                (Plane::Harmed(kind), _) => (edge ^ kind, 128),
+            };
+            trace
+                .features
+                .extend(seen.as_mut().is_some_and(|seen| seen.insert(feature)).then_some(feature));
+        }
+        if !trace.features.is_empty() && !matches!(plane, Plane::Harmed(_)) {
+            trace.operands = self.operands();
+        }
+        trace
+    }
+
+    fn operands(&self) -> Vec<Operands> {
+        let numbers =
+            self.numbers.iter().map(Cell::get).filter(|each| each.epoch == self.epoch.get());
+        let numbers = numbers.map(|Numbers { site, width, is_fixed, sides, .. }| {
+            Operands::Numbers { site, width: width as u8, is_fixed: is_fixed != 0, sides }
+        });
+        let texts = self.texts.iter().map(Cell::get).filter(|each| each.epoch == self.epoch.get());
+        let texts = texts.map(|Texts { site, lens, sides, .. }| Operands::Texts {
+            site,
+            sides: [0, 1]
+                .map(|side| sides[side][..TEXT_LEN.min(lens[side] as usize)].to_vec().into()),
+        });
+        texts.chain(numbers).collect()
+    }
+}
