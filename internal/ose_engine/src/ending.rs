@@ -44,7 +44,7 @@ impl<T> Ending<T> {
     }
 }
 
-/// What the call did, as the rest of a sentence: `aborted`, `read 164 bytes before the image`.
+/// What the call did, as the rest of a sentence: `aborted`, `was killed by SIGSEGV`.
 impl<T> fmt::Display for Ending<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -89,14 +89,16 @@ impl OutOfBounds {
         let verb = self
             .is_write
             .map_or("touched memory", |is_write| if is_write { "wrote" } else { "read" });
-        match usize::try_from(self.offset) {
-            Err(_) => {
-                format!("{verb} {} before the {area}", Count(self.offset.unsigned_abs(), "byte"))
-            }
-            Ok(offset) => {
-                let (past, len) = (Count(offset + 1 - self.area_len, "byte"), self.area_len);
-                format!("{verb} {past} past the end of the {area} (offset {offset} of {len})")
-            }
+        // The guard stops the first access, so nothing is known of how far it would have gone.
+        match self.offset {
+            ..0 => format!(
+                "{verb} before the {area}, and was stopped {} from its start",
+                Count(self.offset.unsigned_abs(), "byte")
+            ),
+            offset => format!(
+                "{verb} past the end of the {area}, and was stopped at offset {offset} of {}",
+                self.area_len
+            ),
         }
     }
 }

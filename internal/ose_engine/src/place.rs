@@ -6,7 +6,7 @@ use ose_layout::Layout;
 use ose_validate::image::{Context, ContextPart, Image, ImageKind};
 
 /// What a test gives, expects something of, or lets change.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Place {
     /// The bundle of `/cx`, or a bare one.
     WorkingBundle,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::journal::{Journal, Notes};
-use super::stage::{Isolation, Stage};
+use super::stage::{NoIsolation, Stage};
 use super::{Body, Run, Settings, exit_guard};
 use crate::ending::{Ending, OutOfBounds};
 use crate::isolation::catch_panic;
@@ -16,10 +16,6 @@ const UNTOUCHED: u8 = 0xa5;
 
 /// What libose's own literals have.
 const ALIGNMENT: usize = 16;
-
-struct NoIsolation;
-
-impl Isolation for NoIsolation {}
 
 /// An area between margins in which a write is noticed.
 struct WithMargins {

@@ -16,11 +16,17 @@ use ose_validate::words::panic_message;
 use serde::{Deserialize, Serialize};
 
 #[cfg(unix)]
-pub(crate) use self::fork::{Flush, Series, Slot, Stopped};
-pub use self::run::{Call, Run};
+pub use self::fork::{
+    CallEnd, Entry, Marks, Operands, Probe, Rows, Seen, TRACER, Terms, Trace, run_rows,
+    stop_debugger_at,
+};
+#[cfg(unix)]
+pub(crate) use self::fork::{Flush, Plane, Series};
+pub use self::run::{Call, Run, Trail};
 pub(crate) use self::run::{Checkpoint, Stepping};
 pub use self::stage::Stage;
 pub use self::working_bundle::WorkingBundle;
+use crate::Clue;
 use crate::limits::DEFAULT_TIMEOUT;
 use crate::subject::Subject;
 
@@ -48,11 +54,19 @@ pub struct Settings {
     pub in_process: bool,
     /// How many calls the body makes.
     pub calls: usize,
+    /// The run is to leave a trail of this.
+    pub clue: Option<Clue>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { timeout: DEFAULT_TIMEOUT, guards: Guards::Both, in_process: false, calls: 1 }
+        Self {
+            timeout: DEFAULT_TIMEOUT,
+            guards: Guards::Both,
+            in_process: false,
+            calls: 1,
+            clue: None,
+        }
     }
 }
 
@@ -71,6 +85,9 @@ pub struct Process<'a> {
     pub before_exit: Option<extern "C" fn()>,
     /// The exit code with which a sanitizer ends the child.
     pub sanitizer_exit: Option<i32>,
+    /// The way to follow code that is instrumented.
+    #[cfg(unix)]
+    pub probe: Option<Probe<'a>>,
 }
 
 /// Set-up, calls and tear-down. It tells the stage which is which.

@@ -19,6 +19,8 @@ pub struct Run {
     pub last: Memory,
     /// All that it printed.
     pub output: String,
+    /// Where it met its clue, if it had one.
+    pub trail: Option<Trail>,
     /// Where in the output the last call began, if that was reached.
     pub(crate) last_call_output: usize,
     /// The image at the last checkpoint that found it valid.
@@ -30,6 +32,15 @@ pub struct Run {
     pub(crate) alarm_len: Option<usize>,
     /// The memory after the last call's conditions, if it has any.
     pub(crate) after_conditions: Option<Memory>,
+}
+
+/// The moment at which a run met its clue.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Trail {
+    /// An address within the instruction that each frame was at, the innermost first.
+    pub stack: Vec<u64>,
+    /// How many blocks of instrumented code had begun.
+    pub(crate) steps: u64,
 }
 
 /// One call of a run.
@@ -82,6 +93,7 @@ impl Run {
             results: Vec::new(),
             last: Memory::default(),
             output: String::new(),
+            trail: None,
             last_call_output: 0,
             last_good: None,
             stray_address: None,
@@ -89,6 +101,11 @@ impl Run {
             alarm_len: None,
             after_conditions: None,
         }
+    }
+
+    /// Whether it aborted of its own accord, as an assertion does.
+    pub fn has_aborted(&self) -> bool {
+        self.ending == Ending::Aborted && !self.was_stopped_by_libc()
     }
 
     pub(crate) fn was_stopped_by_libc(&self) -> bool {

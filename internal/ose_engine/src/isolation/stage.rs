@@ -15,9 +15,15 @@ pub(super) trait Isolation {
     fn end_if_a_copy(&self) {}
     /// Keeps what is printed from now on apart from what came before.
     fn begin_last_call(&self) {}
+    /// The call with this index begins, or with `None` has ended.
+    fn enter_call(&self, _: Option<usize>) {}
     /// Ends the run, about which there is no more to learn.
     fn stop(&self) {}
 }
+
+pub(super) struct NoIsolation;
+
+impl Isolation for NoIsolation {}
 
 pub(super) type Areas<'m> = Vec<(Area, &'m mut [u8])>;
 
@@ -82,11 +88,13 @@ impl<'m> Stage<'m> {
             self.isolation.begin_last_call();
         }
         self.journal.notes.calls_begun.store(self.calls_begun, SeqCst);
+        self.isolation.enter_call(Some(self.calls_begun - 1));
     }
 
     /// The call has returned. What runs from here to the next call is a tear-down, if it has any.
     pub fn end_call(&mut self, has_tear_down: bool) {
         let Some((index, notes)) = self.current_call() else { return };
+        self.isolation.enter_call(None);
         if notes.broken.get().is_none() {
             self.keep(Snapshot::After(index));
         }

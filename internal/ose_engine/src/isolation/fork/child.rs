@@ -73,6 +73,18 @@ pub(super) fn handle(
     .map(drop)
 }
 
+/// Both times are less than a second.
+pub(super) fn set_timer(which: c_int, first: Duration, every: Duration) -> nix::Result<()> {
+    let time = |time: Duration| libc::timeval {
+        tv_sec: 0,
+        tv_usec: time.subsec_micros() as libc::suseconds_t,
+    };
+    let timer = libc::itimerval { it_interval: time(every), it_value: time(first) };
+    // SAFETY: `timer` is valid to read, and the old value is not asked for.
+    nix::Error::result(unsafe { libc::setitimer(which, &raw const timer, ptr::null_mut()) })
+        .map(drop)
+}
+
 /// Sends all that is printed from now on to `output`.
 pub(super) fn print_to(output: BorrowedFd<'_>) -> nix::Result<()> {
     dup2_stdout(output).and_then(|()| dup2_stderr(output))
@@ -111,6 +123,7 @@ pub(super) fn die_of(signal: c_int, fault: Option<BadAccess>) -> ! {
     if let Some(child) = CHILD.get() {
         let is_first = child.record.signal().is_none();
         child.record.note_signal(signal, fault);
+        super::trail::note_ending();
         if is_first && signal == libc::SIGABRT {
             glibc_alarm_len().inspect(|&len| child.record.note_alarm(len));
             child.before_exit.inspect(|before_exit| before_exit());
@@ -132,7 +145,11 @@ fn never_outlive(_: Pid, timeout: Duration) -> nix::Result<()> {
     Ok(())
 }
 
-extern "C" fn on_fatal_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+pub(super) extern "C" fn on_fatal_signal(
+    signal: c_int,
+    info: *mut libc::siginfo_t,
+    context: *mut c_void,
+) {
     if is_a_copy() {
         // SAFETY: both are safe in a handler. The process dies as its own parent expects it to.
         unsafe {

@@ -5,22 +5,34 @@
 mod arena;
 mod child;
 mod corruption;
+mod debugger;
 mod output;
 mod record;
+mod rows;
 mod rust_runtime;
 mod series;
 mod spawn;
+mod stack;
+mod tracer;
+mod trail;
+mod writes;
 
 use std::io::{self, PipeWriter};
 use std::os::fd::AsFd;
 
 pub(crate) use self::arena::Flush;
 use self::arena::{Arena, Regions, Shared};
-pub(crate) use self::series::{Series, Slot, Stopped};
+pub use self::debugger::stop_debugger_at;
+pub use self::rows::{Rows, run_rows};
+pub(crate) use self::series::Series;
+pub use self::series::{CallEnd, Entry, Terms};
 use self::spawn::{Ended, LastWords};
+pub(crate) use self::tracer::Plane;
+pub use self::tracer::{Marks, Operands, Probe, Seen, TRACER, Trace};
 use super::journal::{Journal, Notes};
 use super::stage::{Isolation, Stage};
 use super::{Body, Guards, Process, Run, Settings};
+use crate::Clue;
 use crate::ending::Ending;
 use crate::isolation::catch_panic;
 use crate::memory::Memory;
@@ -40,6 +52,7 @@ pub(super) fn run(
     if settings.guards != Guards::Both
         || subject.memory.len() == 0
         || matches!(first.ending, Ending::OutOfBounds(_) | Ending::TimedOut(_))
+        || first.trail.is_some() && settings.clue != Some(Clue::Ending)
     {
         return Ok(vec![first]);
     }
@@ -71,6 +84,10 @@ impl Isolation for InChild<'_> {
         let _ = child::print_to(self.last_call_output.as_fd());
     }
 
+    fn enter_call(&self, call: Option<usize>) {
+        writes::enter_call(call);
+    }
+
     fn stop(&self) {
         child::exit();
     }
@@ -97,15 +114,20 @@ fn run_once(
         &mut arena,
         process,
         settings.timeout,
-        |Regions { header, spare, pages, .. }| {
+        |Regions { record, header, spare, pages }| {
             child::print_to(earlier_end.as_fd())?;
             let own = pages.into_iter().map(|(area, pages)| {
                 let own = place(area, pages.len());
                 (area, &mut pages[own])
             });
+            let own: Vec<_> = own.collect();
+            settings
+                .clue
+                .map(|clue| trail::follow(clue, record, &own, settings.timeout, process))
+                .transpose()?;
             let isolation = InChild { last_call_output: &later_end, runs_rust: process.runs_rust };
             let mut stage = Stage::new(
-                own.collect(),
+                own,
                 Journal::new(header, spare, start),
                 subject,
                 settings.calls,
@@ -125,7 +147,8 @@ fn run_once(
     let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, place));
     let Ended { ending, stray_address, is_sanitizer_report, alarm_len } =
         last_words.explain(status, access, process);
-    let Regions { header, spare, pages, .. } = arena.parts();
+    let Regions { record, header, spare, pages } = arena.parts();
+    let trail = record.trail.read();
     let mut last = Memory::default();
     for (area, pages) in pages {
         last.set(area, pages[place(area, pages.len())].to_vec());
@@ -138,5 +161,13 @@ fn run_once(
     let printed_alarm =
         || corruption::printed_alarm_len(&output).filter(|_| run.ending == Ending::Aborted);
     let alarm_len = alarm_len.or_else(printed_alarm);
-    Ok(Run { last_call_output, output, stray_address, is_sanitizer_report, alarm_len, ..run })
+    Ok(Run {
+        last_call_output,
+        output,
+        stray_address,
+        is_sanitizer_report,
+        alarm_len,
+        trail,
+        ..run
+    })
 }

@@ -3,11 +3,14 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicUsize};
 
+use super::trail::TrailNote;
+
 const READ: u8 = 1;
 const WRITE: u8 = 2;
 
 /// All zeros is a new one. Each method is safe to call from a signal handler.
 pub(super) struct Record {
+    pub trail: TrailNote,
     has_finished: AtomicBool,
     has_panicked: AtomicBool,
     signal: AtomicI32,

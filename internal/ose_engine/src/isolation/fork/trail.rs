@@ -1,0 +1,150 @@
+//! Notes where a child is when it meets its clue.
+
+use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::time::Duration;
+
+use nix::errno::Errno;
+use nix::libc;
+use nix::sys::signal::Signal;
+
+use super::record::Record;
+use super::tracer::Steps;
+use super::{child, stack, writes};
+use crate::Clue;
+use crate::isolation::stage::Areas;
+use crate::isolation::{Process, Trail};
+use crate::limits::MAX_FRAMES;
+
+/// A hang is sampled this often, with this long between, once it has lasted a while.
+const SAMPLES: usize = 64;
+const SAMPLE_TICK: Duration = Duration::from_micros(300);
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
+
+/// The unwinder needs more than a handler usually gets.
+const HANDLER_STACK_LEN: usize = 256 << 10;
+
+/// All zeros is a new one.
+pub(super) struct TrailNote {
+    len: AtomicUsize,
+    stack: [AtomicUsize; MAX_FRAMES],
+    steps: AtomicU64,
+}
+
+struct Following {
+    clue: Clue,
+    note: &'static TrailNote,
+    steps: Option<Steps>,
+}
+
+/// Only ever set in a child.
+static FOLLOWING: OnceLock<Following> = OnceLock::new();
+
+impl TrailNote {
+    pub fn read(&self) -> Option<Trail> {
+        let stack = self
+            .stack
+            .iter()
+            .take(self.len.load(SeqCst))
+            .map(|address| address.load(SeqCst) as u64);
+        Some(Trail { stack: stack.collect(), steps: self.steps.load(SeqCst) })
+            .filter(|trail| !trail.stack.is_empty())
+    }
+
+    fn push(&self, address: usize) {
+        self.stack[self.len.fetch_add(1, SeqCst).min(MAX_FRAMES - 1)].store(address, SeqCst);
+    }
+}
+
+/// `record` and `areas` must stay mapped until the child exits.
+pub(super) fn follow(
+    clue: Clue,
+    record: &Record,
+    areas: &Areas<'_>,
+    timeout: Duration,
+    process: Process<'_>,
+) -> nix::Result<()> {
+    // SAFETY: a child never returns from the function that forked it, which holds the mapping.
+    let note = unsafe { &*std::ptr::from_ref(&record.trail) };
+    let _ = FOLLOWING.set(Following { clue, note, steps: process.probe.map(Steps::from_now) });
+    let room = Vec::leak(vec![0_u8; HANDLER_STACK_LEN]);
+    let room = libc::stack_t { ss_sp: room.as_mut_ptr().cast(), ss_flags: 0, ss_size: room.len() };
+    // SAFETY: the stack is never freed.
+    Errno::result(unsafe { libc::sigaltstack(&raw const room, std::ptr::null_mut()) })?;
+    // The unwinder sets itself up on first use, which a handler must not do.
+    stack::walk(&mut |_, _| {});
+    match clue {
+        Clue::Ending => watch_exits(),
+        Clue::Hang => {
+            child::handle(Signal::SIGALRM, on_sample)?;
+            child::set_timer(libc::ITIMER_REAL, LONGEST_WAIT.min(timeout / 2), SAMPLE_TICK)?;
+        }
+        Clue::Write { .. } | Clue::Dirt { .. } => writes::watch(clue, areas)?,
+    }
+    Ok(())
+}
+
+/// Makes this moment the trail. `instruction` stands in for the one that a signal interrupted.
+pub(super) fn note_here(instruction: Option<usize>) {
+    let Some(Following { note, steps, .. }) = FOLLOWING.get() else { return };
+    note.len.store(0, SeqCst);
+    note.steps.store(steps.as_ref().map_or(0, Steps::so_far), SeqCst);
+    let mut is_in_handler = true;
+    stack::walk(&mut |address, is_interrupted| {
+        if is_interrupted && std::mem::take(&mut is_in_handler) {
+            note.len.store(0, SeqCst);
+            note.push(instruction.unwrap_or(address));
+        } else {
+            note.push(address);
+        }
+    });
+}
+
+pub(super) extern "C" fn note_ending() {
+    if FOLLOWING.get().is_some_and(|following| {
+        following.clue == Clue::Ending && following.note.len.load(SeqCst) == 0
+    }) {
+        note_here(None);
+    }
+}
+
+/// A signal is not the only way out.
+fn watch_exits() {
+    // SAFETY: the symbol has this type in every sanitizer's interface.
+    unsafe {
+        libc::atexit(note_ending);
+        let on_report = libc::dlsym(libc::RTLD_DEFAULT, c"__sanitizer_set_death_callback".as_ptr());
+        let on_report =
+            std::mem::transmute::<*mut c_void, Option<extern "C" fn(extern "C" fn())>>(on_report);
+        on_report.inspect(|on_report| on_report(note_ending));
+    }
+}
+
+/// Keeps the frames that every sample has, and the one that they call: that is where the loop is.
+extern "C" fn on_sample(signal: c_int, _: *mut libc::siginfo_t, _: *mut c_void) {
+    static TAKEN: AtomicUsize = AtomicUsize::new(0);
+    let Some(Following { note, .. }) = FOLLOWING.get() else { return };
+    let (mut sample, mut len) = ([0; MAX_FRAMES], 0);
+    stack::walk(&mut |address, is_interrupted| {
+        len = if is_interrupted { 0 } else { len };
+        (sample[len], len) = (address, len + 1);
+    });
+    let (sample, kept) = (&mut sample[..len], &note.stack[..note.len.swap(0, SeqCst)]);
+    let mut pairs = sample.iter().rev().zip(kept.iter().rev().map(|address| address.load(SeqCst)));
+    let start = match pairs.position(|(&new, old)| new != old) {
+        // The first of the loop's lines is the same on every run.
+        Some(shared) => {
+            sample[len - 1 - shared] =
+                sample[len - 1 - shared].min(kept[kept.len() - 1 - shared].load(SeqCst));
+            len - 1 - shared
+        }
+        None if kept.is_empty() => 0,
+        None => len.saturating_sub(kept.len()),
+    };
+    sample[start..].iter().for_each(|&address| note.push(address));
+    if TAKEN.fetch_add(1, SeqCst) == SAMPLES {
+        child::die_of(signal, None);
+    }
+}

@@ -1,0 +1,99 @@
+//! Where a failure was done, and what tells one cause from another.
+
+use std::fmt::{self, Display, Formatter};
+
+use ose_validate::Rule;
+use ose_validate::words::Printable;
+use serde::{Deserialize, Serialize};
+
+use crate::{Area, Harm};
+
+/// How many callers are named.
+const MOST_CALLERS: usize = 4;
+
+/// What a second run must watch, to see where the first went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "a variant explains its fields")]
+pub enum Clue {
+    /// Where the run ends.
+    Ending,
+    /// Where it stays.
+    Hang,
+    /// The last write of a call to `len` bytes.
+    Write { call: usize, area: Area, offset: usize, len: usize },
+    /// The last write that left a byte of the image both dirty and free. `size_word` is that of the
+    /// bundle before it.
+    Dirt { call: usize, offset: usize, size_word: usize },
+}
+
+/// The library's call stack where it did the harm.
+#[derive(Clone, Debug)]
+pub struct Site {
+    /// The function to blame, and then its callers. There is one at least.
+    pub stack: Vec<Frame>,
+    /// What that had called to do as it was told, the outermost first.
+    pub helpers: Vec<Frame>,
+    /// The text of the line to blame.
+    pub source: Option<String>,
+}
+
+/// A function, and how far it had got.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Frame {
+    /// As it is reached from the current folder. `None` with no debug information.
+    pub file: Option<String>,
+    /// From 1.
+    pub line: Option<u32>,
+    /// Its name in the source.
+    pub function: String,
+}
+
+/// It has no line in it, so that it survives edits.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cause {
+    /// The kind of failure.
+    pub harm: Harm,
+    /// The first that an invalid image breaks.
+    pub rule: Option<Rule>,
+    /// The one to blame, if there is a site.
+    pub function: Option<String>,
+}
+
+impl Site {
+    /// The line to blame.
+    pub fn frame(&self) -> &Frame {
+        &self.stack[0]
+    }
+
+    /// `function at line`, with the file if that is not the blamed one.
+    fn name(&self, frame: &Frame) -> String {
+        match (&frame.file, frame.line) {
+            (Some(file), Some(line)) if frame.file != self.frame().file => {
+                format!("{} at {file}:{line}", frame.function)
+            }
+            (_, Some(line)) => format!("{} at {line}", frame.function),
+            _ => frame.function.clone(),
+        }
+    }
+}
+
+/// As rustc points at a line.
+impl Display for Site {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Frame { file, line, function } = self.frame();
+        let mut text = file
+            .as_ref()
+            .zip(*line)
+            .map(|(file, line)| format!("{file}:{line} "))
+            .unwrap_or_default();
+        text += &format!("in {function}");
+        text.extend(self.helpers.last().map(|helper| format!(" (through {})", self.name(helper))));
+        for (index, caller) in self.stack[1..].iter().take(MOST_CALLERS).enumerate() {
+            text +=
+                &format!(", {}from {}", if index == 0 { "called " } else { "" }, self.name(caller));
+        }
+        text.extend((self.stack.len() > MOST_CALLERS + 1).then_some(", …"));
+        writeln!(f, "  --> {}", Printable(&text))?;
+        self.source.iter().try_for_each(|source| writeln!(f, "      {}", Printable(source)))
+    }
+}
