@@ -4,6 +4,7 @@ use ose_validate::words::Printable;
 use ose_validate::{Difference, Report};
 
 use crate::harm::Harm;
+use crate::site::{Cause, Clue, Site};
 use crate::symptom::Symptoms;
 
 /// Everything that was wrong with a fixture, a call or a suite.
@@ -14,6 +15,7 @@ pub struct Failure {
     pub(crate) problems: Vec<Problem>,
     /// What the call printed.
     pub(crate) output: String,
+    pub(crate) site: Option<Box<Site>>,
 }
 
 /// A sentence, and what backs it up.
@@ -25,6 +27,9 @@ pub struct Problem {
     pub(crate) harm: Option<Harm>,
     /// The index of the call that it is about.
     pub(crate) call: usize,
+    pub(crate) clue: Option<Clue>,
+    /// The title says what matters, and the evidence only follows from it.
+    pub(crate) is_explained: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -59,13 +64,27 @@ impl Problem {
     }
 
     pub(crate) fn with(title: impl Into<String>, evidence: Evidence) -> Self {
-        Self { title: title.into(), evidence, help: None, harm: None, call: 0 }
+        Self {
+            title: title.into(),
+            evidence,
+            help: None,
+            harm: None,
+            call: 0,
+            clue: None,
+            is_explained: false,
+        }
     }
 
     /// With what to do about it.
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    /// With what to watch, to find the line that is to blame.
+    #[must_use]
+    pub fn clue(self, clue: Option<Clue>) -> Self {
+        Self { clue, ..self }
     }
 
     pub(crate) fn harm(self, harm: impl Into<Option<Harm>>) -> Self {
@@ -75,15 +94,15 @@ impl Problem {
 
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Self { problems: vec![problem], output: String::new() }
+        Self { problems: vec![problem], output: String::new(), site: None }
     }
 }
 
 /// The problems of each in turn, and then the output of each.
 impl<Each: Into<Self>> FromIterator<Each> for Failure {
     fn from_iter<I: IntoIterator<Item = Each>>(failures: I) -> Self {
-        let mut all = Self { problems: Vec::new(), output: String::new() };
-        for Self { problems, output } in failures.into_iter().map(Into::into) {
+        let mut all = Self { problems: Vec::new(), output: String::new(), site: None };
+        for Self { problems, output, .. } in failures.into_iter().map(Into::into) {
             all.problems.extend(problems);
             all.output += &output;
         }
@@ -104,6 +123,73 @@ impl Failure {
     /// The worst that it shows a call to do, whatever was expected of that.
     pub fn damage(&self) -> Option<HarmDone> {
         worst(&self.problems)
+    }
+
+    /// The same, where falling short of an expectation counts too.
+    pub fn symptoms(&self) -> Symptoms {
+        self.damage().map_or(Harm::WrongResult.into(), |damage| damage.symptoms)
+    }
+
+    /// The one that has done most harm, or else the first with a clue.
+    fn chief(&self) -> Option<&Problem> {
+        self.problems.iter().min_by_key(|problem| {
+            (problem.harm.unwrap_or(Harm::WrongResult), problem.clue.is_none())
+        })
+    }
+
+    /// What to watch in another run, to find its site.
+    pub fn clue(&self) -> Option<Clue> {
+        let chief = self.chief()?;
+        let mut clue = chief.clue?;
+        if let Clue::Write { call, .. } | Clue::Dirt { call, .. } = &mut clue {
+            *call = chief.call;
+        }
+        Some(clue)
+    }
+
+    /// The same, with where it was done.
+    #[must_use]
+    pub fn at(self, site: Option<Site>) -> Self {
+        Self { site: site.map(Box::new), ..self }
+    }
+
+    /// Where it was done, if that has been found.
+    pub fn site(&self) -> Option<&Site> {
+        self.site.as_deref()
+    }
+
+    /// What it has in common with every failure that the same mistake leads to.
+    pub fn cause(&self) -> Cause {
+        let rule = self.chief().and_then(|chief| match &chief.evidence {
+            Evidence::Findings(report) => {
+                Some(report.first_error().or(report.findings().first())?.rule)
+            }
+            _ => None,
+        });
+        Cause {
+            harm: self.symptoms().harm,
+            rule,
+            function: self.site().map(|site| site.frame().function.clone()),
+        }
+    }
+
+    /// The worst problem, in a line that leaves out what its cause says.
+    pub fn detail(&self) -> String {
+        match self.chief() {
+            Some(Problem { evidence: Evidence::Findings(report), is_explained: false, .. }) => {
+                report
+                    .first_error()
+                    .or(report.findings().first())
+                    .map(|first| first.message.clone())
+                    .unwrap_or_default()
+            }
+            chief => chief.map(Problem::summary).unwrap_or_default(),
+        }
+    }
+
+    /// What the call printed.
+    pub fn output(&self) -> &str {
+        &self.output
     }
 }
 
@@ -130,10 +216,15 @@ pub(crate) fn worst(problems: &[Problem]) -> Option<HarmDone> {
 impl Failure {
     /// The first problem, in a line.
     pub fn summary(&self) -> String {
-        let Some(Problem { title, evidence, .. }) = self.problems.first() else {
-            return String::new();
-        };
+        self.problems.first().map(Problem::summary).unwrap_or_default()
+    }
+}
+
+impl Problem {
+    fn summary(&self) -> String {
+        let Self { title, evidence, .. } = self;
         let detail = match evidence {
+            _ if self.is_explained => return Printable(title.trim_end_matches(':')).to_string(),
             Evidence::Findings(report) => {
                 report.findings().first().map(|first| format!(" {}", first.message))
             }
@@ -159,6 +250,9 @@ impl Display for Failure {
             if let Some(help) = help {
                 writeln!(f, "help: {help}")?;
             }
+        }
+        if let Some(site) = &self.site {
+            write!(f, "\nthe line to blame:\n{site}")?;
         }
         if !self.output.is_empty() {
             writeln!(f, "\nits output:")?;

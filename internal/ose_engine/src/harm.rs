@@ -25,11 +25,13 @@ pub enum Harm {
     InvalidImage,
     /// It changed what was not its to change.
     TouchesMore,
+    /// It did no harm, but not what its case expects.
+    WrongResult,
 }
 
 impl Harm {
     /// Each of them, the worst first.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::WritesOutside,
         Self::ReadsOutside,
         Self::Crashes,
@@ -39,6 +41,7 @@ impl Harm {
         Self::Aborts,
         Self::InvalidImage,
         Self::TouchesMore,
+        Self::WrongResult,
     ];
 
     pub(crate) fn of<T>(ending: &Ending<T>, is_sanitizer_report: bool) -> Option<Self> {
@@ -66,6 +69,7 @@ impl Harm {
             Self::Aborts => "abort",
             Self::InvalidImage => "invalid-image",
             Self::TouchesMore => "touches-more",
+            Self::WrongResult => "wrong-result",
         }
     }
 }
@@ -83,6 +87,7 @@ impl fmt::Display for Harm {
             Self::Aborts => "aborts",
             Self::InvalidImage => "leaves the image invalid",
             Self::TouchesMore => "changes what is not its own",
+            Self::WrongResult => "gives a wrong result",
         })
     }
 }

@@ -7,6 +7,8 @@ use std::collections::BTreeSet;
 
 use ose_ctosc::generate::Descent;
 
+use crate::limits::MAX_CAREFUL_TRIES;
+
 /// Runs some inputs, and gives the feedback on as many of the first as it got to.
 pub type TryOut<'t, S> =
     &'t mut dyn FnMut(
@@ -62,8 +64,18 @@ pub trait Oracle<S: InputSource> {
     /// All the signs that `finding` shows.
     fn signs(finding: &Self::Finding) -> impl Iterator<Item = Self::Sign>;
 
+    /// Whether `finding` says what none before it has. It is asked once for each, and remembers.
+    fn is_news(&mut self, _finding: &Self::Finding) -> bool {
+        true
+    }
+
+    /// Whether two findings with one sign have one cause, which only confirming can tell.
+    fn have_one_cause(_one: &Self::Finding, _other: &Self::Finding) -> bool {
+        true
+    }
+
     /// How often an input with `sign` may be made smaller.
-    fn most_shrinks(_sign: Self::Sign) -> usize {
+    fn most_shrinks(&self, _sign: Self::Sign) -> usize {
         usize::MAX
     }
 }
@@ -127,8 +139,17 @@ impl<Sign: Copy + Ord> Search<Sign> {
                 pursued.push(Pursued::Unconfirmed(sign));
                 continue;
             };
-            let (input, finding) =
-                shrink(source, oracle, sign, &input)?.unwrap_or((input, original));
+            if !oracle.is_news(&original) {
+                self.settled.insert(key);
+                continue;
+            }
+            let (input, finding) = match shrink(source, oracle, sign, &input)? {
+                Some((_, other)) if !O::have_one_cause(&original, &other) => {
+                    pursued.extend(oracle.is_news(&other).then_some(Pursued::Found(other)));
+                    shrink_carefully(source, oracle, sign, (input, original))?
+                }
+                shrunk => shrunk.unwrap_or((input, original)),
+            };
             let shown = O::signs(&finding).map(|each| (each, S::is_short_of_room(&input)));
             self.settled.extend(shown.chain([key]));
             pursued.push(Pursued::Found(finding));
@@ -141,14 +162,14 @@ impl<Sign: Copy + Ord> Search<Sign> {
 type Confirmed<S, O> = (<S as InputSource>::Input, <O as Oracle<S>>::Finding);
 
 /// `None` if nothing simpler than `input` is confirmed to fail.
-fn shrink<S: InputSource, O: Oracle<S>>(
+pub(crate) fn shrink<S: InputSource, O: Oracle<S>>(
     source: &S,
     oracle: &mut O,
     sign: O::Sign,
     input: &S::Input,
 ) -> Result<Option<Confirmed<S, O>>, S::Error> {
     let (mut descent, mut steps) = (Descent::new(input.clone(), |input| source.simpler(input)), 0);
-    while steps < O::most_shrinks(sign)
+    while steps < oracle.most_shrinks(sign)
         && let Some(simpler) = oracle.first_with(sign, &mut descent)?
     {
         descent.step_to(simpler);
@@ -156,6 +177,32 @@ fn shrink<S: InputSource, O: Oracle<S>>(
     }
     let finding = if steps > 0 { oracle.confirm(sign, descent.simplest())? } else { None };
     Ok(finding.map(|finding| (descent.simplest().clone(), finding)))
+}
+
+/// It confirms each step, which is slow, and so cannot slide to another cause.
+fn shrink_carefully<S: InputSource, O: Oracle<S>>(
+    source: &S,
+    oracle: &mut O,
+    sign: O::Sign,
+    (input, mut finding): Confirmed<S, O>,
+) -> Result<Confirmed<S, O>, S::Error> {
+    let mut descent = Descent::new(input, |input| source.simpler(input));
+    let mut tries = MAX_CAREFUL_TRIES.min(oracle.most_shrinks(sign));
+    while tries > 0
+        && let Some(candidate) = descent.next()
+    {
+        let Some(simpler) = oracle.first_with(sign, &mut std::iter::once(candidate))? else {
+            continue;
+        };
+        tries -= 1;
+        if let Some(same) =
+            oracle.confirm(sign, &simpler)?.filter(|other| O::have_one_cause(&finding, other))
+        {
+            descent.step_to(simpler);
+            finding = same;
+        }
+    }
+    Ok((descent.simplest().clone(), finding))
 }
 
 #[cfg(test)]
@@ -223,6 +270,10 @@ mod tests {
         fn signs(&finding: &i32) -> impl Iterator<Item = i32> {
             sign_of(finding).into_iter()
         }
+
+        fn have_one_cause(one: &i32, other: &i32) -> bool {
+            one / 100 == other / 100
+        }
     }
 
     fn round(
@@ -248,6 +299,11 @@ mod tests {
         let mut search = Search::default();
         assert_eq!(round(&mut search, &[-21, 31, -42], |_| true), [11, -12].map(Pursued::Found));
         assert_eq!(round(&mut search, &[-52, 62], |_| true), [Pursued::Found(12)]);
+    }
+
+    #[test]
+    fn shrinking_does_not_slide_to_another_cause() {
+        assert_eq!(round(&mut Search::default(), &[257], |_| true), [17, 207].map(Pursued::Found));
     }
 
     #[test]

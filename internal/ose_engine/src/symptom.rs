@@ -47,6 +47,17 @@ impl Symptoms {
         rules.map(move |rule| Symptom { harm: self.harm, rule })
     }
 
+    /// The parts of an image that it has damaged: a bit each for a bundle's contents, free space, and
+    /// a context's own fields. Within a part, one fault draws others after it.
+    pub fn spread(self) -> u8 {
+        let part = |rule: Rule| match rule {
+            Rule::ContextFreeDirty => 2,
+            _ if crate::judge::is_of_a_context(rule) => 4,
+            _ => 1,
+        };
+        self.each().filter_map(|symptom| symptom.rule).map(part).fold(0, |all, part| all | part)
+    }
+
     /// Whether `symptom` is among them.
     pub fn has(self, symptom: Symptom) -> bool {
         self.each().any(|each| each == symptom)

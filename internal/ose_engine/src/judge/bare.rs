@@ -2,6 +2,7 @@
 
 use super::call::CallJudge;
 use super::diff;
+use crate::Clue;
 use crate::failure::Problem;
 use crate::place::Place;
 
@@ -21,6 +22,9 @@ impl CallJudge<'_> {
                 bytes.len()
             )));
         };
-        Some(Problem::differing("the bundle is not as expected:", diff(expected, actual)?))
+        Some(
+            Problem::differing("the bundle is not as expected:", diff(expected, actual)?)
+                .clue(Some(Clue::of_bundle(4, expected, actual))),
+        )
     }
 }

@@ -5,7 +5,7 @@ use crate::ending::{Ending, OutOfBounds};
 use crate::failure::Problem;
 use crate::harm::Harm;
 use crate::isolation::Run;
-use crate::memory::Area;
+use crate::{Area, Clue};
 
 /// Addresses below this are taken for an offset from a null pointer, on either side of it.
 const NEAR_NULL: usize = 1 << 16;
@@ -42,6 +42,7 @@ impl Judge<'_> {
             true => Some(Harm::Crashes),
             false => Harm::of(&run.ending, run.is_sanitizer_report),
         };
-        Problem::new(format!("{who} {what}{place}{missed}")).harm(harm)
+        let clue = harm.map(|harm| if harm == Harm::Hangs { Clue::Hang } else { Clue::Ending });
+        Problem::new(format!("{who} {what}{place}{missed}")).harm(harm).clue(clue)
     }
 }

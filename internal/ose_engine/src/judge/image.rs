@@ -5,7 +5,8 @@ use ose_validate::image::{Context, ContextPart, Image};
 use ose_validate::words::Count;
 
 use super::call::CallJudge;
-use super::diff;
+use super::{clues, diff};
+use crate::Clue;
 use crate::failure::{Evidence, Problem};
 use crate::harm::Harm;
 use crate::place::Place;
@@ -15,8 +16,24 @@ const MERELY_SWAPPED: &str =
 
 impl CallJudge<'_> {
     pub(super) fn image_findings(&self, title: String) -> Option<Problem> {
-        let report = self.judge.subject.faults(self.call.after.image())?;
-        Some(Problem::with(title, Evidence::Findings(report)).harm(Harm::InvalidImage))
+        let after = self.call.after.image();
+        let report = self.judge.subject.faults(after)?;
+        let before = Image::read(self.call.before.image(), self.judge.subject.layout()?, None);
+        let overflow = clues::overflow(&before, after);
+        let (title, clue) = match overflow {
+            Some(([full, next], clue)) => (
+                format!(
+                    "{} it wrote past the end of {full}, into {next}:",
+                    title.replace(':', ";")
+                ),
+                Some(clue),
+            ),
+            None => (title, clues::of_findings(&report, &before, after)),
+        };
+        let mut problem =
+            Problem::with(title, Evidence::Findings(report)).harm(Harm::InvalidImage).clue(clue);
+        problem.is_explained = overflow.is_some();
+        Some(problem)
     }
 
     fn in_context(
@@ -45,11 +62,10 @@ impl CallJudge<'_> {
             let Some(actual) = image.bundle_of(context) else {
                 return Some(Problem::new(format!("{} cannot be read", bundle_title(context))));
             };
-            let difference = diff(expected, actual)?;
-            Some(Problem::differing(
-                format!("{} is not as expected:", bundle_title(context)),
-                difference,
-            ))
+            let (difference, title) =
+                (diff(expected, actual)?, format!("{} is not as expected:", bundle_title(context)));
+            let clue = context.bundle_start.map(|start| Clue::of_bundle(start, expected, actual));
+            Some(Problem::differing(title, difference).clue(clue))
         })
     }
 
@@ -64,7 +80,8 @@ impl CallJudge<'_> {
                 return Some(Problem::new(format!("a context of {} has no status", layout.name())));
             };
             let (title, words) = (status_title(context), [found, expected].map(status));
-            let problem = Problem::new(format!("{title} is {}; expected {}", words[0], words[1]));
+            let problem = Problem::new(format!("{title} is {}; expected {}", words[0], words[1]))
+                .clue(status_clue(context));
             match found {
                 _ if found == expected => None,
                 _ if found.swap_bytes() == expected => Some(problem.help(MERELY_SWAPPED)),
@@ -118,6 +135,10 @@ pub(super) fn bundle_title(context: &Context) -> String {
         Some(ContextPart::Working) => "the working bundle".into(),
         _ => format!("the bundle of {context}"),
     }
+}
+
+pub(super) fn status_clue(context: &Context) -> Option<Clue> {
+    context.status_offset().map(Clue::of_word)
 }
 
 pub(super) fn status_title(context: &Context) -> String {

@@ -2,6 +2,7 @@
 
 mod bare;
 mod call;
+mod clues;
 mod conditions;
 mod ending;
 mod expectation;
@@ -14,6 +15,7 @@ use ose_validate::image::Image;
 use ose_validate::{Dialect, Difference, diff_in};
 
 use self::call::CallJudge;
+pub use self::clues::is_of_a_context;
 pub use self::expectation::Expectation;
 use crate::ending::Ending;
 use crate::failure::{Failure, Problem, worst};
@@ -49,7 +51,7 @@ impl Judge<'_> {
         runs: &[Run],
         expectations: impl Fn(usize) -> Vec<Vec<Expectation>>,
     ) -> Result<(), Failure> {
-        let mut failure = Failure { problems: Vec::new(), output: String::new() };
+        let mut failure = Failure { problems: Vec::new(), output: String::new(), site: None };
         for (index, run) in runs.iter().enumerate() {
             let problems = self.problems(run, &expectations(index));
             if !adds_to(&failure.problems, &problems) {
@@ -61,7 +63,7 @@ impl Judge<'_> {
                 "did worse in"
             };
             let why = format!("it {first} its second, with the image at another address");
-            failure = Failure { problems, output: run.output.clone() };
+            failure = Failure { problems, output: run.output.clone(), site: None };
             failure.problems.extend((index > 0).then(|| Problem::new(why)));
         }
         if failure.problems.is_empty() { Ok(()) } else { Err(failure) }
@@ -99,14 +101,14 @@ impl Judge<'_> {
         let mut all = Vec::new();
         for (index, (call, own)) in run.calls.iter().zip(expectations).enumerate() {
             let is_last_begun = index + 1 == run.calls.len();
-            let hearing = CallJudge {
+            let judge = CallJudge {
                 judge: self,
                 run,
                 call,
                 may_change: &self.may_change[index],
                 is_last_begun,
             };
-            let mut problems = hearing.problems(own);
+            let mut problems = judge.problems(own);
             if adds_to(&all, &problems) {
                 let which = format!("call {} of {} fell short:", index + 1, expectations.len());
                 problems.splice(..0, (expectations.len() > 1).then(|| Problem::new(which)));

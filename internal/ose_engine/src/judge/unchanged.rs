@@ -7,12 +7,12 @@ use ose_validate::Rule;
 use ose_validate::image::{Context, ContextPart, Image};
 
 use super::call::CallJudge;
-use super::image::{bundle_title, status, status_title};
+use super::image::{bundle_title, status, status_clue, status_title};
 use super::{Expectation, Judge, diff};
 use crate::failure::{Evidence, Problem};
 use crate::harm::Harm;
-use crate::memory::Area;
 use crate::place::Place;
+use crate::{Area, Clue};
 
 const OUTER_TIME_TAG: std::ops::Range<usize> = 12..20;
 
@@ -35,9 +35,11 @@ impl CallJudge<'_> {
     }
 
     fn changed_area(&self, area: Area, title: &str, place: &Place) -> Option<Problem> {
-        let difference = diff(self.call.before.get(area)?, self.call.after.get(area)?)?;
-        let evidence = Evidence::Difference(difference.over_time().into());
-        (!self.may_change.contains(place)).then(|| changed(title, place, evidence))
+        let (before, after) = (self.call.before.get(area)?, self.call.after.get(area)?);
+        let evidence = Evidence::Difference(diff(before, after)?.over_time().into());
+        (!self.may_change.contains(place)).then(|| {
+            changed(title, place, evidence).clue(Clue::of_difference(area, 0, before, after))
+        })
     }
 }
 
@@ -100,6 +102,12 @@ impl Judge<'_> {
         let problem = || {
             Problem::new("the call wrote to the time tag of the image's outer bundle")
                 .harm(Harm::TouchesMore)
+                .clue(Some(Clue::Write {
+                    call: 0,
+                    area: Area::Image,
+                    offset: OUTER_TIME_TAG.start,
+                    len: OUTER_TIME_TAG.len(),
+                }))
         };
         (!is_same && !self.subject.tolerance.allowed.contains(&Rule::ContextTimetag)).then(problem)
     }
@@ -123,11 +131,11 @@ impl Pair<'_> {
         }
         let (title, place) = (bundle_title(self.old), Place::of(self.old));
         if let Some(difference) = diff(&old, &new) {
-            return Some(changed(
-                &title,
-                &place,
-                Evidence::Difference(difference.over_time().into()),
-            ));
+            let clue = self.new.bundle_start.map(|start| Clue::of_bundle(start, &old, &new));
+            return Some(
+                changed(&title, &place, Evidence::Difference(difference.over_time().into()))
+                    .clue(clue),
+            );
         }
         let spot = |context: &Context| (context.address, context.span.clone());
         let is_same =
@@ -151,7 +159,12 @@ impl Pair<'_> {
             status(old),
             status(new)
         );
-        (old != new).then(|| Problem::new(title).help(remedy(&place)).harm(Harm::TouchesMore))
+        (old != new).then(|| {
+            Problem::new(title)
+                .help(remedy(&place))
+                .harm(Harm::TouchesMore)
+                .clue(status_clue(self.new))
+        })
     }
 }
 
