@@ -1,0 +1,319 @@
+//! The oracle of a comparison: what an older build does with the same input.
+
+use super::guide::{Guide, Until};
+use super::inputs::{Inputs, Lesson};
+use super::oracle::CANDIDATES_AT_ONCE;
+use super::{Answer, Behaviour, CallError, Conduct, Input, Progress, Target};
+use crate::limits::MAX_SHRINKS;
+use crate::search::{Oracle, Screened};
+
+/// Among the marks that a call has reached, that of the unchanged blocks of a changed function.
+pub const NEAR_CHANGE: u64 = 1 << 63;
+
+/// How a call differs from what it was. The worst comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    /// It does harm, and did none.
+    NowFails,
+    /// It returns something else.
+    Result,
+    /// It aborts, and returned.
+    NowAborts,
+    /// It returns, and aborted.
+    NowAccepts,
+    /// It did harm, and does none.
+    Mended,
+}
+
+impl Change {
+    fn between(old: Conduct, new: Conduct) -> Option<Self> {
+        use Conduct::*;
+        match (old, new) {
+            _ if old == new => None,
+            (Unfit | Wavers, _) | (_, Unfit | Wavers) => None,
+            (Harms, _) => Some(Self::Mended),
+            (_, Harms) => Some(Self::NowFails),
+            (Aborts, _) => Some(Self::NowAccepts),
+            (_, Aborts) => Some(Self::NowAborts),
+            (Returns(_), Returns(_)) => Some(Self::Result),
+        }
+    }
+
+    /// Whether it could break a caller.
+    pub fn is_breaking(self) -> bool {
+        self <= Self::NowAborts
+    }
+}
+
+/// One target in two revisions. Each is loaded twice, at different addresses, so that a stored
+/// pointer or a clock shows as a build that disagrees with itself.
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "it holds only targets")]
+pub struct Sides<'a> {
+    /// As it is now.
+    pub new: [&'a dyn Target; 2],
+    /// `None` if there was no such target, which is as if it had taken no input.
+    pub old: Option<[&'a dyn Target; 2]>,
+}
+
+/// An input on which two builds differ, alone and in new processes.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    /// How.
+    pub change: Change,
+    /// The profile in which they do.
+    pub profile: usize,
+    /// A bit for each changed function that it runs a changed line of.
+    pub reached: u64,
+    /// What they are given.
+    pub input: Input,
+    /// `None` if there was no such target.
+    pub old: Option<Behaviour>,
+    /// What it does now.
+    pub new: Behaviour,
+}
+
+impl Difference {
+    pub(super) fn sign(&self) -> Sign {
+        Sign { change: self.change, profile: self.profile, reached: self.reached }
+    }
+
+    /// Whether the changes that this runs are enough to account for `other`.
+    pub fn explains(&self, other: &Self) -> bool {
+        self.sign().explains(other.sign())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Sign {
+    change: Change,
+    profile: usize,
+    reached: u64,
+}
+
+impl Sign {
+    fn explains(self, other: Self) -> bool {
+        self.change == other.change
+            && self.reached & !other.reached == 0
+            && (self.reached == 0) == (other.reached == 0)
+    }
+}
+
+pub(super) struct OtherBuild<'a> {
+    pub sides: Sides<'a>,
+    pub guide: &'a mut Guide,
+    pub progress: &'a mut Progress,
+    pub is_time: &'a dyn Fn() -> bool,
+    /// Many targets show one change, so only the best of their inputs is worth it.
+    pub shrinks: bool,
+}
+
+impl OtherBuild<'_> {
+    /// An input that was not got to is unfit, which differs from nothing.
+    fn conducts(
+        &self,
+        target: Option<&dyn Target>,
+        profile: usize,
+        inputs: &[&Input],
+    ) -> Result<Vec<Conduct>, CallError> {
+        let Some(target) = target else { return Ok(vec![Conduct::Aborts; inputs.len()]) };
+        let answers = self.guide.screen(
+            target,
+            profile,
+            inputs,
+            Until { deaths: usize::MAX, is_time: &|| false },
+        )?;
+        Ok(answers
+            .iter()
+            .map(|answer| answer.conduct)
+            .chain(std::iter::repeat(Conduct::Unfit))
+            .take(inputs.len())
+            .collect())
+    }
+
+    /// What each of `inputs` shows, given what the new build made of them. Only a change that
+    /// `is_wanted` is tried on the second load of each build.
+    fn compare(
+        &self,
+        profile: usize,
+        inputs: &[&Input],
+        new: &[&Answer],
+        is_wanted: impl Fn(Sign) -> bool,
+    ) -> Result<Vec<Shown>, CallError> {
+        let old =
+            self.conducts(self.sides.old.map(|[old, _]| old), profile, &inputs[..new.len()])?;
+        let shown = |(new, &old): (&&Answer, &Conduct)| match Change::between(old, new.conduct) {
+            Some(change) => {
+                Shown::Change(Sign { change, profile, reached: new.trace.reached & !NEAR_CHANGE })
+            }
+            None => Shown::Same(if old == new.conduct { old } else { Conduct::Unfit }),
+        };
+        let mut all: Vec<_> = new.iter().zip(&old).map(shown).collect();
+        let doubtful: Vec<_> = (0..all.len())
+            .filter(|&index| matches!(all[index], Shown::Change(sign) if is_wanted(sign)))
+            .collect();
+        let again: Vec<_> = doubtful.iter().map(|&index| inputs[index]).collect();
+        let twins = self
+            .conducts(self.sides.old.map(|[_, twin]| twin), profile, &again)?
+            .into_iter()
+            .zip(self.conducts(Some(self.sides.new[1]), profile, &again)?);
+        for (index, twins) in doubtful.into_iter().zip(twins) {
+            if twins != (old[index], new[index].conduct) {
+                all[index] = Shown::Same(Conduct::Wavers);
+            }
+        }
+        Ok(all)
+    }
+
+    /// `None` if it does not fit, or the two loads of the build disagree.
+    fn alone(
+        &self,
+        [target, twin]: [&dyn Target; 2],
+        profile: usize,
+        input: &Input,
+    ) -> Result<Option<Behaviour>, CallError> {
+        let Some(first) = target.run_alone(profile, input)?.map(|trial| trial.behaviour) else {
+            return Ok(None);
+        };
+        let is_steady = first.conduct == Conduct::Harms
+            || twin
+                .run_alone(profile, input)?
+                .is_some_and(|second| second.behaviour.conduct == first.conduct);
+        Ok(is_steady.then_some(first))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Shown {
+    Change(Sign),
+    Same(Conduct),
+}
+
+impl Oracle<Inputs> for OtherBuild<'_> {
+    type Sign = Sign;
+    type Finding = Difference;
+
+    /// An input goes on to the other profiles only if both builds return the same in the contract.
+    fn screen(&mut self, inputs: &[Input]) -> Result<Screened<Lesson, Sign>, CallError> {
+        let (until, [target, _]) =
+            (Until { deaths: usize::MAX, is_time: self.is_time }, self.sides.new);
+        let (mut feedback, mut suspects, mut due) =
+            (Vec::<Lesson>::new(), Vec::new(), Vec::from_iter(0..inputs.len()));
+        let known: Vec<_> = self.progress.differences.iter().map(Difference::sign).collect();
+        let is_wanted = |sign| !known.iter().any(|known| known.explains(sign));
+        for profile in 0..target.profiles() {
+            let tried: Vec<_> = due.iter().map(|&index| &inputs[index]).collect();
+            let answers = self.guide.learn(target, profile, &tried, until)?;
+            let shown = self.compare(
+                profile,
+                &tried,
+                &Vec::from_iter(answers.iter().map(|(answer, _)| answer)),
+                is_wanted,
+            )?;
+            for ((index, (answer, is_novel)), shown) in
+                std::mem::take(&mut due).into_iter().zip(answers).zip(shown)
+            {
+                self.progress.spent += self.guide.cost(&answer) - 1;
+                match shown {
+                    Shown::Change(sign) => {
+                        suspects.extend(is_wanted(sign).then_some((index, sign)))
+                    }
+                    Shown::Same(Conduct::Returns(_)) => due.push(index),
+                    Shown::Same(Conduct::Wavers) => self.progress.unstable += 1,
+                    Shown::Same(Conduct::Harms) => self.progress.old_harms += 1,
+                    Shown::Same(Conduct::Aborts | Conduct::Unfit) => {}
+                }
+                if profile == 0 {
+                    feedback.push(Lesson::new(answer, is_novel, self.guide))
+                } else {
+                    feedback[index].add(answer, is_novel)
+                }
+            }
+            if self.sides.old.is_none() {
+                due = (0..feedback.len())
+                    .filter(|&index| feedback[index].reaction.is_sound())
+                    .collect();
+            }
+        }
+        self.progress.count(inputs, &feedback);
+        Ok(Screened { feedback, suspects })
+    }
+
+    fn first_with(
+        &mut self,
+        sign: Sign,
+        candidates: &mut dyn Iterator<Item = Input>,
+    ) -> Result<Option<Input>, CallError> {
+        let (until, mut waiting) = (Until { deaths: 1, is_time: self.is_time }, Vec::new());
+        let is_it = |other: Sign| other.change == sign.change && other.reached & !sign.reached == 0;
+        loop {
+            waiting.extend(candidates.take(CANDIDATES_AT_ONCE - waiting.len()));
+            if waiting.is_empty() || (self.is_time)() {
+                return Ok(None);
+            }
+            let inputs = Vec::from_iter(&waiting);
+            let answers = self.guide.screen(self.sides.new[0], sign.profile, &inputs, until)?;
+            let shown = self.compare(sign.profile, &inputs, &Vec::from_iter(&answers), is_it)?;
+            for (input, shown) in waiting.drain(..answers.len().max(1)).zip(shown) {
+                let is_within = || {
+                    Ok::<_, CallError>(
+                        sign.profile == 0
+                            || matches!(
+                                self.conducts(Some(self.sides.new[0]), 0, &[&input])?[..],
+                                [Conduct::Returns(_)]
+                            ),
+                    )
+                };
+                if matches!(shown, Shown::Change(other) if is_it(other)) && is_within()? {
+                    return Ok(Some(input));
+                }
+            }
+        }
+    }
+
+    fn confirm(
+        &mut self,
+        Sign { profile, .. }: Sign,
+        input: &Input,
+    ) -> Result<Option<Difference>, CallError> {
+        let (Some(mut new), old) = (
+            self.alone(self.sides.new, profile, input)?,
+            self.sides.old.map(|old| self.alone(old, profile, input)).transpose()?,
+        ) else {
+            return Ok(None);
+        };
+        let was = old
+            .as_ref()
+            .map_or(Conduct::Aborts, |old| old.as_ref().map_or(Conduct::Wavers, |old| old.conduct));
+        let Some(change) = Change::between(was, new.conduct) else { return Ok(None) };
+        let [target, _] = self.sides.new;
+        let answers = self.guide.screen(
+            target,
+            profile,
+            &[input],
+            Until { deaths: 1, is_time: self.is_time },
+        )?;
+        let reached = answers.first().map_or(0, |answer| answer.trace.reached & !NEAR_CHANGE);
+        new.failure = new.failure.map(|failure| {
+            let site = self.shrinks.then(|| target.locate(profile, input, &failure)).flatten();
+            failure.at(site)
+        });
+        Ok(Some(Difference {
+            change,
+            profile,
+            reached,
+            input: input.clone(),
+            old: old.flatten(),
+            new,
+        }))
+    }
+
+    fn signs(found: &Difference) -> impl Iterator<Item = Sign> {
+        std::iter::once(found.sign())
+    }
+
+    fn most_shrinks(&self, _: Sign) -> usize {
+        if self.shrinks { MAX_SHRINKS } else { 0 }
+    }
+}
