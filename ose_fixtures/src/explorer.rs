@@ -1,9 +1,10 @@
 //! Exploring a closure, from a Rust test.
 
 use ose_engine::explore::{
-    Batch, CallError, Campaign, Discovery, Placement, Progress, Screening, Target, screen,
+    Batch, CallError, Caller, Campaign, Discovery, FunctionTarget, Placement, Progress, Round,
+    Screening, Target, screen,
 };
-use ose_engine::isolation::{Process, Run, Settings, Stage, WorkingBundle};
+use ose_engine::isolation::{CallEnd, Process, Run, Settings, Stage, WorkingBundle};
 use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::{Failure, Problem, Subject, Tolerance, isolation};
 use ose_layout::Layout;
@@ -60,7 +61,8 @@ impl Explorer {
         }
     }
 
-    /// For a function that takes a VM. The stack is in the register `stack`, and any may change.
+    /// For a function that takes a VM. The stack is in the register `stack`. Any register may be
+    /// filled, and may change.
     pub fn vm(layout: &Layout) -> Self {
         Self { placement: Placement::vm(layout), ..Self::context(layout) }
     }
@@ -88,19 +90,21 @@ impl Explorer {
     /// The smallest input for each kind of failure, the worst first. It is an error too if the
     /// function returned from fewer than 100 inputs, or failed only after other calls in its process.
     pub fn verify(&self, call: impl Fn(&mut WorkingBundle<'_>)) -> Result<Explored, Failure> {
-        let (target, mut campaign) =
-            (Closure { explorer: self, call: &call }, Campaign::new(self.seed, false));
-        campaign.placement = Some(self.placement);
+        let target = FunctionTarget::new(Closure { explorer: self, call: &call }, self.placement);
+        let mut campaign = Campaign::new(target.shape(), self.seed, Default::default());
         while campaign.progress.spent < self.inputs {
-            campaign
-                .advance(&target, self.inputs - campaign.progress.spent, None, &|| false)
-                .map_err(|error| Problem::new(error.to_string()))?;
+            let round = Round {
+                most: self.inputs - campaign.progress.spent,
+                deadline: None,
+                is_interrupted: &|| false,
+            };
+            campaign.advance(&target, round).map_err(|error| Problem::new(error.to_string()))?;
         }
         let is_hardly_explored = campaign.progress.is_hardly_explored();
         let Progress { inputs, accepted, tested, unconfirmed, discoveries, .. } = campaign.progress;
         let doubt = match () {
             () if !discoveries.is_empty() => {
-                return Err(discoveries.into_iter().map(explain).collect());
+                return Err(discoveries.into_iter().map(|found| explain(&target, found)).collect());
             }
             () if unconfirmed > 0 => "it failed after other calls in its process, and not alone; \
                                       does it keep state?"
@@ -128,12 +132,24 @@ impl Explorer {
     }
 }
 
-fn explain(Discovery { symptoms, stack, space, failure, .. }: Discovery) -> Problem {
-    let harm = symptoms.harm;
-    let space = space
+fn explain(
+    target: &FunctionTarget<Closure<'_>>,
+    Discovery { input, failure, .. }: Discovery,
+) -> Problem {
+    let given = |(place, bundle)| {
+        if place == 0 {
+            format!("{bundle}")
+        } else {
+            format!("{} = {bundle}", target.places[place])
+        }
+    };
+    let (harm, givens) =
+        (failure.symptoms().harm, Vec::from_iter(target.givens(&input).map(given)).join(", "));
+    let space = target
+        .space(&input)
         .map(|space| format!(", in a context with {space} bytes of space"))
         .unwrap_or_default();
-    Problem::above(format!("it {harm}, given {stack}{space}:"), failure)
+    Problem::above(format!("it {harm}, given {givens}{space}:"), failure)
 }
 
 struct Closure<'a> {
@@ -141,10 +157,15 @@ struct Closure<'a> {
     call: &'a dyn Fn(&mut WorkingBundle<'_>),
 }
 
-const RUST: Process<'_> =
-    Process { runs_rust: true, lifeline: None, before_exit: None, sanitizer_exit: None };
+const RUST: Process<'_> = Process {
+    runs_rust: true,
+    lifeline: None,
+    before_exit: None,
+    sanitizer_exit: None,
+    probe: None,
+};
 
-impl Target for Closure<'_> {
+impl Caller for Closure<'_> {
     fn layouts(&self) -> &[Layout] {
         std::slice::from_ref(&self.explorer.layout)
     }
@@ -156,7 +177,7 @@ impl Target for Closure<'_> {
     fn screen(&self, _: usize, batch: &Batch) -> Result<Screening, CallError> {
         screen(batch, RUST, &|bundle| {
             (self.call)(bundle);
-            true
+            (CallEnd::Returned, Vec::new())
         })
     }
 

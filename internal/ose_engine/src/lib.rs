@@ -15,6 +15,7 @@ pub mod limits;
 mod memory;
 mod place;
 pub mod search;
+mod site;
 mod subject;
 #[cfg(unix)]
 pub mod supervisor;
@@ -23,8 +24,9 @@ mod symptom;
 pub use ending::{Ending, OutOfBounds};
 pub use failure::{Failure, HarmDone, Problem};
 pub use harm::Harm;
-pub use judge::{Expectation, Judge};
+pub use judge::{Expectation, Judge, is_of_a_context};
 pub use memory::{Area, Memory};
 pub use place::Place;
+pub use site::{Cause, Clue, Frame, Site};
 pub use subject::{Subject, Tolerance, rule_ids};
 pub use symptom::{Symptom, Symptoms};

@@ -1,22 +1,24 @@
-//! The exploration of one function, round by round.
+//! The exploration of one target, round by round.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Instant;
 
-use ose_ctosc::Packet;
-
-use super::find_placement::find_placement;
-use super::oracle::{Discovery, Sign, StandardChecks};
-use super::stacks::Stacks;
-use super::{CallError, Placement, Target};
+use super::comparison::{self, OtherBuild};
+use super::guide::Guide;
+use super::inputs::{Inputs, Lesson};
+use super::oracle::{self, Identity, StandardChecks};
+use super::{CallError, Difference, Discovery, Input, Reaction, Shape, Sides, Target};
+use crate::Harm;
 use crate::limits::{ENOUGH_TESTED, MAX_SERIES_LEN};
-use crate::search::{Pursued, Search};
-use crate::{Harm, Symptom};
+use crate::search::{Oracle, Pursued, Search, shrink};
 
-/// Rounds start small, so that the corpus fills early, and double from there.
+/// Rounds start small, so that the corpus fills early, and double from there. They stay short while
+/// there are comparisons to follow, since each round gets past only one in a row.
 const FIRST_ROUND: usize = 64;
+const HINTED_ROUND: usize = 384;
 
-/// What has become of a function's inputs.
+/// What has become of a target's inputs.
 #[derive(Clone, Debug, Default)]
 pub struct Progress {
     /// How many it was called on, in every profile that they were for.
@@ -27,13 +29,26 @@ pub struct Progress {
     pub tested: usize,
     /// How many seemed to do harm among others, and did none alone.
     pub unconfirmed: usize,
-    /// The smallest input for each symptom in each profile, the worst first.
+    /// The smallest input for each cause in each profile, the worst first.
     pub discoveries: Vec<Discovery>,
-    /// The first stack that it accepted.
-    pub example: Option<Packet>,
+    /// In a comparison: an input for each way in which the builds differ.
+    pub differences: Vec<Difference>,
+    /// In a comparison: on how many a build disagreed with itself.
+    pub unstable: usize,
+    /// In a comparison: on how many both builds did harm.
+    pub old_harms: usize,
+    /// The marks of all the blocks that have run.
+    pub reached: u64,
+    /// The first input that it accepted.
+    pub example: Option<Input>,
     /// How much of a count of inputs it has used.
     pub spent: usize,
+    /// How much of that it had used when an input last ran something new.
+    pub last_novelty: usize,
     pub(super) last_round_len: usize,
+    pub(super) leads: usize,
+    /// Each with whether its input was short of room.
+    pub(super) pursued: BTreeSet<(Identity, bool)>,
 }
 
 impl Progress {
@@ -42,91 +57,179 @@ impl Progress {
         self.tested < ENOUGH_TESTED
     }
 
-    /// Adds what another campaign on the same function found.
+    /// Adds what another campaign on the same target found.
     pub fn merge(&mut self, other: Self) {
         self.inputs += other.inputs;
         self.accepted += other.accepted;
         self.tested += other.tested;
         self.unconfirmed += other.unconfirmed;
+        self.unstable += other.unstable;
+        self.old_harms += other.old_harms;
         self.example = self.example.take().or(other.example);
         other.discoveries.into_iter().for_each(|discovery| self.add(discovery));
+    }
+
+    pub(super) fn count(&mut self, inputs: &[Input], lessons: &[Lesson]) {
+        for (input, lesson) in inputs.iter().zip(lessons) {
+            self.inputs += usize::from(lesson.reaction != Reaction::Unfit);
+            self.tested +=
+                usize::from(!matches!(lesson.reaction, Reaction::Unfit | Reaction::Refused));
+            self.reached |= lesson.reached;
+            if let Reaction::Accepted { .. } = lesson.reaction {
+                self.accepted += 1;
+                self.example.get_or_insert_with(|| input.clone());
+            }
+        }
+        self.spent += lessons.len().max(1);
+        self.last_round_len = lessons.len();
+        if lessons.iter().any(|lesson| lesson.is_novel) {
+            self.last_novelty = self.spent;
+        }
     }
 
     fn add(&mut self, new: Discovery) {
         self.discoveries.push(new);
         self.discoveries.sort_by_cached_key(|each| {
-            (each.symptoms.harm, each.profile, each.is_short_of_room, each.stack.to_string().len())
+            (
+                each.failure.symptoms().harm,
+                each.profile,
+                each.input.spare.is_some(),
+                each.input.size(),
+            )
         });
         let mut seen = BTreeSet::new();
-        self.discoveries.retain(|each| {
-            let is_new = |&symptom: &Symptom| seen.insert((each.profile, symptom));
-            each.symptoms.each().filter(is_new).count() > 0
-        });
+        self.discoveries.retain(|each| seen.insert(each.identity()));
+    }
+}
+
+/// How far one round may go.
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "it holds a closure")]
+pub struct Round<'a> {
+    /// The most inputs.
+    pub most: usize,
+    /// When to screen no more of them.
+    pub deadline: Option<Instant>,
+    /// Whether to shrink no further either.
+    pub is_interrupted: &'a dyn Fn() -> bool,
+}
+
+impl Round<'_> {
+    fn is_time(self) -> bool {
+        (self.is_interrupted)() || self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 }
 
 /// The state of the search. With no deadline, a seed always leads to the same discoveries.
+#[derive(Debug)]
 pub struct Campaign {
     /// What it has done so far.
     pub progress: Progress,
-    /// `None` until the first round has found out.
-    pub placement: Option<Placement>,
-    takes_a_vm: bool,
-    stacks: Stacks,
-    search: Search<Sign>,
+    inputs: Inputs,
+    guide: Guide,
+    for_harm: Search<oracle::Sign>,
+    for_change: Search<comparison::Sign>,
 }
 
 impl Campaign {
-    /// Unless the function is known to take a VM, its own behaviour decides.
-    pub fn new(seed: u64, takes_a_vm: bool) -> Self {
+    /// Its strings and addresses are partly made of `words`.
+    pub fn new(shape: Shape, seed: u64, words: Arc<[String]>) -> Self {
+        let inputs = Inputs::new(shape, seed, words);
         Self {
             progress: Progress::default(),
-            placement: None,
-            takes_a_vm,
-            stacks: Stacks::new(seed),
-            search: Search::default(),
+            inputs,
+            guide: Guide::default(),
+            for_harm: Search::default(),
+            for_change: Search::default(),
         }
     }
 
-    /// One round of at most `most` inputs. It is cut short at `deadline`, or when `is_interrupted`.
+    fn size_round(&mut self, round: Round<'_>) {
+        let longest = if self.inputs.has_hints() {
+            HINTED_ROUND
+        } else {
+            MAX_SERIES_LEN.min(HINTED_ROUND + self.progress.spent / 4)
+        };
+        self.inputs.round_len =
+            (2 * self.progress.last_round_len).clamp(FIRST_ROUND, longest).min(round.most);
+    }
+
+    /// One round of looking for harm.
     ///
     /// # Errors
     ///
-    /// The function could not be called.
-    pub fn advance(
-        &mut self,
-        target: &dyn Target,
-        most: usize,
-        deadline: Option<Instant>,
-        is_interrupted: &dyn Fn() -> bool,
-    ) -> Result<(), CallError> {
-        let is_time =
-            || is_interrupted() || deadline.is_some_and(|deadline| Instant::now() > deadline);
-        let placement = match self.placement {
-            Some(placement) => placement,
-            None => find_placement(target, self.takes_a_vm, is_interrupted)?,
+    /// The target could not be called.
+    pub fn advance(&mut self, target: &dyn Target, round: Round<'_>) -> Result<(), CallError> {
+        self.size_round(round);
+        let Self { progress, guide, .. } = self;
+        let mut oracle = StandardChecks {
+            target,
+            guide,
+            progress,
+            is_time: &|| round.is_time(),
+            is_interrupted: round.is_interrupted,
         };
-        self.placement = Some(placement);
-        let progress = &mut self.progress;
-        self.stacks.may_cut_room = placement == Placement::Context;
-        self.stacks.round_len =
-            (2 * progress.last_round_len).clamp(FIRST_ROUND, MAX_SERIES_LEN).min(most);
-        let mut oracle =
-            StandardChecks { target, placement, progress, is_time: &is_time, is_interrupted };
-        for pursued in self.search.round(&mut self.stacks, &mut oracle)? {
+        let (spent, mut is_slow) = (oracle.progress.spent, false);
+        for pursued in self.for_harm.round(&mut self.inputs, &mut oracle)? {
             match pursued {
                 Pursued::Found(discovery) => self.progress.add(discovery),
                 // A call that was only slow is no sign of state.
-                Pursued::Unconfirmed(sign) if sign.symptom.harm == Harm::Hangs => {}
+                Pursued::Unconfirmed(sign) if sign.symptom.harm == Harm::Hangs => is_slow = true,
                 Pursued::Unconfirmed(_) => self.progress.unconfirmed += 1,
             }
         }
+        if is_slow {
+            self.relax_steps(spent);
+        }
         Ok(())
     }
-}
 
-impl std::fmt::Debug for Campaign {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Campaign").field("progress", &self.progress).finish_non_exhaustive()
+    /// A call that runs out of steps is not judged, so that must stay rare. The round began at `spent`.
+    fn relax_steps(&mut self, spent: usize) {
+        if self.progress.spent - spent > 3 * self.progress.last_round_len {
+            self.guide.allow_more_steps();
+        }
+    }
+
+    /// One round of looking for differences. They are not shrunk.
+    ///
+    /// # Errors
+    ///
+    /// A build could not be called.
+    pub fn compare(&mut self, sides: Sides<'_>, round: Round<'_>) -> Result<(), CallError> {
+        self.size_round(round);
+        let (progress, guide, is_time) = (&mut self.progress, &mut self.guide, &|| round.is_time());
+        let spent = progress.spent;
+        let mut oracle = OtherBuild { sides, guide, progress, is_time, shrinks: false };
+        for pursued in self.for_change.round(&mut self.inputs, &mut oracle)? {
+            match pursued {
+                Pursued::Found(difference) => self.progress.differences.push(difference),
+                Pursued::Unconfirmed(_) => self.progress.unstable += 1,
+            }
+        }
+        self.relax_steps(spent);
+        Ok(())
+    }
+
+    /// The simplest form of one of its differences, with the site of any harm.
+    ///
+    /// # Errors
+    ///
+    /// A build could not be called.
+    pub fn simplify(
+        &mut self,
+        sides: Sides<'_>,
+        found: Difference,
+        is_interrupted: &dyn Fn() -> bool,
+    ) -> Result<Difference, CallError> {
+        let Self { progress, guide, inputs, .. } = self;
+        let mut oracle =
+            OtherBuild { sides, guide, progress, is_time: is_interrupted, shrinks: true };
+        let shrunk = shrink(inputs, &mut oracle, found.sign(), &found.input)?
+            .filter(|(_, shrunk)| shrunk.change == found.change);
+        Ok(match shrunk {
+            Some((_, shrunk)) => shrunk,
+            None => oracle.confirm(found.sign(), &found.input)?.unwrap_or(found),
+        })
     }
 }

@@ -1,44 +1,88 @@
-//! Inputs that a function has accepted, kept so that they differ in shape.
-
-use std::sync::Arc;
+//! The inputs that are worth changing into new ones.
 
 use ose_ctosc::generate::Generator;
+use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet, Value};
 
-/// How many shapes are kept of the inputs that the function changed, and how many of the others.
+use super::inputs::Lesson;
+use super::{Input, NEAR_CHANGE, Reaction};
+
+/// How many shapes each shelf keeps.
 const SLOTS: usize = 251;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Corpus {
+    /// Each ran code as none before it had, and was sound.
+    novel: Vec<Input>,
+    /// The same, but it was refused. It may be a step on the way to one that is not.
+    refused: Vec<Input>,
+    /// The same, but it took long.
+    slow: Vec<Input>,
     changed: Shelf,
     /// Many functions do nothing with an input of the wrong type, so these tell less.
     unchanged: Shelf,
+    /// They ran code that has changed since another revision.
+    on_target: Shelf,
 }
 
-#[derive(Default)]
+/// The last input of each shape.
+#[derive(Debug, Default)]
 struct Shelf {
-    stacks: Vec<Arc<Packet>>,
-    /// For each shape, its index in `stacks`.
+    inputs: Vec<Input>,
+    /// For each shape, its index in `inputs`.
     slots: Vec<Option<usize>>,
 }
 
+impl Shelf {
+    fn keep(&mut self, input: &Input) {
+        let shape = if let Some(Item::Packet(stack)) = input.values.first().map(|first| &**first) {
+            shape(stack)
+        } else {
+            0
+        };
+        self.slots.resize(SLOTS, None);
+        let index = *self.slots[shape % SLOTS].get_or_insert(self.inputs.len());
+        match self.inputs.get_mut(index) {
+            Some(old) => old.values.clone_from(&input.values),
+            None => self.inputs.push(input.clone()),
+        }
+    }
+}
+
 impl Corpus {
-    /// Keeps `stack` in place of the last of its shape.
-    pub fn learn(&mut self, stack: &Arc<Packet>, has_changed: bool) {
-        let shelf = if has_changed { &mut self.changed } else { &mut self.unchanged };
-        shelf.slots.resize(SLOTS, None);
-        let index = *shelf.slots[shape(stack) % SLOTS].get_or_insert(shelf.stacks.len());
-        match shelf.stacks.get_mut(index) {
-            Some(old) => old.clone_from(stack),
-            None => shelf.stacks.push(stack.clone()),
+    pub fn learn(&mut self, input: &Input, lesson: &Lesson) {
+        match lesson.reaction {
+            Reaction::Unfit | Reaction::Harmed(_) => return,
+            _ if lesson.is_slow => return self.slow.extend(lesson.is_novel.then(|| input.clone())),
+            Reaction::Accepted { has_changed: true, .. } => self.changed.keep(input),
+            Reaction::Accepted { .. } => self.unchanged.keep(input),
+            Reaction::Declined | Reaction::Refused => {}
+        }
+        if lesson.reached & !NEAR_CHANGE != 0 {
+            self.on_target.keep(input);
+        }
+        if lesson.is_novel {
+            if lesson.reaction.is_sound() { &mut self.novel } else { &mut self.refused }
+                .push(input.clone());
         }
     }
 
-    pub fn pick(&self, generator: &mut Generator) -> Option<&Packet> {
-        let takes_changed = !self.changed.stacks.is_empty()
-            && (self.unchanged.stacks.is_empty() || generator.below(4) > 0);
-        let stacks = if takes_changed { &self.changed.stacks } else { &self.unchanged.stacks };
-        stacks.get(generator.below(stacks.len().max(1))).map(|stack| &**stack)
+    pub fn pick(&self, generator: &mut Generator) -> Option<&Input> {
+        let shelves = [
+            (&self.novel, 16),
+            (&self.refused, 2),
+            (&self.slow, 1),
+            (&self.changed.inputs, 8),
+            (&self.unchanged.inputs, 2),
+            (&self.on_target.inputs, 24),
+        ];
+        let mut shelves = shelves.into_iter().filter(|(inputs, _)| !inputs.is_empty());
+        let mut lot =
+            generator.below(shelves.clone().map(|(_, weight)| weight).sum::<usize>().max(1));
+        let (inputs, _) = shelves
+            .find(|(_, weight)| lot.checked_sub(*weight).map(|rest| lot = rest).is_none())?;
+        // The later ones have had fewer turns.
+        inputs.get(generator.below(inputs.len()).max(generator.below(inputs.len())))
     }
 }
 

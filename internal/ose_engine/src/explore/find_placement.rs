@@ -2,58 +2,71 @@
 
 use std::sync::Arc;
 
-use ose_ctosc::generate::Generator;
+use ose_ctosc::generate::{Domain, Generator};
 
-use super::input::{StackInput, Until, screen_all};
-use super::screen::Reaction;
-use super::{CallError, Placement, Target};
+use super::guide::{Guide, Until};
+use super::{CallError, Caller, FunctionTarget, Input, Placement, Reaction};
 use crate::harm::Harm;
 
-/// How many stacks are tried in the register `stack`, and in each of the others.
-const TRIES_ON_THE_STACK: usize = 512;
-const TRIES_ELSEWHERE: usize = 32;
+/// How many stacks are tried in the register `stack`: a few, and then more. The others get the few.
+const FEW_TRIES: usize = 32;
+const MANY_TRIES: usize = 512;
 
-/// After this many have done harm in one register, no more are tried there.
-const MOST_HARMS: usize = 4;
+/// After this many have ended their process in one register, no more are tried there.
+const MOST_DEATHS: usize = 4;
 
 /// Only a function that takes a VM can change a register and leave the VM valid, or be led out of
 /// the image by a false register table.
-pub(super) fn find_placement(
-    target: &dyn Target,
+///
+/// # Errors
+///
+/// The function could not be called.
+pub fn find_placement<C: Caller + Clone>(
+    caller: &C,
     takes_a_vm: bool,
     is_time: &dyn Fn() -> bool,
 ) -> Result<Placement, CallError> {
     let registers =
-        target.layouts().iter().map(|layout| layout.registers().count()).min().unwrap_or(0);
+        caller.layouts().iter().map(|layout| layout.registers().count()).min().unwrap_or(0);
     if registers == 0 {
         return Ok(Placement::Context);
     }
-    // The same stacks for every campaign, so that those on one function agree.
-    let mut generator = Generator::new(0, true);
-    let new =
-        |_| StackInput { stack: Arc::new(generator.stack()), spare: None, guards_start: false };
-    let inputs: Vec<_> = (0..TRIES_ON_THE_STACK).map(new).collect();
-
     let reactions = |placement, tries: usize| {
-        let until = Until { harms: Some((MOST_HARMS, None)), is_time };
-        screen_all(target, 0, placement, inputs[..tries].iter(), until)
+        // The same stacks every time, so that they can be compared.
+        let mut generator = Generator::new(0, true);
+        let new = |_| Input {
+            values: generator.draw(&[Domain::Stack]).into_iter().map(Arc::new).collect(),
+            spare: None,
+            guards_start: false,
+        };
+        let (inputs, target) =
+            (Vec::from_iter((0..tries).map(new)), FunctionTarget::new(caller.clone(), placement));
+        let answers = Guide::default().screen(
+            &target,
+            0,
+            &Vec::from_iter(&inputs),
+            Until { deaths: MOST_DEATHS, is_time },
+        )?;
+        Ok::<_, CallError>(Vec::from_iter(answers.into_iter().map(|answer| answer.reaction)))
     };
-
-    let usual = Placement::vm(&target.layouts()[0]);
-    let on_the_stack = reactions(usual, TRIES_ON_THE_STACK)?;
+    let usual = Placement::vm(&caller.layouts()[0]);
     let is_change =
         |reaction: &Reaction| matches!(reaction, Reaction::Accepted { has_changed: true, .. });
+    if reactions(usual, FEW_TRIES)?.iter().any(is_change) {
+        return Ok(usual);
+    }
+    let on_the_stack = reactions(usual, MANY_TRIES)?;
     if on_the_stack.iter().any(is_change) {
         return Ok(usual);
     }
+
     // An invalid image is no sign here, since the table has made it one.
     let strays = |reaction: &Reaction| {
         matches!(reaction.harm(), Some(Harm::ReadsOutside | Harm::WritesOutside | Harm::Crashes))
     };
-    let misled = reactions(Placement::VmWithFalseTable, TRIES_ELSEWHERE)?;
+    let misled = reactions(Placement::VmWithFalseTable, FEW_TRIES)?;
     let takes_a_vm = takes_a_vm
         || misled.iter().zip(&on_the_stack).any(|(misled, usual)| strays(misled) && !strays(usual));
-
     let acts = |reaction: &Reaction| {
         is_change(reaction) || takes_a_vm && reaction.harm() == Some(Harm::InvalidImage)
     };
@@ -61,7 +74,7 @@ pub(super) fn find_placement(
         return Ok(usual);
     }
     for placement in (0..registers).map(Placement::Vm).filter(|&placement| placement != usual) {
-        if reactions(placement, TRIES_ELSEWHERE)?.iter().any(acts) {
+        if reactions(placement, FEW_TRIES)?.iter().any(acts) {
             return Ok(placement);
         }
     }

@@ -1,50 +1,52 @@
-//! The oracle of an exploration: what every call owes, in each profile.
+//! The oracle of an exploration: what the target owes, in each profile.
 
-use ose_ctosc::Packet;
-
-use super::input::{StackInput, Until, screen_all};
-use super::screen::Reaction;
-use super::stacks::Stacks;
-use super::{CallError, Placement, Progress, Target};
-use crate::isolation::Run;
+use super::guide::{Guide, Until};
+use super::inputs::{Inputs, Lesson};
+use super::{Answer, CallError, Input, Progress, Reaction, Target};
 use crate::limits::{MAX_SHRINKS, MAX_SHRINKS_OF_A_HANG};
 use crate::search::{Oracle, Screened};
-use crate::{Ending, Failure, Harm, Judge, Subject, Symptom, Symptoms};
-
-/// How many inputs a hang counts as, so that a count of inputs also bounds the time.
-const COST_OF_A_HANG: usize = 1000;
+use crate::{Cause, Failure, Harm, Symptom};
 
 /// How many smaller inputs are screened at once.
-const CANDIDATES_AT_ONCE: usize = 64;
+pub(super) const CANDIDATES_AT_ONCE: usize = 64;
 
-/// An input within the contract on which a function fails, alone and in a new process.
+/// How many new ways to a known symptom are traced to their site: so many at first, and one more
+/// for each so many inputs. A hang uses up as much as many.
+const FIRST_LEADS: usize = 48;
+const INPUTS_A_LEAD: usize = 250;
+const LEADS_A_HANG: usize = 64;
+
+/// An input within the contract on which a target fails, alone and in a new process.
 #[derive(Clone, Debug)]
 pub struct Discovery {
-    /// The worst that it does.
-    pub symptoms: Symptoms,
     /// The profile in which it does so.
     pub profile: usize,
-    /// Where the stack is.
-    pub placement: Placement,
-    /// The stack.
-    pub stack: Packet,
-    /// The free space of the empty context, unless that is the usual.
-    pub space: Option<usize>,
-    /// With plenty of free space it does not fail so.
-    pub is_short_of_room: bool,
-    /// The explanation.
+    /// If it has no `spare`, it fails with plenty of free space.
+    pub input: Input,
+    /// The explanation, with its site.
     pub failure: Failure,
+}
+
+/// What tells one discovery from another: its profile, its cause, and how far the damage spreads.
+pub(super) type Identity = (usize, Cause, u8);
+
+impl Discovery {
+    pub(super) fn identity(&self) -> Identity {
+        (self.profile, self.failure.cause(), self.failure.symptoms().spread())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Sign {
     profile: usize,
     pub symptom: Symptom,
+    /// A symptom may have several causes, so each new way to it is a lead with a number of its own.
+    lead: Option<usize>,
 }
 
 pub(super) struct StandardChecks<'a> {
     pub target: &'a dyn Target,
-    pub placement: Placement,
+    pub guide: &'a mut Guide,
     pub progress: &'a mut Progress,
     /// Whether to screen no more inputs in this round.
     pub is_time: &'a dyn Fn() -> bool,
@@ -53,53 +55,50 @@ pub(super) struct StandardChecks<'a> {
 }
 
 impl StandardChecks<'_> {
-    fn reactions<'i>(
-        &self,
-        profile: usize,
-        inputs: impl Iterator<Item = &'i StackInput>,
-        until: Until<'_>,
-    ) -> Result<Vec<Reaction>, CallError> {
-        screen_all(self.target, profile, self.placement, inputs, until)
-    }
-
-    fn count(&mut self, input: &StackInput, reaction: Reaction) {
-        let progress = &mut *self.progress;
-        progress.inputs += usize::from(reaction != Reaction::Unfit);
-        progress.tested +=
-            usize::from(reaction != Reaction::Unfit && reaction.harm() != Some(Harm::Aborts));
-        if let Reaction::Accepted { .. } = reaction {
-            progress.accepted += 1;
-            progress.example.get_or_insert_with(|| Packet::clone(&input.stack));
+    fn signs_of(&mut self, profile: usize, (answer, is_novel): &(Answer, bool)) -> Vec<Sign> {
+        let Reaction::Harmed(symptoms) = answer.reaction else { return Vec::new() };
+        let mut signs: Vec<_> =
+            symptoms.each().map(|symptom| Sign { profile, symptom, lead: None }).collect();
+        let Progress { leads, inputs, .. } = self.progress;
+        if *is_novel && *leads < FIRST_LEADS + *inputs / INPUTS_A_LEAD {
+            *leads += if symptoms.harm == Harm::Hangs { LEADS_A_HANG } else { 1 };
+            signs.push(Sign { lead: Some(*leads), ..signs[0] });
         }
+        signs
     }
 }
 
-impl Oracle<Stacks> for StandardChecks<'_> {
+impl Oracle<Inputs> for StandardChecks<'_> {
     type Sign = Sign;
     type Finding = Discovery;
 
-    /// An input goes to the other profiles only if it is sound in the contract.
-    fn screen(&mut self, inputs: &[StackInput]) -> Result<Screened<Reaction, Sign>, CallError> {
-        let until = Until { harms: None, is_time: self.is_time };
-        let mut feedback = self.reactions(0, inputs.iter(), until)?;
-        let is_suspect = |(_, sign): &(usize, Sign)| sign.symptom.harm != Harm::Aborts;
-        let mut suspects: Vec<_> =
-            signs(feedback.iter().enumerate(), 0).filter(is_suspect).collect();
-        for profile in 1..self.target.layouts().len() {
-            let is_sound = |&index: &usize| {
-                matches!(feedback[index], Reaction::Accepted { .. } | Reaction::Declined)
+    fn screen(&mut self, inputs: &[Input]) -> Result<Screened<Lesson, Sign>, CallError> {
+        let until = Until { deaths: usize::MAX, is_time: self.is_time };
+        let (mut feedback, mut suspects) = (Vec::<Lesson>::new(), Vec::new());
+        for profile in 0..self.target.profiles() {
+            let is_due = |&index: &usize| {
+                profile == 0 || feedback.get(index).is_some_and(|lesson| lesson.reaction.is_sound())
             };
-            let sound: Vec<_> = (0..feedback.len()).filter(is_sound).collect();
-            let reactions =
-                self.reactions(profile, sound.iter().map(|&index| &inputs[index]), until)?;
-            feedback.truncate(sound.get(reactions.len()).copied().unwrap_or(usize::MAX));
-            suspects.extend(signs(sound.into_iter().zip(&reactions), profile));
+            let due: Vec<_> = (0..inputs.len()).filter(is_due).collect();
+            let answers = self.guide.learn(
+                self.target,
+                profile,
+                &Vec::from_iter(due.iter().map(|&index| &inputs[index])),
+                until,
+            )?;
+            feedback.truncate(due.get(answers.len()).copied().unwrap_or(usize::MAX));
+            for (index, answer) in due.into_iter().zip(answers) {
+                suspects
+                    .extend(self.signs_of(profile, &answer).into_iter().map(|sign| (index, sign)));
+                self.progress.spent += self.guide.cost(&answer.0) - 1;
+                if profile == 0 {
+                    feedback.push(Lesson::new(answer.0, answer.1, self.guide))
+                } else {
+                    feedback[index].add(answer.0, answer.1)
+                }
+            }
         }
-
-        inputs.iter().zip(&feedback).for_each(|(input, reaction)| self.count(input, *reaction));
-        let hangs = suspects.iter().filter(|(_, sign)| sign.symptom.harm == Harm::Hangs).count();
-        self.progress.spent += feedback.len().max(1) + hangs * COST_OF_A_HANG;
-        self.progress.last_round_len = feedback.len();
+        self.progress.count(inputs, &feedback);
         Ok(Screened { feedback, suspects })
     }
 
@@ -107,96 +106,78 @@ impl Oracle<Stacks> for StandardChecks<'_> {
     /// another.
     fn first_with(
         &mut self,
-        Sign { profile, symptom }: Sign,
-        candidates: &mut dyn Iterator<Item = StackInput>,
-    ) -> Result<Option<StackInput>, CallError> {
-        let until = |harms| Until { harms, is_time: self.is_interrupted };
-        let (stop, mut waiting) = (Some((1, Some(symptom.harm))), Vec::new());
+        Sign { profile, symptom, .. }: Sign,
+        candidates: &mut dyn Iterator<Item = Input>,
+    ) -> Result<Option<Input>, CallError> {
+        let (until, mut waiting) = (Until { deaths: 1, is_time: self.is_interrupted }, Vec::new());
+        let has_it =
+            |answer: &Answer| matches!(answer.reaction, Reaction::Harmed(all) if all.has(symptom));
         loop {
             waiting.extend(candidates.take(CANDIDATES_AT_ONCE - waiting.len()));
             if waiting.is_empty() || (self.is_interrupted)() {
                 return Ok(None);
             }
-            let mut reactions =
-                self.reactions(0, waiting.iter(), until(stop.filter(|_| profile == 0)))?;
-            let mut tried: Vec<_> = waiting.drain(..reactions.len().max(1)).collect();
-            if profile != 0 {
-                let mut within = reactions.iter().map(|reaction| reaction.harm().is_none());
-                tried.retain(|_| within.next() == Some(true));
-                reactions = self.reactions(profile, tried.iter(), until(stop))?;
-            }
-            let has_it =
-                |reaction: &Reaction| matches!(reaction, Reaction::Harmed(all) if all.has(symptom));
-            if let Some(index) = reactions.iter().position(has_it) {
-                return Ok(Some(tried.swap_remove(index)));
+            let answers =
+                self.guide.screen(self.target, profile, &Vec::from_iter(&waiting), until)?;
+            let tried = waiting.drain(..answers.len().max(1)).zip(&answers);
+            let mut failing: Vec<_> =
+                tried.filter(|(_, answer)| has_it(answer)).map(|(input, _)| input).collect();
+            let first = match profile {
+                0 => (!failing.is_empty()).then_some(0),
+                _ => self
+                    .guide
+                    .screen(
+                        self.target,
+                        0,
+                        &Vec::from_iter(&failing),
+                        Until { deaths: usize::MAX, ..until },
+                    )?
+                    .iter()
+                    .position(|answer| answer.reaction.is_sound()),
+            };
+            if let Some(first) = first {
+                return Ok(Some(failing.swap_remove(first)));
             }
         }
     }
 
-    /// It runs alone, before the judge of any test.
     fn confirm(
         &mut self,
         Sign { profile, .. }: Sign,
-        input: &StackInput,
+        input: &Input,
     ) -> Result<Option<Discovery>, CallError> {
-        let bytes = input.stack.encode()?;
-        let space = input.space(bytes.len(), self.placement);
-        let run_in = |profile: usize| -> Result<(Subject, Vec<Run>), CallError> {
-            let layout = &self.target.layouts()[profile];
-            let mut subject = self.placement.new_subject(layout, space)?;
-            subject.tolerance = self.target.tolerance().clone();
-            subject.give(&self.placement.stack(layout), &bytes)?;
-            let runs = self.target.run_alone(profile, &subject);
-            match &runs[0].ending {
-                Ending::NotRun(reason) => Err(CallError::Target(reason.clone())),
-                _ => Ok((subject, runs)),
-            }
-        };
-
-        let in_contract = run_in(0)?;
-        if in_contract
-            .1
-            .iter()
-            .any(|run| run.ending == Ending::Aborted && !run.was_stopped_by_libc())
-        {
+        let Some(in_contract) = self.target.run_alone(0, input)?.filter(|trial| !trial.is_refused)
+        else {
             return Ok(None);
-        }
-        let (subject, runs) = if profile == 0 { in_contract } else { run_in(profile)? };
-        let may_change = self.placement.may_change(&self.target.layouts()[profile]);
-        let verdict = Judge { subject: &subject, may_change: &[may_change], watched: &[] }
-            .verdict(&runs, |_| vec![Vec::new()]);
-        Ok(verdict.err().and_then(|failure| {
-            Some(Discovery {
-                symptoms: failure.damage()?.symptoms,
-                profile,
-                placement: self.placement,
-                stack: Packet::clone(&input.stack),
-                space,
-                is_short_of_room: input.spare.is_some(),
-                failure,
-            })
+        };
+        let trial =
+            if profile == 0 { Some(in_contract) } else { self.target.run_alone(profile, input)? };
+        Ok(trial.and_then(|trial| trial.failure).map(|failure| {
+            let site = self.target.locate(profile, input, &failure);
+            Discovery { profile, input: input.clone(), failure: failure.at(site) }
         }))
     }
 
     fn signs(found: &Discovery) -> impl Iterator<Item = Sign> {
-        found.symptoms.each().map(|symptom| Sign { profile: found.profile, symptom })
+        found.failure.symptoms().each().map(|symptom| Sign {
+            profile: found.profile,
+            symptom,
+            lead: None,
+        })
     }
 
-    fn most_shrinks(sign: Sign) -> usize {
+    fn is_news(&mut self, found: &Discovery) -> bool {
+        let (identity, is_cramped) = (found.identity(), found.input.spare.is_some());
+        let is_kept = |old: &Discovery| old.input.spare.is_none() && old.identity() == identity;
+        !self.progress.discoveries.iter().any(is_kept)
+            && self.progress.pursued.insert((identity, is_cramped))
+    }
+
+    fn have_one_cause(one: &Discovery, other: &Discovery) -> bool {
+        one.identity() == other.identity()
+    }
+
+    fn most_shrinks(&self, sign: Sign) -> usize {
         if sign.symptom.harm == Harm::Hangs { MAX_SHRINKS_OF_A_HANG } else { MAX_SHRINKS }
     }
-}
-
-/// `reactions` have their inputs' indexes.
-fn signs<'a>(
-    reactions: impl Iterator<Item = (usize, &'a Reaction)>,
-    profile: usize,
-) -> impl Iterator<Item = (usize, Sign)> {
-    let harmed = reactions.filter_map(|(index, reaction)| match reaction {
-        Reaction::Harmed(symptoms) => Some((index, *symptoms)),
-        _ => None,
-    });
-    harmed.flat_map(move |(index, all)| {
-        all.each().map(move |symptom| (index, Sign { profile, symptom }))
-    })
 }

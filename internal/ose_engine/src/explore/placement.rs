@@ -52,8 +52,17 @@ impl Placement {
         Ok(subject)
     }
 
-    /// The place of the stack.
-    pub fn stack(self, layout: &Layout) -> Place {
+    /// The place of the stack, and then those of a VM's other registers.
+    pub(super) fn places(self, layout: &Layout) -> Vec<Place> {
+        let stack = self.stack(layout);
+        let others = self
+            .may_change(layout)
+            .into_iter()
+            .filter(|place| *place != stack && *place != Place::Status);
+        [stack.clone()].into_iter().chain(others).collect()
+    }
+
+    fn stack(self, layout: &Layout) -> Place {
         match self {
             Self::Context => Place::WorkingBundle,
             Self::VmWithFalseTable => Self::vm(layout).stack(layout),

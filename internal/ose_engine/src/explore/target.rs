@@ -1,0 +1,154 @@
+//! What is explored: a function, or a case with generated values.
+
+use std::sync::Arc;
+
+use ose_ctosc::generate::Domain;
+use ose_ctosc::tree::Item;
+use serde::{Deserialize, Serialize};
+
+use super::{Behaviour, CallError, Conduct};
+use crate::isolation::{Entry, Terms, Trace};
+use crate::{Failure, Harm, Site, Symptoms};
+
+/// It is built in one profile or more. Profile 0 is the contract: only an input that is sound there
+/// goes on to the others.
+pub trait Target {
+    /// How many profiles have it.
+    fn profiles(&self) -> usize;
+
+    /// What its inputs are made of.
+    fn shape(&self) -> Shape;
+
+    /// A quick verdict on the first of `inputs`, of which there is one at least.
+    ///
+    /// # Errors
+    ///
+    /// The calls could not be made.
+    fn screen(
+        &self,
+        profile: usize,
+        inputs: &[&Input],
+        terms: Terms,
+    ) -> Result<Vec<Answer>, CallError>;
+
+    /// Runs one input in isolation, before the judge of any test. `None` if it does not fit.
+    ///
+    /// # Errors
+    ///
+    /// The call could not be made.
+    fn run_alone(&self, profile: usize, input: &Input) -> Result<Option<Trial>, CallError>;
+
+    /// Runs an input that has failed once more, to see where.
+    fn locate(&self, profile: usize, input: &Input, failure: &Failure) -> Option<Site>;
+}
+
+/// What a target's inputs are made of.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    /// That of each value.
+    pub domains: Vec<Domain>,
+    /// Whether the values go in an image of libose's.
+    pub is_for_libose: bool,
+    /// Whether an input's free space can be chosen.
+    pub may_cut_room: bool,
+}
+
+/// All that one call is given.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// One of each domain.
+    pub values: Vec<Arc<Item>>,
+    /// The free space that they leave. `None` for plenty.
+    pub spare: Option<usize>,
+    /// The guard is flush with the start of its memory, and not the end.
+    pub guards_start: bool,
+}
+
+/// What a call made of an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reaction {
+    /// It returned, and all is well.
+    Accepted {
+        /// Whether it changed its memory.
+        has_changed: bool,
+        /// How much of the free space it took.
+        growth: u16,
+    },
+    /// All is well, but it set the status.
+    Declined,
+    /// It does not take the input, and said so by aborting.
+    Refused,
+    /// The input does not fit in the image, so there was no call.
+    Unfit,
+    /// It failed.
+    Harmed(Symptoms),
+}
+
+/// What screening tells of one input.
+#[derive(Debug)]
+pub struct Answer {
+    /// By what the target owes.
+    pub reaction: Reaction,
+    /// Whatever it owes.
+    pub conduct: Conduct,
+    /// What it ran.
+    pub trace: Trace,
+    /// It ended its process.
+    pub has_died: bool,
+}
+
+/// What running alone tells.
+#[derive(Debug)]
+pub struct Trial {
+    /// By what the target owes. A refusal is none.
+    pub failure: Option<Failure>,
+    /// It does not take the input.
+    pub is_refused: bool,
+    /// Whatever it owes.
+    pub behaviour: Behaviour,
+}
+
+impl Input {
+    /// The length of its values as text, to choose the simpler of two.
+    pub fn size(&self) -> usize {
+        self.values.iter().map(|value| value.to_string().len()).sum()
+    }
+}
+
+impl Reaction {
+    pub(super) fn harm(self) -> Option<Harm> {
+        if let Self::Harmed(symptoms) = self { Some(symptoms.harm) } else { None }
+    }
+
+    pub(super) fn is_sound(self) -> bool {
+        matches!(self, Self::Accepted { .. } | Self::Declined)
+    }
+}
+
+impl Answer {
+    /// `judge` is for a call that came back.
+    pub fn of<T>(
+        Entry { answer, trace }: Entry<T>,
+        judge: impl FnOnce(T) -> (Reaction, Conduct),
+    ) -> Self {
+        let has_died = answer.is_err();
+        let (reaction, conduct) = answer
+            .map_or_else(|harm| (Reaction::Harmed(harm.into()), Conduct::of_harm(harm)), judge);
+        Self { reaction, conduct, trace, has_died }
+    }
+
+    /// For an input that was not tried.
+    pub fn unfit() -> Self {
+        Self {
+            reaction: Reaction::Unfit,
+            conduct: Conduct::Unfit,
+            trace: Trace::default(),
+            has_died: false,
+        }
+    }
+
+    /// It was slow to stop, as no hang is that runs out of steps.
+    pub(super) fn has_hung(&self) -> bool {
+        self.has_died && self.reaction.harm() == Some(Harm::Hangs)
+    }
+}
