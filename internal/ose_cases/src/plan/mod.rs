@@ -204,13 +204,24 @@ impl<'a> Plan<'a> {
     /// Whether a row that fails with `damage`, or with none, is the case's known failure.
     pub fn excuses(&self, damage: Option<HarmDone>) -> bool {
         let Some(KnownFailure { kind, .. }) = self.known_failure else { return false };
-        let Some(HarmDone { call, symptoms }) = damage else { return kind.is_none() };
+        let Some(HarmDone { call, symptoms }) = damage else {
+            return matches!(kind, None | Some(Harm::WrongResult));
+        };
         let mut expected = self.calls[call].expectations.iter();
         match (kind, symptoms.harm) {
             (Some(kind), harm) => *kind == harm,
             (None, Harm::TouchesMore) => expected.any(|expect| matches!(expect, Expect::Unchanged)),
             (None, harm) => harm == Harm::InvalidImage,
         }
+    }
+
+    /// Its `known failure`, as it stands in the file.
+    pub fn marker(&self) -> String {
+        self.clauses
+            .iter()
+            .rfind(|scoped| matches!(scoped.clause, Clause::KnownFailure(_)))
+            .map(ToString::to_string)
+            .unwrap_or_default()
     }
 
     pub fn expectations(&self) -> impl Iterator<Item = &'a Expect> {

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use ose_ctosc::generate::Generator;
-use ose_ctosc::names::{Kind, Resolver};
+use ose_ctosc::generate::{Domain, Generator};
+use ose_ctosc::names::Resolver;
 use ose_ctosc::tree::Item;
 
 use super::Plan;
@@ -17,6 +17,11 @@ pub(crate) enum Draw<'d> {
     Again {
         values: &'d [Item],
         like: &'d Row<'d>,
+    },
+    /// These, in just the one row of the sweeps that `choice` stands for.
+    One {
+        values: &'d [Item],
+        choice: usize,
     },
 }
 
@@ -52,10 +57,10 @@ impl Row<'_> {
         resolve(&mut Resolver::new(&|name| self.value_of(name), 0))
     }
 
-    /// The values of `any`, with their kinds.
-    pub fn drawn(&self) -> Vec<(Item, Kind)> {
+    /// The values of `any`.
+    pub fn drawn(&self) -> Vec<Item> {
         let drawn = self.cells.iter().filter(|cell| matches!(cell.origin, CellOrigin::Any));
-        drawn.map(|cell| (cell.value.clone(), cell.name.kind)).collect()
+        drawn.map(|cell| cell.value.clone()).collect()
     }
 
     /// `a = 1, b = "x"`, for the names of `for` and `any`.
@@ -108,8 +113,12 @@ struct Walk<'a, 'w, 'd> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn has_any(&self) -> bool {
-        self.case.binders.iter().any(|binder| matches!(binder, Binder::Any(_)))
+    /// Those of the values of `any`, in order.
+    pub fn domains(&self) -> Vec<Domain> {
+        let of_any = self.case.binders.iter().filter_map(|binder| {
+            if let Binder::Any(_, domains) = binder { Some(domains) } else { None }
+        });
+        of_any.flatten().copied().collect()
     }
 
     pub fn has_rows(&self) -> bool {
@@ -135,12 +144,10 @@ impl<'a> Walk<'a, '_, '_> {
                 let value = self.row.resolve(|resolver| resolver.item(item))?;
                 self.with(binders, index, std::slice::from_ref(name), vec![value], CellOrigin::Let)
             }
-            Some(Binder::Any(names)) => {
+            Some(Binder::Any(names, domains)) => {
                 let values = match self.draw {
-                    Draw::New(generator) => {
-                        generator.items(&names.iter().map(|name| name.kind).collect::<Vec<_>>())
-                    }
-                    Draw::Again { values, .. } => {
+                    Draw::New(generator) => generator.draw(domains),
+                    Draw::Again { values, .. } | Draw::One { values, .. } => {
                         let earlier = self
                             .row
                             .cells
@@ -161,17 +168,20 @@ impl<'a> Walk<'a, '_, '_> {
                     return Err(RowError::LongSweep(self.row.describe()));
                 }
                 self.fixed[index] = is_fixed.then(|| swept.clone());
-                let only = match (&*self.draw, is_fixed) {
+                let only = match (&mut *self.draw, is_fixed) {
                     (Draw::Again { like, .. }, true) => {
-                        like.cells.get(self.row.cells.len()).map(|cell| &cell.origin)
+                        match like.cells.get(self.row.cells.len()) {
+                            Some(&Cell { origin: CellOrigin::For(only, _), .. }) => Some(only),
+                            _ => None,
+                        }
+                    }
+                    (Draw::One { choice, .. }, _) => {
+                        let len = swept.len().max(1);
+                        Some(std::mem::replace(choice, *choice / len) % len)
                     }
                     _ => None,
                 };
-                let (first, count) = if let Some(&CellOrigin::For(only, _)) = only {
-                    (only, 1)
-                } else {
-                    (0, usize::MAX)
-                };
+                let (first, count) = only.map_or((0, usize::MAX), |only| (only, 1));
                 let variety = binders[..index]
                     .iter()
                     .filter(|binder| matches!(binder, Binder::For { .. }))

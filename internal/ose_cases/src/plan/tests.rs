@@ -171,7 +171,7 @@ fn rows_are_every_combination() {
     let kinds = kinds
         .each_ref()
         .map(|file| plan(file, "debug"))
-        .map(|plan| (plan.has_rows(), plan.has_any()));
+        .map(|plan| (plan.has_rows(), plan.case.has_any()));
     assert_eq!(kinds, [(false, false), (true, false), (true, true)]);
 }
 

@@ -1,5 +1,6 @@
 //! The clauses that give names their values.
 
+use ose_ctosc::generate::Domain;
 use ose_ctosc::names::Kind;
 use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet};
@@ -20,7 +21,8 @@ pub(crate) enum Binder {
         /// Its rows depend on no `for` or `any` before it.
         is_fixed: bool,
     },
-    Any(Vec<Name>),
+    /// With the domain of each name.
+    Any(Vec<Name>, Vec<Domain>),
 }
 
 /// The rows of a `for`.
@@ -45,7 +47,7 @@ impl Binder {
     pub fn names(&self) -> &[Name] {
         match self {
             Self::Let(name, _) => std::slice::from_ref(name),
-            Self::For { names, .. } | Self::Any(names) => names,
+            Self::For { names, .. } | Self::Any(names, _) => names,
         }
     }
 }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use ose_ctosc::names::Kind;
 use ose_ctosc::tree::Item;
+use ose_engine::Harm;
 
 pub(crate) use self::binder::{Binder, Bounds, Name, Sweep};
 pub(crate) use self::clause::{
@@ -106,6 +107,33 @@ impl Case {
         };
         self.clauses.splice(..0, profiles.map(skip));
         self
+    }
+
+    /// The same case, known to fail in each profile that has a kind in `kinds`, and with no other
+    /// marker.
+    pub(crate) fn known_to_fail(mut self, reason: &str, kinds: &[(&str, Option<Harm>)]) -> Self {
+        let marker = |profile: Option<&str>, kind| {
+            let clause =
+                Clause::KnownFailure(KnownFailure { reason: reason.into(), kind: Some(kind) });
+            Scoped { profile: profile.map(String::from), call: None, clause }
+        };
+        self.clauses.retain(|scoped| !matches!(scoped.clause, Clause::KnownFailure(_)));
+        let markers = match kinds {
+            [(_, Some(kind)), rest @ ..] if rest.iter().all(|(_, other)| *other == Some(*kind)) => {
+                vec![marker(None, *kind)]
+            }
+            _ => kinds
+                .iter()
+                .filter_map(|&(profile, kind)| Some(marker(Some(profile), kind?)))
+                .collect(),
+        };
+        self.clauses.splice(..0, markers);
+        self
+    }
+
+    /// Whether it has generated values, and so can be explored.
+    pub fn has_any(&self) -> bool {
+        self.binders.iter().any(|binder| matches!(binder, Binder::Any(..)))
     }
 
     /// The same case under another name.

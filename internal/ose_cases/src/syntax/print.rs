@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use ose_ctosc::names::Kind;
 use ose_engine::Place;
 
 use super::{
@@ -42,6 +41,29 @@ impl Display for Case {
     }
 }
 
+impl Case {
+    /// The same text on two lines: what it calls on what, and then the rest.
+    pub fn in_short(&self) -> String {
+        let text = self.to_string();
+        let mut clauses: Vec<_> = text.split("\n    ").map(|clause| clause.trim()).collect();
+        let tail = clauses
+            .iter()
+            .position(|clause| clause.starts_with("may change") || clause.starts_with("expect"));
+        let rest = clauses.split_off(tail.unwrap_or(clauses.len()));
+        // A string of C may have lines of its own.
+        let has_long_code = self
+            .clauses
+            .iter()
+            .filter_map(|scoped| scoped.clause.code())
+            .any(|code| code.text.contains('\n'));
+        if has_long_code {
+            text
+        } else {
+            format!("{}\n    {}\n", clauses.join(" "), rest.join(" ").replace("\n}", " }"))
+        }
+    }
+}
+
 fn list<T>(items: &[T], text: impl Fn(&T) -> String) -> String {
     items.iter().map(text).collect::<Vec<_>>().join(", ")
 }
@@ -53,19 +75,19 @@ fn tuple<T>(items: &[T], text: impl Fn(&T) -> String) -> String {
 
 impl Display for Binder {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let word = |kind| {
-            Kind::GENERATED.iter().find(|(_, each)| *each == kind).map_or("", |(word, _)| word)
-        };
         match self {
             Self::Let(name, value) => write!(f, "let {} = {value}", name.text),
             Self::For { names, sweep, .. } => {
                 write!(f, "for {} in {sweep}", tuple(names, |name| name.text.clone()))
             }
-            Self::Any(names) => write!(
-                f,
-                "any {}",
-                list(names, |Name { text, kind }| format!("{text}: {}", word(*kind)))
-            ),
+            Self::Any(names, domains) => {
+                let each: Vec<_> = names.iter().zip(domains).collect();
+                write!(
+                    f,
+                    "any {}",
+                    list(&each, |(Name { text, .. }, domain)| format!("{text}: {domain}"))
+                )
+            }
         }
     }
 }

@@ -1,9 +1,10 @@
 //! The grammar of `let`, `for` and `any`.
 
-use ose_ctosc::Arg;
+use ose_ctosc::generate::Domain;
 use ose_ctosc::names::Kind;
 use ose_ctosc::notation::{Cursor, SyntaxError};
 use ose_ctosc::tree::Item;
+use ose_ctosc::{Arg, Value};
 use proc_macro2::{Delimiter, Span};
 
 use super::{Grammar, Parsed, equals};
@@ -35,25 +36,52 @@ impl Grammar<'_> {
     }
 
     fn any_binder(&mut self, tokens: &mut Cursor) -> Parsed<Binder> {
-        let mut names = Vec::new();
+        let (mut names, mut domains) = (Vec::new(), Vec::new());
         loop {
             let name = self.scope.new_name(tokens)?;
             if !tokens.eat(':') {
                 return Err(tokens.error("expected `:` and a kind, as in `any n: int`"));
             }
-            let (span, word) = (tokens.span(), tokens.word());
-            let Some(&(_, kind)) =
-                Kind::GENERATED.iter().find(|(each, _)| word.as_deref() == Some(each))
-            else {
-                let words = Kind::GENERATED.map(|(word, _)| word).join(", ");
-                return Err(SyntaxError::new(span, format!("expected one of {words}")));
-            };
-            names.push(self.scope.add(name, kind, None)?);
+            let domain = self.domain(tokens)?;
+            names.push(self.scope.add(name, domain.kind(), None)?);
+            domains.push(domain);
             // A comma may also end the clause.
             if !(tokens.eat(',') && tokens.second_is(':')) {
-                return Ok(Binder::Any(names));
+                return Ok(Binder::Any(names, domains));
             }
         }
+    }
+
+    fn domain(&mut self, tokens: &mut Cursor) -> Parsed<Domain> {
+        let (span, word) = (tokens.span(), tokens.word());
+        let Some((_, domain)) = Domain::named().find(|(each, _)| word.as_deref() == Some(each))
+        else {
+            let words = Vec::from_iter(Domain::named().map(|(word, _)| word)).join(", ");
+            return Err(SyntaxError::new(span, format!("expected one of {words}")));
+        };
+        // `in debug …` starts the next clause.
+        let is_profile = tokens
+            .word_at(1)
+            .is_some_and(|word| self.vocabulary.profiles.iter().any(|profile| profile == word));
+        if domain != Domain::Of(Kind::INT) || is_profile || !tokens.eat_word("in") {
+            return Ok(domain);
+        }
+        let (span, Bounds { start, end, includes_end }) = (tokens.span(), self.bounds(tokens)?);
+        let ends = self.scope.if_fixed(span, |resolver| {
+            Ok::<_, ose_ctosc::Error>([resolver.argument(&start)?, resolver.argument(&end)?])
+        })?;
+        let Some([&Value::Int(low), &Value::Int(end)]) =
+            ends.as_ref().map(|ends| ends.each_ref().map(Arg::value))
+        else {
+            return Err(SyntaxError::new(
+                span,
+                "the ends of this range must be the same in every row",
+            ));
+        };
+        let high = end.checked_sub((!includes_end).into()).filter(|&high| low <= high);
+        high.map(|high| Domain::Ints(low, high)).ok_or_else(|| {
+            SyntaxError::new(span, "this range is empty, so the case would check nothing")
+        })
     }
 
     fn for_binder(&mut self, tokens: &mut Cursor) -> Parsed<Binder> {
