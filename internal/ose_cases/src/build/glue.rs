@@ -6,6 +6,7 @@ use std::fmt::{self, Display, Formatter};
 
 use ose_c::StringLiteral;
 
+use super::{Tracing, Variant};
 use crate::plan::{Action, CType, CallPlan, Plan};
 use crate::syntax::{Code, OfResult, Return};
 
@@ -30,6 +31,8 @@ struct ose_verify_host {
     void (*end_call)(void *);
     void (*condition)(void *, int);
     void (*report)(void *);
+    void *kept;
+    void (*keep)(void *, const void *, size_t, int);
 };
 #define OSE_VERIFY_GIVEN __attribute__((unused))
 #ifdef __cplusplus
@@ -54,7 +57,7 @@ pub(crate) struct Glue<'a> {
     /// `None` for one that this build does not run.
     pub plans: Vec<Option<&'a Plan<'a>>>,
     pub has_images: bool,
-    pub is_instrumented: bool,
+    pub variant: Variant,
 }
 
 impl<'a> Glue<'a> {
@@ -73,7 +76,7 @@ impl<'a> Glue<'a> {
             prelude: &[],
             plans,
             has_images: true,
-            is_instrumented: false,
+            variant: Variant::default(),
         }
     }
 
@@ -110,7 +113,7 @@ impl<'a> Glue<'a> {
                 .any(|variable| matches!(variable.c_type(), Some(CType::Bytes)));
         for call in &plan.calls {
             writeln!(f, "ose_verify->begin_call(ose_verify->state);")?;
-            action(f, call, has_plain_bytes)?;
+            action(f, call, has_plain_bytes || self.variant.tracing == Some(Tracing::Comparison))?;
             writeln!(f, "ose_verify->end_call(ose_verify->state);")?;
             for code in call.conditions() {
                 writeln!(
@@ -197,7 +200,7 @@ impl Display for Glue<'_> {
     }
 }
 
-fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, has_plain_bytes: bool) -> fmt::Result {
+fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, needs_value: bool) -> fmt::Result {
     let code = match call.action {
         Action::Nothing | Action::Step(None) => return Ok(()),
         Action::Step(Some(code)) => {
@@ -214,7 +217,7 @@ fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, has_plain_bytes: bool) -> 
     let (c_type, suffix, callback) = match call.value() {
         // A label could not stand three times.
         None | Some(OfResult::That(_))
-            if has_plain_bytes && !code.names().any(|name| name == "goto") =>
+            if needs_value && !code.names().any(|name| name == "goto") =>
         {
             return use_value(f, code);
         }
@@ -254,7 +257,8 @@ fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, has_plain_bytes: bool) -> 
 }
 
 /// A compiler may drop a call that only reads, such as an inline decoder's, unless its value is
-/// used. The value may be `void`, and only C can ask that. The code is still run just once.
+/// used. So the host is handed it, which also lets two builds be compared by it. The value may be
+/// `void`, and only C can ask that. The code is still run just once.
 fn use_value(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
     let (line, value) = (LineMark(code), BlockValue(code));
     writeln!(
@@ -262,7 +266,9 @@ fn use_value(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
         "\n#ifdef __cplusplus{line}(void){value};\n#else{line}\
          {{ OSE_VERIFY_AUTO unused_value = __builtin_choose_expr(\
          __builtin_types_compatible_p(__typeof__({value}), void), ({value}, 0), {value});{OURS}\n\
-         __asm__ __volatile__(\"\" : : \"m\"(unused_value)); }}\n#endif{OURS}"
+         ose_verify->keep(ose_verify->kept, &unused_value, sizeof unused_value, \
+         __builtin_types_compatible_p(__typeof__(unused_value), const char *) ? -1 : \
+         __builtin_classify_type(unused_value)); }}\n#endif{OURS}"
     )
 }
 

@@ -105,12 +105,43 @@ impl<'a> CaseHeaders<'a> {
             .collect()
     }
 
-    /// Those of `names` that the compiler says are `void f(ose_bundle)`.
+    /// Those of `names` whose one parameter is an `ose_bundle`.
     pub fn bundle_functions<'n>(&self, names: &[&'n str]) -> Result<Vec<&'n str>> {
+        // Only a call shows what a function returns, and one with the wrong arguments does not compile.
+        let text = self
+            .compiler
+            .preprocess(&format!("{}\n{BORDER} ose_bundle", self.text), "the headers")?;
+        let tokens: Vec<_> = Tokens::new(&text).collect();
+        let spelling =
+            tokens.rsplit(|&token| token == Token::Word(BORDER)).next().unwrap_or_default();
+        let takes_one = |start: usize| {
+            let list = tokens[start + 1..]
+                .strip_prefix(&[Token::Punct('(')])?
+                .split(|&token| token == Token::Punct(')'))
+                .next()?;
+            let list: Vec<_> =
+                list.iter().copied().filter(|&token| token != Token::Word("const")).collect();
+            matches!(list.strip_prefix(spelling)?, [] | [Token::Word(_)])
+                .then(|| tokens[start].name())?
+        };
+        self.taking_a_bundle(names, &(0..tokens.len()).filter_map(takes_one).collect())
+    }
+
+    /// The compiler's answer. Only those that are `callable` may return anything but `void`.
+    fn taking_a_bundle<'n>(
+        &self,
+        names: &[&'n str],
+        callable: &HashSet<&str>,
+    ) -> Result<Vec<&'n str>> {
         // `void f()` goes with any parameters, so it is told apart by going with others too.
         let test = |(index, name)| {
+            let result = if callable.contains(name) {
+                format!("__typeof__({name}(*(ose_bundle *)0))")
+            } else {
+                "void".into()
+            };
             let is = |parameters| {
-                format!("__builtin_types_compatible_p(__typeof__({name}), void({parameters}))")
+                format!("__builtin_types_compatible_p(__typeof__({name}), {result}({parameters}))")
             };
             let test = format!("{} && !{}", is("ose_bundle"), is("ose_bundle, int"));
             ObjectFile::define_int(&format!("ose_verify_is_{index}"), &test)
@@ -131,10 +162,14 @@ impl<'a> CaseHeaders<'a> {
             }
             (Err(error), []) => Err(error.into()),
             // A name that only looks declared spoils the whole test, so halving finds it.
-            (Err(_), [_]) => self.bundle_functions(&[]),
+            (Err(_), [_]) => self.taking_a_bundle(&[], callable),
             (Err(_), _) => {
                 let (first, second) = names.split_at(names.len() / 2);
-                Ok([self.bundle_functions(first)?, self.bundle_functions(second)?].concat())
+                Ok([
+                    self.taking_a_bundle(first, callable)?,
+                    self.taking_a_bundle(second, callable)?,
+                ]
+                .concat())
             }
         }
     }

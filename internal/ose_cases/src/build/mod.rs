@@ -4,6 +4,7 @@ mod examine;
 mod glue;
 mod headers;
 mod runtime;
+mod variant;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -13,14 +14,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use nix::errno::Errno;
 use nix::fcntl::{Flock, FlockArg};
-use ose_c::build::{Objects, Toolchain, Unit, sanitizer_runtimes, stem};
+use ose_c::build::{Files, Inputs, Objects, Toolchain, Unit, sanitizer_runtimes, stem};
 use ose_c::{Compiler, ObjectFile};
 use ose_layout::Layout;
 
 pub(crate) use self::examine::idle_code;
 pub(crate) use self::glue::{Glue, TABLE};
 pub(crate) use self::headers::CaseHeaders;
-pub(crate) use self::runtime::{ANCHOR, CATCH_ABORT, SET_HOOK};
+pub(crate) use self::runtime::{ANCHOR, BLOCK_CALLBACK, CATCH_ABORT, SET_HOOK, TRACER_VARIABLE};
+pub(crate) use self::variant::{Tracing, Variant};
 use crate::parallel;
 
 /// Old compilers only warn of these, and each means that a case calls the library wrongly.
@@ -32,9 +34,6 @@ const CASE_ERRORS: &[&str] = &[
 
 /// The library's calls to its own functions must not be answered by the C library's namesakes.
 const BIND_LOCALLY: &[&str] = if cfg!(target_vendor = "apple") { &[] } else { &["-Wl,-Bsymbolic"] };
-
-/// Each function calls a hook as it starts and as it returns, and keeps its symbol.
-const INSTRUMENT: &[&str] = &["-finstrument-functions", "-fno-lto"];
 
 /// What is built, and where.
 #[derive(Debug)]
@@ -64,6 +63,13 @@ pub struct Profile {
     pub layout: Option<Layout>,
 }
 
+impl Profile {
+    /// The compiler with the flags that `source` gets.
+    pub(crate) fn compiler_for(&self, _source: Option<&Path>) -> Compiler {
+        self.compiler.clone()
+    }
+}
+
 /// A library whose cache folder is this process's for as long as this lives.
 pub struct Library<'a> {
     pub(crate) settings: LibrarySettings,
@@ -76,8 +82,14 @@ pub struct Library<'a> {
 pub(crate) struct Built {
     pub path: PathBuf,
     pub file: ObjectFile,
-    /// The object file of each source.
+    /// The object file of each source, and that of the cases.
     pub objects: Vec<PathBuf>,
+    pub glue: PathBuf,
+    pub glue_source: PathBuf,
+    /// What each of those has read, as far as that is known.
+    pub inputs: Vec<Option<Inputs>>,
+    /// Its code calls the tracer.
+    pub is_guided: bool,
     /// The sanitizers' runtimes, which must be loaded before all else.
     pub preload: Vec<PathBuf>,
     /// Where coverage data goes.
@@ -135,23 +147,26 @@ impl<'a> Library<'a> {
 
     /// Compiles what has changed, and always links.
     pub(crate) fn build(&self, profile: &Profile, glue: &Glue<'_>) -> Result<Built> {
-        let (cache, variant) =
-            (&self.settings.cache, if glue.is_instrumented { ".watched" } else { "" });
+        let (cache, variant) = (&self.settings.cache, glue.variant.suffix());
+        let compiler = profile.compiler.with(["-fPIC", "-fno-sanitize-recover=all"]);
+        let flags = glue.variant.flags(&compiler);
         let folder = cache.join(&profile.name);
         let write = |name: String, text: String| {
             let path = folder.join("glue").join(name);
-            fs::create_dir_all(folder.join("glue"))
-                .and_then(|()| fs::write(&path, text))
-                .with_context(|| in_cache(cache))?;
+            if !fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+                fs::create_dir_all(folder.join("glue"))
+                    .and_then(|()| fs::write(&path, text))
+                    .with_context(|| in_cache(cache))?;
+            }
             anyhow::Ok(path)
         };
         let glue_file = write(format!("{}{variant}.c", glue.file_stem), glue.to_string())?;
-        let runtime_file =
-            write(format!("runtime{variant}.c"), runtime::source(glue.is_instrumented))?;
+        let runtime_file = write(
+            format!("runtime{variant}.c"),
+            runtime::source(glue.variant.is_watched, flags.is_guided),
+        )?;
 
-        let instrument = if glue.is_instrumented { INSTRUMENT } else { &[] };
-        let compiler = profile.compiler.with(["-fPIC", "-fno-sanitize-recover=all"]);
-        let toolchain = Toolchain::of(&compiler, &folder);
+        let toolchain = Toolchain::of(&compiler, &folder, false);
         let of_source = |source: &'_ PathBuf| Unit {
             object: folder.join(format!("{}{variant}.o", stem(source))),
             subject: source.display().to_string(),
@@ -162,7 +177,7 @@ impl<'a> Library<'a> {
                 ""
             })
             .join(source),
-            flags: instrument.to_vec(),
+            flags: flags.code.clone(),
         };
         let of_ours = |source: PathBuf, subject: &str, flags| Unit {
             object: source.with_extension("o"),
@@ -171,10 +186,19 @@ impl<'a> Library<'a> {
             flags,
         };
         let mut units: Vec<_> = self.settings.sources.iter().map(of_source).collect();
-        units.push(of_ours(glue_file, glue.subject, [CASE_ERRORS, instrument].concat()));
-        units.push(of_ours(runtime_file, "the runtime", vec!["-w"]));
-        self.compile_all(
-            &Objects { compiler: &compiler, toolchain: &toolchain, profile: &profile.name },
+        units.push(of_ours(
+            glue_file.clone(),
+            glue.subject,
+            CASE_ERRORS.iter().map(|&flag| flag.into()).chain(flags.code.clone()).collect(),
+        ));
+        units.push(of_ours(runtime_file, "the runtime", flags.runtime));
+        let inputs = self.compile_all(
+            &Objects {
+                compiler: &compiler,
+                toolchain: &toolchain,
+                profile: &profile.name,
+                files: &Files::default(),
+            },
             &units,
         )?;
 
@@ -187,6 +211,7 @@ impl<'a> Library<'a> {
         let linker = compiler
             .with(["-shared"])
             .with(BIND_LOCALLY)
+            .with(flags.link)
             .with(toolchain.link_flags())
             .with(&objects);
         linker
@@ -197,17 +222,21 @@ impl<'a> Library<'a> {
 
         let file = ObjectFile::new(fs::read(&path).context("the linker wrote no library")?);
         let preload = sanitizer_runtimes(&compiler, &file)?;
-        let objects = objects[..self.settings.sources.len()].to_vec();
+        let (objects, ours) = objects.split_at(self.settings.sources.len());
         Ok(Built {
             path: std::path::absolute(path)?,
             file,
-            objects,
+            objects: objects.into(),
+            glue: ours[0].clone(),
+            glue_source: glue_file,
+            inputs,
+            is_guided: flags.is_guided,
             preload,
             folder: std::path::absolute(folder)?,
         })
     }
 
-    fn compile_all(&self, objects: &Objects<'_>, units: &[Unit]) -> Result<()> {
+    fn compile_all(&self, objects: &Objects<'_>, units: &[Unit]) -> Result<Vec<Option<Inputs>>> {
         let compile = |unit: &Unit| {
             (self.progress)(format!(
                 "building {} ({})",
@@ -226,7 +255,7 @@ impl<'a> Library<'a> {
             results.push(compiled);
             ControlFlow::Continue(())
         });
-        Ok(results.into_iter().collect::<Result<(), _>>()?)
+        Ok(results.into_iter().collect::<Result<_, _>>()?)
     }
 }
 

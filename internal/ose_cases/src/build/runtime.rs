@@ -1,15 +1,20 @@
 //! The C that every build has besides the library and the cases.
 
 use ose_c::ObjectFile;
+use ose_engine::isolation::TRACER;
 
 /// A function whose address, beside the one in the library's file, tells where the library lies.
 pub(crate) const ANCHOR: &str = "ose_verify_anchor";
 
-/// Calls a case's function, and returns 0 if that aborted.
+/// Calls a case's function. It returns 0 if that aborted, and 2 if it ran out of steps.
 pub(crate) const CATCH_ABORT: &str = "ose_verify_catch_abort";
 
 /// Names the function that is told of each entry and return, and its first argument.
 pub(crate) const SET_HOOK: &str = "ose_verify_set_hook";
+
+/// The variable that leads to the engine's tracer, and the function that each block calls.
+pub(crate) const TRACER_VARIABLE: &str = "ose_verify_tracer";
+pub(crate) const BLOCK_CALLBACK: &str = "__sanitizer_cov_trace_pc";
 
 /// Rust cannot call `setjmp`, and a fork for each abort would make exploring a hundred times slower.
 const ALWAYS: &str = r#"
@@ -25,6 +30,12 @@ static void on_abort(int signal)
     siglongjmp(after_call, 1);
 }
 
+static void ose_verify_give_up(void)
+{
+    if (is_in_call)
+        siglongjmp(after_call, 2);
+}
+
 EXPORTED int ose_verify_catch_abort(void (*function)(const void *), const void *host)
 {
     static int is_installed;
@@ -35,7 +46,13 @@ EXPORTED int ose_verify_catch_abort(void (*function)(const void *), const void *
         action.sa_flags = SA_NODEFER;
         is_installed = sigaction(SIGABRT, &action, 0) == 0;
     }
-    if (sigsetjmp(after_call, 0)) return is_in_call = 0;
+    switch (sigsetjmp(after_call, 0)) {
+    case 1:
+        return is_in_call = 0;
+    case 2:
+        is_in_call = 0;
+        return 2;
+    }
     is_in_call = 1;
     function(host);
     is_in_call = 0;
@@ -59,9 +76,12 @@ HOOK void __cyg_profile_func_enter(void *function, void *site) { if (hook) hook(
 HOOK void __cyg_profile_func_exit(void *function, void *site) { if (hook) hook(hook_state, function, 1); }
 "#;
 
-pub(super) fn source(is_instrumented: bool) -> String {
+pub(super) fn source(is_watched: bool, is_guided: bool) -> String {
     let includes = "#undef _XOPEN_SOURCE\n#define _XOPEN_SOURCE 700\n\
-                    #include <setjmp.h>\n#include <signal.h>\n#include <string.h>\n#include <unistd.h>\n";
+                    #include <setjmp.h>\n#include <signal.h>\n#include <stdint.h>\n#include <string.h>\n#include <unistd.h>\n";
     includes.to_owned()
-        + &ObjectFile::with_c_linkage(&[ALWAYS, if is_instrumented { HOOKS } else { "" }].concat())
+        + &ObjectFile::with_c_linkage(
+            &[ALWAYS, if is_watched { HOOKS } else { "" }, if is_guided { TRACER } else { "" }]
+                .concat(),
+        )
 }

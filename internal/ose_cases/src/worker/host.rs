@@ -11,6 +11,7 @@ use std::ptr;
 use ose_engine::Area;
 use ose_engine::isolation::Stage;
 
+use super::kept::{Kept, keep};
 use super::protocol::{CallScript, Observed, Pointee, Returned, Script, ScriptValue};
 use crate::limits::MAX_RETURNED_LEN;
 
@@ -38,6 +39,9 @@ pub(super) struct Host {
     end_call: extern "C" fn(*mut c_void),
     condition: extern "C" fn(*mut c_void, c_int),
     report: extern "C" fn(*mut c_void),
+    /// A `Kept`, or null if the value of a call matters only where the case expects one.
+    kept: *mut c_void,
+    keep: unsafe extern "C" fn(*mut c_void, *const u8, usize, c_int),
 }
 
 #[repr(C)]
@@ -49,7 +53,7 @@ struct CValue {
 
 impl Host {
     /// For a call that is judged only by what it leaves in the image.
-    pub fn silent(bundle: *mut u8) -> Self {
+    pub fn silent(bundle: *mut u8, kept: *mut Kept) -> Self {
         Self {
             state: ptr::null_mut(),
             bundle,
@@ -67,6 +71,8 @@ impl Host {
             end_call,
             condition,
             report,
+            kept: kept.cast(),
+            keep,
         }
     }
 }
@@ -87,16 +93,18 @@ struct HostState<'r, 'm> {
     call: CallScript,
     calls_begun: usize,
     observed: Observed,
+    kept: *mut Kept,
     entered: BTreeSet<u64>,
 }
 
-/// Runs a case's function from its set-up to its tear-down.
-pub(super) fn perform(
-    function: CaseFunction,
+/// Has `call` run a case's function from its set-up to its tear-down.
+pub(super) fn perform<T>(
     script: &Script,
     tracing: Option<&Tracing<'_>>,
+    keeps_values: bool,
     stage: &mut Stage<'_>,
-) {
+    call: impl FnOnce(&Host) -> T,
+) -> T {
     let name = script.case_name.replace('\0', "\\0") + "\0";
     let c_value = |value: &ScriptValue| match *value {
         ScriptValue::Integer(integer) => CValue { integer, real: 0.0, bytes: ptr::null_mut() },
@@ -109,8 +117,29 @@ pub(super) fn perform(
     let bundle = stage.bundle().as_mut_ptr();
     let [(packet, packet_size), (buffer, buffer_size)] = [Area::Packet, Area::Buffer]
         .map(|area| (stage.area(area).as_mut_ptr(), stage.area(area).len() as i32));
-    let (call, observed, entered) = (CallScript::default(), Observed::default(), BTreeSet::new());
-    let mut state = HostState { stage, script, tracing, call, calls_begun: 0, observed, entered };
+    let (observed, entered) = (Observed::default(), BTreeSet::new());
+    let mut kept = Kept::default();
+    let variables = (0..script.values.len()).map(Area::Variable);
+    for area in [Area::Image, Area::Packet, Area::Buffer]
+        .into_iter()
+        .chain(variables)
+        .filter(|_| keeps_values)
+    {
+        let range = stage.area(area).as_ptr_range();
+        let origin = if area == Area::Image { bundle.addr() } else { range.start.addr() };
+        kept.areas.push((range.start.addr()..range.end.addr(), origin));
+    }
+    let kept = if keeps_values { &raw mut kept } else { ptr::null_mut() };
+    let mut state = HostState {
+        stage,
+        script,
+        tracing,
+        call: CallScript::default(),
+        calls_begun: 0,
+        observed,
+        kept,
+        entered,
+    };
     let state = (&raw mut state).cast();
     let (case_name, values) = (name.as_ptr().cast(), values.as_ptr());
     let host = Host {
@@ -121,14 +150,15 @@ pub(super) fn perform(
         buffer_size,
         case_name,
         values,
-        ..Host::silent(bundle)
+        ..Host::silent(bundle, kept)
     };
     // SAFETY: the functions were generated for this struct and this hook, and hand `state` to each
     // callback only while it lives. What the case's own C does is what isolation is for.
     unsafe {
         tracing.inspect(|tracing| (tracing.set_hook)(Some(hook), state));
-        function(&host);
+        let result = call(&host);
         tracing.inspect(|tracing| (tracing.set_hook)(None, ptr::null_mut()));
+        result
     }
 }
 
@@ -205,7 +235,11 @@ extern "C" fn condition(state: *mut c_void, holds: c_int) {
 
 extern "C" fn report(state: *mut c_void) {
     with_state(state, |state| {
-        let observed = std::mem::take(&mut state.observed);
+        let mut observed = std::mem::take(&mut state.observed);
+        // SAFETY: it is null, or lives as long as `state`.
+        if let Some(value) = unsafe { state.kept.as_mut() }.and_then(|kept| kept.value.take()) {
+            observed.returned = Returned::InWords(value);
+        }
         state.stage.report(&postcard::to_allocvec(&observed).unwrap_or_default());
     })
 }

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::mem::ManuallyDrop;
 use std::os::fd::BorrowedFd;
@@ -10,21 +10,28 @@ use std::os::fd::BorrowedFd;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use ose_engine::explore::{Batch, CallError, Screening, screen};
-use ose_engine::isolation::{Process, Run, Stage, run};
+use ose_engine::isolation::{
+    CallEnd, Entry, Marks, Probe, Process, Run, Stage, run, run_rows, stop_debugger_at,
+};
 
 use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Host, SetHook, Tracing};
-use super::protocol::{Load, RowRun};
-use crate::build::{ANCHOR, CATCH_ABORT, SET_HOOK, TABLE};
+use super::kept::Kept;
+use super::protocol::{Load, RowRun, RowSeries};
+use crate::build::{ANCHOR, CATCH_ABORT, SET_HOOK, TABLE, TRACER_VARIABLE};
 
 const NOT_BUILT: &str = "the library was built without it";
 
 /// It stays loaded, since unloading would run the library's destructors outside isolation.
-pub(super) struct Loaded {
+pub(crate) struct Loaded {
     functions: &'static [Option<CaseFunction>],
     catch_abort: unsafe extern "C" fn(CaseFunction, &Host) -> c_int,
     set_hook: Option<SetHook>,
     slide: u64,
+    /// The address of its variable, in a build that has a tracer.
+    tracer: Option<usize>,
+    marks: Marks,
+    keeps_values: bool,
     entries_log: Option<File>,
     write_coverage: Option<extern "C" fn()>,
     /// LeakSanitizer's, which it would run at an `exit` that a child never makes.
@@ -33,7 +40,7 @@ pub(super) struct Loaded {
 
 impl Loaded {
     /// It runs the library's constructors.
-    pub fn open(load: &Load) -> Result<Self, CallError> {
+    pub(super) fn open(load: &Load) -> Result<Self, CallError> {
         // The loader names the cached file, which means nothing to the user.
         let cause = |error| {
             let said = format!("{:#}", anyhow::Error::new(error));
@@ -63,6 +70,12 @@ impl Loaded {
                 catch_abort: *library.get(CATCH_ABORT).map_err(cause)?,
                 set_hook: library.get(SET_HOOK).ok().map(|symbol| *symbol),
                 slide,
+                tracer: library
+                    .get::<*mut c_void>(TRACER_VARIABLE)
+                    .ok()
+                    .map(|variable| variable.expose_provenance()),
+                marks: Marks::new(&load.blocks)?,
+                keeps_values: load.keeps_values,
                 entries_log,
                 write_coverage: load.anchor.and(load.coverage_writer).map(function_at),
                 has_leaks: library
@@ -73,35 +86,97 @@ impl Loaded {
         }
     }
 
-    fn process<'a>(&self, lifeline: Option<BorrowedFd<'a>>) -> Process<'a> {
+    fn process<'a>(&'a self, lifeline: Option<BorrowedFd<'a>>) -> Process<'a> {
+        // SAFETY: it is the variable's address, and the library is never unloaded.
+        let probe = |variable| unsafe {
+            Probe::new(
+                std::ptr::with_exposed_provenance_mut(variable),
+                self.slide as usize,
+                &self.marks,
+            )
+        };
         Process {
             runs_rust: false,
             lifeline,
             before_exit: self.write_coverage,
             sanitizer_exit: Some(SANITIZER_EXIT),
+            probe: self.tracer.map(probe),
         }
     }
 
-    pub fn run(
+    fn function(&self, index: usize) -> Result<CaseFunction, CallError> {
+        self.functions
+            .get(index)
+            .copied()
+            .flatten()
+            .ok_or_else(|| CallError::Target(NOT_BUILT.into()))
+    }
+
+    fn tracing(&self) -> Option<Tracing<'_>> {
+        self.set_hook.map(|set_hook| Tracing {
+            set_hook,
+            slide: self.slide,
+            entries_log: self.entries_log.as_ref(),
+        })
+    }
+
+    /// The addresses in a trail are those in the library's file.
+    pub fn run(&self, job: &RowRun, lifeline: Option<BorrowedFd<'_>>) -> Vec<Run> {
+        let mut runs = self.run_here(job, lifeline);
+        let addresses =
+            runs.iter_mut().flat_map(|run| &mut run.trail).flat_map(|trail| &mut trail.stack);
+        addresses.for_each(|address| *address = address.wrapping_sub(self.slide));
+        runs
+    }
+
+    /// `job` is isolated, and has a clue. The next run of it in process stops a debugger there.
+    pub fn stop_debugger_at(&self, job: &RowRun) {
+        let trail = self.run_here(job, None).into_iter().rev().find_map(|run| run.trail);
+        if let Some((trail, probe)) = trail.zip(self.process(None).probe) {
+            stop_debugger_at(&trail, probe);
+        }
+    }
+
+    fn run_here(
         &self,
         RowRun { function, subject, settings, script }: &RowRun,
         lifeline: Option<BorrowedFd<'_>>,
     ) -> Vec<Run> {
-        let Some(&Some(function)) = self.functions.get(*function) else {
-            return vec![Run::not_made(NOT_BUILT)];
-        };
-        let tracing = self.set_hook.map(|set_hook| Tracing {
-            set_hook,
-            slide: self.slide,
-            entries_log: self.entries_log.as_ref(),
-        });
+        let Ok(function) = self.function(*function) else { return vec![Run::not_made(NOT_BUILT)] };
         let body = |stage: &mut Stage<'_>| {
-            with_default_sigpipe(|| host::perform(function, script, tracing.as_ref(), stage));
+            // SAFETY: the function was generated for this host. What its C does is what isolation is for.
+            let call = |host: &Host| unsafe { function(host) };
+            with_default_sigpipe(|| {
+                host::perform(script, self.tracing().as_ref(), self.keeps_values, stage, call)
+            });
             if !settings.in_process && self.has_leaks.is_some_and(|has_leaks| has_leaks() != 0) {
                 exit(SANITIZER_EXIT);
             }
         };
         run(subject, settings, self.process(lifeline), &body)
+    }
+
+    fn call_caught(&self, function: CaseFunction, host: &Host) -> CallEnd {
+        // SAFETY: as in `run_here`. The jump back is over C's frames only.
+        match unsafe { (self.catch_abort)(function, host) } {
+            0 => CallEnd::Aborted,
+            1 => CallEnd::Returned,
+            _ => CallEnd::OutOfSteps,
+        }
+    }
+
+    pub fn run_rows(
+        &self,
+        RowSeries { function, rows, scripts }: &RowSeries,
+        lifeline: Option<BorrowedFd<'_>>,
+    ) -> Result<Vec<Entry<Run>>, CallError> {
+        let (function, tracing) = (self.function(*function)?, self.tracing());
+        let body = |index: usize, stage: &mut Stage<'_>| {
+            host::perform(&scripts[index], tracing.as_ref(), self.keeps_values, stage, |host| {
+                self.call_caught(function, host)
+            })
+        };
+        Ok(with_default_sigpipe(|| run_rows(rows, self.process(lifeline), &body))?)
     }
 
     pub fn screen(
@@ -110,17 +185,30 @@ impl Loaded {
         batch: &Batch,
         lifeline: Option<BorrowedFd<'_>>,
     ) -> Result<Screening, CallError> {
-        let function = self
-            .functions
-            .get(function)
-            .copied()
-            .flatten()
-            .ok_or_else(|| CallError::Target(NOT_BUILT.into()))?;
-        // SAFETY: as in `host::perform`. An abort jumps over C's frames only.
-        let returns = |bundle| unsafe { (self.catch_abort)(function, &Host::silent(bundle)) } != 0;
+        let function = self.function(function)?;
         with_default_sigpipe(|| {
-            screen(batch, self.process(lifeline), &|bundle| returns(bundle.as_mut_ptr()))
+            screen(batch, self.process(lifeline), &|bundle| {
+                let (pointer, image, mut kept) =
+                    (bundle.as_mut_ptr(), bundle.image().as_ptr_range(), Kept::default());
+                kept.areas.extend(
+                    self.keeps_values
+                        .then(|| (image.start.addr()..image.end.addr(), pointer.addr())),
+                );
+                let host = Host::silent(
+                    pointer,
+                    if self.keeps_values { &raw mut kept } else { std::ptr::null_mut() },
+                );
+                (self.call_caught(function, &host), kept.value.unwrap_or_default().into())
+            })
         })
+    }
+
+    pub fn that_have_run(&self, blocks: &[(u64, u8)]) -> Vec<u64> {
+        blocks
+            .iter()
+            .map(|&(address, _)| address)
+            .filter(|&address| self.marks.has_run(address))
+            .collect()
     }
 
     /// For calls that were made in this process, and not in a child.

@@ -4,6 +4,7 @@
 //! runtime can come first, a constructor cannot touch the judge, and a fork copies little.
 
 mod host;
+mod kept;
 mod loaded;
 mod pool;
 mod protocol;
@@ -12,7 +13,7 @@ mod serve;
 pub use self::loaded::exit;
 pub(crate) use self::pool::{Pool, PoolSettings};
 pub(crate) use self::protocol::{
-    CallScript, Observed, Pointee, Returned, RowRun, Script, ScriptValue,
+    CallScript, Observed, Pointee, Returned, RowRun, RowSeries, Script, ScriptValue,
 };
 pub use self::serve::serve;
 

@@ -1,5 +1,6 @@
 //! The command's side: workers for one built library, started as they are needed.
 
+use std::collections::HashSet;
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
@@ -11,19 +12,19 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use ose_engine::Ending;
 use ose_engine::explore::{Batch, CallError, Screening};
-use ose_engine::isolation::Run;
+use ose_engine::isolation::{Entry, Run};
 use ose_engine::supervisor::Child;
 use serde::de::DeserializeOwned;
 
 use super::SANITIZER_EXIT;
 use super::loaded::Loaded;
-use super::protocol::{Load, Request, RowRun, receive, send};
+use super::protocol::{Load, Request, RowRun, RowSeries, receive, send};
 use super::serve::{PRELOAD, USERS_PRELOAD};
 use crate::build::{ANCHOR, Built, Library};
 use crate::limits::{LAST_WORDS_LEN, WORKER_PATIENCE};
@@ -43,6 +44,10 @@ pub(crate) struct PoolSettings<'a> {
     /// The library is loaded in this very process too, if it can be, and the calls made here.
     pub loads_here: bool,
     pub entries_log: Option<&'a Path>,
+    /// These three are as in `Load`.
+    pub blocks: Vec<(u64, u8)>,
+    pub keeps_values: bool,
+    pub is_shifted: bool,
 }
 
 impl<'a> PoolSettings<'a> {
@@ -53,6 +58,9 @@ impl<'a> PoolSettings<'a> {
             in_process: false,
             loads_here: false,
             entries_log: None,
+            blocks: Vec::new(),
+            keeps_values: false,
+            is_shifted: false,
         }
     }
 }
@@ -65,6 +73,8 @@ pub(crate) struct Pool {
     here: Option<Loaded>,
     idle: Mutex<Vec<Worker>>,
 }
+
+type Ask<'a> = Request<&'a RowRun, &'a Batch, &'a RowSeries>;
 
 struct Worker {
     process: Child,
@@ -86,6 +96,9 @@ impl Pool {
             anchor: address_of(ANCHOR),
             coverage_writer: COVERAGE_WRITERS.into_iter().find_map(address_of),
             entries_log: settings.entries_log.map(OsString::from),
+            blocks: settings.blocks,
+            keeps_values: settings.keeps_values,
+            is_shifted: settings.is_shifted,
         };
         let (command, environment) = (settings.worker.to_vec(), environment(built));
         let mut pool = Self {
@@ -122,18 +135,35 @@ impl Pool {
             .map_err(|error| CallError::Target(format!("{error:#}")))?
     }
 
-    fn ask<T: DeserializeOwned>(
-        &self,
-        request: &Request<&RowRun, &Batch>,
-        patience: Option<Duration>,
-    ) -> Result<T> {
-        let idle = || self.idle.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let waiting = idle().pop();
+    pub fn run_rows(&self, series: &RowSeries) -> Result<Vec<Entry<Run>>, CallError> {
+        self.ask(&Request::Rows(series), Some(WORKER_PATIENCE))
+            .map_err(|error| CallError::Target(format!("{error:#}")))?
+    }
+
+    /// The blocks that have run in any series.
+    pub fn coverage(&self) -> HashSet<u64> {
+        let ask = |worker: &mut Worker| {
+            worker.ask::<Vec<u64>>(&Ask::Coverage, Some(WORKER_PATIENCE)).unwrap_or_default()
+        };
+        self.idle().iter_mut().flat_map(ask).collect()
+    }
+
+    /// The library, if it is loaded in this very process.
+    pub fn here(&self) -> Option<&Loaded> {
+        self.here.as_ref()
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn ask<T: DeserializeOwned>(&self, request: &Ask<'_>, patience: Option<Duration>) -> Result<T> {
+        let waiting = self.idle().pop();
         let mut worker = waiting.map_or_else(|| self.start_worker(), Ok)?;
         let answer = worker
             .ask(request, patience)
             .map_err(|_| anyhow!("the process that holds the library {}", worker.last_words()))?;
-        idle().push(worker);
+        self.idle().push(worker);
         Ok(answer)
     }
 

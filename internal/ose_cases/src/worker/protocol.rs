@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
 use ose_engine::explore::Batch;
-use ose_engine::isolation::Settings;
+use ose_engine::isolation::{Rows, Settings};
 use ose_engine::{Area, Subject};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -23,11 +23,21 @@ pub(super) struct Load {
     pub coverage_writer: Option<u64>,
     /// A file to which each child appends the address of each function that it enters.
     pub entries_log: Option<OsString>,
+    /// The address of each block that calls the tracer, and its mark.
+    pub blocks: Vec<(u64, u8)>,
+    /// The value of every call is wanted, to be compared.
+    pub keeps_values: bool,
+    /// Nothing is to lie where it does in another worker, even if addresses are not random.
+    pub is_shifted: bool,
 }
 
 /// The sender has references where the receiver has values.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Request<J = RowRun, B = Batch> {
+pub(super) enum Request<J = RowRun, B = Batch, R = RowSeries> {
+    /// Its answer is a `Result<Vec<Entry<Run>>, CallError>`.
+    Rows(R),
+    /// Its answer is a `Vec<u64>`: the blocks that have run.
+    Coverage,
     /// Its answer is a `Vec<Run>`.
     Run(J),
     /// Its answer is a `Result<Screening, CallError>`.
@@ -35,7 +45,7 @@ pub(super) enum Request<J = RowRun, B = Batch> {
 }
 
 /// One row of one case.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct RowRun {
     /// Its index in the table.
     pub function: usize,
@@ -44,8 +54,17 @@ pub(crate) struct RowRun {
     pub script: Script,
 }
 
+/// Many rows of one case.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RowSeries {
+    pub function: usize,
+    pub rows: Rows,
+    /// That of each row.
+    pub scripts: Vec<Script>,
+}
+
 /// What a case's function needs from its host, and what the host must know of it.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Script {
     pub case_name: String,
     pub values: Vec<ScriptValue>,
@@ -60,7 +79,7 @@ impl Script {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum ScriptValue {
     Integer(i64),
     Real(f64),
@@ -108,6 +127,8 @@ pub(crate) enum Returned {
     Bytes(ByteBuf),
     /// A pointer, with a length that is negative or past the limit.
     BadLength(i64),
+    /// A value of any type, of which the case expects nothing.
+    InWords(String),
 }
 
 pub(super) fn send(mut stream: impl Write, message: &impl Serialize) -> io::Result<()> {

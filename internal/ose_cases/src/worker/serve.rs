@@ -32,6 +32,10 @@ fn answer_requests() -> io::Result<()> {
 
     let mut requests = BufReader::new(&socket);
     let load: Load = receive(&mut requests)?;
+    // A small block moves the heap on, and a large one whatever is mapped after it.
+    let _padding = std::hint::black_box(
+        [1 << 10, 1 << 22].map(|len| vec![0_u8; if load.is_shifted { len } else { 0 }]),
+    );
     // A constructor that hangs must not outlive the command.
     alarm::set(WORKER_PATIENCE.as_secs() as u32);
     let loaded = Loaded::open(&load);
@@ -48,6 +52,12 @@ fn answer_requests() -> io::Result<()> {
                 orphans::end();
                 send(&socket, &runs)?;
             }
+            Request::Rows(series) => {
+                let runs = loaded.run_rows(&series, Some(socket.as_fd()));
+                orphans::end();
+                send(&socket, &runs)?;
+            }
+            Request::Coverage => send(&socket, &loaded.that_have_run(&load.blocks))?,
             Request::Screen { function, batch } => {
                 let screening = loaded.screen(function, &batch, Some(socket.as_fd()));
                 orphans::end();

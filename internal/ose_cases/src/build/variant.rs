@@ -1,0 +1,97 @@
+//! The ways in which a profile is built besides the plain one.
+
+use ose_c::Compiler;
+
+/// Each function calls a hook as it starts and as it returns, and keeps its symbol.
+const WATCHED: [&str; 2] = ["-finstrument-functions", "-fno-lto"];
+
+/// Every line and every caller can be told from an address.
+const LOCATED: [&str; 7] = [
+    "-g",
+    "-gno-split-dwarf",
+    "-fno-lto",
+    "-fno-optimize-sibling-calls",
+    "-fasynchronous-unwind-tables",
+    "-ffunction-sections",
+    "-fdata-sections",
+];
+
+/// Clang's, and then GCC's. Clang would leave out the blocks that others imply.
+const GUIDED: [&str; 2] =
+    ["-fsanitize-coverage=trace-pc,trace-cmp,no-prune", "-fsanitize-coverage=trace-pc,trace-cmp"];
+
+/// The tracer stands in for these.
+const COMPARERS: [&str; 7] =
+    ["strcmp", "strcasecmp", "strncmp", "strncasecmp", "memcmp", "bcmp", "strstr"];
+
+/// What a variable holds before it is set would differ between any two builds.
+const STEADY: &str = "-ftrivial-auto-var-init=pattern";
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Variant {
+    pub is_watched: bool,
+    pub tracing: Option<Tracing>,
+}
+
+/// What a traced build is for. Either can name a line.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Tracing {
+    Search,
+    Comparison,
+}
+
+pub(super) struct Flags {
+    /// For the sources and the cases.
+    pub code: Vec<String>,
+    pub runtime: Vec<String>,
+    pub link: Vec<String>,
+    /// The code calls the tracer.
+    pub is_guided: bool,
+}
+
+impl Variant {
+    /// For the names of its files.
+    pub(super) fn suffix(self) -> String {
+        let tracing = self
+            .tracing
+            .map_or("", |tracing| if tracing == Tracing::Search { ".traced" } else { ".compared" });
+        format!("{}{tracing}", if self.is_watched { ".watched" } else { "" })
+    }
+
+    /// Those that `compiler` takes.
+    pub(super) fn flags(self, compiler: &Compiler) -> Flags {
+        let takes =
+            |flag: &&str| compiler.with([flag]).compile("int f(int x) { return x; }", "").is_ok();
+        let mut flags = Flags {
+            code: Vec::new(),
+            runtime: vec!["-w".into()],
+            link: Vec::new(),
+            is_guided: false,
+        };
+        flags.code.extend(WATCHED.iter().filter(|_| self.is_watched).map(|&flag| flag.into()));
+        let Some(tracing) = self.tracing else { return flags };
+        flags.code.extend(
+            LOCATED
+                .into_iter()
+                .chain(Some(STEADY).filter(|flag| tracing == Tracing::Comparison && takes(flag)))
+                .map(String::from),
+        );
+        if let Some(guided) = GUIDED.into_iter().find(takes) {
+            flags.is_guided = true;
+            flags.code.extend(
+                COMPARERS
+                    .map(|name| format!("-fno-builtin-{name}"))
+                    .into_iter()
+                    .chain([guided.into()]),
+            );
+            flags.runtime.extend(["-O2", "-fno-lto", "-fno-sanitize=all"].map(String::from));
+            flags.link.extend(
+                COMPARERS
+                    .iter()
+                    .filter(|_| !cfg!(target_vendor = "apple"))
+                    .map(|name| format!("-Wl,--wrap={name}")),
+            );
+        }
+        flags
+    }
+}
