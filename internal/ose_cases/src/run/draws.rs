@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use ose_ctosc::generate::{Generator, smaller};
+use ose_ctosc::generate::Generator;
 use ose_ctosc::tree::Item;
 use ose_engine::Failure;
 use ose_engine::search::{InputSource, Oracle, Screened, TryOut};
@@ -17,7 +17,7 @@ use crate::syntax::RowError;
 
 /// How much free space a generated row gets.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Room {
+pub(crate) enum Room {
     Plenty,
     /// This much more than the call can be said to need.
     Barely(usize),
@@ -79,12 +79,12 @@ impl<'a> InputSource for Draws<'a> {
     /// With plenty of room, with the least, and with one value simpler.
     fn simpler(&self, drawn: &DrawnRow<'a>) -> impl Iterator<Item = DrawnRow<'a>> + use<'_, 'a> {
         let (plan, DrawnRow { row: like, room }) = (self.plan, drawn.clone());
-        let (values, kinds): (Vec<_>, Vec<_>) = like.drawn().into_iter().unzip();
+        let (values, domains) = (like.drawn(), plan.domains());
         let rooms = [Room::Plenty, Room::Barely(0)].into_iter().take_while(|&other| other != room);
         let by_room: Vec<_> = rooms.map(|room| (values.clone(), room)).collect();
         let by_value = (0..values.len()).flat_map(move |index| {
             let with = |new| ([&values[..index], &[new], &values[index + 1..]].concat(), room);
-            Vec::from_iter(smaller(&values[index], kinds[index]).into_iter().map(with))
+            Vec::from_iter(domains[index].smaller(&values[index]).into_iter().map(with))
         });
         by_room.into_iter().chain(by_value).flat_map(move |(values, room)| {
             rows_with(plan, &values, &like).into_iter().map(move |row| DrawnRow { row, room })
@@ -149,7 +149,14 @@ impl<'a> Oracle<Draws<'a>> for CaseOracle<'_, 'a> {
             let verdict = self.case.run_drawn(drawn);
             *self.has_run.entry(drawn.row.describe_table(plan)).or_default() |= verdict.is_some();
             self.tally.counts.set_aside += usize::from(verdict.is_none());
-            let failure = verdict.and_then(|verdict| self.tally.count(plan, verdict));
+            let failure = verdict.and_then(|verdict| {
+                self.tally.count(
+                    self.case,
+                    &drawn.row,
+                    self.case.space(&drawn.row, drawn.room),
+                    verdict,
+                )
+            });
             let (has_failed, &mut RowTally { counts, timeouts, .. }) =
                 (failure.is_some(), &mut *self.tally);
             self.failure = failure.or(self.failure.take());

@@ -31,12 +31,15 @@ impl<'a> CaseRun<'a> {
             return left_out.map_or(Ok(()), |(row, _)| Err(RowError::NeverFits(row)));
         };
 
-        tally.failure.explained.push((row.describe(), failure));
+        let site = self.locate(&row, self.space(&row, room), &failure);
+        tally.failure.explained.push((row.describe(), failure.at(site)));
         if room != Room::Plenty {
             let why = "it fails only with barely enough free space; if the call may need more for its work, add `space 1024`";
             tally.failure.notes.push(why.into());
         }
-        let plain = self.plain_case(&row, room)?;
+        let plain = self
+            .plain_case(&row, self.space(&row, room), &[])?
+            .renamed(format!("{}, shrunk", self.plan.case.name));
         tally
             .failure
             .notes
@@ -70,7 +73,7 @@ impl<'a> CaseRun<'a> {
     }
 
     /// The free space of the row's new image, unless that is the usual or the case's own.
-    fn space(&self, row: &Row<'_>, room: Room) -> Option<usize> {
+    pub fn space(&self, row: &Row<'_>, room: Room) -> Option<usize> {
         let lengths: Vec<_> =
             self.bundles(row).iter().map(|(_, bundle)| space_taken(bundle.len())).collect();
         let (given, longest) = (*lengths.first()?, *lengths.iter().max()?);
@@ -91,14 +94,24 @@ impl<'a> CaseRun<'a> {
     /// `None` if the row's bundles are too long for an image whose size is not ours to choose.
     pub(super) fn run_drawn(&self, DrawnRow { row, room }: &DrawnRow<'_>) -> Option<RowVerdict> {
         let space = self.space(row, *room);
+        self.fits(row, space).then(|| self.run(row, space))
+    }
+
+    /// Whether the image has room for each of the row's bundles.
+    pub fn fits(&self, row: &Row<'_>, space: Option<usize>) -> bool {
         let fits = |start: Subject| {
             self.bundles(row).iter().all(|(place, bundle)| start.has_room(place, bundle))
         };
-        self.start(row, space).map_or(true, fits).then(|| self.run(row, space))
+        self.start(row, space).map_or(true, fits)
     }
 
-    /// The row as a case with no `for` or `any`, to stand in the same file.
-    fn plain_case(&self, row: &Row<'_>, room: Room) -> Result<Case, ose_ctosc::Error> {
+    /// The row as a case with no `for` or `any`, that has `outer` before its own clauses.
+    pub fn plain_case(
+        &self,
+        row: &Row<'_>,
+        space: Option<usize>,
+        outer: &[&Scoped],
+    ) -> Result<Case, ose_ctosc::Error> {
         let case = self.plan.case;
         // Only C still needs the names, and the C of any profile may.
         let is_in_c = |name: &&Name| {
@@ -109,7 +122,7 @@ impl<'a> CaseRun<'a> {
             .filter_map(|name| Some(Binder::Let(name.clone(), row.value_of(&name.text)?.clone())))
             .collect();
 
-        let space = self.space(row, room).map(|space| {
+        let space = space.map(|space| {
             Ok(Scoped { profile: None, call: None, clause: Clause::Space(Arg::from(space as i32)) })
         });
         let resolve = |scoped: &Scoped| {
@@ -118,8 +131,10 @@ impl<'a> CaseRun<'a> {
                 ..scoped.clone()
             })
         };
-        let clauses =
-            space.into_iter().chain(case.clauses.iter().map(resolve)).collect::<Result<_, _>>()?;
-        Ok(Case { name: format!("{}, shrunk", case.name), binders, clauses, ..Case::default() })
+        let clauses = space
+            .into_iter()
+            .chain(outer.iter().copied().chain(&case.clauses).map(resolve))
+            .collect::<Result<_, _>>()?;
+        Ok(Case { name: case.name.clone(), binders, clauses, ..Case::default() })
     }
 }

@@ -1,8 +1,10 @@
 //! Runs the cases of one profile, on the engine and before the judge that Rust tests use.
 
+mod build;
 mod capture;
 mod draws;
 mod generated;
+mod locate;
 mod results;
 mod row;
 mod table;
@@ -11,6 +13,7 @@ mod verdict;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -18,13 +21,17 @@ use ose_engine::{Problem, Tolerance};
 use ose_validate::Rule;
 use tempfile::NamedTempFile;
 
+pub(crate) use self::build::Build;
 pub use self::capture::capture;
-use self::row::CaseRun;
+pub(crate) use self::draws::Room;
+pub(crate) use self::locate::label;
+pub(crate) use self::results::value_in_words;
+pub(crate) use self::row::{CaseRun, Job, Reached};
 pub use self::verdict::{CaseFailure, CaseStatus, CaseVerdict, RowCounts};
-use crate::build::{Built, CaseHeaders, Glue, Library, Profile, idle_code};
+use crate::build::{CaseHeaders, Glue, Library, Profile, Tracing, Variant, idle_code};
 use crate::plan::Plan;
-use crate::syntax::{CName, CaseFile, CaseFileError, Code};
-use crate::worker::{Pool, PoolSettings};
+use crate::syntax::{CaseFile, CaseFileError, Code};
+use crate::worker::PoolSettings;
 
 /// How cases are run, in every profile.
 #[derive(Debug)]
@@ -56,26 +63,36 @@ pub struct FixtureImage {
     pub allowed: Vec<Rule>,
 }
 
+/// What a runner is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// With whether calls that are made in process are made in this very one.
+    Testing { loads_here: bool },
+    /// Only the selected cases are built, and a known failure is traced to its site too.
+    Exploring,
+    /// The same, with only a traced build.
+    Comparing,
+}
+
 /// The library, built and loaded in one profile, with the cases.
 pub struct Runner<'a> {
-    profile: &'a Profile,
-    settings: &'a RunSettings,
+    pub(crate) library: &'a Library<'a>,
+    pub(crate) profile: &'a Profile,
+    pub(crate) settings: &'a RunSettings,
+    purpose: Purpose,
+    prelude: Vec<&'a Code>,
     /// Of every case of every file, in order.
-    plans: Vec<Plan<'a>>,
+    pub(crate) plans: Vec<Plan<'a>>,
+    selected: Vec<usize>,
     /// What is wrong with each case whose C checks nothing, by its index.
     idle_code: HashMap<usize, Problem>,
     constants: HashMap<String, i128>,
-    plain: Option<Pool>,
-    /// Instrumenting changes the code, so only the cases that need it get this build.
-    instrumented: Option<Instrumented>,
-}
-
-struct Instrumented {
-    pool: Pool,
-    built: Built,
-    /// The addresses of the functions that have each name.
-    addresses: HashMap<String, Vec<u64>>,
+    plain: Option<Build>,
+    /// Hooks change the code, so only the cases that need them get this build.
+    watched: Option<Build>,
     entries_log: Option<NamedTempFile>,
+    /// A test makes it only once a case has failed.
+    traced: OnceLock<Option<Build>>,
 }
 
 impl<'a> Runner<'a> {
@@ -87,122 +104,206 @@ impl<'a> Runner<'a> {
     ///
     /// The C does not compile or load, or a case names a constant or a function that C does not have.
     pub fn new(
-        library: &Library<'_>,
+        library: &'a Library<'a>,
         profile: &'a Profile,
         files: &'a [CaseFile],
         selected: &[usize],
         settings: &'a RunSettings,
         loads_here: bool,
     ) -> Result<Self> {
+        library.forget_coverage(profile);
+        Self::with(library, profile, files, selected, settings, Purpose::Testing { loads_here })
+    }
+
+    pub(crate) fn with(
+        library: &'a Library<'a>,
+        profile: &'a Profile,
+        files: &'a [CaseFile],
+        selected: &[usize],
+        settings: &'a RunSettings,
+        purpose: Purpose,
+    ) -> Result<Self> {
         let plan_all = |file: &'a CaseFile| {
             file.cases.iter().map(|case| file.plan(case, &profile.name, settings.step.as_ref()))
         };
-        let plans: Vec<_> = files.iter().flat_map(plan_all).collect();
-        let prelude: Vec<_> = files.iter().flat_map(|file| &file.prelude).collect();
-        let headers =
-            CaseHeaders::new(&profile.compiler, Glue::head(&library.settings.headers, &prelude));
-        // A case may be skipped because it does not compile.
-        let constants = headers.constants(plans.iter().filter(|plan| plan.skip.is_none()))?;
+        let is_testing = matches!(purpose, Purpose::Testing { .. });
+        // A prelude may be for any case, but not for a function that is called alone.
+        let has_a_case = |file: &CaseFile| !file.source.text.is_empty();
+        let users_cases =
+            files.iter().filter(|file| has_a_case(file)).map(|file| file.cases.len()).sum();
+        let needs_prelude =
+            is_testing || selected.first().is_some_and(|&first| first < users_cases);
+        let mut runner = Self {
+            library,
+            profile,
+            settings,
+            purpose,
+            prelude: files
+                .iter()
+                .flat_map(|file| &file.prelude)
+                .filter(|_| needs_prelude)
+                .collect(),
+            plans: files.iter().flat_map(plan_all).collect(),
+            selected: selected.into(),
+            idle_code: HashMap::new(),
+            constants: HashMap::new(),
+            plain: None,
+            watched: None,
+            entries_log: settings.notes_entries.then(NamedTempFile::new).transpose()?,
+            traced: OnceLock::new(),
+        };
+        // A test compiles every case, so that another filter needs no new build.
+        let is_built = |index: usize| is_testing || selected.binary_search(&index).is_ok();
+        let headers = CaseHeaders::new(
+            &profile.compiler,
+            Glue::head(&library.settings.headers, &runner.prelude),
+        );
+        let constants = headers
+            .constants(runner.glue(&is_built, Variant::default()).plans.into_iter().flatten())?;
 
-        library.forget_coverage(profile);
-        let glue_for = |is_wanted: &dyn Fn(usize) -> bool, is_instrumented| {
-            let wanted = |(index, plan)| {
-                Some(plan).filter(|plan: &&Plan<'_>| plan.skip.is_none() && is_wanted(index))
+        let load = |is_watched: bool| {
+            let is_ours = |index: usize| needs_hooks(&runner.plans[index], settings) == is_watched;
+            let (in_process, loads_here) = (
+                settings.in_process,
+                purpose == Purpose::Testing { loads_here: true } && settings.in_process,
+            );
+            let variant = Variant {
+                is_watched,
+                tracing: (loads_here && is_debugged()).then_some(Tracing::Search),
             };
-            Glue {
-                subject: "the cases",
-                file_stem: "cases",
-                headers: &library.settings.headers,
-                prelude: &prelude,
-                plans: plans.iter().enumerate().map(wanted).collect(),
-                has_images: profile.layout.is_some(),
-                is_instrumented,
-            }
+            let entries_log = runner.entries_log.as_ref().map(NamedTempFile::path);
+            let pool = PoolSettings {
+                in_process,
+                loads_here,
+                entries_log,
+                ..PoolSettings::isolated(library, runner.plans.len())
+            };
+            let is_needed =
+                purpose != Purpose::Comparing && selected.iter().any(|&index| is_ours(index));
+            is_needed
+                .then(|| {
+                    Build::new(
+                        library,
+                        profile,
+                        &runner.glue(&|index| is_ours(index) && is_built(index), variant),
+                        pool,
+                    )
+                })
+                .transpose()
         };
-        let load = |is_instrumented: bool, entries_log: Option<&Path>| {
-            // Every case is compiled, so that another filter needs no new build.
-            let is_ours = |index: usize| needs_hooks(&plans[index], settings) == is_instrumented;
-            let built = library.build(profile, &glue_for(&is_ours, is_instrumented))?;
-            let (in_process, isolated) =
-                (settings.in_process, PoolSettings::isolated(library, plans.len()));
-            let pool = Pool::start(
-                &built,
-                PoolSettings {
-                    in_process,
-                    loads_here: loads_here && in_process,
-                    entries_log,
-                    ..isolated
-                },
+        (runner.plain, runner.watched, runner.constants) = (load(false)?, load(true)?, constants);
+        if let Some(watched) = &runner.watched {
+            ensure_watchable(
+                runner.glue(&is_built, Variant::default()).plans.into_iter().flatten(),
+                &watched.addresses,
             )?;
-            anyhow::Ok((built, pool))
+        }
+        if !is_testing {
+            runner.traced = Some(runner.build_traced()?).into();
+        }
+        if purpose != Purpose::Comparing {
+            let to_examine = runner.glue(
+                &|index| index < users_cases && selected.binary_search(&index).is_ok(),
+                Variant::default(),
+            );
+            runner.idle_code =
+                idle_code(&profile.compiler, &to_examine, &|code| headers.expand(code))?;
+        }
+        Ok(runner)
+    }
+
+    /// A case may be skipped because it does not compile.
+    fn glue(&self, is_wanted: &dyn Fn(usize) -> bool, variant: Variant) -> Glue<'_> {
+        let wanted = |(index, plan)| {
+            Some(plan).filter(|plan: &&Plan<'_>| plan.skip.is_none() && is_wanted(index))
         };
-        let is_needed = |is_instrumented| {
-            selected.iter().any(|&index| needs_hooks(&plans[index], settings) == is_instrumented)
+        let (subject, file_stem) = if let Purpose::Testing { .. } = self.purpose {
+            ("the cases", "cases")
+        } else {
+            ("the calls to explore", "explore")
         };
-        let plain = is_needed(false).then(|| load(false, None)).transpose()?.map(|(_, pool)| pool);
-        let instrumented = is_needed(true).then(|| {
-            let entries_log = settings.notes_entries.then(NamedTempFile::new).transpose()?;
-            let (built, pool) = load(true, entries_log.as_ref().map(NamedTempFile::path))?;
-            let mut addresses = HashMap::<_, Vec<_>>::new();
-            built.file.functions()?.into_iter().for_each(|(name, address)| {
-                addresses.entry(name.to_owned()).or_default().push(address)
-            });
-            ensure_watchable(&plans, &addresses)?;
-            anyhow::Ok(Instrumented { pool, built, addresses, entries_log })
+        Glue {
+            subject,
+            file_stem,
+            variant,
+            headers: &self.library.settings.headers,
+            prelude: &self.prelude,
+            plans: self.plans.iter().enumerate().map(wanted).collect(),
+            has_images: self.profile.layout.is_some(),
+        }
+    }
+
+    fn build_traced(&self) -> Result<Build> {
+        let is_watched = self.selected.iter().any(|&index| !self.plans[index].watched.is_empty());
+        let tracing = Some(if self.purpose == Purpose::Comparing {
+            Tracing::Comparison
+        } else {
+            Tracing::Search
         });
-        let instrumented = instrumented.transpose()?;
-        let to_examine = glue_for(&|index| selected.binary_search(&index).is_ok(), false);
-        let idle_code = idle_code(&profile.compiler, &to_examine, &|code| headers.expand(code))?;
-        Ok(Self { profile, settings, plans, idle_code, constants, plain, instrumented })
+        let glue = self.glue(
+            &|index| self.selected.binary_search(&index).is_ok(),
+            Variant { is_watched, tracing },
+        );
+        Build::new(
+            self.library,
+            self.profile,
+            &glue,
+            PoolSettings::isolated(self.library, self.plans.len()),
+        )
+    }
+
+    /// `None` if it does not build, which only costs a test its sites.
+    pub(crate) fn traced(&self) -> Option<&Build> {
+        self.traced.get_or_init(|| self.build_traced().ok()).as_ref()
+    }
+
+    /// The build in which case `index` is judged.
+    pub(crate) fn build_for(&self, index: usize) -> Option<&Build> {
+        match self.purpose {
+            Purpose::Comparing => self.traced(),
+            _ if needs_hooks(&self.plans[index], self.settings) => self.watched.as_ref(),
+            _ => self.plain.as_ref(),
+        }
+    }
+
+    /// What is wrong with case `index` itself, which is never the failure that it is known for.
+    pub(crate) fn unsoundness(&self, index: usize) -> Option<Problem> {
+        self.plans[index].unsoundness().or_else(|| self.idle_code.get(&index).cloned())
     }
 
     /// Runs case `index`, which was among the selected.
     pub fn run(&self, index: usize) -> CaseVerdict {
-        let (started, plan) = (Instant::now(), &self.plans[index]);
-        let instrumented = self.instrumented.as_ref().filter(|_| needs_hooks(plan, self.settings));
-        let addresses = |name: &&CName| {
-            instrumented
-                .and_then(|build| build.addresses.get(&name.text).cloned())
-                .unwrap_or_default()
-        };
-        let pool = instrumented.map(|build| &build.pool).or(self.plain.as_ref());
-
-        let verdict = match (plan.skip, pool) {
+        let started = Instant::now();
+        let verdict = match (self.plans[index].skip, self.build_for(index)) {
             (Some(reason), _) => CaseVerdict::of(CaseStatus::Skipped(reason.into())),
             (None, None) => {
                 CaseVerdict::of(CaseStatus::Failed(CaseFailure::saying("the case was not built")))
             }
-            // A mistake in the case itself is never the failure that it is known for.
-            (None, Some(pool)) => {
-                match plan.unsoundness().or_else(|| self.idle_code.get(&index).cloned()) {
-                    Some(why) => CaseVerdict::of(CaseStatus::Failed(CaseFailure::of(why))),
-                    None => CaseRun::new(
-                        self,
-                        plan,
-                        index,
-                        pool,
-                        plan.watched.iter().map(addresses).collect(),
-                    )
-                    .all_rows(),
-                }
-            }
+            (None, Some(build)) => match self.unsoundness(index) {
+                Some(why) => CaseVerdict::of(CaseStatus::Failed(CaseFailure::of(why))),
+                None => CaseRun::new(self, index, build, &build.pool).all_rows(),
+            },
         };
         CaseVerdict { time: started.elapsed(), ..verdict }
     }
+}
+
+/// Only Linux says.
+fn is_debugged() -> bool {
+    std::fs::read_to_string("/proc/self/status").is_ok_and(|status| {
+        status.lines().any(|line| line.starts_with("TracerPid:") && !line.ends_with("\t0"))
+    })
 }
 
 fn needs_hooks(plan: &Plan<'_>, settings: &RunSettings) -> bool {
     settings.notes_entries || !plan.watched.is_empty()
 }
 
-fn ensure_watchable(
-    plans: &[Plan<'_>],
+fn ensure_watchable<'p>(
+    plans: impl Iterator<Item = &'p Plan<'p>>,
     addresses: &HashMap<String, Vec<u64>>,
 ) -> Result<(), CaseFileError> {
-    let mut watched = plans
-        .iter()
-        .filter(|plan| plan.skip.is_none())
-        .flat_map(|plan| plan.watched.iter().map(|name| (plan.file, name)));
+    let mut watched = plans.flat_map(|plan| plan.watched.iter().map(|name| (plan.file, name)));
     watched.find(|(_, name)| !addresses.contains_key(&name.text)).map_or(Ok(()), |(file, name)| {
         let message = "the library defines no such function; a macro cannot be watched, nor can a \
                        stripped build"

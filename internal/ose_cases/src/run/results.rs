@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ose_ctosc::{Arg, Error, Value};
 use ose_engine::isolation::Run;
-use ose_engine::{Area, Expectation, Problem};
+use ose_engine::{Area, Clue, Expectation, Problem};
 use ose_validate::{Dialect, diff_in};
 
 use crate::syntax::{Code, Expect, Integer, OfResult, Return, StatusWord};
@@ -125,8 +125,9 @@ impl<'a> CallResults<'a> {
                 expected.len()
             ),
         };
+        let clue = Clue::of_difference(Area::Buffer, 0, expected, written);
         ose_validate::diff(expected, written)
-            .map(|difference| Problem::differing(title, difference))
+            .map(|difference| Problem::differing(title, difference).clue(clue))
     }
 }
 
@@ -161,6 +162,17 @@ pub(super) fn bytes(arg: &Arg) -> Result<Vec<u8>, Error> {
     }
 }
 
+/// What a call of `run` returned, and how its conditions came out.
+pub(crate) fn value_in_words(run: &Run, call: usize) -> String {
+    let observed = run
+        .results
+        .get(call)
+        .and_then(|result| postcard::from_bytes::<Observed>(result).ok())
+        .unwrap_or_default();
+    let conditions = observed.conditions.iter().map(|holds| format!(", `expect that` is {holds}"));
+    describe(&observed.returned) + &String::from_iter(conditions)
+}
+
 fn describe(returned: &Returned) -> String {
     match returned {
         Returned::Nothing => "nothing".into(),
@@ -168,6 +180,7 @@ fn describe(returned: &Returned) -> String {
         Returned::WideInt(roughly) => format!("about {roughly:e}"),
         Returned::Float(float) => float_text(*float),
         Returned::Null => "null".into(),
+        Returned::InWords(words) => words.clone(),
         Returned::Bytes(bytes) => format!("\"{}\"", bytes.escape_ascii()),
         Returned::BadLength(len) => format!("a pointer with the length {len}"),
     }

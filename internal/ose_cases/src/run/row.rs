@@ -8,11 +8,13 @@ use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet};
 use ose_engine::explore::Placement;
 use ose_engine::isolation::{Run, Settings};
-use ose_engine::{Area, Ending, Expectation, Failure, Judge, Place, Problem, Subject, Tolerance};
+use ose_engine::{
+    Area, Clue, Ending, Expectation, Failure, Harm, Judge, Place, Problem, Site, Subject, Tolerance,
+};
 use ose_layout::Layout;
 
-use super::Runner;
 use super::results::{self, CallResults, RETURNED_EARLY};
+use super::{Build, Runner};
 use crate::limits::DEFAULT_STEP_LIMIT;
 use crate::plan::{Action, Plan, Row, Variable};
 use crate::syntax::{Expect, OfResult, Return, Start, resolve_expect};
@@ -22,17 +24,24 @@ use crate::worker::{CallScript, Pointee, Pool, RowRun, Script, ScriptValue};
 const UNWRITTEN: u8 = 0xa5;
 
 /// One case in one profile, ready to run its rows.
-pub(super) struct CaseRun<'a> {
+pub(crate) struct CaseRun<'a> {
     pub runner: &'a Runner<'a>,
     pub plan: &'a Plan<'a>,
     function: usize,
-    pool: &'a Pool,
-    watched: Vec<Vec<u64>>,
+    build: &'a Build,
+    pub pool: &'a Pool,
     /// A fixture or a file, which is the same for every row.
     stored: OnceLock<Result<Subject, Failure>>,
 }
 
-pub(super) struct RowVerdict {
+/// A row that is ready to run.
+pub(crate) struct Job {
+    pub run: RowRun,
+    /// Those of each call, with no names left.
+    expectations: Vec<Vec<Expect>>,
+}
+
+pub(crate) struct RowVerdict {
     pub result: Result<(), Failure>,
     pub warning: Option<String>,
     pub reached: Reached,
@@ -41,7 +50,7 @@ pub(super) struct RowVerdict {
 
 /// How far a row got. Short of the call, the case or its set-up is at fault.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reached {
+pub(crate) enum Reached {
     Nothing,
     SetUp,
     Call,
@@ -52,14 +61,16 @@ fn mistake(error: impl ToString) -> Failure {
 }
 
 impl<'a> CaseRun<'a> {
-    pub fn new(
-        runner: &'a Runner<'a>,
-        plan: &'a Plan<'a>,
-        function: usize,
-        pool: &'a Pool,
-        watched: Vec<Vec<u64>>,
-    ) -> Self {
-        Self { runner, plan, function, pool, watched, stored: OnceLock::new() }
+    /// `pool` holds `build`.
+    pub fn new(runner: &'a Runner<'a>, function: usize, build: &'a Build, pool: &'a Pool) -> Self {
+        Self {
+            runner,
+            plan: &runner.plans[function],
+            function,
+            build,
+            pool,
+            stored: OnceLock::new(),
+        }
     }
 
     pub fn layout(&self) -> Result<&'a Layout, Failure> {
@@ -77,7 +88,11 @@ impl<'a> CaseRun<'a> {
 
     /// `space` is for a new image, unless the case has its own.
     pub fn run(&self, row: &Row<'_>, space: Option<usize>) -> RowVerdict {
-        self.try_run(row, space).unwrap_or_else(|failure| RowVerdict {
+        let run = |job: Job| {
+            self.prepare_debugger(&job);
+            self.judge(&job, &self.pool.run(&job.run))
+        };
+        self.prepare(row, space).and_then(run).unwrap_or_else(|failure| RowVerdict {
             result: Err(failure),
             warning: None,
             reached: Reached::Nothing,
@@ -85,7 +100,36 @@ impl<'a> CaseRun<'a> {
         })
     }
 
-    fn try_run(&self, row: &Row<'_>, space: Option<usize>) -> Result<RowVerdict, Failure> {
+    /// Where the row, which has come to `failure`, went wrong.
+    pub fn locate(&self, row: &Row<'_>, space: Option<usize>, failure: &Failure) -> Option<Site> {
+        // What the library prints in process is meant to be seen once.
+        let clue = failure.clue().filter(|_| !self.runner.settings.in_process)?;
+        let build = self.runner.traced()?;
+        build.locate(
+            &Self::new(self.runner, self.function, build, &build.pool)
+                .prepare(row, space)
+                .ok()?
+                .run
+                .watching(clue),
+        )
+    }
+
+    /// A write that does not crash would not stop a debugger, so it is found first, in isolation.
+    fn prepare_debugger(&self, job: &Job) {
+        let Some(here) = self.pool.here().filter(|_| self.build.built.is_guided) else { return };
+        let isolated = job.run.clone().watching(Clue::Ending);
+        let Ok(RowVerdict { result: Err(failure), .. }) =
+            self.judge(job, &here.run(&isolated, None))
+        else {
+            return;
+        };
+        let is_silent = !(Harm::Crashes..=Harm::Aborts).contains(&failure.symptoms().harm);
+        if let Some(clue) = failure.clue().filter(|_| is_silent) {
+            here.stop_debugger_at(&isolated.watching(clue));
+        }
+    }
+
+    pub fn prepare(&self, row: &Row<'_>, space: Option<usize>) -> Result<Job, Failure> {
         let plan = self.plan;
         let resolve = |expect: &&Expect| {
             row.resolve(|resolver| resolve_expect(expect, resolver)).map_err(mistake)
@@ -98,7 +142,7 @@ impl<'a> CaseRun<'a> {
         let usual = Settings::default();
         let mut subject = self.subject(row, space)?;
         let values = self.values(row, &mut subject).map_err(mistake)?;
-        let job = RowRun {
+        let run = RowRun {
             function: self.function,
             subject,
             settings: Settings {
@@ -109,7 +153,15 @@ impl<'a> CaseRun<'a> {
             },
             script: self.script(values, &expectations),
         };
-        let runs = self.pool.run(&job);
+        Ok(Job { run, expectations })
+    }
+
+    pub fn judge(
+        &self,
+        Job { run: job, expectations }: &Job,
+        runs: &[Run],
+    ) -> Result<RowVerdict, Failure> {
+        let plan = self.plan;
 
         let of_run = |run: &Run| {
             let of_call = |(call, own): (usize, &Vec<Expect>)| {
@@ -141,7 +193,7 @@ impl<'a> CaseRun<'a> {
         };
         let is_set_up = judge.set_up_problem(&runs[0], &for_judge[0]).is_none();
         Ok(RowVerdict {
-            result: judge.verdict(&runs, |run| for_judge[run].clone()),
+            result: judge.verdict(runs, |run| for_judge[run].clone()),
             warning: doubt(),
             reached: if is_set_up { Reached::Call } else { Reached::SetUp },
             has_timed_out: runs.iter().any(|run| matches!(run.ending, Ending::TimedOut(_))),
@@ -266,7 +318,11 @@ impl<'a> CaseRun<'a> {
                     || (index + 1 == plan.calls.len() && !plan.tear_down.is_empty()),
             });
         }
-        Script { case_name: plan.case.name.clone(), values, calls, watched: self.watched.clone() }
+        let watched = plan
+            .watched
+            .iter()
+            .map(|name| self.build.addresses.get(&name.text).cloned().unwrap_or_default());
+        Script { case_name: plan.case.name.clone(), values, calls, watched: watched.collect() }
     }
 }
 

@@ -3,13 +3,13 @@
 use std::ops::ControlFlow;
 
 use ose_ctosc::generate::Generator;
-use ose_engine::{Failure, HarmDone};
+use ose_engine::Failure;
 use ose_validate::words::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict};
-use super::{CaseFailure, CaseStatus, CaseVerdict, RowCounts};
-use crate::limits::{EXPLAINED_ROWS, MAX_TIMEOUTS, NAMED_ROWS};
-use crate::plan::{Draw, Plan, Row};
+use super::{CaseFailure, CaseStatus, CaseVerdict, Purpose, RowCounts};
+use crate::limits::{EXPLAINED_ROWS, MAX_LOCATED_ROWS, MAX_TIMEOUTS, NAMED_ROWS};
+use crate::plan::{Draw, Row};
 use crate::syntax::{KnownFailure, RowError};
 
 /// What the rows so far have shown.
@@ -19,9 +19,10 @@ pub(super) struct RowTally {
     pub failure: CaseFailure,
     /// The values of further rows that failed.
     named: Vec<String>,
-    /// How many failed as the case is known to, and what they did.
+    /// How many failed as the case is known to.
     excused: usize,
-    known_damage: Vec<HarmDone>,
+    /// Only while exploring, when each has its site.
+    known: Vec<Failure>,
     warning: Option<String>,
     pub timeouts: usize,
     /// How many rows could not even be started, and so checked nothing.
@@ -30,7 +31,14 @@ pub(super) struct RowTally {
 
 impl RowTally {
     /// Counts a row, and gives its failure if it has one that is not known.
-    pub fn count(&mut self, plan: &Plan<'_>, verdict: RowVerdict) -> Option<Failure> {
+    pub fn count(
+        &mut self,
+        case: &CaseRun<'_>,
+        row: &Row<'_>,
+        space: Option<usize>,
+        verdict: RowVerdict,
+    ) -> Option<Failure> {
+        let plan = case.plan;
         self.warning = self.warning.take().or(verdict.warning);
         let Err(failure) = verdict.result else {
             self.counts.passed += 1;
@@ -46,7 +54,10 @@ impl RowTally {
         }
         if plan.excuses(damage) {
             self.excused += 1;
-            self.known_damage.extend(damage.filter(|damage| !self.known_damage.contains(damage)));
+            if case.runner.purpose == Purpose::Exploring && self.known.len() < MAX_LOCATED_ROWS {
+                let site = case.locate(row, space, &failure);
+                self.known.push(failure.at(site));
+            }
             return None;
         }
         if let Some(known) = plan.known_failure.filter(|_| self.failure.notes.is_empty()) {
@@ -63,17 +74,17 @@ impl RowTally {
 impl CaseRun<'_> {
     pub fn all_rows(&self) -> CaseVerdict {
         let (plan, mut tally) = (self.plan, RowTally::default());
-        let walked = if plan.has_any() {
+        let walked = if plan.case.has_any() {
             self.generated_rows(&mut tally)
         } else {
             self.table_rows(&mut tally)
         };
-        let RowTally { counts, failure, excused, known_damage, warning, unstarted, .. } = tally;
+        let RowTally { counts, failure, excused, known: failures, warning, unstarted, .. } = tally;
         let ran = counts.passed + counts.failed;
         let status = match (walked, counts.failed, plan.known_failure) {
             (Err(why), ..) => CaseStatus::Failed(CaseFailure::saying(why.to_string())),
             (_, 1.., Some(known)) if excused == counts.failed => {
-                CaseStatus::Known(known.reason.clone(), known_damage)
+                CaseStatus::Known(known.reason.clone(), failures)
             }
             (_, 1.., _) => CaseStatus::Failed(failure),
             _ if ran == 0 && counts.set_aside == 0 => {
@@ -84,8 +95,9 @@ impl CaseRun<'_> {
                 counts.set_aside,
                 ran + counts.set_aside
             ))),
-            (.., Some(known)) => CaseStatus::Failed(CaseFailure::saying(format!(
-                "the case now passes; remove `{known}`"
+            (.., Some(_)) => CaseStatus::Failed(CaseFailure::saying(format!(
+                "the case now passes; remove `{}`",
+                plan.marker()
             ))),
             (.., None) => CaseStatus::Passed,
         };
@@ -100,9 +112,10 @@ impl CaseRun<'_> {
 
     fn table_rows(&self, tally: &mut RowTally) -> Result<(), RowError> {
         let mut visit = |row: &Row<'_>| {
-            if let Some(failure) = tally.count(self.plan, self.run(row, None)) {
+            if let Some(failure) = tally.count(self, row, None, self.run(row, None)) {
                 if tally.failure.explained.len() < EXPLAINED_ROWS {
-                    tally.failure.explained.push((row.describe(), failure));
+                    let site = self.locate(row, None, &failure);
+                    tally.failure.explained.push((row.describe(), failure.at(site)));
                 } else if tally.named.len() < NAMED_ROWS {
                     tally.named.push(format!("  {}", row.describe()));
                 }

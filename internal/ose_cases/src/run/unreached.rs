@@ -5,6 +5,7 @@ use std::fs;
 
 use anyhow::Result;
 use ose_c::ObjectFile;
+use ose_c::debug::demangled;
 
 use super::Runner;
 
@@ -16,9 +17,7 @@ impl Runner<'_> {
     ///
     /// An object file or the notes cannot be read.
     pub fn entered_functions(&self) -> Result<Vec<BTreeMap<String, bool>>> {
-        let Some((build, log)) =
-            self.instrumented.as_ref().and_then(|build| Some((build, build.entries_log.as_ref()?)))
-        else {
+        let Some((build, log)) = self.watched.as_ref().zip(self.entries_log.as_ref()) else {
             return Ok(Vec::new());
         };
         let entered: HashSet<_> =
@@ -32,8 +31,13 @@ impl Runner<'_> {
         };
         let of_object = |path| {
             let object = ObjectFile::new(fs::read(path)?);
-            let names = object.functions()?.into_iter().map(|(name, _)| name).filter(is_users);
-            Ok(names.map(|name| (name.to_owned(), is_entered(name))).collect())
+            let names = object
+                .functions()?
+                .into_iter()
+                .map(|(name, _)| name)
+                .filter(is_users)
+                .map(demangled);
+            Ok(names.map(|name| (name.clone(), is_entered(&name))).collect())
         };
         build.built.objects.iter().map(of_object).collect()
     }

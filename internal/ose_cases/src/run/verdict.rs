@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
-use ose_engine::{Failure, HarmDone, Problem};
+use ose_engine::{Failure, Problem, Site};
 use ose_validate::words::Printable;
 
 /// One case in one profile.
@@ -30,8 +30,8 @@ pub enum CaseStatus {
     Failed(CaseFailure),
     /// It was not run, for this reason.
     Skipped(String),
-    /// It failed, as it is known to, for this reason and with this damage.
-    Known(String, Vec<HarmDone>),
+    /// It failed, as it is known to, for this reason. Only exploring keeps how.
+    Known(String, Vec<Failure>),
 }
 
 /// What became of a case's rows.
@@ -67,6 +67,11 @@ impl CaseFailure {
 
     pub(super) fn of(problem: Problem) -> Self {
         Self { explained: vec![(String::new(), problem.into())], notes: Vec::new() }
+    }
+
+    /// Where its first row went wrong, if that has been found.
+    pub fn site(&self) -> Option<&Site> {
+        self.explained.first()?.1.site()
     }
 
     /// The first problem, in a line.

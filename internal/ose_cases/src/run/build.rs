@@ -1,0 +1,49 @@
+//! One build of a profile with the cases, loaded.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use anyhow::Result;
+use ose_c::debug::{Block, SourceFrame};
+
+use crate::build::{BLOCK_CALLBACK, Built, Glue, Library, Profile, Tracing};
+use crate::worker::{Pool, PoolSettings};
+
+pub(crate) struct Build {
+    pub built: Built,
+    pub pool: Pool,
+    /// There are none unless its code calls the tracer.
+    pub blocks: Vec<Block>,
+    /// The addresses of the functions that have each name.
+    pub addresses: HashMap<String, Vec<u64>>,
+    /// What runs at each address that a trail has had.
+    pub(super) frames: Mutex<HashMap<u64, Vec<SourceFrame>>>,
+}
+
+impl Build {
+    pub fn new(
+        library: &Library<'_>,
+        profile: &Profile,
+        glue: &Glue<'_>,
+        settings: PoolSettings<'_>,
+    ) -> Result<Self> {
+        let built = library.build(profile, glue)?;
+        let blocks = if built.is_guided { built.file.blocks(BLOCK_CALLBACK)? } else { Vec::new() };
+        let mut addresses = HashMap::<_, Vec<_>>::new();
+        for (name, address) in
+            built.file.functions()?.into_iter().filter(|_| glue.variant.is_watched)
+        {
+            addresses.entry(ose_c::debug::demangled(name)).or_default().push(address);
+        }
+        let keeps_values = glue.variant.tracing == Some(Tracing::Comparison);
+        let pool = Pool::start(
+            &built,
+            PoolSettings {
+                blocks: blocks.iter().map(|block| (block.address, 0)).collect(),
+                keeps_values,
+                ..settings
+            },
+        )?;
+        Ok(Self { built, pool, blocks, addresses, frames: Mutex::default() })
+    }
+}
