@@ -28,7 +28,8 @@ pub use syntax::{Case, CaseFile, CaseFileError, Code, Source, Vocabulary};
 pub use {
     build::{Library, LibrarySettings, Profile},
     explore::{
-        Budget, DiscoveredCase, Function, FunctionReport, Thoroughness, explore,
+        Agenda, Budget, ChangeOfBehaviour, ChangedLine, Comparison, DiscoveredCase, Exploration,
+        Function, Revision, Takes, TargetReport, Terms, Thoroughness, compare, explore,
         functions_to_explore,
     },
     run::{

@@ -38,3 +38,15 @@ pub(crate) const WORKER_PATIENCE: Duration = Duration::from_secs(30);
 
 /// The most that is shown of what a worker printed before it died.
 pub(crate) const LAST_WORDS_LEN: u64 = 8 << 10;
+
+/// The most characters of a line of C that are quoted.
+pub(crate) const MAX_QUOTED_LINE: usize = 160;
+
+/// How many failed rows of one known case are traced to their site.
+pub(crate) const MAX_LOCATED_ROWS: usize = 200;
+
+/// How many rows of a case one child is given while exploring.
+pub(crate) const ROWS_A_SERIES: usize = 512;
+
+/// The longest string of a library that is taken for one of its words.
+pub(crate) const MAX_WORD_LEN: usize = 32;

@@ -53,3 +53,18 @@ pub fn for_each<T: Sync, R: Send>(
         }
     });
 }
+
+/// The result of `work` on each of `items`, in their order.
+pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let mut results = Vec::new();
+    for_each(
+        items,
+        threads,
+        |item| ControlFlow::Continue(work(item)),
+        |_, result| {
+            results.push(result);
+            ControlFlow::Continue(())
+        },
+    );
+    results
+}

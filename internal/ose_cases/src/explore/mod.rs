@@ -1,142 +1,263 @@
-//! Exploring a C library: its functions, their share of the time, and what they did as cases.
+//! Exploring a C library: its functions and its cases with `any`, alone or against an older revision.
 
+mod bench;
+mod case;
+mod changes;
+mod compare;
+mod function;
+mod known;
 mod report;
 mod schedule;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashSet;
 
-use anyhow::{Context, Result};
-use ose_engine::explore::{Batch, CallError, Screening, Target};
-use ose_engine::isolation::{Run, Settings};
-use ose_engine::limits::SLEEP_LIMIT;
-use ose_engine::{Subject, Tolerance};
-use ose_layout::Layout;
+use anyhow::{Result, bail};
+use ose_engine::explore::{Discovery, Placement, find_placement};
 
-pub use self::report::{DiscoveredCase, FunctionReport, Thoroughness};
+use self::bench::{Bench, Explored, Roster, caller, vocabulary};
+pub use self::changes::ChangedLine;
+pub use self::compare::{ChangeOfBehaviour, Comparison, Revision, Terms, compare};
+pub use self::function::{Function, functions_to_explore};
+use self::known::{KnownCauses, cause_in};
+pub use self::report::{DiscoveredCase, Takes, TargetReport, Thoroughness};
 pub use self::schedule::Budget;
-use crate::build::{CaseHeaders, Glue, Library, Profile};
-use crate::syntax::{Case, CaseFile, Clause, Code};
-use crate::worker::{Pool, PoolSettings, RowRun, Script};
+use self::schedule::Clock;
+use crate::build::{Library, Profile};
+use crate::parallel;
+use crate::run::{Purpose, RunSettings};
+use crate::syntax::{Case, CaseFile};
 
-/// The functions that the library defines in any profile, and that its headers declare as
-/// `void f(ose_bundle)`.
+/// With few targets, each is explored by several campaigns, so that this many can run at once. It
+/// does not depend on the machine, and so neither do the findings.
+const LANES: usize = 16;
+
+/// A campaign needs about this many inputs to learn what its target takes.
+const INPUTS_A_LANE: usize = 50_000;
+
+/// What is to be explored.
+#[derive(Debug)]
+pub struct Agenda {
+    /// Each is given stacks, or whole VMs.
+    pub functions: Vec<Function>,
+    /// The indexes of cases with `any`, in order and counted through all files.
+    pub cases: Vec<usize>,
+    /// Besides those that the library and the cases have.
+    pub words: Vec<String>,
+    /// A case with its `known failure` is wanted for each new cause.
+    pub marks_known: bool,
+}
+
+/// What exploring has found.
+#[derive(Debug)]
+pub struct Exploration {
+    /// The functions, and then the cases.
+    pub targets: Vec<TargetReport>,
+    /// The compiler could instrument the library.
+    pub is_guided: bool,
+    /// A sentence for each known case that no longer fails as it says.
+    pub outdated: Vec<String>,
+}
+
+/// Looks for harm. The first of `profiles` is the contract.
 ///
 /// # Errors
 ///
-/// The library does not build.
-pub fn functions_to_explore(library: &Library<'_>, profiles: &[Profile]) -> Result<Vec<Function>> {
-    let (headers, mut all) = (&library.settings.headers, BTreeMap::<String, Vec<usize>>::new());
-    for (index, profile) in profiles.iter().enumerate() {
-        let built =
-            library.build(profile, &Glue::plain("the headers", "functions", headers, &[]))?;
-        let declared = CaseHeaders::new(&profile.compiler, Glue::head(headers, &[]));
-        let defined: BTreeSet<_> =
-            built.file.functions()?.into_iter().map(|(name, _)| name).collect();
-        let names = declared.functions();
-        let candidates: Vec<_> = defined.into_iter().filter(|name| names.contains(*name)).collect();
-        for name in declared.bundle_functions(&candidates)? {
-            all.entry(name.into()).or_default().push(index);
-        }
-    }
-    Ok(all
-        .into_iter()
-        .map(|(name, profiles)| Function { name, takes_a_vm: false, profiles })
-        .collect())
-}
-
-/// A function to explore.
-#[derive(Clone, Debug)]
-pub struct Function {
-    /// Its name in C.
-    pub name: String,
-    /// It is known to take a VM. If not, its behaviour decides.
-    pub takes_a_vm: bool,
-    /// The indexes of the profiles that define it. The first is its contract.
-    pub profiles: Vec<usize>,
-}
-
-/// Explores each of `functions`. The first of `profiles` is the contract.
-///
-/// # Errors
-///
-/// The library does not build or load.
-pub fn explore<'f>(
-    library: &Library<'_>,
+/// The library or a case does not build or load, or a case checks nothing.
+pub fn explore<'a>(
+    library: &'a Library<'a>,
     profiles: &[Profile],
-    functions: &'f [Function],
-    tolerance: &Tolerance,
+    files: Vec<CaseFile>,
+    agenda: &Agenda,
+    settings: &RunSettings,
     budget: &Budget<'_>,
-) -> Result<Vec<FunctionReport>> {
-    let case =
-        |Function { name, .. }: &Function| Case::of(name.clone(), Vec::new(), [call_of(name)]);
-    let file = CaseFile::of(functions.iter().map(case).collect());
-    let start = |(index, profile): (usize, &Profile)| {
-        let plans: Vec<_> =
-            file.cases.iter().map(|case| file.plan(case, &profile.name, None)).collect();
-        let mut glue =
-            Glue::plain("the calls to explore", "explore", &library.settings.headers, &plans);
-        for (plan, function) in glue.plans.iter_mut().zip(functions) {
-            plan.take_if(|_| !function.profiles.contains(&index));
+) -> Result<Exploration> {
+    let (roster, threads) = (Roster::new(files, agenda), library.settings.threads);
+    let users: Vec<_> = roster.users_cases().collect();
+    let has = |profile: usize, index: usize| match roster.function(index) {
+        Some(function) => function.profiles.contains(&profile),
+        None => {
+            roster.cases.contains(&index)
+                || users[index].0.is_known_to_fail(users[index].1, &profiles[profile].name)
         }
-        let built = library.build(profile, &glue)?;
-        Pool::start(&built, PoolSettings::isolated(library, plans.len()))
     };
-    let pools = profiles.iter().enumerate().map(start).collect::<Result<Vec<_>>>()?;
-    let layouts: Option<Vec<_>> = profiles.iter().map(|profile| profile.layout.clone()).collect();
-    let layouts = layouts.context("exploring needs a layout")?;
-
-    let target = |(index, function): (usize, &'f Function)| InWorkers {
-        function,
-        index,
-        pools: function.profiles.iter().map(|&profile| &pools[profile]).collect(),
-        layouts: function.profiles.iter().map(|&profile| layouts[profile].clone()).collect(),
-        tolerance,
-    };
-    let targets: Vec<_> = functions.iter().enumerate().map(target).collect();
-    let outcomes = schedule::run(&targets, budget, library.settings.threads, library.progress);
-    Ok(functions
-        .iter()
-        .zip(outcomes)
-        .map(|(function, outcome)| FunctionReport::new(function, outcome, profiles))
-        .collect())
-}
-
-fn call_of(function: &str) -> Clause {
-    Clause::Call(Code::ours(format!("{function}(bundle)")))
-}
-
-/// One function, in the workers of each profile.
-struct InWorkers<'a> {
-    function: &'a Function,
-    index: usize,
-    pools: Vec<&'a Pool>,
-    layouts: Vec<Layout>,
-    tolerance: &'a Tolerance,
-}
-
-impl Target for InWorkers<'_> {
-    fn layouts(&self) -> &[Layout] {
-        &self.layouts
+    let bench = Bench::new(library, profiles, &roster, settings, Purpose::Exploring, has)?;
+    for (runner, &index) in roster.cases.iter().flat_map(|index| {
+        bench.profiles_of(*index).into_iter().map(move |profile| (profile, index))
+    }) {
+        if let Some(why) = bench.runners[runner].unsoundness(index) {
+            bail!(
+                "cannot explore the case {:?}: {}",
+                users[index].1.name,
+                ose_engine::Failure::from(why).summary()
+            );
+        }
     }
+    let known = KnownCauses::find(&bench, &roster);
 
-    fn tolerance(&self) -> &Tolerance {
-        self.tolerance
-    }
-
-    fn screen(&self, profile: usize, batch: &Batch) -> Result<Screening, CallError> {
-        self.pools[profile].screen(self.index, batch)
-    }
-
-    fn run_alone(&self, profile: usize, subject: &Subject) -> Vec<Run> {
-        let (settings, script) = (
-            Settings { timeout: SLEEP_LIMIT, ..Settings::default() },
-            Script::of_one_call(&self.function.name),
-        );
-        self.pools[profile].run(&RowRun {
-            function: self.index,
-            subject: subject.clone(),
-            settings,
-            script,
+    let (indexes, clock) = (Vec::from_iter(roster.indexes()), Clock::start(budget));
+    let targets = parallel::map(&indexes, threads, |&index| {
+        let stations = bench.stations(&bench.profiles_of(index), None);
+        Explored::new(
+            &roster,
+            index,
+            stations.clone(),
+            placement(&roster, index, stations, budget),
+            None,
+        )
+    });
+    let each = budget
+        .inputs
+        .map_or(threads.div_ceil(targets.len()), |inputs| {
+            (LANES / targets.len()).min(inputs / INPUTS_A_LANE)
         })
+        .max(1);
+    let mut lanes = schedule::lanes(
+        targets.iter(),
+        each,
+        budget.seed,
+        &vocabulary(bench.words()?, &roster, &agenda.words),
+    );
+    for (number, lane) in (0..each).cycle().zip(&mut lanes) {
+        lane.quota = budget
+            .inputs
+            .map_or(usize::MAX, |inputs| inputs / each + usize::from(number < inputs % each));
+    }
+    clock.run(&mut lanes, library, |target, campaign, round| {
+        campaign.advance(targets[target].target(), round)
+    });
+
+    let coverage: Vec<_> = bench.traced().map(|build| (build, build.pool.coverage())).collect();
+    let (mut reports, mut found) = (Vec::new(), Vec::new());
+    for ((explored, lanes), &index) in targets.iter().zip(lanes.chunks_mut(each)).zip(&indexes) {
+        let own = bench.profiles_of(index);
+        let (build, ran) = &coverage[own[0]];
+        let (report, progress) = TargetReport::new(
+            explored,
+            lanes,
+            roster.function(index).and_then(|function| build.share_of(&function.name, ran)),
+        );
+        found.extend(progress.discoveries.into_iter().map(|discovery| Found {
+            target: reports.len(),
+            explored,
+            own: own.clone(),
+            discovery,
+        }));
+        reports.push(report);
+    }
+
+    // The simplest case for each cause is the one to keep.
+    let mut order: Vec<_> = (0..found.len()).collect();
+    order.sort_by_cached_key(|&index| {
+        (
+            found[index].discovery.input.spare.is_some(),
+            found[index].case(profiles).to_string().len(),
+        )
+    });
+    let mut seen = HashSet::new();
+    order.retain(|&index| {
+        agenda.marks_known && !found[index].is_known(&known) && seen.insert(found[index].identity())
+    });
+    let mut marked: std::collections::HashMap<_, _> = order
+        .iter()
+        .copied()
+        .zip(parallel::map(&order, threads, |&index| found[index].marked(profiles)))
+        .collect();
+    for (index, found) in found.into_iter().enumerate() {
+        let (case, is_known, (profile, cause, _)) =
+            (found.case(profiles), found.is_known(&known), found.identity());
+        let Discovery { input, failure, .. } = found.discovery;
+        let (profile, is_short_of_room, marked) =
+            (profiles[profile].name.clone(), input.spare.is_some(), marked.remove(&index));
+        reports[found.target].findings.push(DiscoveredCase {
+            cause,
+            profile,
+            is_short_of_room,
+            is_known,
+            case,
+            marked,
+            failure,
+        });
+    }
+    Ok(Exploration {
+        targets: reports,
+        is_guided: bench.traced().all(|build| build.built.is_guided),
+        outdated: known.outdated,
+    })
+}
+
+/// Where a function's stack goes. If it cannot be called, its first round will say why.
+fn placement(
+    roster: &Roster<'_>,
+    index: usize,
+    stations: Vec<bench::Station<'_>>,
+    budget: &Budget<'_>,
+) -> Placement {
+    let find = |function: &Function| {
+        find_placement(
+            &caller(&function.name, index, stations),
+            function.takes_a_vm,
+            budget.is_interrupted,
+        )
+        .ok()
+    };
+    roster
+        .function(index)
+        .filter(|_| !(budget.is_interrupted)())
+        .and_then(find)
+        .unwrap_or(Placement::Context)
+}
+
+/// A discovery, and what it was made in.
+struct Found<'a> {
+    target: usize,
+    explored: &'a Explored<'a>,
+    /// The indexes of the profiles that have the target.
+    own: Vec<usize>,
+    discovery: Discovery,
+}
+
+impl Found<'_> {
+    fn identity(&self) -> (usize, ose_engine::Cause, u8) {
+        let Discovery { profile, failure, .. } = &self.discovery;
+        (self.own[*profile], cause_in(self.explored.name(), failure), failure.symptoms().spread())
+    }
+
+    fn is_known(&self, known: &KnownCauses) -> bool {
+        known.has(self.own[self.discovery.profile], self.explored.name(), &self.discovery.failure)
+    }
+
+    fn case(&self, profiles: &[Profile]) -> Case {
+        let Discovery { input, failure, .. } = &self.discovery;
+        let when = if input.spare.is_some() { " when short of room" } else { "" };
+        let case = self.explored.plain_case(input, Some(failure)).renamed(format!(
+            "{} {}{when}",
+            self.explored.name(),
+            failure.symptoms().harm
+        ));
+        let is_lacking = |(index, _): &(usize, &Profile)| {
+            matches!(self.explored, Explored::Function(_)) && !self.own.contains(index)
+        };
+        case.skipped_in(
+            profiles.iter().enumerate().filter(is_lacking).map(|(_, profile)| &*profile.name),
+            "this profile does not define the function",
+        )
+    }
+
+    /// It may pass in another profile, or fail in another way.
+    fn marked(&self, profiles: &[Profile]) -> Case {
+        let Discovery { profile: own, input, failure } = &self.discovery;
+        let kind = |(index, &profile): (usize, &usize)| {
+            let other = || self.explored.target().run_alone(index, input).ok()??.failure;
+            let failure = if index == *own { Some(failure.clone()) } else { other() };
+            (&*profiles[profile].name, failure.map(|failure| failure.symptoms().harm))
+        };
+        let (_, cause, _) = self.identity();
+        let reason = format!(
+            "{} in {}",
+            cause.rule.map_or(cause.harm.id(), |rule| rule.id()),
+            cause.function.unwrap_or_default()
+        );
+        self.case(profiles)
+            .known_to_fail(&reason, &Vec::from_iter(self.own.iter().enumerate().map(kind)))
     }
 }

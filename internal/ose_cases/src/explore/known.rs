@@ -1,0 +1,81 @@
+//! The causes that `known failure` cases already have. Only running them tells how they fail today.
+
+use std::collections::HashMap;
+
+use ose_engine::{Cause, Failure};
+
+use super::bench::{Bench, Roster};
+use crate::run::CaseStatus;
+
+#[derive(Default)]
+pub(super) struct KnownCauses {
+    /// By profile and cause, the parts of an image that it is known to damage.
+    spreads: HashMap<(usize, Cause), u8>,
+    /// For each known case that no longer fails so, what to do.
+    pub outdated: Vec<String>,
+}
+
+/// With no site, the function that was called stands in for the one to blame.
+pub(super) fn cause_in(target: &str, failure: &Failure) -> Cause {
+    let cause = failure.cause();
+    Cause { function: cause.function.or(Some(target.into())), ..cause }
+}
+
+impl KnownCauses {
+    pub fn find(bench: &Bench<'_>, roster: &Roster<'_>) -> Self {
+        let cases: Vec<_> = roster.users_cases().enumerate().collect();
+        let runs = cases.iter().flat_map(|&(index, (file, case))| {
+            bench.profiles_of(index).into_iter().map(move |profile| (index, file, case, profile))
+        });
+        let runs: Vec<_> = runs
+            .filter(|&(index, .., profile)| {
+                bench.runners[profile].plans[index].known_failure.is_some()
+            })
+            .collect();
+        let mut known = Self::default();
+        let threads = bench.runners[0].library.settings.threads;
+        let verdicts = crate::parallel::map(&runs, threads, |&(index, .., profile)| {
+            bench.runners[profile].run(index)
+        });
+        for ((_, file, case, profile), verdict) in runs.into_iter().zip(verdicts) {
+            let failures = match verdict.status {
+                CaseStatus::Known(_, failures) => failures,
+                CaseStatus::Failed(failure) => {
+                    let place = format!(
+                        "{}:{} ({})",
+                        file.source.label(),
+                        case.line,
+                        bench.runners[profile].profile.name
+                    );
+                    known.outdated.push(format!("{place} excuses nothing: {}", failure.summary()));
+                    continue;
+                }
+                CaseStatus::Passed | CaseStatus::Skipped(_) => continue,
+            };
+            for failure in failures {
+                let call = failure.damage().map_or(0, |damage| damage.call);
+                let called = roster
+                    .functions
+                    .iter()
+                    .map(|function| &*function.name)
+                    .filter(|name| case.calls_of(name).any(|each| each == call));
+                // What is saved of an `any` case has its name in front.
+                let sources = cases
+                    .iter()
+                    .map(|(_, (_, source))| &*source.name)
+                    .filter(|name| case.name.starts_with(name));
+                for target in called.chain(sources) {
+                    *known.spreads.entry((profile, cause_in(target, &failure))).or_default() |=
+                        failure.symptoms().spread();
+                }
+            }
+        }
+        known
+    }
+
+    pub fn has(&self, profile: usize, target: &str, failure: &Failure) -> bool {
+        self.spreads
+            .get(&(profile, cause_in(target, failure)))
+            .is_some_and(|known| failure.symptoms().spread() & !known == 0)
+    }
+}
