@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ose_cases::{FixtureImage, RunSettings};
 use ose_engine::Tolerance;
@@ -30,14 +30,6 @@ impl OpenProject {
             .then(|| choice.layout())
             .transpose()?;
         Ok(Self { project, choice, layout })
-    }
-
-    pub fn require_layout(&self, job: &str) -> Result<()> {
-        ensure!(
-            self.layout.is_some(),
-            "{job} is for functions on libose's images, and the manifest has no [headers]; write `any` cases instead"
-        );
-        Ok(())
     }
 
     /// Checks the fixtures, and gives the usual settings for running cases on them.

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use ose_engine::Frame;
 use serde::Serialize;
 
 pub(crate) use self::junit::withdraw_report;
@@ -52,6 +53,12 @@ pub(crate) struct Shortfall {
     pub explanation: String,
     /// The file and the line that it is about.
     pub place: Option<(String, usize)>,
+}
+
+impl Shortfall {
+    pub fn place_of(frame: Option<&Frame>) -> Option<(String, usize)> {
+        Some((frame?.file.clone()?, frame?.line? as usize))
+    }
 }
 
 impl Check {

@@ -1,8 +1,7 @@
 //! A project's `[library]`, as the plain settings that `ose_cases` takes.
 
 use std::ffi::OsString;
-use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use ose_cases::{CaseFile, Library, LibrarySettings, Profile, Source, Vocabulary, parallel};
@@ -44,12 +43,23 @@ impl Project {
         threads: usize,
         progress: &'p (dyn Fn(String) + Sync),
     ) -> Result<Library<'p>> {
+        self.open_library_in(self.cache(), layout, threads, progress)
+    }
+
+    /// The same with another folder for what is built.
+    pub fn open_library_in<'p>(
+        &self,
+        cache: PathBuf,
+        layout: Option<&Layout>,
+        threads: usize,
+        progress: &'p (dyn Fn(String) + Sync),
+    ) -> Result<Library<'p>> {
         let section = self.library_section()?;
         let settings = LibrarySettings {
             sources: self.glob(&section.sources)?,
             headers: self.case_headers(section, layout)?,
             libs: section.libs.iter().map(|lib| self.linker_argument(lib)).collect(),
-            cache: self.resolve(CACHE_FOLDER),
+            cache,
             worker: vec![std::env::current_exe()?.into(), WORKER_FLAG.into()],
             threads,
         };
@@ -98,17 +108,7 @@ impl Project {
                 layout,
             })
         };
-        let mut profiles = Vec::new();
-        parallel::for_each(
-            names,
-            threads,
-            |name| ControlFlow::Continue(profile(name)),
-            |_, profile| {
-                profiles.push(profile);
-                ControlFlow::Continue(())
-            },
-        );
-        profiles.into_iter().collect()
+        parallel::map(names, threads, profile).into_iter().collect()
     }
 
     pub fn case_files(&self, layout: Option<&Layout>) -> Result<Vec<CaseFile>> {
@@ -120,13 +120,31 @@ impl Project {
 
     /// The same, where a pattern need not match yet.
     pub fn case_files_if_any(&self, layout: Option<&Layout>) -> Result<Vec<CaseFile>> {
+        self.glob(&self.that_match(&self.library_section()?.cases))?
+            .iter()
+            .map(|path| self.case_file(path, layout))
+            .collect()
+    }
+
+    fn that_match(&self, patterns: &[Spanned<String>]) -> Vec<Spanned<String>> {
         let has_match = |pattern: &&Spanned<String>| {
             paths::glob(&self.resolve(""), pattern.get_ref())
                 .map_or(true, |mut paths| paths.next().is_some())
         };
-        let patterns: Vec<_> =
-            self.library_section()?.cases.iter().filter(has_match).cloned().collect();
-        self.glob(&patterns)?.iter().map(|path| self.case_file(path, layout)).collect()
+        patterns.iter().filter(has_match).cloned().collect()
+    }
+
+    /// This manifest, for a copy of the project at `path` that may lack some of the sources.
+    pub fn moved_to(&self, path: PathBuf) -> Result<Self> {
+        let mut moved = Self::parse(path, self.text.clone())?;
+        let sources = moved.that_match(&moved.library_section()?.sources);
+        moved.manifest.library.iter_mut().for_each(|section| section.sources.clone_from(&sources));
+        Ok(moved)
+    }
+
+    /// The folder for what is built.
+    pub fn cache(&self) -> PathBuf {
+        self.resolve(CACHE_FOLDER)
     }
 
     fn case_file(&self, path: &Path, layout: Option<&Layout>) -> Result<CaseFile> {

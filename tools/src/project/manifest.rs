@@ -129,12 +129,14 @@ pub(crate) struct ProfileSection {
     pub cflags: Vec<String>,
 }
 
-/// Each list has patterns for functions' names.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ExploreSection {
+    /// These two have patterns for names.
     #[serde(default)]
     pub exclude: Vec<Spanned<String>>,
     #[serde(default)]
     pub vm: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub words: Vec<String>,
 }

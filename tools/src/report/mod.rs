@@ -92,8 +92,8 @@ pub(crate) fn last_line(
         Verdict::Unable => (RED, "UNDECIDED:"),
     };
     let there = counts.iter().filter(|(count, _)| *count > 0);
-    let counts: Vec<_> = there.map(|(count, what)| format!("{count} {what}")).collect();
-    format!("{style}{word}{style:#} {totals}; {}", counts.join(", "))
+    let counts = Vec::from_iter(there.map(|(count, what)| format!("{count} {what}"))).join(", ");
+    format!("{style}{word}{style:#} {totals}{}{counts}", if counts.is_empty() { "" } else { "; " })
 }
 
 /// `rows`, whose cells are parted by tabs, in columns.

@@ -1,8 +1,10 @@
-//! `explore`: calls the library's functions on generated stacks, and reports what breaks as cases.
+//! `explore`: calls the library on generated inputs, and reports what breaks or has changed.
 
-mod known;
+mod against;
+mod causes;
 mod results;
 mod save;
+mod selection;
 mod text;
 
 use std::num::NonZeroUsize;
@@ -11,18 +13,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use glob::Pattern;
-use ose_cases::{Budget, Function};
+use ose_cases::{Agenda, Budget, CaseFile, Library, Profile, RunSettings};
 use signal_hook::consts::SIGINT;
-use toml::Spanned;
 
-use self::known::KnownSymptoms;
 use self::results::ExploreResults;
 use super::options::{Judging, seconds};
 use super::running::{OpenProject, progress_line};
 use crate::outcome::withdraw_report;
-use crate::project::{LayoutOptions, Project, default_threads};
+use crate::project::{LayoutOptions, default_threads};
 use crate::report::{self, Count, GREEN, Reporting, Verdict};
 
 /// For each function, when neither a count nor a time is given.
@@ -33,13 +33,21 @@ const USUAL_CONTRACT: &str = "debug";
 #[derive(clap::Args)]
 #[command(mut_arg("strict", |arg| arg.help("Fail on warnings in an image too")))]
 pub(super) struct Args {
-    /// Only the functions whose name matches one of these, where * is any text
+    /// Only the functions and `any` cases whose name matches one of these, where * is any text
     #[arg(value_name = "PATTERN")]
     patterns: Vec<Pattern>,
+    /// Report every change of behaviour since this git revision
+    #[arg(long, value_name = "REV", conflicts_with = "save")]
+    against: Option<String>,
+
+    /// Let the functions and cases that match return something else, or abort
+    #[arg(long, value_name = "PATTERN", requires = "against")]
+    expect_change: Vec<Pattern>,
+
     /// Stop after this long; the functions share the time
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time: Option<Duration>,
-    /// Inputs for each function [default: 10000, unless --time is given]
+    /// Inputs for each function [default: 10000, unless --time or --against is given]
     #[arg(long, value_name = "N")]
     count: Option<NonZeroUsize>,
     /// Other inputs; a seed and a count give the same findings on any number of cores
@@ -51,6 +59,14 @@ pub(super) struct Args {
     /// Add the new findings to this case file
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Save them as known failures, so that only later ones fail a run
+    #[arg(long, requires = "save")]
+    known: bool,
+
+    /// Print a row for every function, however many there are
+    #[arg(long)]
+    table: bool,
+
     /// Also write a JUnit XML report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -63,10 +79,21 @@ pub(super) struct Args {
     pub judging: Judging,
 }
 
+/// The library as it is now, ready to be explored.
+struct Session<'a> {
+    open: &'a OpenProject,
+    library: &'a Library<'a>,
+    profiles: &'a [Profile],
+    files: Vec<CaseFile>,
+    agenda: Agenda,
+    settings: RunSettings,
+    budget: Budget<'a>,
+    threads: usize,
+}
+
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     withdraw_report(args.junit.as_deref(), "ose-verify explore")?;
     let open = OpenProject::new(&args.layout, &args.judging)?;
-    open.require_layout("`explore`")?;
     let OpenProject { project, choice, layout } = &open;
     let threads = args.jobs.map_or_else(default_threads, usize::from);
     let profiles = project.profiles(
@@ -87,35 +114,53 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let progress = progress_line(true);
     let show_progress = |message| progress.set_message(message);
     let library = project.open_library(layout.as_ref(), threads, &show_progress)?;
-    let functions =
-        select(ose_cases::functions_to_explore(&library, &profiles)?, &args.patterns, project)?;
-    let known = KnownSymptoms::find(
-        &library,
-        &profiles,
-        &project.case_files_if_any(layout.as_ref())?,
-        &functions,
-        &settings,
-    )?;
+    let (defined, files) = (
+        ose_cases::functions_to_explore(&library, &profiles, args.against.is_some())?,
+        project.case_files_if_any(layout.as_ref())?,
+    );
+    let agenda = Agenda {
+        marks_known: args.known,
+        ..selection::agenda(defined, &files, &profiles, &args.patterns, project)?
+    };
 
     // A second SIGINT does no more than the first, since `timeout` sends two at once.
     let interrupted = Arc::new(AtomicBool::new(false));
     signal_hook::flag::register(SIGINT, interrupted.clone())?;
     let is_interrupted = || interrupted.load(Ordering::Relaxed);
-    let inputs = args.count.map(usize::from).or(args.time.is_none().then_some(DEFAULT_INPUTS));
+    let inputs = args
+        .count
+        .map(usize::from)
+        .or((args.time.is_none() && args.against.is_none()).then_some(DEFAULT_INPUTS));
     let budget =
         Budget { seed: args.seed, inputs, time: args.time, is_interrupted: &is_interrupted };
-    let functions =
-        ose_cases::explore(&library, &profiles, &functions, &settings.tolerance, &budget)?;
+    let reporting = &args.judging.reporting;
+    if let Some(revision) = &args.against {
+        let session = Session {
+            open: &open,
+            library: &library,
+            profiles: &profiles,
+            files,
+            agenda,
+            settings,
+            budget,
+            threads,
+        };
+        let results = against::compare(revision, args, session, &show_progress)?;
+        progress.finish_and_clear();
+        return results.into_outcome(&project.label()).report(reporting, args.junit.as_deref());
+    }
+    let exploration = ose_cases::explore(&library, &profiles, files, &agenda, &settings, &budget)?;
     progress.finish_and_clear();
-
-    let mut results = ExploreResults::new(functions, &known, is_interrupted());
+    let mut results = ExploreResults::new(exploration, is_interrupted(), args.table);
 
     // Saved first, so that a closed pipe loses nothing. A full disk must not hide the report either.
-    let reporting = &args.judging.reporting;
-    match saved.map(|target| (target.path, target.add(&results))) {
+    match saved.map(|target| (target.path, target.add(&results.to_save(args.known), args.known))) {
         None | Some((_, Ok(0))) => {}
         Some((path, Ok(added))) => {
             results.written.push(path.display().to_string());
+            if args.known {
+                results.accept_all();
+            }
             if !reporting.json {
                 report::status(
                     GREEN,
@@ -146,56 +191,4 @@ fn contract_first(mut names: Vec<String>, named: Option<&str>) -> Result<Vec<Str
     };
     names[..=index].rotate_right(1);
     Ok(names)
-}
-
-fn select(
-    defined: Vec<Function>,
-    patterns: &[Pattern],
-    project: &Project,
-) -> Result<Vec<Function>> {
-    let names: Vec<_> = defined.iter().map(|function| function.name.as_str()).collect();
-    let compile = |texts: &[Spanned<String>]| {
-        let pattern = |text: &Spanned<String>| {
-            Pattern::new(text.get_ref()).map_err(|error| project.error_at(text.span(), error.msg))
-        };
-        texts.iter().map(pattern).collect::<Result<Vec<_>>>()
-    };
-    let (excluded, on_vm) =
-        (compile(&project.manifest.explore.exclude)?, compile(&project.manifest.explore.vm)?);
-    let matches =
-        |patterns: &[Pattern], name: &str| patterns.iter().any(|pattern| pattern.matches(name));
-    ensure!(
-        !names.is_empty(),
-        "the library's `headers` declare no function `void f(ose_bundle)` that it defines"
-    );
-    if let Some(idle) =
-        patterns.iter().find(|pattern| !names.iter().any(|name| pattern.matches(name)))
-    {
-        bail!(
-            "{:?} matches no function `void f(ose_bundle)` that the library defines and its `headers` declare",
-            idle.as_str()
-        );
-    }
-
-    // A function that is named in full is explored even if the manifest leaves it out.
-    let is_named = |name: &str| patterns.iter().any(|pattern| pattern.as_str() == name);
-    let is_wanted = |name: &str| {
-        is_named(name)
-            || ((patterns.is_empty() || matches(patterns, name)) && !matches(&excluded, name))
-    };
-    let has_one =
-        |pattern: &&Pattern| names.iter().any(|name| pattern.matches(name) && is_wanted(name));
-    if let Some(idle) = patterns.iter().find(|pattern| !has_one(pattern)) {
-        bail!(
-            "`exclude` under [explore] leaves out all that {:?} matches; name a function in full to explore it",
-            idle.as_str()
-        );
-    }
-    let functions: Vec<_> = defined
-        .into_iter()
-        .filter(|function| is_wanted(&function.name))
-        .map(|function| Function { takes_a_vm: matches(&on_vm, &function.name), ..function })
-        .collect();
-    ensure!(!functions.is_empty(), "`exclude` under [explore] leaves no function to explore");
-    Ok(functions)
 }

@@ -1,19 +1,21 @@
-//! What came of each function, once the known failures are taken into account.
+//! What came of each function and case, once the known failures are taken into account.
 
 use std::fmt::Display;
 
-use ose_cases::{Case, DiscoveredCase, FunctionReport, Thoroughness};
-use ose_engine::{Failure, Harm};
+use ose_cases::{Case, DiscoveredCase, Exploration, Takes, TargetReport, Thoroughness};
+use ose_engine::{Failure, Frame, Harm};
 use ose_validate::Rule;
 use serde::{Serialize, Serializer};
 
-use super::known::KnownSymptoms;
+use super::causes::{self, CauseResult};
 use crate::outcome::{Check, CheckResult, RunOutcome, Shortfall};
-use crate::project::FixtureKind;
 use crate::report::json::Streamed;
 use crate::report::{Findings, Verdict};
 
 pub(super) const EXCUSE: &str = "a function that cannot be called clean fails the run; to excuse it, list it in `exclude` under [explore]";
+
+/// A function with no more than this share of its lines run is not called clean.
+const HALF: f64 = 0.5;
 
 #[derive(Serialize)]
 pub(super) struct ExploreResults {
@@ -21,17 +23,24 @@ pub(super) struct ExploreResults {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     pub interrupted: bool,
+    pub guided: bool,
     pub written: Vec<String>,
+    pub causes: Vec<CauseResult>,
     pub functions: Vec<FunctionResult>,
+    /// Each says of a known case that it no longer fails so.
+    pub outdated: Vec<String>,
+    #[serde(skip)]
+    pub has_full_table: bool,
 }
 
 #[derive(Serialize)]
 pub(super) struct FunctionResult {
     pub name: String,
-    pub takes: FixtureKind,
+    pub takes: Takes,
     pub status: FunctionStatus,
     pub inputs: usize,
     pub accepted: usize,
+    pub covered: Option<f64>,
     pub findings: Vec<FindingResult>,
     #[serde(rename = "steering_case", serialize_with = "steering_case")]
     pub thoroughness: Thoroughness,
@@ -45,6 +54,7 @@ pub(super) enum FunctionStatus {
     Failed,
     KnownFailure,
     Clean,
+    PartlyExplored,
     HardlyExplored,
     KeepsState,
     NotCalled,
@@ -55,11 +65,14 @@ pub(super) struct FindingResult {
     #[serde(serialize_with = "id")]
     pub kind: Harm,
     rule: Option<&'static str>,
+    site: Option<Frame>,
     profile: String,
     short_of_room: bool,
     pub known: bool,
-    pub case: Streamed<Case>,
-    pub message: Streamed<Failure>,
+    case: Streamed<Case>,
+    message: Streamed<Failure>,
+    #[serde(skip)]
+    marked: Option<Case>,
 }
 
 fn id<S: Serializer>(harm: &Harm, serializer: S) -> Result<S::Ok, S::Error> {
@@ -71,43 +84,64 @@ fn steering_case<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let case = if let Thoroughness::HardlyExplored(case) = thoroughness {
-        Some(Streamed(case))
+        case.as_ref().map(Streamed)
     } else {
         None
     };
     case.serialize(serializer)
 }
 
-impl FindingResult {
-    pub fn title(&self) -> String {
-        format!("{} ({})", self.case.0.name, self.profile)
-    }
-}
-
 impl FunctionResult {
-    fn new(function: FunctionReport, known: &KnownSymptoms) -> Self {
-        let FunctionReport { name, takes_a_vm, inputs, tested, accepted, findings, thoroughness } =
-            function;
-        let finding = |finding: DiscoveredCase| FindingResult {
-            known: known.has(&name, &finding),
-            kind: finding.symptoms.harm,
-            rule: finding.symptoms.each().find_map(|symptom| symptom.rule).map(Rule::id),
-            profile: finding.profile,
-            short_of_room: finding.is_short_of_room,
-            case: Streamed(finding.case),
-            message: Streamed(finding.failure),
+    pub fn new(
+        TargetReport { name, takes, inputs, tested, accepted, covered, findings, thoroughness }: TargetReport,
+    ) -> Self {
+        let finding = |DiscoveredCase {
+                           cause,
+                           profile,
+                           is_short_of_room,
+                           is_known,
+                           case,
+                           marked,
+                           failure,
+                       }| FindingResult {
+            kind: cause.harm,
+            rule: cause.rule.map(Rule::id),
+            site: failure.site().map(|site| site.frame().clone()),
+            profile,
+            short_of_room: is_short_of_room,
+            known: is_known,
+            case: Streamed(case),
+            message: Streamed(failure),
+            marked,
         };
-        let findings: Vec<_> = findings.into_iter().map(finding).collect();
-        let status = match thoroughness {
-            _ if findings.iter().any(|finding| !finding.known) => FunctionStatus::Failed,
-            Thoroughness::Explored if !findings.is_empty() => FunctionStatus::KnownFailure,
+        let findings = findings.into_iter().map(finding).collect();
+        let mut result = Self {
+            name,
+            takes,
+            status: FunctionStatus::Clean,
+            inputs,
+            accepted,
+            covered,
+            findings,
+            thoroughness,
+            tested,
+        };
+        result.judge();
+        result
+    }
+
+    fn judge(&mut self) {
+        self.status = match self.thoroughness {
+            _ if self.findings.iter().any(|finding| !finding.known) => FunctionStatus::Failed,
+            Thoroughness::Explored if !self.findings.is_empty() => FunctionStatus::KnownFailure,
+            Thoroughness::Explored if self.covered.is_some_and(|share| share <= HALF) => {
+                FunctionStatus::PartlyExplored
+            }
             Thoroughness::Explored => FunctionStatus::Clean,
             Thoroughness::HardlyExplored(_) => FunctionStatus::HardlyExplored,
             Thoroughness::KeepsState => FunctionStatus::KeepsState,
             Thoroughness::NotCalled(_) => FunctionStatus::NotCalled,
         };
-        let takes = if takes_a_vm { FixtureKind::Vm } else { FixtureKind::Context };
-        Self { name, takes, status, inputs, accepted, findings, thoroughness, tested }
     }
 
     /// Whether it may have any fault, for all that is known. A known finding does not make up for
@@ -117,58 +151,105 @@ impl FunctionResult {
         matches!(self.status, HardlyExplored | KeepsState | NotCalled)
     }
 
-    fn check(&self, name: String, result: CheckResult) -> Check {
-        let counts = vec![("inputs", self.inputs), ("accepted", self.accepted)];
+    pub fn not_called(&self) -> Option<String> {
+        if let Thoroughness::NotCalled(why) = &self.thoroughness {
+            Some(format!("{} could not be called: {why}", self.name))
+        } else {
+            None
+        }
+    }
+
+    pub fn check(&self, result: CheckResult) -> Check {
         Check {
-            name,
-            suite: "explore".into(),
-            class: format!("explore.{}", self.name),
-            result,
-            counts,
-            ..Check::default()
+            counts: vec![("inputs", self.inputs), ("accepted", self.accepted)],
+            ..check(self.name.clone(), &self.name, result)
         }
     }
 }
 
-fn failed(title: &str, summary: String, explanation: impl Display) -> CheckResult {
+pub(super) fn check(name: String, function: &str, result: CheckResult) -> Check {
+    Check {
+        name,
+        suite: "explore".into(),
+        class: format!("explore.{function}"),
+        result,
+        ..Check::default()
+    }
+}
+
+pub(super) fn failed(
+    title: &str,
+    summary: String,
+    explanation: impl Display,
+    place: Option<(String, usize)>,
+) -> CheckResult {
     CheckResult::Failed(Shortfall {
         title: title.into(),
         summary,
         explanation: explanation.to_string(),
-        place: None,
+        place,
     })
 }
 
 impl ExploreResults {
-    pub fn new(functions: Vec<FunctionReport>, known: &KnownSymptoms, interrupted: bool) -> Self {
-        let functions = functions.into_iter().map(|function| FunctionResult::new(function, known));
-        let mut results =
-            Self { error: None, interrupted, written: Vec::new(), functions: functions.collect() };
-        let not_called =
-            results.functions.iter().find_map(|function| match &function.thoroughness {
-                Thoroughness::NotCalled(why) => {
-                    Some(format!("{} could not be called: {why}", function.name))
-                }
-                _ => None,
-            });
-        let none_explored = results
-            .functions
+    pub fn new(
+        Exploration { targets, is_guided, outdated }: Exploration,
+        interrupted: bool,
+        has_full_table: bool,
+    ) -> Self {
+        let causes = causes::group(
+            targets
+                .iter()
+                .flat_map(|target| target.findings.iter().map(|finding| (&*target.name, finding))),
+        );
+        let functions: Vec<_> = targets.into_iter().map(FunctionResult::new).collect();
+        let none_explored = functions
             .iter()
             .all(FunctionResult::is_doubtful)
             .then(|| "no function was explored enough to be called clean".into());
-        results.error = not_called.or(none_explored).filter(|_| results.new_findings().is_empty());
-        results
+        let error = functions
+            .iter()
+            .find_map(FunctionResult::not_called)
+            .or(none_explored)
+            .filter(|_| causes.iter().all(|cause| cause.known));
+        Self {
+            error,
+            interrupted,
+            guided: is_guided,
+            written: Vec::new(),
+            causes,
+            functions,
+            outdated,
+            has_full_table,
+        }
     }
 
     /// Those that no `known failure` case has, the worst first.
-    pub fn new_findings(&self) -> Vec<(&FunctionResult, &FindingResult)> {
-        let all = self
+    pub fn new_causes(&self) -> impl Iterator<Item = &CauseResult> {
+        self.causes.iter().filter(|cause| !cause.known)
+    }
+
+    /// A case for each new cause. To be known, it needs one for each profile that it was found in.
+    pub fn to_save(&self, as_known: bool) -> Vec<Case> {
+        let marked = self
             .functions
             .iter()
-            .flat_map(|function| function.findings.iter().map(move |finding| (function, finding)));
-        let mut new: Vec<_> = all.filter(|(_, finding)| !finding.known).collect();
-        new.sort_by_key(|(_, finding)| finding.kind);
-        new
+            .flat_map(|function| &function.findings)
+            .filter_map(|finding| finding.marked.clone());
+        if as_known {
+            marked.collect()
+        } else {
+            self.new_causes().map(|cause| cause.case.0.clone()).collect()
+        }
+    }
+
+    /// Every cause has just been saved as known.
+    pub fn accept_all(&mut self) {
+        self.causes.iter_mut().for_each(|cause| cause.known = true);
+        for function in &mut self.functions {
+            function.findings.iter_mut().for_each(|finding| finding.known = true);
+            function.judge();
+        }
     }
 
     pub fn doubtful(&self) -> impl Iterator<Item = &FunctionResult> {
@@ -178,30 +259,42 @@ impl ExploreResults {
     pub fn verdict(&self) -> Verdict {
         match self.error {
             Some(_) => Verdict::Unable,
-            None => Verdict::of(self.new_findings().is_empty() && self.doubtful().next().is_none()),
+            None => {
+                Verdict::of(self.new_causes().next().is_none() && self.doubtful().next().is_none())
+            }
         }
     }
 
-    /// Its findings are about `manifest`.
+    /// A finding with no site is about `manifest`.
     pub fn into_outcome(self, manifest: &str) -> RunOutcome<Self> {
         let (mut findings, mut checks) = (Findings::default(), Vec::new());
-        for (
-            function,
-            new @ FindingResult { case: Streamed(case), message: Streamed(failure), .. },
-        ) in self.new_findings()
+        for cause @ CauseResult {
+            case: Streamed(case),
+            message: Streamed(failure),
+            functions,
+            ..
+        } in self.new_causes()
         {
-            findings.add_one(manifest, Rule::CaseFailed, |finding| {
-                finding
-                    .says(format!("{}: {}", case.name, failure.summary()))
-                    .at(None, &function.name)
-            });
-            let result = failed(&new.title(), failure.summary(), format_args!("{case}{failure}"));
-            checks.push(function.check(new.title(), result));
+            let place = Shortfall::place_of(cause.site.as_ref());
+            findings.add_one(
+                place.as_ref().map_or(manifest, |(file, _)| file),
+                Rule::CaseFailed,
+                |finding| {
+                    finding
+                        .says(format!("{}: {}", case.name, failure.summary()))
+                        .at(None, &functions[0])
+                },
+            );
+            checks.push(check(
+                cause.title(),
+                &functions[0],
+                failed(&cause.title(), failure.summary(), cause, place),
+            ));
         }
         for function @ FunctionResult { name, .. } in &self.functions {
-            let result = match function.status {
+            checks.push(function.check(match function.status {
                 FunctionStatus::Failed => continue,
-                FunctionStatus::Clean => CheckResult::Passed,
+                FunctionStatus::Clean | FunctionStatus::PartlyExplored => CheckResult::Passed,
                 FunctionStatus::KnownFailure => CheckResult::Skipped("known failure".into()),
                 _ => {
                     let doubt = format!("{name} cannot be called clean");
@@ -212,10 +305,10 @@ impl ExploreResults {
                         &doubt,
                         function.in_words(),
                         format_args!("{}\n{EXCUSE}", function.in_words()),
+                        None,
                     )
                 }
-            };
-            checks.push(function.check(name.clone(), result));
+            }));
         }
         RunOutcome { verdict: self.verdict(), findings, checks, details: self }
     }

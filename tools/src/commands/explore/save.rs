@@ -8,7 +8,6 @@ use ose_cases::Case;
 use ose_input::files;
 use ose_layout::Layout;
 
-use super::results::ExploreResults;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::paths;
 use crate::project::Project;
@@ -17,6 +16,11 @@ use crate::writer::{Content, Writer};
 const HEADING: &str = "// Found by `ose-verify explore`. Each case fails until its function is mended.
 // To keep one for later, add `known failure \"why\" as KIND` to it, after `in PROFILE` if only that one fails.
 // If the function is right to refuse the input, make it abort, and expect that here.
+";
+
+const KNOWN_HEADING: &str =
+    "// Known failures, found by `ose-verify explore`. Each excuses its own cause, and no other.
+// Once a function is mended, `ose-verify test` says which marker to remove.
 ";
 
 pub(super) struct CaseFileToExtend<'a> {
@@ -46,18 +50,19 @@ impl<'a> CaseFileToExtend<'a> {
     }
 
     /// Returns how many cases it added. The file is read again, since it may have changed meanwhile.
-    pub fn add(self, results: &ExploreResults) -> Result<usize> {
-        let (findings, mut added) = (results.new_findings(), 0);
-        if findings.is_empty() {
+    pub fn add(self, new: &[Case], are_known: bool) -> Result<usize> {
+        let mut added = 0;
+        if new.is_empty() {
             return Ok(0);
         }
         Writer::default().edit(self.path, |old| {
-            let mut text = old.unwrap_or(HEADING).to_owned();
+            let mut text =
+                old.unwrap_or(if are_known { KNOWN_HEADING } else { HEADING }).to_owned();
             let cases = self.cases_in(&text)?;
             let unnamed = |case: &Case| case.renamed(String::new()).to_string();
             let mut bodies: HashSet<_> = cases.iter().map(unnamed).collect();
             let mut names: HashSet<_> = cases.into_iter().map(|case| case.name).collect();
-            for case in findings.iter().map(|(_, finding)| &finding.case.0) {
+            for case in new {
                 if bodies.insert(unnamed(case)) {
                     let numbered = (2..).map(|number| format!("{} ({number})", case.name));
                     let mut candidates = [case.name.clone()].into_iter().chain(numbered);

@@ -1,15 +1,29 @@
-//! The report for a person: each new finding in full, a row a function, and what is left in doubt.
+//! The report for a person: each new cause, a table of functions, and what is left in doubt.
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_cases::Thoroughness;
+use ose_cases::{Takes, Thoroughness};
 
 use super::results::{EXCUSE, ExploreResults, FindingResult, FunctionResult, FunctionStatus};
-use crate::project::FixtureKind;
-use crate::report::{Count, Printable, RED, YELLOW, last_line, table};
+use crate::report::{Count, Printable, YELLOW, last_line, table};
 
 /// For how many functions that were hardly explored the text has a case.
 const STEERING_CASES: usize = 3;
+
+/// With more functions than this, only those that leave a doubt have a row.
+const SHORT_TABLE: usize = 20;
+
+pub(super) const UNGUIDED: &str =
+    "the C compiler cannot instrument the library, so the inputs were drawn blindly";
+
+pub(super) fn table_of<'a>(functions: impl Iterator<Item = &'a FunctionResult>) -> String {
+    let rows: String = functions.map(FunctionResult::row).collect();
+    if rows.is_empty() {
+        rows
+    } else {
+        table(&format!("function\ttakes\t   inputs\t accepted\tcovered\tresult\n{rows}")) + "\n"
+    }
+}
 
 impl FunctionResult {
     pub fn in_words(&self) -> String {
@@ -19,6 +33,9 @@ impl FunctionResult {
         let mut words: Vec<_> = self.findings.iter().map(harm).collect();
         words.dedup();
         words.extend(match &self.thoroughness {
+            Thoroughness::Explored if self.status == FunctionStatus::PartlyExplored => {
+                Some("partly explored".into())
+            }
             Thoroughness::Explored => words.is_empty().then(|| "clean".into()),
             Thoroughness::HardlyExplored(_) => Some("hardly explored".into()),
             Thoroughness::KeepsState => self
@@ -33,8 +50,18 @@ impl FunctionResult {
 
     fn row(&self) -> String {
         let Self { name, inputs, accepted, .. } = self;
-        let takes = if self.takes == FixtureKind::Vm { "VM" } else { "context" };
-        format!("{name}\t{takes}\t{inputs:>9}\t{accepted:>9}\t{}\n", self.in_words())
+        let takes = match self.takes {
+            Takes::Context => "context",
+            Takes::Vm => "VM",
+            Takes::Values => "values",
+        };
+        let covered =
+            self.covered.map_or(String::new(), |share| format!("{}%", (100.0 * share).floor()));
+        format!(
+            "{}\t{takes}\t{inputs:>9}\t{accepted:>9}\t{covered:>7}\t{}\n",
+            name.escape_debug(),
+            self.in_words()
+        )
     }
 
     fn needs_more_inputs(&self) -> bool {
@@ -44,24 +71,21 @@ impl FunctionResult {
 
 impl Display for ExploreResults {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let new = self.new_findings();
-        for (_, finding) in &new {
-            writeln!(
-                f,
-                "{RED}FAIL{RED:#} {}\n{}{:#}",
-                finding.title(),
-                finding.case.0,
-                finding.message.0
-            )?;
-        }
-        let rows: String = self.functions.iter().map(FunctionResult::row).collect();
-        f.write_str(&table(&format!("function\ttakes\t   inputs\t accepted\tresult\n{rows}")))?;
+        self.new_causes().try_for_each(|cause| writeln!(f, "{cause:#}"))?;
+        let is_listed = |function: &&FunctionResult| {
+            self.has_full_table
+                || self.functions.len() <= SHORT_TABLE
+                || function.is_doubtful()
+                || function.status == FunctionStatus::PartlyExplored
+        };
+        f.write_str(&table_of(self.functions.iter().filter(is_listed)))?;
         self.doubts(f)?;
 
         let counts = [
             (FunctionStatus::Failed, "failed"),
             (FunctionStatus::KnownFailure, "known to fail"),
             (FunctionStatus::Clean, "clean"),
+            (FunctionStatus::PartlyExplored, "partly explored"),
             (FunctionStatus::HardlyExplored, "hardly explored"),
             (FunctionStatus::KeepsState, "may keep state"),
             (FunctionStatus::NotCalled, "not called"),
@@ -72,22 +96,27 @@ impl Display for ExploreResults {
         let totals = format!(
             "{}, {inputs}, {}",
             Count(self.functions.len(), "function"),
-            Count(new.len(), "finding")
+            Count(self.new_causes().count(), "new cause")
         );
         let line = last_line(
             self.verdict(),
             totals,
             &counts.map(|(status, words)| (count(status), words)),
         );
-        writeln!(f, "\n{line}{}", if self.interrupted { "; interrupted" } else { "" })
+        writeln!(f, "{line}{}", if self.interrupted { "; interrupted" } else { "" })
     }
 }
 
 impl ExploreResults {
     fn doubts(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let note = format!("\n{YELLOW}note:{YELLOW:#}");
+        let note = format!("{YELLOW}note:{YELLOW:#}");
+        for sentence in
+            self.outdated.iter().map(String::as_str).chain((!self.guided).then_some(UNGUIDED))
+        {
+            writeln!(f, "{note} {}\n", Printable(sentence))?;
+        }
         let mut to_steer = self.doubtful().filter_map(|function| match &function.thoroughness {
-            Thoroughness::HardlyExplored(case) if !function.needs_more_inputs() => {
+            Thoroughness::HardlyExplored(Some(case)) if !function.needs_more_inputs() => {
                 Some((function, case))
             }
             _ => None,
@@ -98,7 +127,7 @@ impl ExploreResults {
             let inputs = Count(*inputs, "input");
             write!(
                 f,
-                "{note} {name} returned from {tested} of {inputs}. Say what it takes, in a case such as:\n{case}"
+                "{note} {name} returned from {tested} of {inputs}. Say what it takes, in a case such as:\n{case}\n"
             )?;
         }
         if let more @ 1.. = to_steer.count() {
@@ -112,11 +141,11 @@ impl ExploreResults {
             let functions = Count(count, "function");
             writeln!(
                 f,
-                "{note} {functions} had too few inputs to be called clean; raise `--time` or `--count`"
+                "{note} {functions} had too few inputs to be called clean; raise `--time` or `--count`\n"
             )?;
         }
         if self.doubtful().next().is_some() {
-            writeln!(f, "\n{YELLOW}help:{YELLOW:#} {EXCUSE}")?;
+            writeln!(f, "{YELLOW}help:{YELLOW:#} {EXCUSE}\n")?;
         }
         Ok(())
     }

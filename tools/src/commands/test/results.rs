@@ -1,6 +1,7 @@
 //! What came of each case. A failed one is also a finding, so one reader serves every command.
 
 use ose_cases::{CaseStatus, RowCounts};
+use ose_engine::Frame;
 use ose_validate::Rule;
 use serde::{Serialize, Serializer};
 
@@ -46,6 +47,7 @@ pub(super) struct CaseResult<'a> {
     pub line: usize,
     #[serde(flatten, serialize_with = "status_and_message")]
     pub status: CaseStatus,
+    pub site: Option<Frame>,
     pub assertions: usize,
     pub seconds: f64,
     pub rows: Option<RowCounts>,
@@ -72,12 +74,18 @@ impl<'a> CaseResult<'a> {
     ) -> Self {
         let ose_cases::CaseVerdict { status, assertions, rows, warnings, time } = verdict;
         let (name, file, line) = (&case.name, file.source.label(), case.line);
+        let site = if let CaseStatus::Failed(failure) = &status {
+            failure.site().map(|site| site.frame().clone())
+        } else {
+            None
+        };
         Self {
             name,
             profile,
             file,
             line,
             status,
+            site,
             assertions,
             seconds: time.as_secs_f64(),
             rows,
@@ -96,8 +104,14 @@ impl<'a> CaseResult<'a> {
             CaseStatus::Failed(failure) => CheckResult::Failed(Shortfall {
                 title: self.title(),
                 summary: failure.summary(),
-                explanation: failure.to_string(),
-                place: Some((file.clone(), self.line)),
+                explanation: format!(
+                    "{failure}{}",
+                    self.site.as_ref().map_or(String::new(), |_| format!(
+                        "\nthe case is at {file}:{}\n",
+                        self.line
+                    ))
+                ),
+                place: Shortfall::place_of(self.site.as_ref()).or(Some((file.clone(), self.line))),
             }),
             CaseStatus::Skipped(reason) => CheckResult::Skipped(reason.clone()),
             CaseStatus::Known(reason, _) => {
