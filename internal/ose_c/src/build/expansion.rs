@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::debug::SourceLine;
 use crate::{Compiler, Error};
@@ -19,12 +19,17 @@ pub struct Expansion {
 }
 
 /// Lines that have changed together.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Hunk {
-    /// There are none where lines were only removed.
-    pub lines: Vec<SourceLine>,
-    /// The lines on either side of them.
-    pub neighbours: Vec<SourceLine>,
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hunk {
+    /// They are new, or stand in place of others.
+    Written(Vec<SourceLine>),
+    /// Nothing has taken their place.
+    Removed {
+        /// In the old revision.
+        lines: Vec<SourceLine>,
+        /// The line that follows the gap.
+        next: Option<SourceLine>,
+    },
 }
 
 impl Expansion {
@@ -59,18 +64,15 @@ impl Expansion {
     /// Where it differs from `old`.
     pub fn hunks_since(&self, old: &Self) -> Vec<Hunk> {
         let changes = capture_diff_slices(Algorithm::Patience, &old.texts, &self.texts).into_iter();
-        let hunk = |range: std::ops::Range<usize>| {
-            let sides = [range.start.wrapping_sub(1), range.end]
-                .map(|index| self.places.get(index).cloned());
-            Hunk {
-                lines: self.places[range].into(),
-                neighbours: sides.into_iter().flatten().collect(),
-            }
+        let hunk = |change: DiffOp| match change.as_tag_tuple() {
+            (DiffTag::Equal, ..) => None,
+            (DiffTag::Delete, was, is) => Some(Hunk::Removed {
+                lines: old.places[was].into(),
+                next: self.places.get(is.start).cloned(),
+            }),
+            (_, _, is) => Some(Hunk::Written(self.places[is].into())),
         };
-        changes
-            .filter(|change| change.tag() != DiffTag::Equal)
-            .map(|change| hunk(change.new_range()))
-            .collect()
+        changes.filter_map(hunk).collect()
     }
 
     /// The same for two expansions that compile to the same code. `None` if it does not compile so.

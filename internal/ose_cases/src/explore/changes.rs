@@ -16,6 +16,9 @@ use crate::run::{Build, label};
 
 /// The marks from 1 to this stand for the changed functions. With more, several share one.
 const FUNCTION_MARKS: usize = 62;
+/// The place of each revision in a pair.
+pub(super) const OLD: usize = 0;
+pub(super) const NEW: usize = 1;
 
 /// A line with code that has changed, or that follows lines which were removed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -48,8 +51,8 @@ struct Pair {
 
 pub(super) struct Changes {
     pairs: Vec<Pair>,
-    /// Each with the function that it is in.
-    lines: BTreeMap<SourceLine, String>,
+    /// Those that have code, in the old revision and in the new. Of the old it has only the removed.
+    lines: [BTreeMap<SourceLine, ChangedLine>; 2],
     functions: Vec<String>,
     /// Something has changed that is no function's code, such as a table, a type or a flag.
     pub is_widespread: bool,
@@ -110,7 +113,7 @@ impl Changes {
         let links_a_file = new.library.settings.libs.iter().any(|lib| Path::new(lib).is_file());
         let mut changes = Self {
             pairs: Vec::new(),
-            lines: BTreeMap::new(),
+            lines: Default::default(),
             functions: Vec::new(),
             is_widespread: has_other_flags || links_a_file,
         };
@@ -118,22 +121,32 @@ impl Changes {
             let own = pairs.iter().filter(|pair| pair.profile == profile);
             let hunks: BTreeSet<_> =
                 own.flat_map(|Pair { expansions: [old, new], .. }| new.hunks_since(old)).collect();
-            let code = CodeLines::of(&build.blocks);
+            let code = [old_builds[profile], build].map(|build| CodeLines::of(&build.blocks));
             hunks.iter().for_each(|hunk| changes.place(hunk, &code));
         }
-        changes.functions = Vec::from_iter(BTreeSet::from_iter(changes.lines.values().cloned()));
+        let functions =
+            changes.lines.iter().flat_map(BTreeMap::values).map(|line| line.function.clone());
+        changes.functions = Vec::from_iter(BTreeSet::from_iter(functions));
         Ok(Self { pairs, ..changes })
     }
 
-    fn place(&mut self, Hunk { lines, neighbours }: &Hunk, code: &CodeLines<'_>) {
-        // A line with no code of its own, such as `else`, takes effect in the next that has some.
-        let after_removal = neighbours.last().filter(|_| lines.is_empty());
-        for line in lines.iter().chain(after_removal) {
-            match code.at_or_after(line, lines.is_empty()) {
-                Some((line, function)) => {
-                    _ = self.lines.entry(line.clone()).or_insert_with(|| function.into())
-                }
-                None => self.is_widespread = true,
+    fn place(&mut self, hunk: &Hunk, code: &[CodeLines<'_>; 2]) {
+        let (side, lines, next) = match hunk {
+            Hunk::Written(lines) => (NEW, lines, None),
+            Hunk::Removed { lines, next } => (OLD, lines, next.as_ref()),
+        };
+        for line in lines {
+            // A line with no code of its own, such as `else`, takes effect in the next that has some.
+            let Some((line, function)) = code[side].at_or_after(line) else {
+                self.is_widespread = true;
+                continue;
+            };
+            let (SourceLine { file, number }, is_still_there) =
+                (next.unwrap_or(line), code[NEW].functions.contains(function));
+            let shown =
+                || ChangedLine { file: label(file), line: *number, function: function.into() };
+            if is_still_there {
+                self.lines[side].entry(line.clone()).or_insert_with(shown);
             }
         }
     }
@@ -153,36 +166,40 @@ impl Changes {
             .fold(0, |all, mark| all | 1 << mark)
     }
 
-    /// The address of each of `blocks`, with its mark.
-    pub fn marks(&self, blocks: &[Block]) -> Vec<(u64, u8)> {
+    /// The address of each of `blocks`, which are those of `side`, with its mark.
+    pub fn marks(&self, side: usize, blocks: &[Block]) -> Vec<(u64, u8)> {
         let mark = |block: &Block| {
-            let changed = block.lines.iter().find_map(|line| self.mark_of(self.lines.get(line)?));
+            let changed = block
+                .lines
+                .iter()
+                .find_map(|line| self.mark_of(&self.lines[side].get(line)?.function));
             changed.or(self.mark_of(&block.function).map(|_| NEAR_CHANGE.ilog2() as u8))
         };
         blocks.iter().map(|block| (block.address, mark(block).unwrap_or(0))).collect()
     }
 
-    /// Each changed line, with the bit of its function, and whether one of `builds` ran it.
-    pub fn lines(&self, builds: &[(&Build, HashSet<u64>)]) -> Vec<(ChangedLine, u64, bool)> {
-        let blocks = builds.iter().flat_map(|(build, ran)| {
-            build.blocks.iter().filter(|block| ran.contains(&block.address))
-        });
-        let ran: HashSet<_> = blocks.flat_map(|block| &block.lines).collect();
-        let line = |(line, function): (&SourceLine, &String)| {
-            let changed = ChangedLine {
-                file: label(&line.file),
-                line: line.number,
-                function: function.clone(),
-            };
-            (changed, self.mark_of(function).map_or(0, |mark| 1 << mark), ran.contains(line))
-        };
-        self.lines.iter().map(line).collect()
+    /// Each changed line, with the bit of its function, and whether a build of its revision ran it.
+    pub fn lines(&self, coverage: [&[(&Build, HashSet<u64>)]; 2]) -> Vec<(ChangedLine, u64, bool)> {
+        let mut all = BTreeMap::<_, bool>::new();
+        for (lines, builds) in self.lines.iter().zip(coverage) {
+            let blocks = builds.iter().flat_map(|(build, ran)| {
+                build.blocks.iter().filter(|block| ran.contains(&block.address))
+            });
+            let ran: HashSet<_> = blocks.flat_map(|block| &block.lines).collect();
+            lines
+                .iter()
+                .for_each(|(line, shown)| *all.entry(shown).or_default() |= ran.contains(line));
+        }
+        let bit = |line: &ChangedLine| self.mark_of(&line.function).map_or(0, |mark| 1 << mark);
+        all.into_iter().map(|(line, has_run)| (line.clone(), bit(line), has_run)).collect()
     }
 
     /// The functions from which a change can be reached. `None` if any may.
-    pub fn affected(&self, builds: &[&Build]) -> Result<Option<HashSet<String>>> {
+    pub fn affected(&self, [old, new]: [&[&Build]; 2]) -> Result<Option<HashSet<String>>> {
         let mut affected = HashSet::new();
-        for Build { built, blocks, .. } in builds.iter().filter(|_| !self.is_widespread) {
+        for (Build { blocks: old_blocks, .. }, Build { built, blocks, .. }) in
+            old.iter().zip(new).filter(|_| !self.is_widespread)
+        {
             let objects = built
                 .objects
                 .iter()
@@ -190,9 +207,14 @@ impl Changes {
                 .map(|path| std::fs::read(path).map(ObjectFile::new))
                 .collect::<Result<Vec<_>, _>>()?;
             // A changed line may have been inlined anywhere.
-            let hosts = blocks
-                .iter()
-                .filter(|block| block.lines.iter().any(|line| self.lines.contains_key(line)))
+            let hosts = [old_blocks, blocks]
+                .into_iter()
+                .zip(&self.lines)
+                .flat_map(|(blocks, changed)| {
+                    blocks
+                        .iter()
+                        .filter(|block| block.lines.iter().any(|line| changed.contains_key(line)))
+                })
                 .map(|block| &block.function);
             let changed = hosts.chain(&self.functions).map(String::as_str).collect();
             let references = References::of(&objects)?;
@@ -220,7 +242,10 @@ impl Changes {
 }
 
 /// The lines that have code, each with its function.
-struct CodeLines<'b>(HashMap<&'b Path, BTreeMap<u32, (&'b SourceLine, &'b str)>>);
+struct CodeLines<'b> {
+    files: HashMap<&'b Path, BTreeMap<u32, (&'b SourceLine, &'b str)>>,
+    functions: HashSet<&'b str>,
+}
 
 impl<'b> CodeLines<'b> {
     fn of(blocks: &'b [Block]) -> Self {
@@ -234,17 +259,17 @@ impl<'b> CodeLines<'b> {
                     .or_insert((line, &*block.function));
             }
         }
-        Self(files)
+        Self { files, functions: blocks.iter().map(|block| &*block.function).collect() }
     }
 
-    /// `None` unless `line` lies within a function. If `is_gap`, so must the line before it.
-    fn at_or_after(&self, line: &SourceLine, is_gap: bool) -> Option<(&'b SourceLine, &'b str)> {
-        let file = self.0.get(&*line.file)?;
+    /// `None` unless `line` lies within a function.
+    fn at_or_after(&self, line: &SourceLine) -> Option<(&'b SourceLine, &'b str)> {
+        let file = self.files.get(&*line.file)?;
         let (&number, &next) = file.range(line.number..).next()?;
         let follows_its_own = file
             .range(..line.number)
             .next_back()
             .is_some_and(|(_, (_, function))| *function == next.1);
-        (follows_its_own || (number == line.number && !is_gap)).then_some(next)
+        (follows_its_own || number == line.number).then_some(next)
     }
 }

@@ -9,7 +9,7 @@ use ose_c::Compiler;
 use ose_engine::explore::{Behaviour, Change, Difference, NEAR_CHANGE, Progress, Sides};
 
 use super::bench::{Bench, Explored, Roster, vocabulary};
-use super::changes::{ChangedLine, Changes};
+use super::changes::{ChangedLine, Changes, NEW, OLD};
 use super::schedule::{self, Budget, Clock, Lane};
 use super::{Agenda, Function, TargetReport, placement};
 use crate::build::{Library, Profile};
@@ -22,6 +22,8 @@ use crate::worker::{Pool, PoolSettings};
 /// targets that come nearest to a change which has not shown yet.
 const FIRST_INPUTS: usize = 500;
 const FIRST_PHASE: usize = 16_000;
+/// A change that has shown at once gets this many more, to show in other ways.
+const LAST_PHASE: usize = 6_000;
 
 /// With no budget, it stops once every changed function has shown a difference, or after this many.
 const USUAL_INPUTS: usize = 500_000;
@@ -172,16 +174,16 @@ pub fn compare<'a>(
         .collect();
 
     let (cases, affected) =
-        (roster.first_function + roster.functions.len(), changes.affected(&builds)?);
+        (roster.first_function + roster.functions.len(), changes.affected([&old_builds, &builds])?);
     let is_affected = |index: &usize| {
         affected
             .as_ref()
             .is_none_or(|affected| affected.contains(&format!("ose_verify_case_{index}")))
     };
     let indexes: Vec<_> = roster.indexes().filter(is_affected).collect();
-    let load = |bench: &Bench<'_>, is_shifted, changes: Option<&Changes>| {
+    let load = |bench: &Bench<'_>, side, is_shifted: bool| {
         let start = |build: &Build| {
-            let blocks = changes.map(|changes| changes.marks(&build.blocks)).unwrap_or_default();
+            let blocks = if is_shifted { Vec::new() } else { changes.marks(side, &build.blocks) };
             Pool::start(
                 &build.built,
                 PoolSettings {
@@ -194,10 +196,8 @@ pub fn compare<'a>(
         };
         bench.traced().map(start).collect::<Result<Vec<_>>>()
     };
-    let (pools, old_pools) = (
-        [load(&bench, false, Some(&changes))?, load(&bench, true, None)?],
-        [load(&old_bench, false, None)?, load(&old_bench, true, None)?],
-    );
+    let pools = [load(&bench, NEW, false)?, load(&bench, NEW, true)?];
+    let old_pools = [load(&old_bench, OLD, false)?, load(&old_bench, OLD, true)?];
 
     let (clock, ignored) = (Clock::start(budget), unlike_contexts(old, new));
     let targets = parallel::map(&indexes, library.settings.threads, |&index| {
@@ -244,9 +244,11 @@ pub fn compare<'a>(
         schedule::lanes(targets.iter().map(|target| &target.new[0]), 1, budget.seed, &words);
     let groups = search(&targets, &mut lanes, changes.all_marks(), &clock, library)?;
 
-    let coverage: Vec<_> =
-        builds.iter().zip(&pools[0]).map(|(build, pool)| (*build, pool.coverage())).collect();
-    let lines = changes.lines(&coverage);
+    let [old_coverage, coverage] =
+        [(&old_builds, &old_pools[0]), (&builds, &pools[0])].map(|(builds, pools)| {
+            Vec::from_iter(builds.iter().copied().zip(pools.iter().map(Pool::coverage)))
+        });
+    let lines = changes.lines([&old_coverage, &coverage]);
     let (mut reports, mut all) = (Vec::new(), Progress::default());
     for ((target, lane), &index) in targets.iter().zip(lanes.chunks_mut(1)).zip(&indexes) {
         let (build, ran) = &coverage[target.profiles[0]];
@@ -375,8 +377,8 @@ fn search(
         let failing =
             groups.iter().filter(|group| group.lead.change.is_breaking() && !group.is_expected);
         let unexplained = failing.clone().fold(changed, |left, group| left & !group.lead.reached);
-        let is_enough =
-            dealt >= USUAL_INPUTS || (dealt > 0 && unexplained == 0 && failing.count() > 0);
+        let has_shown = unexplained == 0 && failing.count() > 0;
+        let is_enough = dealt >= USUAL_INPUTS || (dealt > 0 && has_shown);
         if count.is_some()
             || clock.is_over()
             || (is_enough && time.is_none())
@@ -397,10 +399,12 @@ fn search(
             };
             nearness * if 2 * last_novelty > spent { 4 } else { 1 }
         };
-        let (phase, total) = (
-            (dealt / 2).clamp(FIRST_PHASE, USUAL_INPUTS / 4),
-            lanes.iter().map(weight).sum::<usize>(),
-        );
+        let phase = if has_shown && time.is_none() {
+            LAST_PHASE
+        } else {
+            (dealt / 2).clamp(FIRST_PHASE, USUAL_INPUTS / 4)
+        };
+        let total: usize = lanes.iter().map(weight).sum();
         lanes.iter_mut().for_each(|lane| lane.quota += phase * weight(lane) / total);
         dealt += phase;
     }

@@ -111,25 +111,25 @@ pub(super) struct OtherBuild<'a> {
 
 impl OtherBuild<'_> {
     /// An input that was not got to is unfit, which differs from nothing.
-    fn conducts(
+    fn answers(
         &self,
         target: Option<&dyn Target>,
         profile: usize,
         inputs: &[&Input],
-    ) -> Result<Vec<Conduct>, CallError> {
-        let Some(target) = target else { return Ok(vec![Conduct::Aborts; inputs.len()]) };
-        let answers = self.guide.screen(
-            target,
-            profile,
-            inputs,
-            Until { deaths: usize::MAX, is_time: &|| false },
-        )?;
-        Ok(answers
-            .iter()
-            .map(|answer| answer.conduct)
-            .chain(std::iter::repeat(Conduct::Unfit))
-            .take(inputs.len())
-            .collect())
+    ) -> Result<Vec<Answer>, CallError> {
+        let until = Until { deaths: usize::MAX, is_time: &|| false };
+        let mut answers = target
+            .map(|target| self.guide.screen(target, profile, inputs, until))
+            .transpose()?
+            .unwrap_or_default();
+        let conduct = if target.is_some() { Conduct::Unfit } else { Conduct::Aborts };
+        answers.resize_with(inputs.len(), || Answer { conduct, ..Answer::unfit() });
+        Ok(answers)
+    }
+
+    /// The first load of the old build.
+    fn old(&self) -> Option<&dyn Target> {
+        self.sides.old.map(|[old, _]| old)
     }
 
     /// What each of `inputs` shows, given what the new build made of them. Only a change that
@@ -138,28 +138,35 @@ impl OtherBuild<'_> {
         &self,
         profile: usize,
         inputs: &[&Input],
-        new: &[&Answer],
+        new: &mut [&mut Answer],
         is_wanted: impl Fn(Sign) -> bool,
     ) -> Result<Vec<Shown>, CallError> {
-        let old =
-            self.conducts(self.sides.old.map(|[old, _]| old), profile, &inputs[..new.len()])?;
-        let shown = |(new, &old): (&&Answer, &Conduct)| match Change::between(old, new.conduct) {
-            Some(change) => {
-                Shown::Change(Sign { change, profile, reached: new.trace.reached & !NEAR_CHANGE })
-            }
-            None => Shown::Same(if old == new.conduct { old } else { Conduct::Unfit }),
-        };
+        let old = self.answers(self.old(), profile, &inputs[..new.len()])?;
+        // A line that was removed runs only in the old build.
+        new.iter_mut().zip(&old).for_each(|(new, old)| new.trace.reached |= old.trace.reached);
+        let shown =
+            |(new, old): (&&mut Answer, &Answer)| match Change::between(old.conduct, new.conduct) {
+                Some(change) => Shown::Change(Sign {
+                    change,
+                    profile,
+                    reached: new.trace.reached & !NEAR_CHANGE,
+                }),
+                None => Shown::Same(if old.conduct == new.conduct {
+                    old.conduct
+                } else {
+                    Conduct::Unfit
+                }),
+            };
         let mut all: Vec<_> = new.iter().zip(&old).map(shown).collect();
         let doubtful: Vec<_> = (0..all.len())
             .filter(|&index| matches!(all[index], Shown::Change(sign) if is_wanted(sign)))
             .collect();
         let again: Vec<_> = doubtful.iter().map(|&index| inputs[index]).collect();
-        let twins = self
-            .conducts(self.sides.old.map(|[_, twin]| twin), profile, &again)?
-            .into_iter()
-            .zip(self.conducts(Some(self.sides.new[1]), profile, &again)?);
-        for (index, twins) in doubtful.into_iter().zip(twins) {
-            if twins != (old[index], new[index].conduct) {
+        let old_twins = self.answers(self.sides.old.map(|[_, twin]| twin), profile, &again)?;
+        let twins =
+            old_twins.into_iter().zip(self.answers(Some(self.sides.new[1]), profile, &again)?);
+        for (index, (old_twin, twin)) in doubtful.into_iter().zip(twins) {
+            if (old_twin.conduct, twin.conduct) != (old[index].conduct, new[index].conduct) {
                 all[index] = Shown::Same(Conduct::Wavers);
             }
         }
@@ -204,11 +211,11 @@ impl Oracle<Inputs> for OtherBuild<'_> {
         let is_wanted = |sign| !known.iter().any(|known| known.explains(sign));
         for profile in 0..target.profiles() {
             let tried: Vec<_> = due.iter().map(|&index| &inputs[index]).collect();
-            let answers = self.guide.learn(target, profile, &tried, until)?;
+            let mut answers = self.guide.learn(target, profile, &tried, until)?;
             let shown = self.compare(
                 profile,
                 &tried,
-                &Vec::from_iter(answers.iter().map(|(answer, _)| answer)),
+                &mut Vec::from_iter(answers.iter_mut().map(|(answer, _)| answer)),
                 is_wanted,
             )?;
             for ((index, (answer, is_novel)), shown) in
@@ -253,15 +260,16 @@ impl Oracle<Inputs> for OtherBuild<'_> {
                 return Ok(None);
             }
             let inputs = Vec::from_iter(&waiting);
-            let answers = self.guide.screen(self.sides.new[0], sign.profile, &inputs, until)?;
-            let shown = self.compare(sign.profile, &inputs, &Vec::from_iter(&answers), is_it)?;
+            let mut answers = self.guide.screen(self.sides.new[0], sign.profile, &inputs, until)?;
+            let shown =
+                self.compare(sign.profile, &inputs, &mut Vec::from_iter(&mut answers), is_it)?;
             for (input, shown) in waiting.drain(..answers.len().max(1)).zip(shown) {
                 let is_within = || {
                     Ok::<_, CallError>(
                         sign.profile == 0
                             || matches!(
-                                self.conducts(Some(self.sides.new[0]), 0, &[&input])?[..],
-                                [Conduct::Returns(_)]
+                                self.answers(Some(self.sides.new[0]), 0, &[&input])?[0].conduct,
+                                Conduct::Returns(_)
                             ),
                     )
                 };
@@ -288,13 +296,9 @@ impl Oracle<Inputs> for OtherBuild<'_> {
             .map_or(Conduct::Aborts, |old| old.as_ref().map_or(Conduct::Wavers, |old| old.conduct));
         let Some(change) = Change::between(was, new.conduct) else { return Ok(None) };
         let [target, _] = self.sides.new;
-        let answers = self.guide.screen(
-            target,
-            profile,
-            &[input],
-            Until { deaths: 1, is_time: self.is_time },
-        )?;
-        let reached = answers.first().map_or(0, |answer| answer.trace.reached & !NEAR_CHANGE);
+        let [before, now] =
+            [self.old(), Some(target)].map(|side| self.answers(side, profile, &[input]));
+        let reached = (before?[0].trace.reached | now?[0].trace.reached) & !NEAR_CHANGE;
         new.failure = new.failure.map(|failure| {
             let site = self.shrinks.then(|| target.locate(profile, input, &failure)).flatten();
             failure.at(site)

@@ -41,12 +41,14 @@ pub fn run_rows(
         *len = bytes.len().max(*len);
     }
     let longest = rows.memories.iter().map(|(memory, _)| Journal::len(memory, rows.calls)).max();
-    let mut bytes = vec![0; longest.unwrap_or(0)];
+    // Only a child makes it, since whatever the parent has touched slows each fork.
+    let mut journal = None;
 
     Series::new(lens.into_values(), &rows.terms, process)?.run(
         rows.memories.len(),
         |index, mut turn| {
             let ((start, guards_start), notes) = (&rows.memories[index], Notes::new());
+            let bytes = journal.get_or_insert_with(|| vec![0; longest.unwrap_or(0)]);
             let mut areas: Vec<_> = turn
                 .place(
                     |area| start.get(area),
@@ -58,7 +60,7 @@ pub fn run_rows(
                 index,
                 &mut Stage::new(
                     lent,
-                    Journal::new(&notes, &mut bytes, start),
+                    Journal::new(&notes, bytes, start),
                     &rows.subject,
                     rows.calls,
                     &NoIsolation,
@@ -75,10 +77,7 @@ pub fn run_rows(
                 }
             };
             (
-                Run {
-                    output,
-                    ..Journal::new(&notes, &mut bytes, start).read(ending, last, rows.calls)
-                },
+                Run { output, ..Journal::new(&notes, bytes, start).read(ending, last, rows.calls) },
                 plane,
             )
         },
