@@ -28,8 +28,8 @@ pub struct Problem {
     /// The index of the call that it is about.
     pub(crate) call: usize,
     pub(crate) clue: Option<Clue>,
-    /// The title says what matters, and the evidence only follows from it.
-    pub(crate) is_explained: bool,
+    /// A register has run into the next. The title says so, and the evidence only follows from it.
+    pub(crate) is_overflow: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -71,7 +71,7 @@ impl Problem {
             harm: None,
             call: 0,
             clue: None,
-            is_explained: false,
+            is_overflow: false,
         }
     }
 
@@ -176,7 +176,7 @@ impl Failure {
     /// The worst problem, in a line that leaves out what its cause says.
     pub fn detail(&self) -> String {
         match self.chief() {
-            Some(Problem { evidence: Evidence::Findings(report), is_explained: false, .. }) => {
+            Some(Problem { evidence: Evidence::Findings(report), is_overflow: false, .. }) => {
                 report
                     .first_error()
                     .or(report.findings().first())
@@ -185,6 +185,11 @@ impl Failure {
             }
             chief => chief.map(Problem::summary).unwrap_or_default(),
         }
+    }
+
+    /// Whether it wrote past the end of a register, into the next.
+    pub fn is_overflow(&self) -> bool {
+        self.chief().is_some_and(|chief| chief.is_overflow)
     }
 
     /// What the call printed.
@@ -224,7 +229,7 @@ impl Problem {
     fn summary(&self) -> String {
         let Self { title, evidence, .. } = self;
         let detail = match evidence {
-            _ if self.is_explained => return Printable(title.trim_end_matches(':')).to_string(),
+            _ if self.is_overflow => return Printable(title.trim_end_matches(':')).to_string(),
             Evidence::Findings(report) => {
                 report.findings().first().map(|first| format!(" {}", first.message))
             }

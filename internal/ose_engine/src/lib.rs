@@ -27,6 +27,6 @@ pub use harm::Harm;
 pub use judge::{Expectation, Judge, is_of_a_context};
 pub use memory::{Area, Memory};
 pub use place::Place;
-pub use site::{Cause, Clue, Frame, Site};
+pub use site::{Cause, Clue, Fault, Frame, Site};
 pub use subject::{Subject, Tolerance, rule_ids};
 pub use symptom::{Symptom, Symptoms};

@@ -44,6 +44,9 @@ pub struct Frame {
     pub file: Option<String>,
     /// From 1.
     pub line: Option<u32>,
+    /// It tells the statements of one line apart.
+    #[serde(skip)]
+    pub column: u32,
     /// Its name in the source.
     pub function: String,
 }
@@ -57,6 +60,36 @@ pub struct Cause {
     pub rule: Option<Rule>,
     /// The one to blame, if there is a site.
     pub function: Option<String>,
+}
+
+/// What tells the faults in one build apart, more finely than their causes do.
+///
+/// Two statements of a function can each break the same rule. And which rule one stray write breaks
+/// depends on the bytes around it, so a rule counts only where no statement is known.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Fault {
+    cause: Cause,
+    /// Its line and column.
+    statement: Option<(u32, u32)>,
+}
+
+impl Fault {
+    /// All that `cause` has, wherever in its function they are. `None` for bytes that are left in the
+    /// free space: each such statement lacks a `memset` of its own.
+    pub fn any_of(cause: Cause) -> Option<Self> {
+        (cause.rule != Some(Rule::ContextFreeDirty)).then_some(Self { cause, statement: None })
+    }
+
+    /// That of `cause`, which was done at `site`.
+    pub fn new(cause: Cause, site: Option<&Site>) -> Self {
+        // A hang may be caught anywhere in its loop.
+        let frame = site.map(Site::frame).filter(|_| cause.harm != Harm::Hangs);
+        let statement = frame.and_then(|frame| Some((frame.line?, frame.column)));
+        Self {
+            cause: Cause { rule: cause.rule.filter(|_| statement.is_none()), ..cause },
+            statement,
+        }
+    }
 }
 
 impl Site {
@@ -80,7 +113,7 @@ impl Site {
 /// As rustc points at a line.
 impl Display for Site {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Frame { file, line, function } = self.frame();
+        let Frame { file, line, function, .. } = self.frame();
         let mut text = file
             .as_ref()
             .zip(*line)

@@ -25,6 +25,8 @@ pub struct SourceFrame {
     pub function: String,
     /// `None` with no debug information.
     pub line: Option<SourceLine>,
+    /// From 1, or 0 if it is not known.
+    pub column: u32,
 }
 
 impl SourceLine {
@@ -77,12 +79,17 @@ impl ObjectFile {
                 let name = frame.function.as_ref().and_then(|name| name.raw_name().ok());
                 SourceFrame {
                     function: demangled(name.as_deref().unwrap_or(symbol)),
+                    column: frame
+                        .location
+                        .as_ref()
+                        .and_then(|location| location.column)
+                        .unwrap_or(0),
                     line: frame.location.and_then(SourceLine::of),
                 }
             });
             let frames: Vec<_> = frames.collect();
             if frames.is_empty() {
-                vec![SourceFrame { function: demangled(symbol), line: None }]
+                vec![SourceFrame { function: demangled(symbol), line: None, column: 0 }]
             } else {
                 frames
             }

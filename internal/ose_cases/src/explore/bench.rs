@@ -169,6 +169,7 @@ impl<'a> Bench<'a> {
 pub(super) fn vocabulary(
     of_library: BTreeSet<String>,
     roster: &Roster<'_>,
+    profiles: &[Profile],
     named: &[String],
 ) -> Arc<[String]> {
     let clauses = roster.files.iter().flat_map(|file| {
@@ -186,15 +187,20 @@ pub(super) fn vocabulary(
         .filter(|word| (1..=MAX_WORD_LEN).contains(&word.len()))
         .collect();
     found.extend(of_library);
-    let repeats = 1 + found.len() / named.len().max(1);
-    let found = found
-        .iter()
-        .flat_map(|word| std::iter::repeat_n(word, if word.starts_with('/') { 4 } else { 1 }));
-    found
-        .chain(named.iter().flat_map(|word| std::iter::repeat_n(word, repeats)))
-        .filter(|word| !word.contains('\0'))
-        .cloned()
-        .collect()
+    let declared = profiles[0].layout.iter().flat_map(|layout| layout.declaration().registers());
+    let registers: Vec<_> = declared.map(|register| register.address.to_string()).collect();
+    let found: Vec<_> = found
+        .into_iter()
+        .flat_map(|word| {
+            let repeats = if word.starts_with('/') { 4 } else { 1 };
+            std::iter::repeat_n(word, repeats)
+        })
+        .collect();
+    // Each of these lists gets a third as many turns as all that were found.
+    let often = [named, &registers]
+        .into_iter()
+        .flat_map(|words| words.iter().cycle().take(words.len().max(found.len() / 3)));
+    often.chain(&found).filter(|word| !word.contains('\0')).cloned().collect()
 }
 
 /// For a function that is in these stations.

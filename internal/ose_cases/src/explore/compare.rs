@@ -238,6 +238,7 @@ pub fn compare<'a>(
     let words = vocabulary(
         BTreeSet::from_iter(bench.words()?.into_iter().chain(old_bench.words()?)),
         &roster,
+        new.profiles,
         &agenda.words,
     );
     let mut lanes =

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use ose_engine::{Cause, Failure};
+use ose_engine::{Cause, Failure, Fault};
 
 use super::bench::{Bench, Roster};
 use crate::run::CaseStatus;
 
 #[derive(Default)]
 pub(super) struct KnownCauses {
-    /// By profile and cause, the parts of an image that it is known to damage.
-    spreads: HashMap<(usize, Cause), u8>,
+    /// By profile and fault, the parts of an image that it is known to damage.
+    spreads: HashMap<(usize, Fault), u8>,
     /// For each known case that no longer fails so, what to do.
     pub outdated: Vec<String>,
 }
@@ -19,6 +19,15 @@ pub(super) struct KnownCauses {
 pub(super) fn cause_in(target: &str, failure: &Failure) -> Cause {
     let cause = failure.cause();
     Cause { function: cause.function.or(Some(target.into())), ..cause }
+}
+
+pub(super) fn fault_in(target: &str, failure: &Failure) -> Fault {
+    Fault::new(cause_in(target, failure), failure.site())
+}
+
+/// A known failure excuses whatever has one of these too.
+fn faults_in(target: &str, failure: &Failure) -> impl Iterator<Item = Fault> + use<> {
+    Fault::any_of(cause_in(target, failure)).into_iter().chain([fault_in(target, failure)])
 }
 
 impl KnownCauses {
@@ -64,8 +73,8 @@ impl KnownCauses {
                     .iter()
                     .map(|(_, (_, source))| &*source.name)
                     .filter(|name| case.name.starts_with(name));
-                for target in called.chain(sources) {
-                    *known.spreads.entry((profile, cause_in(target, &failure))).or_default() |=
+                for fault in called.chain(sources).flat_map(|target| faults_in(target, &failure)) {
+                    *known.spreads.entry((profile, fault)).or_default() |=
                         failure.symptoms().spread();
                 }
             }
@@ -74,8 +83,8 @@ impl KnownCauses {
     }
 
     pub fn has(&self, profile: usize, target: &str, failure: &Failure) -> bool {
-        self.spreads
-            .get(&(profile, cause_in(target, failure)))
-            .is_some_and(|known| failure.symptoms().spread() & !known == 0)
+        let mut spreads =
+            faults_in(target, failure).filter_map(|fault| self.spreads.get(&(profile, fault)));
+        spreads.any(|known| failure.symptoms().spread() & !known == 0)
     }
 }

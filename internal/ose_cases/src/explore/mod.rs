@@ -13,12 +13,13 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 use ose_engine::explore::{Discovery, Placement, find_placement};
+use ose_engine::{Cause, Fault};
 
 use self::bench::{Bench, Explored, Roster, caller, vocabulary};
 pub use self::changes::ChangedLine;
 pub use self::compare::{ChangeOfBehaviour, Comparison, Revision, Terms, compare};
 pub use self::function::{Function, functions_to_explore};
-use self::known::{KnownCauses, cause_in};
+use self::known::{KnownCauses, cause_in, fault_in};
 pub use self::report::{DiscoveredCase, Takes, TargetReport, Thoroughness};
 pub use self::schedule::Budget;
 use self::schedule::Clock;
@@ -115,7 +116,7 @@ pub fn explore<'a>(
         targets.iter(),
         each,
         budget.seed,
-        &vocabulary(bench.words()?, &roster, &agenda.words),
+        &vocabulary(bench.words()?, &roster, profiles, &agenda.words),
     );
     for (number, lane) in (0..each).cycle().zip(&mut lanes) {
         lane.quota = budget
@@ -163,8 +164,8 @@ pub fn explore<'a>(
         .zip(parallel::map(&order, threads, |&index| found[index].marked(profiles)))
         .collect();
     for (index, found) in found.into_iter().enumerate() {
-        let (case, is_known, (profile, cause, _)) =
-            (found.case(profiles), found.is_known(&known), found.identity());
+        let (case, is_known, cause) = (found.case(profiles), found.is_known(&known), found.cause());
+        let profile = found.own[found.discovery.profile];
         let Discovery { input, failure, .. } = found.discovery;
         let (profile, is_short_of_room, marked) =
             (profiles[profile].name.clone(), input.spare.is_some(), marked.remove(&index));
@@ -217,9 +218,13 @@ struct Found<'a> {
 }
 
 impl Found<'_> {
-    fn identity(&self) -> (usize, ose_engine::Cause, u8) {
+    fn cause(&self) -> Cause {
+        cause_in(self.explored.name(), &self.discovery.failure)
+    }
+
+    fn identity(&self) -> (usize, Fault, u8) {
         let Discovery { profile, failure, .. } = &self.discovery;
-        (self.own[*profile], cause_in(self.explored.name(), failure), failure.symptoms().spread())
+        (self.own[*profile], fault_in(self.explored.name(), failure), failure.symptoms().spread())
     }
 
     fn is_known(&self, known: &KnownCauses) -> bool {
@@ -251,7 +256,7 @@ impl Found<'_> {
             let failure = if index == *own { Some(failure.clone()) } else { other() };
             (&*profiles[profile].name, failure.map(|failure| failure.symptoms().harm))
         };
-        let (_, cause, _) = self.identity();
+        let cause = self.cause();
         let reason = format!(
             "{} in {}",
             cause.rule.map_or(cause.harm.id(), |rule| rule.id()),

@@ -87,7 +87,7 @@ impl TargetReport {
         let function = if let Explored::Function(target) = explored { Some(target) } else { None };
         let thoroughness = match lanes.iter_mut().find_map(|lane| lane.error.take()) {
             Some(why) => Thoroughness::NotCalled(why),
-            None if progress.unconfirmed > 0 => Thoroughness::KeepsState,
+            None if progress.may_keep_state() => Thoroughness::KeepsState,
             None if progress.is_hardly_explored() => Thoroughness::HardlyExplored(
                 function.map(|target| steering_case(target, progress.example.as_ref())),
             ),

@@ -20,7 +20,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// A campaign counts as stale once it has found nothing new for this many inputs, and as long again
 /// as it did before.
-const FRESH_INPUTS: f64 = 2000.0;
+const FRESH_INPUTS: f64 = 400.0;
 
 /// When to stop. Whichever limit comes first does.
 pub struct Budget<'a> {
@@ -72,12 +72,13 @@ pub(super) fn lanes<'a>(
 
 impl Lane<'_> {
     /// The lowest goes next. So a slow target costs only its own share, and one that keeps reaching
-    /// new code gets more.
+    /// new code gets more. So does one that could not yet be called clean.
     fn rank(&self) -> f64 {
         let progress = &self.campaign.progress;
         let staleness =
-            (progress.spent as f64 + FRESH_INPUTS) / (progress.last_novelty as f64 + FRESH_INPUTS);
-        self.time_used.as_secs_f64() * staleness.min(8.0).powi(2)
+            (progress.spent as f64 + FRESH_INPUTS) / (progress.last_first as f64 + FRESH_INPUTS);
+        let need = if progress.is_hardly_explored() { 16.0 } else { 1.0 };
+        self.time_used.as_secs_f64() * staleness.min(8.0).powi(2) / need
     }
 }
 

@@ -44,7 +44,7 @@ impl Build {
             .collect();
         drop(known);
 
-        let is_told = |SourceFrame { function, line }: &SourceFrame| {
+        let is_told = |SourceFrame { function, line, .. }: &SourceFrame| {
             line.as_ref()
                 .is_some_and(|line| only_does_as_told(&source_of(line), function, line.number))
         };
@@ -85,10 +85,11 @@ pub(crate) fn label(file: &Path) -> String {
     from_here.unwrap_or(file).display().to_string()
 }
 
-fn frame(SourceFrame { function, line }: &SourceFrame) -> Frame {
+fn frame(SourceFrame { function, line, column }: &SourceFrame) -> Frame {
     Frame {
         file: line.as_ref().map(|line| label(&line.file)),
         line: line.as_ref().map(|line| line.number),
+        column: *column,
         function: function.clone(),
     }
 }

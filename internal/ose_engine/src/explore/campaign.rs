@@ -45,6 +45,8 @@ pub struct Progress {
     pub spent: usize,
     /// How much of that it had used when an input last ran something new.
     pub last_novelty: usize,
+    /// The same for code that was new to the other targets too. It may only decide how time is shared.
+    pub last_first: usize,
     pub(super) last_round_len: usize,
     pub(super) leads: usize,
     /// Each with whether its input was short of room.
@@ -55,6 +57,13 @@ impl Progress {
     /// Whether so few inputs were put to the test that finding nothing means nothing.
     pub fn is_hardly_explored(&self) -> bool {
         self.tested < ENOUGH_TESTED
+    }
+
+    /// Whether it seemed to do harm that it does not do alone. A stray access accounts for that, since
+    /// what it meets differs from one process to the next.
+    pub fn may_keep_state(&self) -> bool {
+        self.unconfirmed > 0
+            && self.discoveries.iter().all(|each| each.failure.symptoms().harm > Harm::Crashes)
     }
 
     /// Adds what another campaign on the same target found.
@@ -84,6 +93,9 @@ impl Progress {
         self.last_round_len = lessons.len();
         if lessons.iter().any(|lesson| lesson.is_novel) {
             self.last_novelty = self.spent;
+        }
+        if lessons.iter().any(|lesson| lesson.is_first) {
+            self.last_first = self.spent;
         }
     }
 

@@ -25,6 +25,7 @@ pub(super) struct Lesson {
     pub reaction: Reaction,
     /// In any profile.
     pub is_novel: bool,
+    pub is_first: bool,
     pub is_slow: bool,
     pub reached: u64,
     operands: Vec<Operands>,
@@ -36,6 +37,7 @@ impl Lesson {
             reaction: answer.reaction,
             is_slow: guide.is_slow(&answer),
             is_novel: false,
+            is_first: false,
             reached: 0,
             operands: Vec::new(),
         };
@@ -46,6 +48,7 @@ impl Lesson {
     /// What another profile has made of it.
     pub fn add(&mut self, answer: Answer, is_novel: bool) {
         self.is_novel |= is_novel;
+        self.is_first |= is_novel && answer.trace.is_first;
         self.reached |= answer.trace.reached;
         self.operands.extend(answer.trace.operands.into_iter().filter(|_| is_novel));
     }

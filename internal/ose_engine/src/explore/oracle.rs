@@ -5,7 +5,7 @@ use super::inputs::{Inputs, Lesson};
 use super::{Answer, CallError, Input, Progress, Reaction, Target};
 use crate::limits::{MAX_SHRINKS, MAX_SHRINKS_OF_A_HANG};
 use crate::search::{Oracle, Screened};
-use crate::{Cause, Failure, Harm, Symptom};
+use crate::{Failure, Fault, Harm, Symptom};
 
 /// How many smaller inputs are screened at once.
 pub(super) const CANDIDATES_AT_ONCE: usize = 64;
@@ -27,12 +27,16 @@ pub struct Discovery {
     pub failure: Failure,
 }
 
-/// What tells one discovery from another: its profile, its cause, and how far the damage spreads.
-pub(super) type Identity = (usize, Cause, u8);
+/// What tells one discovery from another: its profile, its fault, and how far the damage spreads.
+pub(super) type Identity = (usize, Fault, u8);
 
 impl Discovery {
     pub(super) fn identity(&self) -> Identity {
-        (self.profile, self.failure.cause(), self.failure.symptoms().spread())
+        (
+            self.profile,
+            Fault::new(self.failure.cause(), self.failure.site()),
+            self.failure.symptoms().spread(),
+        )
     }
 }
 

@@ -44,10 +44,12 @@ pub(super) fn overflow<'i>(
         .filter(|context| matches!(context.part, Some(ContextPart::Register(_))));
     registers.clone().zip(registers.skip(1)).find_map(|(full, next)| {
         let head = next.span.start..next.span.start + HEAD_LEN;
-        // The word before is the last of its free space, or its length.
-        let last = head.start - 4..head.start;
+        // The word before is the last of its free space, or its length. A copy that was made there
+        // may have been cleared again, and then only the size of what was copied tells.
+        let (last, start) = (head.start - 4..head.start, full.bundle_start?);
         let is_full = after.get(last.clone())? != &before.bytes[last]
-            || size_at(after, full.bundle_start?) > full.room();
+            || size_at(after, start) > full.room()
+            || size_at(before.bytes, start).map(|size| 2 * size) > full.room();
         let clue = Clue::of_difference(
             Area::Image,
             head.start,

@@ -32,7 +32,7 @@ impl CallJudge<'_> {
         };
         let mut problem =
             Problem::with(title, Evidence::Findings(report)).harm(Harm::InvalidImage).clue(clue);
-        problem.is_explained = overflow.is_some();
+        problem.is_overflow = overflow.is_some();
         Some(problem)
     }
 

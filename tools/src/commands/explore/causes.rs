@@ -102,16 +102,17 @@ fn are_one_mistake(one: &DiscoveredCase, other: &DiscoveredCase) -> bool {
     let garbles = |finding: &DiscoveredCase| {
         finding.cause.rule.is_some_and(|rule| rule != Rule::Padding && !is_of_a_context(rule))
     };
-    let runs_over = |finding: &DiscoveredCase| {
-        finding.is_short_of_room && finding.cause.harm <= Harm::ReadsOutside
-    };
+    let runs_over =
+        |finding: &DiscoveredCase| finding.is_short_of_room || finding.failure.is_overflow();
+    // Bytes that are left behind are another mistake than those that are written.
+    let writes = |finding: &DiscoveredCase| finding.cause.rule != Some(Rule::ContextFreeDirty);
     let [line, other_line] = [one, other].map(|finding| {
         finding.failure.site().map(|site| site.frame()).filter(|frame| frame.line.is_some())
     });
-    let is_one_line = line.is_some() && line == other_line;
-    one.cause == other.cause
-        || (one.cause.function == other.cause.function
-            && (is_one_line || both(garbles) || both(runs_over)))
+    let is_one_line = line.is_some() && line == other_line && both(writes);
+    let is_alike = one.cause == other.cause || is_one_line || both(garbles);
+    one.cause.function == other.cause.function
+        && (both(runs_over) || (is_alike && runs_over(one) == runs_over(other)))
 }
 
 /// `a, b and 3 more`

@@ -13,7 +13,7 @@ struct ose_verify_tracer {
     unsigned char *marks;
     void (*at_limit)(void);
     uint64_t steps_left, reached;
-    uint32_t epoch, previous, touched_len;
+    uint32_t epoch, previous, touched_len, is_first;
     uint16_t touched[EDGES];
     unsigned char counts[EDGES];
     struct ose_verify_numbers numbers[NUMBERS];
@@ -43,6 +43,7 @@ CALLBACK __sanitizer_cov_trace_pc(void)
         tracer->touched[tracer->touched_len++ % EDGES] = edge;
     if (mark && *mark != RAN) {
         tracer->reached |= (uint64_t)1 << *mark % 64;
+        tracer->is_first |= *mark < RAN;
         *mark |= RAN;
     }
     if (steps_left == 0)

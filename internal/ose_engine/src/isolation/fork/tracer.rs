@@ -31,6 +31,7 @@ pub(super) struct Tracer {
     epoch: Cell<u32>,
     previous: Cell<u32>,
     touched_len: Cell<u32>,
+    is_first: Cell<u32>,
     touched: [Cell<u16>; EDGES],
     counts: [Cell<u8>; EDGES],
     numbers: [Cell<Numbers>; 2048],
@@ -66,6 +67,8 @@ pub struct Trace {
     /// A bit for each mark on the blocks that it ran.
     pub(crate) reached: u64,
     pub(crate) steps_left: u64,
+    /// It ran a block that no call of any target had, in this worker. That is not reproducible.
+    pub(crate) is_first: bool,
 }
 
 /// Two things that were compared at `site`, and differed.
@@ -235,6 +238,7 @@ impl Tracer {
         let mut trace = Trace {
             reached: self.reached.get() & !1,
             steps_left: self.steps_left.get(),
+            is_first: self.is_first.take() != 0,
             ..Trace::default()
         };
         for edge in self.touched.iter().take(self.touched_len.take() as usize).map(Cell::get) {
