@@ -49,7 +49,7 @@ pub(super) fn overflow<'i>(
         let (last, start) = (head.start - 4..head.start, full.bundle_start?);
         let is_full = after.get(last.clone())? != &before.bytes[last]
             || size_at(after, start) > full.room()
-            || size_at(before.bytes, start).map(|size| 2 * size) > full.room();
+            || size_at(before.bytes, start).map(|size| 4 * size) > full.room();
         let clue = Clue::of_difference(
             Area::Image,
             head.start,
