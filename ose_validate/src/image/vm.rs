@@ -35,14 +35,10 @@ pub(super) fn address_of(element: Span<'_>) -> Option<&[u8]> {
 /// Whether `/cx`'s bundle starts as a VM's does. Two registers are enough, so that a VM whose table
 /// is damaged is still checked as one.
 pub(super) fn is_vm(bundle: Span<'_>, layout: &Layout) -> bool {
-    // A plain message may have a register's address, but hardly a context's kind of tags and a bundle too.
+    // A plain message may have a register's address, but hardly a context's many tags and a bundle too.
     let is_context = |element: &Span<'_>| {
-        let tags = element.after(5).bytes.split(|&byte| byte == 0).next().unwrap_or_default();
-        let is_shaped = tags.len() > 4
-            && tags.ends_with(b"bb")
-            && !tags.contains(&b's')
-            && !tags.contains(&b'f');
-        is_shaped && element.bytes.windows(MARKER.len()).any(|window| window == MARKER)
+        let tags = element.after(5).bytes.iter().take_while(|tag| b"bi".contains(tag));
+        tags.count() > 4 && element.bytes.windows(MARKER.len()).any(|window| window == MARKER)
     };
     let parts = elements(bundle)
         .take(3)
