@@ -41,16 +41,10 @@ impl Toolchain {
     /// `-###` prints the programs that a compilation would run, with every flag from a response
     /// file, a specs file or a wrapper spelt out.
     pub fn of(compiler: &Compiler, folder: &Path, is_cpp: bool) -> Self {
+        let input = folder.join(if is_cpp { "glue/toolchain.ii" } else { "glue/toolchain.i" });
         let listed = compiler
-            .with([
-                "-E",
-                "-v",
-                "-x",
-                if is_cpp { "c++" } else { "c" },
-                "-o",
-                "/dev/null",
-                "/dev/null",
-            ])
+            .with(["-E", "-v", "-x", if is_cpp { "c++" } else { "c" }, "/dev/null", "-o"])
+            .with([&input])
             .output("");
         let listed = listed
             .map(|output| String::from_utf8_lossy(&output.stderr).into_owned())
@@ -58,10 +52,11 @@ impl Toolchain {
         let search = listed
             .split_once("search starts here:")
             .and_then(|(_, rest)| rest.split_once("End of search list"));
-        let search = search.map(|(list, _)| {
+        // The project's own flags for a list of dependencies would leave some out of ours.
+        let has_own_list = [" -M", "-dependency-file"].iter().any(|flag| listed.contains(flag));
+        let search = search.filter(|_| !has_own_list).map(|(list, _)| {
             list.lines().filter_map(|line| line.strip_prefix(' ')).map(PathBuf::from).collect()
         });
-        let input = folder.join(if is_cpp { "glue/toolchain.ii" } else { "glue/toolchain.i" });
         let asked = fs::write(&input, "").ok().and_then(|()| {
             compiler.with(["-###", "-pipe", "-c", "-o", "/dev/null"]).with([&input]).output("").ok()
         });
