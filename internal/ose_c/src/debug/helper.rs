@@ -11,8 +11,8 @@ const MOST_EFFECTS: usize = 4;
 
 const DECISIONS: [&str; 5] = ["if", "while", "do", "switch", "goto"];
 
-/// Whether `function`, in which line `line` of `source` lies, decides nothing, and does one kind of
-/// thing with what its caller passes.
+/// Whether `function`, in which line `line` of `source` lies, decides nothing, and does little but
+/// what its caller passes.
 pub fn only_does_as_told(source: &str, function: &str, line: u32) -> bool {
     let name = function.rsplit("::").next().unwrap_or(function);
     let end: usize = source.split_inclusive('\n').take(line as usize).map(str::len).sum();
@@ -22,8 +22,13 @@ pub fn only_does_as_told(source: &str, function: &str, line: u32) -> bool {
     else {
         return false;
     };
-    // The first parameter is what it works on, and the others say what to do.
-    let names = parameters.split(|&token| token == Token::Punct(',')).skip(1);
+    // The first parameter is what it works on, and the others say what to do. One that is alone
+    // may say where to read.
+    let is_one_place =
+        matches!(parameters[..], [Token::Word("const"), .., Token::Punct('*'), Token::Word(_)])
+            && !parameters.contains(&Token::Punct(','));
+    let names =
+        parameters.split(|&token| token == Token::Punct(',')).skip(usize::from(!is_one_place));
     let mut told: HashSet<_> = names
         .filter_map(|parameter| parameter.iter().rev().find_map(|token| token.name()))
         .collect();
@@ -34,17 +39,32 @@ pub fn only_does_as_told(source: &str, function: &str, line: u32) -> bool {
         match Statement::of(statement) {
             Statement::Decision => return false,
             Statement::Local(name) => told.extend(is_told.then_some(name)),
+            // To move a length, it may clear the old one and work out the new.
+            Statement::Effect(_) if !is_told && statement.iter().any(is_an_amount) => return false,
             Statement::Effect(callee) => effects.push((callee, is_told)),
             Statement::Harmless => {}
         }
     }
-    // A loop that writes nothing is a search, and decides where to stop.
-    let is_a_search = effects.is_empty() && statements.len() < body.len();
-    let is_one_kind =
-        effects.len() <= MOST_EFFECTS && effects.windows(2).all(|pair| pair[0].0 == pair[1].0);
-    // To move a length, it may first clear the old one.
-    let untold = effects.iter().filter(|(_, is_told)| !is_told).count();
-    !told.is_empty() && !is_a_search && is_one_kind && 3 * untold <= effects.len()
+    // A loop that writes nothing is a search, and decides where to stop, unless it only counts.
+    let counts = body.windows(3).any(|test| {
+        test[0] == Token::Punct('<') && is_an_amount(&test[1]) && test[2] == Token::Punct(';')
+    });
+    let is_a_search = effects.is_empty() && statements.len() < body.len() && !counts;
+    // One that moves bytes itself, and does more, has to know how the two go together.
+    let moves_bytes = effects.iter().any(|(callee, _)| {
+        callee.is_none_or(|name| name.starts_with("mem") || name.starts_with("str"))
+    });
+    let is_one_kind = !moves_bytes || effects.windows(2).all(|pair| pair[0].0 == pair[1].0);
+    let follows_orders = effects.is_empty() || effects.iter().any(|(_, is_told)| *is_told);
+    !told.is_empty()
+        && !is_a_search
+        && is_one_kind
+        && follows_orders
+        && effects.len() <= MOST_EFFECTS
+}
+
+fn is_an_amount(token: &Token<'_>) -> bool {
+    matches!(token, Token::Word(word) if word.starts_with(|first| matches!(first, '1'..='9')))
 }
 
 /// `body` without the head of each `for`, since a loop may write a value byte by byte.
@@ -140,6 +160,13 @@ fn a_function_that_decides_or_does_more_is_to_blame() {
     assert!(is_told("for (int i = 0; i < f(4); i++) b[i] = n >> (24 - 8 * i);"));
     assert!(!is_told("for (; b[n]; n++) {} return n;"));
     assert!(is_told("return *(int *)(b + n);"));
+    assert!(is_told("put(b + len(b), 0); put(b + SIZE, len(b) + n); put(b + len(b), left(b));"));
+    assert!(is_told("char *at = b + len(b); grow(b, 4 + n); put(at, n); return at;"));
+    assert!(only_does_as_told(
+        "int f(const char *at) { for (i = 0; i < 4; i++) n = n << 8 | at[i]; return n; }",
+        "f",
+        1
+    ));
     assert!(!is_told("memset(b, 0, n); shrink(b, n);"));
     assert!(!is_told("put(b, 0, 16); put(b, 4, n);"));
     assert!(!is_told("if (n) put(b, 4, n);"));

@@ -35,7 +35,7 @@ impl Build {
             !OURS.iter().any(|start| frame.function.starts_with(start))
                 && !frame.line.as_ref().is_some_and(|line| is_the_systems(&line.file))
         };
-        let stack: Vec<_> = trail
+        let mut stack: Vec<_> = trail
             .stack
             .iter()
             .flat_map(|address| &known[address])
@@ -43,6 +43,8 @@ impl Build {
             .cloned()
             .collect();
         drop(known);
+        // An optimiser may cut a function in two, of which one calls the other.
+        stack.dedup_by(|caller, callee| caller.function == callee.function);
 
         let is_told = |SourceFrame { function, line, .. }: &SourceFrame| {
             line.as_ref()
