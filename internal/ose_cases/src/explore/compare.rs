@@ -353,7 +353,7 @@ fn unlike_contexts(old: &Revision<'_>, new: &Revision<'_>) -> Vec<String> {
         unlike.extend(
             [old, new]
                 .iter()
-                .filter(|_| old.name() != new.name() || old.bundle_offset() != new.bundle_offset())
+                .filter(|_| old.declaration() != new.declaration())
                 .map(|layout| layout.declaration().vm.table.address.to_string()),
         );
     }
