@@ -1,7 +1,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use ose_validate::words::Printable;
-use ose_validate::{Difference, Report};
+use ose_validate::{Difference, Finding, Report, Rule};
 
 use crate::harm::Harm;
 use crate::site::{Cause, Clue, Site};
@@ -160,12 +160,7 @@ impl Failure {
 
     /// What it has in common with every failure that the same mistake leads to.
     pub fn cause(&self) -> Cause {
-        let rule = self.chief().and_then(|chief| match &chief.evidence {
-            Evidence::Findings(report) => {
-                Some(report.first_error().or(report.findings().first())?.rule)
-            }
-            _ => None,
-        });
+        let rule = self.chief().and_then(Problem::first_finding).map(|first| first.rule);
         Cause {
             harm: self.symptoms().harm,
             rule,
@@ -175,16 +170,13 @@ impl Failure {
 
     /// The worst problem, in a line that leaves out what its cause says.
     pub fn detail(&self) -> String {
-        match self.chief() {
-            Some(Problem { evidence: Evidence::Findings(report), is_overflow: false, .. }) => {
-                report
-                    .first_error()
-                    .or(report.findings().first())
-                    .map(|first| first.message.clone())
-                    .unwrap_or_default()
-            }
-            chief => chief.map(Problem::summary).unwrap_or_default(),
-        }
+        let detail = |chief: &Problem| {
+            chief
+                .first_finding()
+                .filter(|_| !chief.is_overflow)
+                .map_or_else(|| chief.summary(), |first| first.message.clone())
+        };
+        self.chief().map(detail).unwrap_or_default()
     }
 
     /// Whether it wrote past the end of a register, into the next.
@@ -205,6 +197,8 @@ pub struct HarmDone {
     pub call: usize,
     /// What it did.
     pub symptoms: Symptoms,
+    /// The first that an invalid image breaks.
+    pub rule: Option<Rule>,
 }
 
 pub(crate) fn worst(problems: &[Problem]) -> Option<HarmDone> {
@@ -213,7 +207,11 @@ pub(crate) fn worst(problems: &[Problem]) -> Option<HarmDone> {
             (Harm::InvalidImage, Evidence::Findings(report)) => Symptoms::of_image(report),
             (harm, _) => harm.into(),
         };
-        Some(HarmDone { call: problem.call, symptoms })
+        Some(HarmDone {
+            call: problem.call,
+            symptoms,
+            rule: problem.first_finding().map(|first| first.rule),
+        })
     };
     problems.iter().filter_map(damage).min_by_key(|damage| damage.symptoms.harm)
 }
@@ -226,6 +224,11 @@ impl Failure {
 }
 
 impl Problem {
+    fn first_finding(&self) -> Option<&Finding> {
+        let Evidence::Findings(report) = &self.evidence else { return None };
+        report.first_error().or(report.findings().first())
+    }
+
     fn summary(&self) -> String {
         let Self { title, evidence, .. } = self;
         let detail = match evidence {

@@ -172,8 +172,14 @@ pub(super) fn vocabulary(
     profiles: &[Profile],
     named: &[String],
 ) -> Arc<[String]> {
+    // Saving a baseline must not change the inputs of the next run.
+    let is_known = |case: &&Case| {
+        case.clauses.iter().any(|scoped| matches!(scoped.clause, Clause::KnownFailure(_)))
+    };
     let clauses = roster.files.iter().flat_map(|file| {
-        file.shared.iter().chain(file.cases.iter().flat_map(|case| &case.clauses))
+        file.shared
+            .iter()
+            .chain(file.cases.iter().filter(|case| !is_known(case)).flat_map(|case| &case.clauses))
     });
     let given = clauses.filter_map(|scoped| {
         if let Clause::Given(_, packet) | Clause::GivenPacket(packet) = &scoped.clause {

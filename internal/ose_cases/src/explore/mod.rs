@@ -254,14 +254,9 @@ impl Found<'_> {
         let kind = |(index, &profile): (usize, &usize)| {
             let other = || self.explored.target().run_alone(index, input).ok()??.failure;
             let failure = if index == *own { Some(failure.clone()) } else { other() };
-            (&*profiles[profile].name, failure.map(|failure| failure.symptoms().harm))
+            (&*profiles[profile].name, failure.map(|failure| failure.cause()))
         };
-        let cause = self.cause();
-        let reason = format!(
-            "{} in {}",
-            cause.rule.map_or(cause.harm.id(), |rule| rule.id()),
-            cause.function.unwrap_or_default()
-        );
+        let reason = format!("a fault in {}", self.cause().function.unwrap_or_default());
         self.case(profiles)
             .known_to_fail(&reason, &Vec::from_iter(self.own.iter().enumerate().map(kind)))
     }

@@ -203,13 +203,17 @@ impl<'a> Plan<'a> {
 
     /// Whether a row that fails with `damage`, or with none, is the case's known failure.
     pub fn excuses(&self, damage: Option<HarmDone>) -> bool {
-        let Some(KnownFailure { kind, .. }) = self.known_failure else { return false };
-        let Some(HarmDone { call, symptoms }) = damage else {
+        let Some(KnownFailure { kind, rule: known_rule, .. }) = self.known_failure else {
+            return false;
+        };
+        let Some(HarmDone { call, symptoms, rule }) = damage else {
             return matches!(kind, None | Some(Harm::WrongResult));
         };
         let mut expected = self.calls[call].expectations.iter();
         match (kind, symptoms.harm) {
-            (Some(kind), harm) => *kind == harm,
+            (Some(kind), harm) => {
+                *kind == harm && known_rule.is_none_or(|known| Some(known) == rule)
+            }
             (None, Harm::TouchesMore) => expected.any(|expect| matches!(expect, Expect::Unchanged)),
             (None, harm) => harm == Harm::InvalidImage,
         }

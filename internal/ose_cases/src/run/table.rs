@@ -62,7 +62,11 @@ impl RowTally {
         }
         if let Some(known) = plan.known_failure.filter(|_| self.failure.notes.is_empty()) {
             let kind = damage.map(|damage| damage.symptoms.harm);
-            let step = KnownFailure { kind, ..known.clone() };
+            let step = KnownFailure {
+                kind,
+                rule: known.rule.and(damage.and_then(|damage| damage.rule)),
+                ..known.clone()
+            };
             self.failure.notes.push(format!(
                 "`{known}` does not excuse this; if it is the known fault, write `{step}`"
             ));

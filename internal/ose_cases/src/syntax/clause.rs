@@ -39,6 +39,8 @@ pub(crate) struct KnownFailure {
     pub reason: String,
     /// With none it is a failed expectation or an invalid image.
     pub kind: Option<Harm>,
+    /// The first that its invalid image breaks. With none it is any.
+    pub rule: Option<Rule>,
 }
 
 /// What a case is given, where that is not a new context or VM.

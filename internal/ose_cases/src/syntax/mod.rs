@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use ose_ctosc::names::Kind;
 use ose_ctosc::tree::Item;
-use ose_engine::Harm;
+use ose_engine::Cause;
 
 pub(crate) use self::binder::{Binder, Bounds, Name, Sweep};
 pub(crate) use self::clause::{
@@ -109,25 +109,25 @@ impl Case {
         self
     }
 
-    /// The same case, known to fail in each profile that has a kind in `kinds`, and with no other
+    /// The same case, known to fail in each profile that has a cause in `causes`, and with no other
     /// marker.
-    pub(crate) fn known_to_fail(mut self, reason: &str, kinds: &[(&str, Option<Harm>)]) -> Self {
-        let marker = |profile: Option<&str>, kind| {
-            let clause =
-                Clause::KnownFailure(KnownFailure { reason: reason.into(), kind: Some(kind) });
-            Scoped { profile: profile.map(String::from), call: None, clause }
+    pub(crate) fn known_to_fail(mut self, reason: &str, causes: &[(&str, Option<Cause>)]) -> Self {
+        let kind = |cause: &Option<Cause>| cause.as_ref().map(|cause| (cause.harm, cause.rule));
+        let is_for_all = causes.iter().all(|(_, cause)| kind(cause) == kind(&causes[0].1));
+        let marker = |(profile, cause): &(&str, Option<Cause>)| {
+            let (harm, rule) = kind(cause)?;
+            let clause = Clause::KnownFailure(KnownFailure {
+                reason: reason.into(),
+                kind: Some(harm),
+                rule,
+            });
+            Some(Scoped { profile: (!is_for_all).then(|| (*profile).into()), call: None, clause })
         };
         self.clauses.retain(|scoped| !matches!(scoped.clause, Clause::KnownFailure(_)));
-        let markers = match kinds {
-            [(_, Some(kind)), rest @ ..] if rest.iter().all(|(_, other)| *other == Some(*kind)) => {
-                vec![marker(None, *kind)]
-            }
-            _ => kinds
-                .iter()
-                .filter_map(|&(profile, kind)| Some(marker(Some(profile), kind?)))
-                .collect(),
-        };
-        self.clauses.splice(..0, markers);
+        self.clauses.splice(
+            ..0,
+            causes.iter().take(if is_for_all { 1 } else { causes.len() }).filter_map(marker),
+        );
         self
     }
 

@@ -45,7 +45,12 @@ impl Grammar<'_> {
             Some("known") if tokens.eat_word("failure") => {
                 let reason = tokens.string("a reason, in quotes")?;
                 let kind = tokens.eat_word("as").then(|| harm(tokens)).transpose()?;
-                Clause::KnownFailure(KnownFailure { reason, kind })
+                let has_rule = kind == Some(Harm::InvalidImage) && tokens.eat_word("by");
+                Clause::KnownFailure(KnownFailure {
+                    reason,
+                    kind,
+                    rule: has_rule.then(|| rule(tokens)).transpose()?,
+                })
             }
             Some(word @ ("let" | "for" | "any")) => {
                 return Err(SyntaxError::new(
