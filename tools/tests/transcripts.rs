@@ -146,7 +146,7 @@ fn other_toolchains_work_too() {
     let page = |name: &str| repository().join("tools/tests").join(name);
     thread::scope(|scope| {
         scope.spawn(|| run(&page("toolchains/llvm_and_mold.md"), ""));
-        for name in ["sanitizers", "constants", "idle_c"] {
+        for name in ["sanitizers", "constants", "idle_c", "sites", "guidance"] {
             run(&page(&format!("transcripts/{name}.md")), "export CC=clang");
         }
     });
