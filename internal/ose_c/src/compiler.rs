@@ -1,12 +1,12 @@
-//! The system's C compiler: `$CC`, or else `cc`.
+//! The system's compiler: `$CC`, or else `cc`. For C++ it is `$CXX`, if that is set.
 
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
-use crate::{Error, ObjectFile};
+use crate::{Error, Language, ObjectFile, diagnostics};
 
 /// A compiler that takes GCC's flags, with the arguments that every call gets.
 #[derive(Clone, Debug)]
@@ -15,17 +15,34 @@ pub struct Compiler {
     pub program: OsString,
     /// Its arguments.
     pub args: Vec<OsString>,
+    /// That of the text which it is given.
+    pub language: Language,
+    /// Where errors that are too long to show are kept.
+    pub log_folder: Option<PathBuf>,
 }
 
 impl Compiler {
     /// `$CC`, split as a shell would, or else `cc`.
     pub fn from_env() -> Result<Self, Error> {
-        let cc = env::var_os("CC").unwrap_or_default();
-        let cc = cc.to_string_lossy();
-        let words = shlex::split(&cc)
-            .ok_or_else(|| Error::Unusable(format!("$CC has an open quote: {cc}")))?;
+        Self::for_language(Language::C)
+    }
+
+    /// GCC and Clang compile C++ under either name, so `$CC` alone keeps a project to one of them.
+    pub fn for_language(language: Language) -> Result<Self, Error> {
+        let command =
+            |name| env::var_os(name).unwrap_or_default().to_string_lossy().trim().to_owned();
+        let name =
+            if language == Language::Cpp && !command("CXX").is_empty() { "CXX" } else { "CC" };
+        let words = shlex::split(&command(name)).ok_or_else(|| {
+            Error::Unusable(format!("${name} has an open quote: {}", command(name)))
+        })?;
         let mut words = words.into_iter().map(OsString::from);
-        Ok(Self { program: words.next().unwrap_or_else(|| "cc".into()), args: words.collect() })
+        Ok(Self {
+            program: words.next().unwrap_or_else(|| "cc".into()),
+            args: words.collect(),
+            language,
+            log_folder: None,
+        })
     }
 
     /// This compiler with more arguments.
@@ -36,7 +53,8 @@ impl Compiler {
         compiler
     }
 
-    /// Runs it and returns its standard output. `subject` names what is compiled, for the error.
+    /// Runs it and returns its standard output. `subject` names what is compiled, and is empty if
+    /// nobody is to see the error.
     pub fn run(&self, subject: &str) -> Result<Vec<u8>, Error> {
         self.output(subject).map(|output| output.stdout)
     }
@@ -47,9 +65,16 @@ impl Compiler {
         if output.status.success() {
             return Ok(output);
         }
+        let keep = |said: &str| {
+            diagnostics::keep(
+                said,
+                Some(subject).filter(|it| !it.is_empty())?,
+                self.log_folder.as_deref(),
+            )
+        };
         Err(Error::Refused {
             what: format!("{subject} (`{program}`, {})", output.status),
-            diagnostics: String::from_utf8_lossy(&output.stderr).into_owned(),
+            diagnostics: diagnostics::abridged(&String::from_utf8_lossy(&output.stderr), keep),
         })
     }
 
@@ -66,7 +91,7 @@ impl Compiler {
 
     /// The warnings and errors that `source` draws.
     pub fn diagnose(&self, source: &str, subject: &str) -> Result<String, Error> {
-        with_file(source, subject, |input| {
+        with_file(source, self.language, subject, |input| {
             // With `-o`, whatever else a flag has it write goes to the temporary folder.
             let syntax =
                 self.with(["-fsyntax-only", "-o"]).with([&input.with_extension("o"), input]);
@@ -76,7 +101,7 @@ impl Compiler {
 
     /// `source` with its macros expanded and its files included.
     pub fn preprocess(&self, source: &str, subject: &str) -> Result<String, Error> {
-        with_file(source, subject, |input| {
+        with_file(source, self.language, subject, |input| {
             let output = input.with_extension("i");
             self.with(["-E", "-P", "-w", "-o"]).with([&output, input]).run(subject)?;
             Ok(String::from_utf8_lossy(&self.written(&output)?).into_owned())
@@ -85,7 +110,7 @@ impl Compiler {
 
     /// Compiles `source` without linking or running it, so a cross compiler serves too.
     pub fn compile(&self, source: &str, subject: &str) -> Result<ObjectFile, Error> {
-        with_file(source, subject, |input| {
+        with_file(source, self.language, subject, |input| {
             let output = input.with_extension("o");
             // With LTO the object would hold bitcode instead of data.
             self.with(["-c", "-w", "-fno-lto", "-fno-common", "-o"])
@@ -108,6 +133,7 @@ impl Compiler {
 /// Runs `work` on a file that holds `source`, in a folder that is then removed.
 fn with_file<T>(
     source: &str,
+    language: Language,
     subject: &str,
     work: impl FnOnce(&Path) -> Result<T, Error>,
 ) -> Result<T, Error> {
@@ -115,7 +141,7 @@ fn with_file<T>(
         Error::Unusable(format!("cannot use a temporary folder to compile {subject}: {error}"))
     };
     let dir = tempfile::tempdir().map_err(scratch)?;
-    let input = dir.path().join("probe.c");
+    let input = dir.path().join("probe").with_extension(language.extension());
     fs::write(&input, source).map_err(scratch)?;
     work(&input)
 }

@@ -7,7 +7,7 @@ pub enum Error {
     Refused {
         /// What was compiled, by which program, and how that ended.
         what: String,
-        /// All that it said.
+        /// What it said, or the first of that and where the rest is.
         diagnostics: String,
     },
     /// It could not be run, or what it wrote is of no use.

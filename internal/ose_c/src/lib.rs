@@ -8,14 +8,21 @@
 pub mod build;
 #[cfg(feature = "compiler")]
 mod byte_array;
+#[cfg(feature = "build")]
+mod compile_commands;
 #[cfg(feature = "compiler")]
 mod compiler;
+#[cfg(feature = "build")]
+mod compilers;
 mod constant;
 #[cfg(all(feature = "build", unix))]
 pub mod debug;
 #[cfg(feature = "compiler")]
+mod diagnostics;
+#[cfg(feature = "compiler")]
 mod error;
 mod identifier;
+mod language;
 #[cfg(feature = "compiler")]
 mod object_file;
 #[cfg(feature = "compiler")]
@@ -24,15 +31,11 @@ mod text;
 
 pub use constant::{Basis, Constant, Constants, Value};
 pub use identifier::{Identifier, NotAnIdentifier};
+pub use language::Language;
 pub use text::{StringLiteral, Token, Tokens, skip_blanks};
 #[cfg(feature = "compiler")]
 pub use {
     byte_array::ByteArray, compiler::Compiler, error::Error, object_file::ObjectFile, probe::Wanted,
 };
-
-/// Whether a source is C++, by its extension.
-pub fn is_cpp(source: &std::path::Path) -> bool {
-    source.extension().is_some_and(|extension| {
-        ["cc", "cpp", "cxx", "c++", "cp", "C", "CPP"].iter().any(|each| extension == *each)
-    })
-}
+#[cfg(feature = "build")]
+pub use {compile_commands::CompileCommands, compilers::Compilers};

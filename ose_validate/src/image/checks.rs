@@ -108,7 +108,7 @@ impl Checks<'_> {
                 _ => continue,
             };
             let Slot { offset, value, ref data, .. } = *slot;
-            if expected != value.into() {
+            if expected != i64::from(value) {
                 self.add(Rule::ContextField, offset, &field.name, |finding| {
                     let source = source(layout, &field.size_macro, expected);
                     finding
@@ -145,7 +145,7 @@ impl Checks<'_> {
 
         let expected = (start + declared - parent_bundle) as i64;
         if let Some(slot) =
-            context.slot(Role::ParentOffset).filter(|slot| expected != slot.value.into())
+            context.slot(Role::ParentOffset).filter(|slot| expected != i64::from(slot.value))
         {
             self.add(Rule::ContextParentOffset, slot.offset, &slot.name, |finding| {
                 let message = format!(
@@ -160,7 +160,7 @@ impl Checks<'_> {
         let size = (end - start - 4) as i64;
         let expected = size - declared as i64;
         if let Some(slot) =
-            context.slot(Role::TotalSize).filter(|slot| expected != slot.value.into())
+            context.slot(Role::TotalSize).filter(|slot| expected != i64::from(slot.value))
         {
             self.add(Rule::ContextTotalSize, slot.offset, &slot.name, |finding| {
                 let sum = format!(

@@ -5,7 +5,7 @@ use std::path::Path;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::debug::SourceLine;
-use crate::{Compiler, Error};
+use crate::{Compiler, Error, Language};
 
 /// These differ wherever code has only moved.
 const PLACELESS: [&str; 3] = ["-w", "-D__LINE__=0", "-D__FILE__=\"\""];
@@ -15,7 +15,7 @@ const PLACELESS: [&str; 3] = ["-w", "-D__LINE__=0", "-D__FILE__=\"\""];
 pub struct Expansion {
     places: Vec<SourceLine>,
     texts: Vec<String>,
-    is_cpp: bool,
+    language: Language,
 }
 
 /// Lines that have changed together.
@@ -40,7 +40,7 @@ impl Expansion {
             .with(["-E"])
             .with([source])
             .run(&source.display().to_string())?;
-        let mut all = Self { is_cpp: crate::is_cpp(source), ..Self::default() };
+        let mut all = Self { language: compiler.language, ..Self::default() };
         let mut place = SourceLine::new(source, 1);
         for line in String::from_utf8_lossy(&text).lines().map(str::trim) {
             if let Some(marked) = marker(line) {
@@ -77,7 +77,7 @@ impl Expansion {
 
     /// The same for two expansions that compile to the same code. `None` if it does not compile so.
     pub fn fingerprint(&self, compiler: &Compiler) -> Option<Vec<[u8; 32]>> {
-        let language = if self.is_cpp { "c++-cpp-output" } else { "cpp-output" };
+        let language = if self.language == Language::Cpp { "c++-cpp-output" } else { "cpp-output" };
         let plain =
             compiler.with(["-g0", "-ffunction-sections", "-fdata-sections", "-x", language]);
         plain.compile(&self.texts.join("\n"), "").ok()?.fingerprint().ok()

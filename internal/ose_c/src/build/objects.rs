@@ -11,31 +11,31 @@ use std::time::SystemTime;
 
 use super::inputs::{are_older_than, prerequisites};
 use super::{Files, Inputs, Toolchain};
-use crate::{Compiler, Error};
+use crate::{Compiler, Error, Language};
 
 /// Preprocessed text with one of these makes the compiler or the assembler read another file.
 const READS_ANOTHER_FILE: [&str; 3] = ["incbin", ".include", "pch_preprocess"];
 
 /// One source file, and what becomes of it.
 #[derive(Debug)]
-pub struct Unit {
+pub struct Unit<'a> {
+    /// With the flags of the profile and of the source.
+    pub compiler: &'a Compiler,
+    /// What that compiler says of itself.
+    pub toolchain: &'a Toolchain,
     /// The C.
     pub source: PathBuf,
     /// Always the same path, since coverage data is named after it.
     pub object: PathBuf,
     /// What it is, for messages.
     pub subject: String,
-    /// Besides the profile's.
+    /// Besides the compiler's.
     pub flags: Vec<String>,
 }
 
 /// Makes the objects of one profile.
 #[derive(Debug)]
 pub struct Objects<'a> {
-    /// With the profile's flags.
-    pub compiler: &'a Compiler,
-    /// What that compiler says of itself.
-    pub toolchain: &'a Toolchain,
     /// Its name, for messages.
     pub profile: &'a str,
     /// What this build has learnt of them so far.
@@ -60,8 +60,8 @@ pub fn stem(source: &Path) -> String {
 
 impl Objects<'_> {
     /// Compiles `unit`, unless its object is what that would give. It says what that reads, if it can.
-    pub fn make(&self, unit: &Unit) -> Result<Option<Inputs>, Error> {
-        let compiler = self.compiler.with(&unit.flags);
+    pub fn make(&self, unit: &Unit<'_>) -> Result<Option<Inputs>, Error> {
+        let compiler = unit.compiler.with(&unit.flags);
         let (stamp_file, started) = (unit.object.with_extension("stamp"), SystemTime::now());
         if let Some((inputs, _)) = self
             .stamp(&compiler, unit)
@@ -86,9 +86,9 @@ impl Objects<'_> {
     }
 
     /// Of all that decides the object, by the files that were read last time, and of the object itself.
-    fn stamp(&self, compiler: &Compiler, unit: &Unit) -> Option<(Inputs, String)> {
+    fn stamp(&self, compiler: &Compiler, unit: &Unit<'_>) -> Option<(Inputs, String)> {
         let (toolchain, search) =
-            (self.toolchain.digest.as_ref()?, self.toolchain.search.as_ref()?);
+            (unit.toolchain.digest.as_ref()?, unit.toolchain.search.as_ref()?);
         let (inputs, of_files) = self.files.stamp(
             prerequisites(&fs::read_to_string(unit.object.with_extension("d")).ok()?)?,
             search,
@@ -110,13 +110,10 @@ impl Objects<'_> {
     }
 
     /// `None` if the text does not compile, or is not all that decides the object.
-    fn make_through_text(&self, compiler: &Compiler, unit: &Unit) -> Option<()> {
-        let toolchain = self.toolchain.digest.as_ref()?;
-        let text_file = unit.object.with_extension(match unit.source.extension()?.to_str()? {
-            "c" => "i",
-            _ if crate::is_cpp(&unit.source) => "ii",
-            _ => return None,
-        });
+    fn make_through_text(&self, compiler: &Compiler, unit: &Unit<'_>) -> Option<()> {
+        let is_assembly = compiler.language == Language::C && unit.source.extension()? != "c";
+        let toolchain = unit.toolchain.digest.as_ref().filter(|_| !is_assembly)?;
+        let text_file = unit.object.with_extension(compiler.language.preprocessed_extension());
         let _ = fs::remove_file(&text_file);
         // Without the last flag GCC would pass over a precompiled header that a real build uses.
         compiler
@@ -143,7 +140,7 @@ impl Objects<'_> {
         }
         let _ = fs::remove_file(&unit.object);
         compiler
-            .with(self.toolchain.quiet_flags())
+            .with(unit.toolchain.quiet_flags())
             .with(["-c", "-o"])
             .with([&unit.object, &text_file])
             .run("")

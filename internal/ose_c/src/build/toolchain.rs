@@ -40,10 +40,12 @@ pub struct Toolchain {
 impl Toolchain {
     /// `-###` prints the programs that a compilation would run, with every flag from a response
     /// file, a specs file or a wrapper spelt out.
-    pub fn of(compiler: &Compiler, folder: &Path, is_cpp: bool) -> Self {
-        let input = folder.join(if is_cpp { "glue/toolchain.ii" } else { "glue/toolchain.i" });
+    pub fn of(compiler: &Compiler, folder: &Path) -> Self {
+        let input = folder
+            .join("glue/toolchain")
+            .with_extension(compiler.language.preprocessed_extension());
         let listed = compiler
-            .with(["-E", "-v", "-x", if is_cpp { "c++" } else { "c" }, "/dev/null", "-o"])
+            .with(["-E", "-v", "-x", compiler.language.name(), "/dev/null", "-o"])
             .with([&input])
             .output("");
         let listed = listed

@@ -47,7 +47,12 @@ pub fn demangled(symbol: &str) -> String {
     let symbol = symbol.split('.').next().unwrap_or(symbol);
     let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
     let of_cpp = || cpp_demangle::Symbol::new(symbol).ok()?.demangle_with_options(&options).ok();
-    symbol.starts_with("_Z").then(of_cpp).flatten().unwrap_or_else(|| symbol.into())
+    // The tag only says which `std::string` a function returns.
+    symbol
+        .starts_with("_Z")
+        .then(of_cpp)
+        .flatten()
+        .map_or_else(|| symbol.into(), |name| name.replace("[abi:cxx11]", ""))
 }
 
 impl ObjectFile {

@@ -1,0 +1,48 @@
+use std::path::Path;
+
+use serde::Deserialize;
+
+/// What a source is written in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+pub enum Language {
+    /// Also assembly, and whatever else the C compiler takes.
+    #[default]
+    #[serde(rename = "c", alias = "C")]
+    C,
+    /// C++.
+    #[serde(rename = "c++", alias = "C++")]
+    Cpp,
+}
+
+impl Language {
+    /// The extensions of C++ sources.
+    pub const CPP_SOURCES: [&str; 7] = ["cpp", "cc", "cxx", "c++", "cp", "C", "CPP"];
+    /// Those of headers that only C++ has.
+    pub const CPP_HEADERS: [&str; 4] = ["hpp", "hh", "hxx", "h++"];
+
+    /// That of a source or a header, by its extension.
+    pub fn of(file: &Path) -> Self {
+        let is_one_of =
+            |all: &[&str]| file.extension().is_some_and(|own| all.iter().any(|each| own == *each));
+        if is_one_of(&Self::CPP_SOURCES) || is_one_of(&Self::CPP_HEADERS) {
+            Self::Cpp
+        } else {
+            Self::C
+        }
+    }
+
+    /// As `-x` takes it.
+    pub fn name(self) -> &'static str {
+        if self == Self::Cpp { "c++" } else { "c" }
+    }
+
+    /// For a source that we write.
+    pub fn extension(self) -> &'static str {
+        if self == Self::Cpp { "cpp" } else { "c" }
+    }
+
+    /// For one that has been preprocessed.
+    pub fn preprocessed_extension(self) -> &'static str {
+        if self == Self::Cpp { "ii" } else { "i" }
+    }
+}
