@@ -16,6 +16,8 @@ pub enum Ending<T> {
     Panicked(String),
     /// It called `abort`, as a failed C assertion does.
     Aborted,
+    /// It threw a C++ exception that nothing caught.
+    Threw(Exception),
     /// It touched memory just outside the image.
     OutOfBounds(OutOfBounds),
     /// This signal killed it.
@@ -35,6 +37,7 @@ impl<T> Ending<T> {
             Self::Returned(value) => convert(value),
             Self::Panicked(message) => Ending::Panicked(message),
             Self::Aborted => Ending::Aborted,
+            Self::Threw(exception) => Ending::Threw(exception),
             Self::OutOfBounds(access) => Ending::OutOfBounds(access),
             Self::Signalled(signal) => Ending::Signalled(signal),
             Self::Exited(code) => Ending::Exited(code),
@@ -51,6 +54,7 @@ impl<T> fmt::Display for Ending<T> {
             Self::Returned(_) => f.write_str("returned"),
             Self::Panicked(message) => write!(f, "panicked: {}", Printable(message)),
             Self::Aborted => f.write_str("aborted"),
+            Self::Threw(exception) => write!(f, "threw {exception}"),
             Self::OutOfBounds(access) => access.fmt(f),
             Self::Signalled(signal) => {
                 write!(f, "was killed by {}", signal_name(*signal))
@@ -59,6 +63,32 @@ impl<T> fmt::Display for Ending<T> {
             Self::TimedOut(limit) => write!(f, "timed out after {limit:?} and was killed"),
             Self::NotRun(reason) => write!(f, "could not run: {reason}"),
         }
+    }
+}
+
+/// A C++ exception.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Exception {
+    type_name: String,
+    what: String,
+}
+
+impl Exception {
+    /// `what` is empty for a type that has no text.
+    pub fn new(type_name: &str, what: &str) -> Self {
+        Self { type_name: type_name.into(), what: what.into() }
+    }
+
+    /// Its text.
+    pub fn what(&self) -> &str {
+        &self.what
+    }
+}
+
+impl fmt::Display for Exception {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", Printable(&self.type_name))?;
+        if self.what.is_empty() { Ok(()) } else { write!(f, ": {:?}", self.what) }
     }
 }
 

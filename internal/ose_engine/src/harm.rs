@@ -19,6 +19,8 @@ pub enum Harm {
     Hangs,
     /// It called `exit`.
     Exits,
+    /// It threw a C++ exception.
+    Throws,
     /// It aborted.
     Aborts,
     /// It left the image invalid.
@@ -31,13 +33,14 @@ pub enum Harm {
 
 impl Harm {
     /// Each of them, the worst first.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::WritesOutside,
         Self::ReadsOutside,
         Self::Crashes,
         Self::Sanitizer,
         Self::Hangs,
         Self::Exits,
+        Self::Throws,
         Self::Aborts,
         Self::InvalidImage,
         Self::TouchesMore,
@@ -53,6 +56,7 @@ impl Harm {
             Ending::Panicked(_) | Ending::Signalled(_) => Self::Crashes,
             Ending::TimedOut(_) => Self::Hangs,
             Ending::Exited(_) => Self::Exits,
+            Ending::Threw(_) => Self::Throws,
             Ending::Aborted => Self::Aborts,
         })
     }
@@ -66,6 +70,7 @@ impl Harm {
             Self::Sanitizer => "sanitizer",
             Self::Hangs => "hang",
             Self::Exits => "exit",
+            Self::Throws => "exception",
             Self::Aborts => "abort",
             Self::InvalidImage => "invalid-image",
             Self::TouchesMore => "touches-more",
@@ -84,6 +89,7 @@ impl fmt::Display for Harm {
             Self::Sanitizer => "draws a sanitizer's report",
             Self::Hangs => "hangs",
             Self::Exits => "calls exit",
+            Self::Throws => "throws",
             Self::Aborts => "aborts",
             Self::InvalidImage => "leaves the image invalid",
             Self::TouchesMore => "changes what is not its own",

@@ -21,7 +21,7 @@ mod subject;
 pub mod supervisor;
 mod symptom;
 
-pub use ending::{Ending, OutOfBounds};
+pub use ending::{Ending, Exception, OutOfBounds};
 pub use failure::{Failure, HarmDone, Problem};
 pub use harm::Harm;
 pub use judge::{Expectation, Judge, is_of_a_context};

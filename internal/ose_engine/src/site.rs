@@ -17,6 +17,8 @@ const MOST_CALLERS: usize = 4;
 pub enum Clue {
     /// Where the run ends.
     Ending,
+    /// Where it throws, which is where it ends if nothing can catch.
+    Throw,
     /// Where it stays.
     Hang,
     /// The last write of a call to `len` bytes.

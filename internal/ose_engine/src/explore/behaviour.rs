@@ -8,7 +8,7 @@ use ose_validate::show;
 use serde::{Deserialize, Serialize};
 
 use crate::isolation::Run;
-use crate::{Area, Failure, Harm, Place, Subject};
+use crate::{Area, Ending, Failure, Harm, Place, Subject};
 
 /// How a call ended, in short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub enum Conduct {
     Returns(u64),
     /// As an assertion does.
     Aborts,
+    /// With a digest of the exception.
+    Throws(u64),
     /// In any way.
     Harms,
     /// There was no call.
@@ -49,6 +51,11 @@ impl Conduct {
     /// Of a call that did not get to its end, or left damage.
     pub fn of_harm(harm: Harm) -> Self {
         if harm == Harm::Aborts { Self::Aborts } else { Self::Harms }
+    }
+
+    /// Whether it is a way to say that an input is not one to take.
+    pub fn is_refusal(self) -> bool {
+        matches!(self, Self::Aborts | Self::Throws(_))
     }
 }
 
@@ -97,6 +104,13 @@ impl Behaviour {
             .and_then(Failure::damage)
             .map(|damage| damage.symptoms.harm)
             .filter(|&harm| harm != Harm::TouchesMore);
+        if let (Ending::Threw(exception), None | Some(Harm::Throws)) = (&runs[0].ending, harm) {
+            return Self {
+                conduct: Conduct::Throws(digest([exception].iter())),
+                failure: failure.cloned(),
+                parts: Vec::new(),
+            };
+        }
         if let Some(harm) = harm.or(runs[0].has_aborted().then_some(Harm::Aborts)) {
             return Self {
                 conduct: Conduct::of_harm(harm),

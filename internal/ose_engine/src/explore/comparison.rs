@@ -18,9 +18,9 @@ pub enum Change {
     NowFails,
     /// It returns something else.
     Result,
-    /// It aborts, and returned.
+    /// It aborts or throws, and returned.
     NowAborts,
-    /// It returns, and aborted.
+    /// It returns, and aborted or threw.
     NowAccepts,
     /// It did harm, and does none.
     Mended,
@@ -34,9 +34,9 @@ impl Change {
             (Unfit | Wavers, _) | (_, Unfit | Wavers) => None,
             (Harms, _) => Some(Self::Mended),
             (_, Harms) => Some(Self::NowFails),
-            (Aborts, _) => Some(Self::NowAccepts),
-            (_, Aborts) => Some(Self::NowAborts),
-            (Returns(_), Returns(_)) => Some(Self::Result),
+            (Aborts, _) | (Throws(_), Returns(_)) => Some(Self::NowAccepts),
+            (_, Aborts) | (Returns(_), Throws(_)) => Some(Self::NowAborts),
+            (Returns(_), Returns(_)) | (Throws(_), Throws(_)) => Some(Self::Result),
         }
     }
 
@@ -229,7 +229,7 @@ impl Oracle<Inputs> for OtherBuild<'_> {
                     Shown::Same(Conduct::Returns(_)) => due.push(index),
                     Shown::Same(Conduct::Wavers) => self.progress.unstable += 1,
                     Shown::Same(Conduct::Harms) => self.progress.old_harms += 1,
-                    Shown::Same(Conduct::Aborts | Conduct::Unfit) => {}
+                    Shown::Same(Conduct::Aborts | Conduct::Throws(_) | Conduct::Unfit) => {}
                 }
                 if profile == 0 {
                     feedback.push(Lesson::new(answer, is_novel, self.guide))

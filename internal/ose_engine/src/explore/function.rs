@@ -44,7 +44,7 @@ pub trait Caller {
     }
 }
 
-/// An abort in the contract means that the input is not one that the function takes.
+/// An abort or an exception in the contract means that the input is not one that the function takes.
 #[derive(Debug)]
 pub struct FunctionTarget<C> {
     /// What calls it.
@@ -155,7 +155,7 @@ impl<C: Caller> Target for FunctionTarget<C> {
         };
         let answer = |entry| {
             let mut answer = Answer::of(entry, |verdict: (Reaction, Conduct)| verdict);
-            if profile == 0 && answer.conduct == Conduct::Aborts {
+            if profile == 0 && answer.conduct.is_refusal() {
                 answer.reaction = Reaction::Refused;
             }
             answer
@@ -181,7 +181,8 @@ impl<C: Caller> Target for FunctionTarget<C> {
             behaviour =
                 Behaviour { conduct: Conduct::Harms, failure: failure.clone(), parts: Vec::new() };
         }
-        let is_refused = profile == 0 && runs.iter().any(Run::has_aborted);
+        let is_refused =
+            profile == 0 && runs.iter().any(|run| run.has_aborted() || run.has_thrown_in_a_call());
         Ok(Some(Trial { failure: failure.filter(|_| !is_refused), is_refused, behaviour }))
     }
 

@@ -80,6 +80,15 @@ pub fn screen(
                 blank.judge(batch, [&before, image], givens[0].1.len(), &value)
             }
             (CallEnd::OutOfSteps, _) => Err(Harm::Hangs.into()),
+            (CallEnd::Threw, exception) => {
+                return (
+                    (
+                        Reaction::Harmed(Harm::Throws.into()),
+                        Conduct::Throws(digest(exception.iter())),
+                    ),
+                    Plane::Aborted,
+                );
+            }
             (CallEnd::Aborted, _) => {
                 turn.after_abort();
                 return ((Reaction::Harmed(Harm::Aborts.into()), Conduct::Aborts), Plane::Aborted);

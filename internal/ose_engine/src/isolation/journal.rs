@@ -16,6 +16,8 @@ pub(super) struct Notes {
     /// It may pass the limit, and then the results are not kept.
     results_len: AtomicUsize,
     pub has_conditions: AtomicBool,
+    /// The last result is the exception that ended the run.
+    pub has_thrown: AtomicBool,
     pub calls: [CallNotes; MAX_CALLS],
 }
 
@@ -40,6 +42,7 @@ impl Notes {
             calls_begun: AtomicUsize::new(0),
             results_len: AtomicUsize::new(0),
             has_conditions: AtomicBool::new(false),
+            has_thrown: AtomicBool::new(false),
             calls,
         }
     }
@@ -163,12 +166,17 @@ impl<'j> Journal<'j> {
 
     /// The run that it tells of, which left the memory as `last`.
     pub fn read(&self, ending: Ending<()>, last: Memory, most_calls: usize) -> Run {
-        let Some(results) = self.results() else {
+        let Some(mut results) = self.results() else {
             return Run::not_made(format!(
                 "its result passes the limit of {} MiB",
                 MAX_RESULT_LEN >> 20
             ));
         };
+        let thrown = results
+            .pop_if(|_| ending == Ending::Returned(()) && self.notes.has_thrown.load(SeqCst));
+        let ending = thrown
+            .and_then(|thrown| postcard::from_bytes(&thrown).ok())
+            .map_or(ending, Ending::Threw);
         let call = |(index, notes): (usize, &CallNotes)| {
             let (has_ended, broken) = (notes.has_ended.load(SeqCst), notes.broken.get());
             Call {

@@ -108,6 +108,12 @@ impl Run {
         self.ending == Ending::Aborted && !self.was_stopped_by_libc()
     }
 
+    /// Whether an exception came out of a call, and not out of what stands around it.
+    pub fn has_thrown_in_a_call(&self) -> bool {
+        matches!(self.ending, Ending::Threw(_))
+            && self.calls.last().is_some_and(|call| !call.has_ended)
+    }
+
     pub(crate) fn was_stopped_by_libc(&self) -> bool {
         self.alarm_len.is_some()
     }

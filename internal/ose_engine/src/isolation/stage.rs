@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::WorkingBundle;
 use super::journal::{CallNotes, Journal, Snapshot};
 use super::run::{Checkpoint, Stepping};
+use crate::ending::Exception;
 use crate::memory::Area;
 use crate::subject::Subject;
 
@@ -115,6 +116,12 @@ impl<'m> Stage<'m> {
     pub fn report(&mut self, result: &[u8]) {
         self.isolation.end_if_a_copy();
         self.journal.add_result(result);
+    }
+
+    /// The body has been left by `exception`.
+    pub fn end_by(&mut self, exception: &Exception) {
+        self.report(&postcard::to_allocvec(exception).unwrap_or_default());
+        self.journal.notes.has_thrown.store(true, SeqCst);
     }
 
     /// Checks the step just taken, if there was one, and says whether to take another.

@@ -42,7 +42,11 @@ impl Judge<'_> {
             true => Some(Harm::Crashes),
             false => Harm::of(&run.ending, run.is_sanitizer_report),
         };
-        let clue = harm.map(|harm| if harm == Harm::Hangs { Clue::Hang } else { Clue::Ending });
+        let clue = harm.map(|harm| match harm {
+            Harm::Hangs => Clue::Hang,
+            Harm::Throws => Clue::Throw,
+            _ => Clue::Ending,
+        });
         Problem::new(format!("{who} {what}{place}{missed}")).harm(harm).clue(clue)
     }
 }

@@ -71,6 +71,8 @@ pub fn run_rows(
             areas.into_iter().for_each(|(area, bytes)| last.set(area, bytes.to_vec()));
             let (ending, output, plane) = match end {
                 CallEnd::Returned => (Ending::Returned(()), String::new(), Plane::Returned),
+                // The journal has the exception.
+                CallEnd::Threw => (Ending::Returned(()), String::new(), Plane::Aborted),
                 CallEnd::Aborted => (Ending::Aborted, turn.after_abort(), Plane::Aborted),
                 CallEnd::OutOfSteps => {
                     (Ending::TimedOut(SLEEP_LIMIT), String::new(), Plane::Harmed(0))

@@ -45,6 +45,8 @@ pub enum CallEnd {
     Returned,
     /// Its abort was caught.
     Aborted,
+    /// Its exception was caught.
+    Threw,
     /// It had used all its steps.
     OutOfSteps,
 }

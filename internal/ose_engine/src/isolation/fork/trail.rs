@@ -76,7 +76,7 @@ pub(super) fn follow(
     // The unwinder sets itself up on first use, which a handler must not do.
     stack::walk(&mut |_, _| {});
     match clue {
-        Clue::Ending => watch_exits(),
+        Clue::Ending | Clue::Throw => watch_exits(),
         Clue::Hang => {
             child::handle(Signal::SIGALRM, on_sample)?;
             child::set_timer(libc::ITIMER_REAL, LONGEST_WAIT.min(timeout / 2), SAMPLE_TICK)?;
@@ -104,7 +104,7 @@ pub(super) fn note_here(instruction: Option<usize>) {
 
 pub(super) extern "C" fn note_ending() {
     if FOLLOWING.get().is_some_and(|following| {
-        following.clue == Clue::Ending && following.note.len.load(SeqCst) == 0
+        matches!(following.clue, Clue::Ending | Clue::Throw) && following.note.len.load(SeqCst) == 0
     }) {
         note_here(None);
     }

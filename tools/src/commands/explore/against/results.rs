@@ -101,6 +101,14 @@ impl DifferenceResult {
         let (id, what) = match self.kind {
             Change::NowFails => ("now-fails", "now does harm"),
             Change::Result => ("result", "gives another result"),
+            Change::NowAborts
+                if self
+                    .failure
+                    .as_ref()
+                    .is_some_and(|failure| failure.symptoms().harm == ose_engine::Harm::Throws) =>
+            {
+                ("now-aborts", "now throws")
+            }
             Change::NowAborts => ("now-aborts", "now aborts"),
             Change::NowAccepts => ("now-accepts", "now accepts an input"),
             Change::Mended => ("mended", "no longer does harm"),
