@@ -4,12 +4,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use ose_c::{Compilers, Language};
 use ose_cases::{CaseFile, Library, LibrarySettings, Profile, Source, Vocabulary, parallel};
 use ose_input::files;
 use ose_layout::Layout;
 use toml::Spanned;
 
 use super::manifest::{self, LibrarySection};
+use super::sources::Sources;
 use super::{LayoutChoice, Project};
 use crate::limits::MAX_NOTATION_LEN;
 use crate::paths;
@@ -36,6 +38,58 @@ impl Project {
         self.manifest.library.as_ref().with_context(advice)
     }
 
+    pub fn sources(&self) -> Result<&Sources> {
+        if let Some(sources) = self.sources.get() {
+            return Ok(sources);
+        }
+        let section = self.library_section()?;
+        let named = self.glob(&section.sources)?;
+        let sources = match &section.compile_commands {
+            Some(path) => {
+                Sources::recorded_in(&self.resolve(path.get_ref()), &self.resolve(""), named)?
+            }
+            None => Sources { files: named, ..Sources::default() },
+        };
+        Ok(self.sources.get_or_init(|| sources))
+    }
+
+    /// Has this copy of `original` built as that is, if that has compile commands. A build system
+    /// writes those for the work tree alone.
+    pub fn follow_build_of(
+        &mut self,
+        original: &Self,
+        moved: impl Fn(&Path) -> PathBuf,
+    ) -> Result<()> {
+        if original.library_section()?.compile_commands.is_some() {
+            self.sources = original.sources()?.moved(moved)?.into();
+        }
+        Ok(())
+    }
+
+    /// The compiler for the cases, and those for the sources.
+    fn compilers(
+        &self,
+        flags: Vec<OsString>,
+        profile: &str,
+    ) -> Result<(ose_c::Compiler, Compilers)> {
+        let (section, Sources { files, commands }) = (self.library_section()?, self.sources()?);
+        let mut compilers =
+            Compilers::new(commands.clone(), flags, Some(&self.cache().join(profile)))?;
+        let headers = section
+            .headers
+            .iter()
+            .flatten()
+            .map(|header| Language::of(Path::new(header.get_ref())));
+        let mut languages = files
+            .iter()
+            .map(|file| compilers.for_source(file).language)
+            .chain(headers)
+            .chain(section.language);
+        compilers.has_cpp = languages.any(|language| language == Language::Cpp);
+        let usual = if compilers.has_cpp { Language::Cpp } else { Language::C };
+        Ok((compilers.for_headers(section.language.unwrap_or(usual)), compilers))
+    }
+
     /// `layout` names the headers for a manifest that does not.
     pub fn open_library<'p>(
         &self,
@@ -56,7 +110,7 @@ impl Project {
     ) -> Result<Library<'p>> {
         let section = self.library_section()?;
         let settings = LibrarySettings {
-            sources: self.glob(&section.sources)?,
+            sources: self.sources()?.files.clone(),
             headers: self.case_headers(section, layout)?,
             libs: section.libs.iter().map(|lib| self.linker_argument(lib)).collect(),
             cache,
@@ -90,6 +144,7 @@ impl Project {
         if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
             bail!("there is no profile {unknown:?}; the manifest has {}", known.join(", "));
         }
+        self.sources()?;
         let profile = |name: &String| {
             let own = section
                 .profiles
@@ -102,11 +157,9 @@ impl Project {
                 .chain(section.cflags.iter().chain(&cflags).map(|flag| self.resolve_flag(flag)))
                 .collect();
             let layout = choice.is_named().then(|| choice.layout_with(&flags)).transpose()?;
-            anyhow::Ok(Profile {
-                name: name.clone(),
-                compiler: choice.compiler()?.with(flags),
-                layout,
-            })
+            let (compiler, compilers) =
+                self.compilers([&*choice.c_flags, &flags].concat(), name)?;
+            anyhow::Ok(Profile { name: name.clone(), compiler, compilers, layout })
         };
         parallel::map(names, threads, profile).into_iter().collect()
     }

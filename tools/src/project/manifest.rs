@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use ose_c::Identifier;
+use ose_c::{Identifier, Language};
 use ose_engine::rule_ids;
 use ose_validate::Rule;
 use ose_validate::image::ImageKind;
@@ -110,6 +110,10 @@ pub(crate) struct LibrarySection {
     pub sources: Vec<Spanned<String>>,
     #[serde(default)]
     pub libs: Vec<String>,
+    #[serde(alias = "compile-commands")]
+    pub compile_commands: Option<Spanned<PathBuf>>,
+    /// That of the cases.
+    pub language: Option<Language>,
     pub headers: Option<Vec<Spanned<String>>>,
     #[serde(default)]
     pub cflags: Vec<String>,

@@ -9,6 +9,7 @@ mod mismatch;
 mod origin;
 mod orphans;
 pub(crate) mod pins;
+pub(crate) mod sources;
 mod staleness;
 
 use std::collections::HashSet;
@@ -37,6 +38,8 @@ pub(crate) struct Project {
     pub manifest: Manifest,
     path: PathBuf,
     text: String,
+    /// Filled when they are first asked for.
+    sources: std::sync::OnceLock<sources::Sources>,
 }
 
 impl Project {
@@ -71,7 +74,12 @@ impl Project {
                 format!("this ose-verify reads manifests of version {FORMAT_VERSION}")
             ));
         }
-        let project = Self { manifest: toml::from_str(&text).map_err(syntax)?, path, text };
+        let project = Self {
+            manifest: toml::from_str(&text).map_err(syntax)?,
+            path,
+            text,
+            sources: Default::default(),
+        };
         project.check_fixtures()?;
         Ok(project)
     }

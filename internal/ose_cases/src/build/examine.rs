@@ -3,7 +3,7 @@
 //! Each question stands under a file name of its own, so the compiler's warnings are the answers.
 //! Nothing is optimised: a case's variables and the library's inline functions stay unknown.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fmt::Write;
 
@@ -62,6 +62,17 @@ pub(crate) fn idle_code(
         "the C compiler gives no warnings, so it cannot say whether the cases can fail; remove \
          what silences it, such as `-w`"
     );
+    // What the compiler makes of code with an error is no answer. The build will report it.
+    let has_error = |line: &str| {
+        line.strip_prefix(FILE_NAME)
+            .filter(|_| line.contains(": error: "))?
+            .split(':')
+            .next()?
+            .parse()
+            .ok()
+    };
+    let broken: HashSet<usize> = said.lines().filter_map(has_error).collect();
+    warnings.retain(|warning| !broken.contains(&warning.question));
     warnings.sort_by_key(|warning| warning.question);
     let mut problems = HashMap::new();
     for warning in warnings {
@@ -114,7 +125,7 @@ impl Probe {
             // The member of an enum is worked out at once, and dividing by it tells its value.
             Doubt::AlwaysTrue => write!(
                 self.text,
-                "{{ enum {{ ose_verify_varies = \
+                "{place}{{ enum {{ ose_verify_varies = \
                  !__builtin_constant_p(({text}\n\n) ? 1 : ose_verify_unknown) }};\
                  {place}(void)(1 / ose_verify_varies); }}"
             ),

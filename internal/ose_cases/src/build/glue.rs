@@ -6,9 +6,10 @@ use std::fmt::{self, Display, Formatter};
 
 use ose_c::StringLiteral;
 
+use super::action::{FOR_CPP, action};
 use super::{Tracing, Variant};
-use crate::plan::{Action, CType, CallPlan, Plan};
-use crate::syntax::{Code, OfResult, Return};
+use crate::plan::{CType, Plan};
+use crate::syntax::Code;
 
 /// The function for plan `n` is entry `n` of this array.
 pub(crate) const TABLE: &str = "ose_verify_cases";
@@ -18,6 +19,7 @@ const PREAMBLE: &str = "
 __extension__ typedef long long ose_verify_int;
 struct ose_verify_value { ose_verify_int integer; double real; char *bytes; };
 struct ose_verify_host {
+    void (*threw)(const void *, const char *, const char *, int);
     void *state;
     char *bundle, *packet, *buffer;
     int32_t packet_size, buffer_size;
@@ -92,7 +94,7 @@ impl<'a> Glue<'a> {
     /// The head, and what every case's function needs.
     pub(super) fn declarations(&self) -> String {
         let for_images = if self.has_images { FOR_IMAGES } else { "" };
-        format!("{}{PREAMBLE}{for_images}", Self::head(self.headers, self.prelude))
+        format!("{}{PREAMBLE}{FOR_CPP}{for_images}", Self::head(self.headers, self.prelude))
     }
 
     /// Each set-up opens a block, so that it may declare locals in any C, and hide ours.
@@ -200,83 +202,11 @@ impl Display for Glue<'_> {
     }
 }
 
-fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, needs_value: bool) -> fmt::Result {
-    let code = match call.action {
-        Action::Nothing | Action::Step(None) => return Ok(()),
-        Action::Step(Some(code)) => {
-            let each_step = "{ int ose_verify_more = 1;\nwhile (ose_verify->next_step(ose_verify->state, ose_verify_more))";
-            return writeln!(
-                f,
-                "{each_step}{}ose_verify_more = !!{}; }}{OURS}",
-                LineMark(code),
-                BlockValue(code)
-            );
-        }
-        Action::Call(code) => code,
-    };
-    let (c_type, suffix, callback) = match call.value() {
-        // A label could not stand three times.
-        None | Some(OfResult::That(_))
-            if needs_value && !code.names().any(|name| name == "goto") =>
-        {
-            return use_value(f, code);
-        }
-        None | Some(OfResult::That(_)) => {
-            return writeln!(f, "{}(void){};{OURS}", LineMark(code), BlockValue(code));
-        }
-        // `| 0` refuses a float, where a conversion would cut it. As a double the value keeps its sign.
-        Some(OfResult::Returns(Return::Int(_)) | OfResult::Written(_)) => (
-            "OSE_VERIFY_AUTO",
-            " | 0",
-            "int(ose_verify->state, (ose_verify_int)returned_value, (double)returned_value)".into(),
-        ),
-        Some(OfResult::Returns(Return::Float(_))) => {
-            ("double", "", "float(ose_verify->state, returned_value)".into())
-        }
-        Some(OfResult::Returns(Return::Bytes { length: Some(length), .. })) => (
-            "const void *",
-            "",
-            format!(
-                "pointer(ose_verify->state, returned_value, (ose_verify_int)({} | 0){OURS}\n)",
-                BlockValue(length)
-            ),
-        ),
-        Some(OfResult::Returns(expected)) => {
-            let c_type =
-                if let Return::Text(_) = expected { "const char *" } else { "const void *" };
-            (c_type, "", "pointer(ose_verify->state, returned_value, 0)".to_owned())
-        }
-    };
-    writeln!(
-        f,
-        "{}{{ {c_type} returned_value = {}{suffix};{OURS}",
-        LineMark(code),
-        BlockValue(code)
-    )?;
-    writeln!(f, "ose_verify->returned_{callback}; }}")
-}
-
-/// A compiler may drop a call that only reads, such as an inline decoder's, unless its value is
-/// used. So the host is handed it, which also lets two builds be compared by it. The value may be
-/// `void`, and only C can ask that. The code is still run just once.
-fn use_value(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
-    let (line, value) = (LineMark(code), BlockValue(code));
-    writeln!(
-        f,
-        "\n#ifdef __cplusplus{line}(void){value};\n#else{line}\
-         {{ OSE_VERIFY_AUTO unused_value = __builtin_choose_expr(\
-         __builtin_types_compatible_p(__typeof__({value}), void), ({value}, 0), {value});{OURS}\n\
-         ose_verify->keep(ose_verify->kept, &unused_value, sizeof unused_value, \
-         __builtin_types_compatible_p(__typeof__(unused_value), const char *) ? -1 : \
-         __builtin_classify_type(unused_value)); }}\n#endif{OURS}"
-    )
-}
-
 /// Ends what a case file answers for.
 pub(super) const OURS: &str = "\n#line 1 \"<ose-verify>\"";
 
 /// Says that the next line is the one on which this code starts.
-struct LineMark<'a>(&'a Code);
+pub(super) struct LineMark<'a>(pub &'a Code);
 
 impl Display for LineMark<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -285,7 +215,7 @@ impl Display for LineMark<'_> {
 }
 
 /// Part of a user's code, at its own line and column.
-struct Theirs<'a>(&'a Code, &'a str);
+pub(super) struct Theirs<'a>(pub &'a Code, pub &'a str);
 
 impl Display for Theirs<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -295,7 +225,7 @@ impl Display for Theirs<'_> {
 }
 
 /// Statements whose value is that of the last: an extension that GCC and Clang share.
-struct BlockValue<'a>(&'a Code);
+pub(super) struct BlockValue<'a>(pub &'a Code);
 
 impl Display for BlockValue<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -11,6 +11,17 @@ use crate::syntax::{CName, CaseFile, CaseFileError, Code};
 /// Stands between the headers and the code that is expanded after them.
 const BORDER: &str = "ose_verify_border";
 
+/// C++ has overloading in place of C's question whether two types go together.
+const IN_EITHER_LANGUAGE: &str = "
+#ifdef __cplusplus
+template <class Result> char ose_verify_takes(Result (*)(ose_bundle));
+long ose_verify_takes(...);
+#define OSE_VERIFY_EITHER(cpp, c) cpp
+#else
+#define OSE_VERIFY_EITHER(cpp, c) c
+#endif
+";
+
 pub(crate) struct CaseHeaders<'a> {
     compiler: &'a Compiler,
     /// The start of the cases' translation unit.
@@ -143,11 +154,20 @@ impl<'a> CaseHeaders<'a> {
             let is = |parameters| {
                 format!("__builtin_types_compatible_p(__typeof__({name}), {result}({parameters}))")
             };
-            let test = format!("{} && !{}", is("ose_bundle"), is("ose_bundle, int"));
+            let in_cpp = format!("sizeof(ose_verify_takes(&{name})) == 1");
+            let test = format!(
+                "OSE_VERIFY_EITHER(({in_cpp}), ({} && !{}))",
+                is("ose_bundle"),
+                is("ose_bundle, int")
+            );
             ObjectFile::define_int(&format!("ose_verify_is_{index}"), &test)
         };
         let tests: String = names.iter().enumerate().map(test).collect();
-        match (self.compiler.compile(&format!("{}\n{tests}\n", self.text), "the headers"), names) {
+        match (
+            self.compiler
+                .compile(&format!("{}\n{IN_EITHER_LANGUAGE}{tests}\n", self.text), "the headers"),
+            names,
+        ) {
             (Ok(object), _) => {
                 let data = object.data()?;
                 let is_one = |index: usize| {

@@ -1,11 +1,13 @@
 //! The library and the cases' C, built into one shared library for each profile.
 
+mod action;
 mod examine;
 mod glue;
 mod headers;
 mod runtime;
 mod variant;
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::ops::ControlFlow;
@@ -14,14 +16,19 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use nix::errno::Errno;
 use nix::fcntl::{Flock, FlockArg};
-use ose_c::build::{Files, Inputs, Objects, Toolchain, Unit, sanitizer_runtimes, stem};
-use ose_c::{Compiler, ObjectFile};
+use ose_c::build::{
+    Files, Inputs, Objects, Toolchain, Unit, aliases_for_c, sanitizer_runtimes, stem,
+};
+use ose_c::{Compiler, Compilers, Language, ObjectFile};
 use ose_layout::Layout;
 
 pub(crate) use self::examine::idle_code;
 pub(crate) use self::glue::{Glue, TABLE};
 pub(crate) use self::headers::CaseHeaders;
-pub(crate) use self::runtime::{ANCHOR, BLOCK_CALLBACK, CATCH_ABORT, SET_HOOK, TRACER_VARIABLE};
+pub(crate) use self::runtime::{
+    ANCHOR, BLOCK_CALLBACK, CALL, CALL_UNCAUGHT, CATCH_ABORT, SET_HOOK, TRACER_VARIABLE,
+};
+use self::variant::Flags;
 pub(crate) use self::variant::{Tracing, Variant};
 use crate::parallel;
 
@@ -57,17 +64,19 @@ pub struct LibrarySettings {
 pub struct Profile {
     /// An identifier.
     pub name: String,
-    /// With the profile's flags.
+    /// For the cases, with the profile's flags.
     pub compiler: Compiler,
+    /// The same for each source.
+    pub compilers: Compilers,
     /// As those flags make it. `None` for a library that has no images.
     pub layout: Option<Layout>,
 }
 
-impl Profile {
-    /// The compiler with the flags that `source` gets.
-    pub(crate) fn compiler_for(&self, _source: Option<&Path>) -> Compiler {
-        self.compiler.clone()
-    }
+/// A compiler as one build uses it.
+struct Tool {
+    compiler: Compiler,
+    toolchain: Toolchain,
+    flags: Flags,
 }
 
 /// A library whose cache folder is this process's for as long as this lives.
@@ -148,59 +157,64 @@ impl<'a> Library<'a> {
     /// Compiles what has changed, and always links.
     pub(crate) fn build(&self, profile: &Profile, glue: &Glue<'_>) -> Result<Built> {
         let (cache, variant) = (&self.settings.cache, glue.variant.suffix());
-        let compiler = profile.compiler.with(["-fPIC", "-fno-sanitize-recover=all"]);
-        let flags = glue.variant.flags(&compiler);
         let folder = cache.join(&profile.name);
+        fs::create_dir_all(folder.join("glue")).with_context(|| in_cache(cache))?;
+        // Only C++ can catch an exception, and link a library that has any.
+        let runtime_language = if profile.compilers.has_cpp { Language::Cpp } else { Language::C };
+        let of_sources =
+            self.settings.sources.iter().map(|source| profile.compilers.for_source(source));
+        let compilers: Vec<_> = of_sources
+            .chain([profile.compiler.clone(), profile.compilers.for_headers(runtime_language)])
+            .collect();
+        let tools = tools(&compilers, glue.variant, &folder);
+        let tool_of = |index: usize| &tools[&(compilers[index].language, &*compilers[index].args)];
+        let [for_cases, for_runtime] = [2, 1].map(|from_end| tool_of(compilers.len() - from_end));
+        let is_guided = tools.values().all(|tool| tool.flags.is_guided);
         let write = |name: String, text: String| {
             let path = folder.join("glue").join(name);
             if !fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
-                fs::create_dir_all(folder.join("glue"))
-                    .and_then(|()| fs::write(&path, text))
-                    .with_context(|| in_cache(cache))?;
+                fs::write(&path, text).with_context(|| in_cache(cache))?;
             }
             anyhow::Ok(path)
         };
-        let glue_file = write(format!("{}{variant}.c", glue.file_stem), glue.to_string())?;
-        let runtime_file = write(
-            format!("runtime{variant}.c"),
-            runtime::source(glue.variant.is_watched, flags.is_guided),
+        let glue_file = write(
+            format!("{}{variant}.{}", glue.file_stem, profile.compiler.language.extension()),
+            glue.to_string(),
         )?;
-
-        let toolchain = Toolchain::of(&compiler, &folder, false);
-        let of_source = |source: &'_ PathBuf| Unit {
-            object: folder.join(format!("{}{variant}.o", stem(source))),
-            subject: source.display().to_string(),
+        let has_tracer = tools.values().any(|tool| tool.flags.is_guided);
+        let runtime_file = write(
+            format!("runtime{variant}.{}", runtime_language.extension()),
+            runtime::source(glue.variant.is_watched, has_tracer),
+        )?;
+        let of_source = |(index, source): (usize, &PathBuf)| {
+            let (object, tool) =
+                (folder.join(format!("{}{variant}.o", stem(source))), tool_of(index));
             // With `./` in front, a file's name cannot be taken for an option.
-            source: Path::new(if source.to_string_lossy().starts_with(['-', '@']) {
-                "."
-            } else {
-                ""
-            })
-            .join(source),
-            flags: flags.code.clone(),
+            let safe =
+                Path::new(if source.to_string_lossy().starts_with(['-', '@']) { "." } else { "" })
+                    .join(source);
+            Unit {
+                object,
+                ..tool.unit(safe, &source.display().to_string(), tool.flags.code.clone())
+            }
         };
-        let of_ours = |source: PathBuf, subject: &str, flags| Unit {
-            object: source.with_extension("o"),
-            subject: subject.into(),
-            source,
-            flags,
-        };
-        let mut units: Vec<_> = self.settings.sources.iter().map(of_source).collect();
-        units.push(of_ours(
+        let case_errors = CASE_ERRORS
+            .iter()
+            .filter(|_| profile.compiler.language == Language::C)
+            .map(|&flag| flag.into());
+        let mut units: Vec<_> = self.settings.sources.iter().enumerate().map(of_source).collect();
+        units.push(for_cases.unit(
             glue_file.clone(),
             glue.subject,
-            CASE_ERRORS.iter().map(|&flag| flag.into()).chain(flags.code.clone()).collect(),
+            case_errors.chain(for_cases.flags.code.clone()).collect(),
         ));
-        units.push(of_ours(runtime_file, "the runtime", flags.runtime));
-        let inputs = self.compile_all(
-            &Objects {
-                compiler: &compiler,
-                toolchain: &toolchain,
-                profile: &profile.name,
-                files: &Files::default(),
-            },
-            &units,
-        )?;
+        units.push(for_runtime.unit(
+            runtime_file,
+            "the runtime",
+            for_runtime.flags.runtime.clone(),
+        ));
+        let inputs = self
+            .compile_all(&Objects { profile: &profile.name, files: &Files::default() }, &units)?;
 
         let name =
             if glue.file_stem == "cases" { String::new() } else { format!(".{}", glue.file_stem) };
@@ -208,21 +222,25 @@ impl<'a> Library<'a> {
         // A library of an earlier run must not stand in for one that a linker did not write.
         let _ = fs::remove_file(&path);
         let objects: Vec<_> = units.into_iter().map(|unit| unit.object).collect();
+        let Tool { compiler, toolchain, flags } = for_runtime;
         let linker = compiler
             .with(["-shared"])
             .with(BIND_LOCALLY)
-            .with(flags.link)
+            .with(&flags.link)
             .with(toolchain.link_flags())
             .with(&objects);
+        let (objects, ours) = objects.split_at(self.settings.sources.len());
+        let for_cpp =
+            profile.compilers.has_cpp.then(|| cpp_link_flags(&ours[0], objects)).transpose()?;
         linker
             .with(&self.settings.libs)
+            .with(for_cpp.unwrap_or_default())
             .with(["-lm", "-o"])
             .with([&path])
             .run(&format!("and link the library for the profile {}", profile.name))?;
 
         let file = ObjectFile::new(fs::read(&path).context("the linker wrote no library")?);
-        let preload = sanitizer_runtimes(&compiler, &file)?;
-        let (objects, ours) = objects.split_at(self.settings.sources.len());
+        let preload = sanitizer_runtimes(compiler, &file)?;
         Ok(Built {
             path: std::path::absolute(path)?,
             file,
@@ -230,14 +248,18 @@ impl<'a> Library<'a> {
             glue: ours[0].clone(),
             glue_source: glue_file,
             inputs,
-            is_guided: flags.is_guided,
+            is_guided,
             preload,
             folder: std::path::absolute(folder)?,
         })
     }
 
-    fn compile_all(&self, objects: &Objects<'_>, units: &[Unit]) -> Result<Vec<Option<Inputs>>> {
-        let compile = |unit: &Unit| {
+    fn compile_all(
+        &self,
+        objects: &Objects<'_>,
+        units: &[Unit<'_>],
+    ) -> Result<Vec<Option<Inputs>>> {
+        let compile = |unit: &Unit<'_>| {
             (self.progress)(format!(
                 "building {} ({})",
                 unit.subject.escape_debug(),
@@ -257,6 +279,49 @@ impl<'a> Library<'a> {
         });
         Ok(results.into_iter().collect::<Result<_, _>>()?)
     }
+}
+
+impl Tool {
+    fn unit(&self, source: PathBuf, subject: &str, flags: Vec<String>) -> Unit<'_> {
+        Unit {
+            compiler: &self.compiler,
+            toolchain: &self.toolchain,
+            object: source.with_extension("o"),
+            source,
+            subject: subject.into(),
+            flags,
+        }
+    }
+}
+
+/// One for each language and set of flags that `compilers` have.
+fn tools<'c>(
+    compilers: &'c [Compiler],
+    variant: Variant,
+    folder: &Path,
+) -> HashMap<(Language, &'c [OsString]), Tool> {
+    let (mut tools, mut flags) = (HashMap::new(), HashMap::new());
+    for given in compilers {
+        tools.entry((given.language, &*given.args)).or_insert_with(|| {
+            let compiler = given.with(["-fPIC", "-fno-sanitize-recover=all"]);
+            let flags =
+                flags.entry(given.language).or_insert_with(|| variant.flags(&compiler)).clone();
+            Tool { toolchain: Toolchain::of(&compiler, folder), compiler, flags }
+        });
+    }
+    tools
+}
+
+/// Clang takes `-lstdc++` for whichever C++ library it uses.
+fn cpp_link_flags(cases: &Path, library: &[PathBuf]) -> Result<Vec<String>> {
+    let read = |path: &Path| fs::read(path).map(ObjectFile::new);
+    let library = library.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
+    // An object that holds only bitcode has no symbols to go by.
+    Ok(aliases_for_c(&read(cases)?, &library)
+        .unwrap_or_default()
+        .into_iter()
+        .chain(["-lstdc++".into()])
+        .collect())
 }
 
 fn in_cache(folder: &Path) -> String {

@@ -6,7 +6,11 @@ use ose_engine::isolation::TRACER;
 /// A function whose address, beside the one in the library's file, tells where the library lies.
 pub(crate) const ANCHOR: &str = "ose_verify_anchor";
 
-/// Calls a case's function. It returns 0 if that aborted, and 2 if it ran out of steps.
+/// Calls a case's function. It returns 1 if that returned, and 3 if it threw.
+pub(crate) const CALL: &str = "ose_verify_call";
+/// The same where nothing can catch, so that an exception aborts with the stack of its `throw`.
+pub(crate) const CALL_UNCAUGHT: &str = "ose_verify_call_uncaught";
+/// As `CALL`, and it returns 0 if the function aborted, and 2 if it ran out of steps.
 pub(crate) const CATCH_ABORT: &str = "ose_verify_catch_abort";
 
 /// Names the function that is told of each entry and return, and its first argument.
@@ -16,9 +20,68 @@ pub(crate) const SET_HOOK: &str = "ose_verify_set_hook";
 pub(crate) const TRACER_VARIABLE: &str = "ose_verify_tracer";
 pub(crate) const BLOCK_CALLBACK: &str = "__sanitizer_cov_trace_pc";
 
-/// Rust cannot call `setjmp`, and a fork for each abort would make exploring a hundred times slower.
-const ALWAYS: &str = r#"
+const INCLUDES: &str = r#"
+#undef _XOPEN_SOURCE
+#define _XOPEN_SOURCE 700
+#include <setjmp.h>
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include <unistd.h>
+#ifdef __cplusplus
+#include <cxxabi.h>
+#include <exception>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string>
+#include <typeinfo>
+#endif
 #define EXPORTED __attribute__((visibility("default")))
+"#;
+
+/// An exception must not reach Rust. `ose_verify_listener` is how the host's struct starts.
+const CALLING: &str = r#"
+#ifdef __cpp_exceptions
+struct ose_verify_listener {
+    void (*threw)(const void *host, const char *type, const char *what, int is_expected);
+};
+
+void ose_verify_note_exception(const void *host, int is_expected)
+{
+    const std::type_info *type = abi::__cxa_current_exception_type();
+    char *name = type ? abi::__cxa_demangle(type->name(), 0, 0, 0) : 0;
+    std::string what;
+    try { throw; }
+    catch (const std::exception &exception) { what = exception.what() ? exception.what() : ""; }
+    catch (const std::string &text) { what = text; }
+    catch (const char *text) { what = text ? text : ""; }
+    catch (...) {}
+    ((const ose_verify_listener *)host)->threw(host, name ? name : "an exception", what.c_str(), is_expected);
+    free(name);
+}
+
+EXPORTED int ose_verify_call(void (*function)(const void *), const void *host)
+{
+    try { function(host); } catch (...) { ose_verify_note_exception(host, 0); return 3; }
+    return 1;
+}
+
+EXPORTED int ose_verify_call_uncaught(void (*function)(const void *), const void *host)
+{
+    pthread_t thread;
+    return !pthread_create(&thread, 0, (void *(*)(void *))function, (void *)host) && !pthread_join(thread, 0);
+}
+#else
+EXPORTED int ose_verify_call(void (*function)(const void *), const void *host)
+{
+    function(host);
+    return 1;
+}
+#endif
+"#;
+
+/// Rust cannot call `setjmp`, and a fork for each abort would make exploring a hundred times slower.
+const CATCHING_ABORTS: &str = r#"
 static sigjmp_buf after_call;
 static volatile sig_atomic_t is_in_call;
 
@@ -39,6 +102,7 @@ static void ose_verify_give_up(void)
 EXPORTED int ose_verify_catch_abort(void (*function)(const void *), const void *host)
 {
     static int is_installed;
+    int end;
     if (!is_installed) {
         struct sigaction action;
         memset(&action, 0, sizeof action);
@@ -54,9 +118,9 @@ EXPORTED int ose_verify_catch_abort(void (*function)(const void *), const void *
         return 2;
     }
     is_in_call = 1;
-    function(host);
+    end = ose_verify_call(function, host);
     is_in_call = 0;
-    return 1;
+    return end;
 }
 "#;
 
@@ -77,11 +141,14 @@ HOOK void __cyg_profile_func_exit(void *function, void *site) { if (hook) hook(h
 "#;
 
 pub(super) fn source(is_watched: bool, is_guided: bool) -> String {
-    let includes = "#undef _XOPEN_SOURCE\n#define _XOPEN_SOURCE 700\n\
-                    #include <setjmp.h>\n#include <signal.h>\n#include <stdint.h>\n#include <string.h>\n#include <unistd.h>\n";
-    includes.to_owned()
+    INCLUDES.to_owned()
         + &ObjectFile::with_c_linkage(
-            &[ALWAYS, if is_watched { HOOKS } else { "" }, if is_guided { TRACER } else { "" }]
-                .concat(),
+            &[
+                CALLING,
+                CATCHING_ABORTS,
+                if is_watched { HOOKS } else { "" },
+                if is_guided { TRACER } else { "" },
+            ]
+            .concat(),
         )
 }

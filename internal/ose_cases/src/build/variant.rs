@@ -1,6 +1,6 @@
 //! The ways in which a profile is built besides the plain one.
 
-use ose_c::Compiler;
+use ose_c::{Compiler, Language};
 
 /// Each function calls a hook as it starts and as it returns, and keeps its symbol.
 const WATCHED: [&str; 2] = ["-finstrument-functions", "-fno-lto"];
@@ -40,6 +40,7 @@ pub(crate) enum Tracing {
     Comparison,
 }
 
+#[derive(Clone)]
 pub(super) struct Flags {
     /// For the sources and the cases.
     pub code: Vec<String>,
@@ -68,6 +69,12 @@ impl Variant {
             link: Vec::new(),
             is_guided: false,
         };
+        flags.runtime.extend(
+            ["-fexceptions", "-frtti"]
+                .into_iter()
+                .filter(|_| compiler.language == Language::Cpp)
+                .map(String::from),
+        );
         flags.code.extend(WATCHED.iter().filter(|_| self.is_watched).map(|&flag| flag.into()));
         let Some(tracing) = self.tracing else { return flags };
         flags.code.extend(

@@ -70,16 +70,20 @@ impl<'a> CaseTarget<'a> {
             |verdict| (verdict.result.err(), verdict.reached),
         );
         let Some(ignored) = &self.ignored else {
-            let failure = failure
-                .filter(|failure| reached != Reached::Call || !case.plan.excuses(failure.damage()));
-            return Trial { failure, is_refused: false, behaviour: Behaviour::unfit() };
+            let harm = failure.as_ref().map(|failure| failure.symptoms().harm);
+            let is_refused =
+                harm == Some(Harm::Throws) && runs.iter().all(Run::has_thrown_in_a_call);
+            let failure = failure.filter(|failure| {
+                !is_refused && (reached != Reached::Call || !case.plan.excuses(failure.damage()))
+            });
+            return Trial { failure, is_refused, behaviour: Behaviour::unfit() };
         };
         // In a comparison, the other build is all that is expected.
         let behaviour =
             Behaviour::of(&job.run.subject, runs, failure.as_ref(), ignored, value_in_words);
         Trial {
             failure: failure.filter(|_| behaviour.conduct == Conduct::Harms),
-            is_refused: behaviour.conduct == Conduct::Aborts,
+            is_refused: behaviour.conduct.is_refusal(),
             behaviour,
         }
     }

@@ -11,6 +11,7 @@ use ose_c::{Compiler, ObjectFile};
 use ose_engine::explore::NEAR_CHANGE;
 
 use super::Revision;
+use crate::build::Profile;
 use crate::parallel;
 use crate::run::{Build, label};
 
@@ -76,7 +77,12 @@ impl Changes {
                 // The code of a header may be compiled only into the cases, which are the same for both.
                 let cases = (PathBuf::new(), builds[profile].built.glue_source.clone());
                 for ((name, source), inputs) in named.chain([cases]).zip(&built.inputs) {
-                    let compiler = revision.profiles[profile].compiler_for(Some(&source));
+                    let Profile { compiler, compilers, .. } = &revision.profiles[profile];
+                    let compiler = if name.as_os_str().is_empty() {
+                        compiler.clone()
+                    } else {
+                        compilers.for_source(&source)
+                    };
                     let (flags, digest) = (
                         revision.placeless(&compiler),
                         inputs.as_ref().map(|inputs| inputs.digest.clone()),

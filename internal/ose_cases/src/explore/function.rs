@@ -58,8 +58,14 @@ pub fn functions_to_explore(
         let defined: BTreeSet<_> =
             built.file.functions()?.into_iter().map(|(name, _)| demangled(name)).collect();
         let names = declared.functions();
-        let candidates: Vec<_> =
-            defined.iter().filter(|name| names.contains(*name)).map(String::as_str).collect();
+        let candidates: Vec<_> = defined
+            .iter()
+            .filter(|name| {
+                is_plain_name(name)
+                    && name.rsplit("::").next().is_some_and(|own| names.contains(own))
+            })
+            .map(String::as_str)
+            .collect();
         anyhow::Ok(declared.bundle_functions(&candidates)?.into_iter().map(String::from).collect())
     };
     for (index, names) in
@@ -71,6 +77,14 @@ pub fn functions_to_explore(
         .into_iter()
         .map(|(name, profiles)| Function { name, takes_a_vm: false, profiles })
         .collect())
+}
+
+/// It may have namespaces, but is no operator or instance of a template, nor the C++ library's.
+fn is_plain_name(name: &str) -> bool {
+    !name.starts_with("std::")
+        && name
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || "_:".contains(character))
 }
 
 pub(super) fn call_of(function: &str) -> Clause {

@@ -24,16 +24,65 @@ fn outermost(text: &str) -> Vec<Outer<'_>> {
 }
 
 /// The statements that come first, and the expression that gives the value.
-pub(super) fn split_value(text: &str) -> (&str, &str) {
+pub(crate) fn split_value(text: &str) -> (&str, &str) {
     let (mut outer, mut end) = (outermost(text), text.len());
     while let Some(last) = outer.pop_if(|last| last.token == Punct(';')) {
         end = last.start;
     }
-    match outer.iter().rfind(|each| matches!(each.token, Punct(';' | ',' | '}'))) {
-        Some(&Outer { start, token: Punct('}') }) => text[..end].split_at(start + 1),
-        Some(&Outer { start, .. }) => (&text[..start], &text[start + 1..end]),
-        None => ("", &text[..end]),
+    let (mut pieces, mut first) = (("", &text[..end]), 0);
+    for (index, &Outer { start, token }) in outer.iter().enumerate() {
+        pieces = match token {
+            // Any other braces are those of an initialiser or a lambda.
+            Punct('}') if starts_a_statement(outer[first].token) => text[..end].split_at(start + 1),
+            Punct(',') if is_within_angles(&outer[first..], index - first) => continue,
+            Punct(';' | ',') => (&text[..start], &text[start + 1..end]),
+            _ => continue,
+        };
+        first = index + 1;
     }
+    pieces
+}
+
+fn starts_a_statement(token: Token<'_>) -> bool {
+    matches!(
+        token,
+        Punct('{')
+            | Word(
+                "if" | "else"
+                    | "for"
+                    | "while"
+                    | "do"
+                    | "switch"
+                    | "try"
+                    | "catch"
+                    | "return"
+                    | "goto"
+                    | "throw"
+            )
+    )
+}
+
+/// Whether token `index` may be among a template's arguments.
+fn is_within_angles(statement: &[Outer<'_>], index: usize) -> bool {
+    let count = |angle| statement[..index].iter().filter(|each| each.token == Punct(angle)).count();
+    let mut rest = statement[index..].iter().take_while(|each| each.token != Punct(';'));
+    count('<') > count('>') && rest.any(|each| each.token == Punct('>'))
+}
+
+/// Whether the last statement is surely an expression, and no declaration.
+pub(crate) fn is_expression(text: &str) -> bool {
+    let outer = outermost(text);
+    let last = outer.rsplit(|each| each.token == Punct(';')).next().unwrap_or_default();
+    let tokens: Vec<_> =
+        last.iter().map(|each| each.token).take_while(|&token| token != Punct('=')).collect();
+    let declares = |index: usize| match tokens[..=index] {
+        [.., Punct('-'), Punct('>'), Word(_)] => false,
+        [.., Word(_) | Punct('>' | '*' | '&' | ')' | '}'), Word(_)]
+        | [.., Word("auto") | Punct('&'), Punct('[')] => true,
+        _ => false,
+    };
+    tokens.first().is_some_and(|&first| !starts_a_statement(first) && first != Punct('#'))
+        && !(0..tokens.len()).any(declares)
 }
 
 /// Without the parentheses around all of it.
@@ -106,9 +155,30 @@ mod tests {
             ("f(a, b); g(), n", ("f(a, b); g()", " n")),
             ("if (n) { m = 1; } m", ("if (n) { m = 1; }", " m")),
             ("\";\"[0] /* ; */", ("", "\";\"[0] /* ; */")),
+            ("f(); get<1, 2>(v) == list<int>{1, 2}", ("f()", " get<1, 2>(v) == list<int>{1, 2}")),
         ] {
             assert_eq!(split_value(text), pieces);
         }
+    }
+
+    #[test]
+    fn a_declaration_is_no_expression() {
+        assert!(
+            ["a::f<int>(x)", "T t; t->go(1).end()", "out << a << b", "n = a * b"]
+                .into_iter()
+                .all(is_expression)
+        );
+        assert!(
+            ![
+                "T t(x)",
+                "f(); a::T<int> *t = g()",
+                "auto [a, b] = f()",
+                "try { f(); } catch (...) {}",
+                ""
+            ]
+            .into_iter()
+            .any(is_expression)
+        );
     }
 
     #[test]

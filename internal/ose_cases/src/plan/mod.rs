@@ -15,6 +15,7 @@ use ose_ctosc::{Arg, Packet};
 use ose_engine::{Harm, HarmDone, Place};
 use ose_validate::Rule;
 
+pub(crate) use self::expression::{is_expression, split_value};
 pub(crate) use self::questions::{Doubt, Examination, Expand, Question};
 pub(crate) use self::rows::{Draw, Row};
 pub(crate) use self::variables::{CType, Variable};
@@ -284,7 +285,9 @@ impl<'a> CallPlan<'a> {
     /// What is expected of the call's value.
     pub fn value(&self) -> Option<&'a OfResult> {
         self.expectations.iter().find_map(|expect| match expect {
-            Expect::Result(result @ (OfResult::Returns(_) | OfResult::Written(_))) => Some(result),
+            Expect::Result(
+                result @ (OfResult::Returns(_) | OfResult::Written(_) | OfResult::Throws(_)),
+            ) => Some(result),
             _ => None,
         })
     }

@@ -52,6 +52,7 @@ impl<'a> Plan<'a> {
                 (Action::Call(code), None) => {
                     add(code, of_effect(code, self.may_drop_value(index), expand));
                 }
+                (Action::Call(_), Some(OfResult::Throws(_))) => {}
                 (Action::Call(code), Some(_)) | (Action::Step(Some(code)), _) => {
                     add(code, of_value(&code.text));
                 }

@@ -48,6 +48,9 @@ impl<'a> CallResults<'a> {
                     (OfResult::Returns(expected), Some(observed)) => {
                         Ok(self.wrong_return(expected, &observed.returned)?)
                     }
+                    (OfResult::Throws(text), Some(observed)) => {
+                        Ok(wrong_exception(text, &observed.returned))
+                    }
                     (OfResult::Written(packet), Some(observed)) => {
                         Ok(self.wrongly_written(&packet.encode()?, &observed.returned))
                     }
@@ -131,6 +134,16 @@ impl<'a> CallResults<'a> {
     }
 }
 
+fn wrong_exception(text: &str, returned: &Returned) -> Option<Problem> {
+    match returned {
+        Returned::Thrown(thrown) if thrown.what().contains(text) => None,
+        Returned::Thrown(thrown) => Some(Problem::new(format!(
+            "the call threw {thrown}; expected `what()` to have {text:?}"
+        ))),
+        _ => Some(Problem::new("the call returned; expected an exception")),
+    }
+}
+
 pub(super) const RETURNED_EARLY: &str = "the case's C returned before its end";
 
 pub(super) fn integer(arg: &Arg) -> Option<i128> {
@@ -180,6 +193,7 @@ fn describe(returned: &Returned) -> String {
         Returned::WideInt(roughly) => format!("about {roughly:e}"),
         Returned::Float(float) => float_text(*float),
         Returned::Null => "null".into(),
+        Returned::Thrown(thrown) => format!("the exception {thrown}"),
         Returned::InWords(words) => words.clone(),
         Returned::Bytes(bytes) => format!("\"{}\"", bytes.escape_ascii()),
         Returned::BadLength(len) => format!("a pointer with the length {len}"),

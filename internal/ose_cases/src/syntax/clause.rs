@@ -69,6 +69,8 @@ pub(crate) enum OfResult {
     Returns(Return),
     /// The call's value is this packet's length, and the buffer starts with it.
     Written(Packet),
+    /// The call throws an exception whose `what()` has this text.
+    Throws(String),
     That(Code),
 }
 
@@ -134,9 +136,9 @@ impl Clause {
             Self::Watch(function) => Topic::Watch(function.text.clone()),
             Self::Expect(Expect::Bundle { place, .. }) => Topic::Bundle(place.clone()),
             Self::Expect(Expect::Status { place, .. }) => Topic::Status(place.clone()),
-            Self::Expect(Expect::Result(OfResult::Returns(_) | OfResult::Written(_))) => {
-                Topic::Result
-            }
+            Self::Expect(Expect::Result(
+                OfResult::Returns(_) | OfResult::Written(_) | OfResult::Throws(_),
+            )) => Topic::Result,
             Self::Expect(Expect::Abort { .. }) => Topic::Abort,
             Self::Timeout(_) => Topic::Timeout,
             Self::Skip(_) => Topic::Skip,
@@ -209,7 +211,9 @@ pub(crate) fn resolve_expect(
             OfResult::Returns(Return::Bytes { blob, length }) => {
                 Return::Bytes { blob: argument(blob)?, length: length.clone() }
             }
-            OfResult::Returns(Return::Null) | OfResult::That(_) => return Ok(result.clone()),
+            OfResult::Returns(Return::Null) | OfResult::That(_) | OfResult::Throws(_) => {
+                return Ok(result.clone());
+            }
         }))
     })
 }

@@ -165,6 +165,8 @@ fn write_expect(f: &mut Formatter<'_>, expect: &Expect) -> fmt::Result {
         Expect::Result(OfResult::Returns(value)) => write!(f, "returns {value}"),
         Expect::Result(OfResult::Written(packet)) => write!(f, "written {packet}"),
         Expect::Result(OfResult::That(code)) => write!(f, "that {code}"),
+        Expect::Result(OfResult::Throws(text)) if text.is_empty() => f.write_str("throws"),
+        Expect::Result(OfResult::Throws(text)) => write!(f, "throws {text:?}"),
         Expect::Abort { text } if text.is_empty() => f.write_str("abort"),
         Expect::Abort { text } => write!(f, "abort {text:?}"),
         Expect::Unfinished => f.write_str("unfinished"),

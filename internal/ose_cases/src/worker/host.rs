@@ -8,8 +8,8 @@ use std::fs::File;
 use std::io::Write;
 use std::ptr;
 
-use ose_engine::Area;
 use ose_engine::isolation::Stage;
+use ose_engine::{Area, Exception};
 
 use super::kept::{Kept, keep};
 use super::protocol::{CallScript, Observed, Pointee, Returned, Script, ScriptValue};
@@ -22,6 +22,8 @@ pub(super) type SetHook = unsafe extern "C" fn(Option<Hook>, *mut c_void);
 /// `struct ose_verify_host` in `build/glue.rs` is the other half.
 #[repr(C)]
 pub(super) struct Host {
+    /// It comes first, for the runtime to find.
+    threw: unsafe extern "C" fn(&Host, *const c_char, *const c_char, c_int),
     /// A `HostState`, or null if nothing is to be recorded.
     state: *mut c_void,
     bundle: *mut u8,
@@ -55,6 +57,7 @@ impl Host {
     /// For a call that is judged only by what it leaves in the image.
     pub fn silent(bundle: *mut u8, kept: *mut Kept) -> Self {
         Self {
+            threw,
             state: ptr::null_mut(),
             bundle,
             packet: ptr::null_mut(),
@@ -219,6 +222,29 @@ unsafe extern "C" fn returned_pointer(state: *mut c_void, pointer: *const c_void
         // SAFETY: by this function's contract.
         let bytes = unsafe { std::slice::from_raw_parts(pointer.cast::<u8>(), len) };
         state.observed.returned = Returned::Bytes(bytes.to_vec().into());
+    })
+}
+
+/// # Safety
+///
+/// `type_name` and `what` are C strings.
+unsafe extern "C" fn threw(
+    host: &Host,
+    type_name: *const c_char,
+    what: *const c_char,
+    is_expected: c_int,
+) {
+    // SAFETY: by this function's contract.
+    let [type_name, what] =
+        [type_name, what].map(|text| unsafe { CStr::from_ptr(text) }.to_string_lossy());
+    let exception = Exception::new(&type_name, &what);
+    // SAFETY: it is null, or lives as long as `host`.
+    if let Some(kept) = unsafe { host.kept.cast::<Kept>().as_mut() }.filter(|_| is_expected == 0) {
+        kept.value = Some(exception.to_string());
+    }
+    with_state(host.state, |state| match is_expected {
+        0 => state.stage.end_by(&exception),
+        _ => state.observed.returned = Returned::Thrown(exception),
     })
 }
 

@@ -5,8 +5,9 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ops::Range;
 
-/// What `__builtin_classify_type` gives, and our own for `const char *`.
+/// What `__builtin_classify_type` gives, and our own for `const char *` and for a C++ container's bytes.
 const TEXT: c_int = -1;
+const BYTES: c_int = -2;
 const INTEGERS: Range<c_int> = 1..5;
 const POINTER: c_int = 5;
 const REAL: c_int = 8;
@@ -37,13 +38,12 @@ pub(super) unsafe extern "C" fn keep(
     class: c_int,
 ) {
     // SAFETY: by this function's contract.
-    let (Some(kept), bytes) = (unsafe { kept.cast::<Kept>().as_mut() }, unsafe {
-        std::slice::from_raw_parts(value, len)
-    }) else {
-        return;
-    };
+    let Some(kept) = (unsafe { kept.cast::<Kept>().as_mut() }).filter(|_| len > 0) else { return };
+    // SAFETY: by this function's contract.
+    let bytes = unsafe { std::slice::from_raw_parts(value, len) };
     let address = bytes.try_into().map_or(0, usize::from_ne_bytes);
     kept.value = Some(match (class, bytes) {
+        (BYTES, _) => format!("b\"{}\"", bytes.escape_ascii()),
         (TEXT | POINTER, _) if address == 0 => "null".into(),
         (TEXT | POINTER, _) => kept.place(address).unwrap_or_else(|| match class {
             // SAFETY: by this function's contract.

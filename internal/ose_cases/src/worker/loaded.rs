@@ -9,6 +9,7 @@ use std::os::fd::BorrowedFd;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
+use ose_engine::Clue;
 use ose_engine::explore::{Batch, CallError, Screening, screen};
 use ose_engine::isolation::{
     CallEnd, Entry, Marks, Probe, Process, Run, Stage, run, run_rows, stop_debugger_at,
@@ -18,14 +19,19 @@ use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Host, SetHook, Tracing};
 use super::kept::Kept;
 use super::protocol::{Load, RowRun, RowSeries};
-use crate::build::{ANCHOR, CATCH_ABORT, SET_HOOK, TABLE, TRACER_VARIABLE};
+use crate::build::{ANCHOR, CALL, CALL_UNCAUGHT, CATCH_ABORT, SET_HOOK, TABLE, TRACER_VARIABLE};
 
 const NOT_BUILT: &str = "the library was built without it";
+
+/// One of the runtime's ways to call a case.
+type Caller = unsafe extern "C" fn(CaseFunction, &Host) -> c_int;
 
 /// It stays loaded, since unloading would run the library's destructors outside isolation.
 pub(crate) struct Loaded {
     functions: &'static [Option<CaseFunction>],
-    catch_abort: unsafe extern "C" fn(CaseFunction, &Host) -> c_int,
+    call: Caller,
+    call_uncaught: Option<Caller>,
+    catch_abort: Caller,
     set_hook: Option<SetHook>,
     slide: u64,
     /// The address of its variable, in a build that has a tracer.
@@ -44,7 +50,11 @@ impl Loaded {
         // The loader names the cached file, which means nothing to the user.
         let cause = |error| {
             let said = format!("{:#}", anyhow::Error::new(error));
-            CallError::Target(said.rsplit(".so: ").next().unwrap_or_default().into())
+            let words = said.rsplit(".so: ").next().unwrap_or_default().split(' ');
+            let readable = |word: &str| {
+                if word.starts_with("_Z") { ose_c::debug::demangled(word) } else { word.into() }
+            };
+            CallError::Target(Vec::from_iter(words.map(readable)).join(" "))
         };
         let log = load.entries_log.as_ref().map(|path| File::options().append(true).open(path));
         let entries_log = log.transpose().map_err(|error| CallError::Target(error.to_string()))?;
@@ -67,6 +77,8 @@ impl Loaded {
                     *library.get(TABLE).map_err(cause)?,
                     load.functions,
                 ),
+                call: *library.get(CALL).map_err(cause)?,
+                call_uncaught: library.get(CALL_UNCAUGHT).ok().map(|symbol| *symbol),
                 catch_abort: *library.get(CATCH_ABORT).map_err(cause)?,
                 set_hook: library.get(SET_HOOK).ok().map(|symbol| *symbol),
                 slide,
@@ -143,9 +155,11 @@ impl Loaded {
         lifeline: Option<BorrowedFd<'_>>,
     ) -> Vec<Run> {
         let Ok(function) = self.function(*function) else { return vec![Run::not_made(NOT_BUILT)] };
+        let caller =
+            self.call_uncaught.filter(|_| settings.clue == Some(Clue::Throw)).unwrap_or(self.call);
         let body = |stage: &mut Stage<'_>| {
             // SAFETY: the function was generated for this host. What its C does is what isolation is for.
-            let call = |host: &Host| unsafe { function(host) };
+            let call = |host: &Host| unsafe { caller(function, host) };
             with_default_sigpipe(|| {
                 host::perform(script, self.tracing().as_ref(), self.keeps_values, stage, call)
             });
@@ -161,7 +175,8 @@ impl Loaded {
         match unsafe { (self.catch_abort)(function, host) } {
             0 => CallEnd::Aborted,
             1 => CallEnd::Returned,
-            _ => CallEnd::OutOfSteps,
+            2 => CallEnd::OutOfSteps,
+            _ => CallEnd::Threw,
         }
     }
 

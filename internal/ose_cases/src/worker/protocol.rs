@@ -129,6 +129,8 @@ pub(crate) enum Returned {
     BadLength(i64),
     /// A value of any type, of which the case expects nothing.
     InWords(String),
+    /// The case has expected an exception.
+    Thrown(ose_engine::Exception),
 }
 
 pub(super) fn send(mut stream: impl Write, message: &impl Serialize) -> io::Result<()> {

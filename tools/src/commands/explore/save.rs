@@ -13,8 +13,9 @@ use crate::paths;
 use crate::project::Project;
 use crate::writer::{Content, Writer};
 
-const HEADING: &str = "// Found by `ose-verify explore`. Each case fails until its function is mended.
-// To keep one for later, add `known failure \"why\" as KIND` to it, after `in PROFILE` if only that one fails.
+const HEADING: &str =
+    "// Found by `ose-verify explore`. Each case fails until its function is mended.
+// To keep them for later, save them with `--known`, which marks each as a known failure.
 // If the function is right to refuse the input, make it abort, and expect that here.
 ";
 

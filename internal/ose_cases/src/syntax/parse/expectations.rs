@@ -10,7 +10,7 @@ use super::clauses::c_name;
 use super::{Grammar, Parsed};
 use crate::syntax::{Expect, Integer, OfResult, Return, StatusWord};
 
-const AN_EXPECTATION: &str = "`bundle { … }`, `REGISTER = …`, status, returns, written, that, abort, unchanged or unfinished";
+const AN_EXPECTATION: &str = "`bundle { … }`, `REGISTER = …`, status, returns, written, that, throws, abort, unchanged or unfinished";
 
 const A_RETURN: &str = "a number, a character, a string, bytes, `blob(PACKET)`, true, false, null, a name or a C constant";
 
@@ -25,6 +25,10 @@ impl Grammar<'_> {
             Expect::Result(OfResult::Written(self.packet(tokens)?))
         } else if tokens.eat_word("that") {
             Expect::Result(OfResult::That(self.code(tokens)?))
+        } else if tokens.eat_word("throws") {
+            let text =
+                tokens.at_literal().then(|| tokens.string("text that `what()` has")).transpose()?;
+            Expect::Result(OfResult::Throws(text.unwrap_or_default()))
         } else if tokens.eat_word("abort") {
             let text = tokens
                 .at_literal()

@@ -83,11 +83,10 @@ fn old_project(project: &Project, checkout: &Checkout, profiles: &[String]) -> R
     let own =
         path.is_file().then(|| Project::open(Some(&path)).ok()).flatten().filter(has_profiles);
     std::fs::create_dir_all(&folder)?;
-    let old = own.map_or_else(|| project.moved_to(path), Ok)?;
-
+    let mut old = own.map_or_else(|| project.moved_to(path), Ok)?;
+    old.follow_build_of(project, |path| checkout.counterpart(path).unwrap_or_else(|| path.into()))?;
     // Otherwise a library would be compared with itself.
-    let sources = old.glob(&old.library_section()?.sources)?;
-    let has_sources = !project.library_section()?.sources.is_empty();
+    let (sources, has_sources) = (&old.sources()?.files, !project.sources()?.files.is_empty());
     ensure!(
         !has_sources || sources.iter().any(|source| checkout.has(source)),
         "it has none of the `sources`; they must be in the manifest's repository, and be named by relative paths"
