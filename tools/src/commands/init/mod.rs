@@ -1,6 +1,7 @@
 //! `init`: a manifest, its first fixtures, and a first case if there are sources.
 
 mod folders;
+mod headers;
 mod libose;
 mod plain;
 
@@ -46,7 +47,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         Some(layout) => libose::propose(&options, root, layout, &choice)?,
         None => plain::propose(&options, root)?.with_context(|| {
             format!(
-                "there is no C in {} or below it; run `init` in the library's folder, or name a \
+                "there is no C or C++ in {} or below it; run `init` in the library's folder, or name a \
                  layout with `--layout`",
                 root.display()
             )
@@ -81,7 +82,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         match &layout {
             Some(layout) => check::all_match(project.manifest.fixtures.len(), layout),
             None => format!(
-                "this is a C library with no libose headers; edit {EXAMPLE_PATH}, and run \
+                "this is a library with no libose headers; edit {EXAMPLE_PATH}, and run \
                  `ose-verify test`"
             ),
         },
