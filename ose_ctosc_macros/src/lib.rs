@@ -1,13 +1,19 @@
-//! [`osc!`]: OSC packets as byte arrays, built at compile time.
+//! [`osc!`] and [`include_osc!`]: OSC packets as byte arrays, built at compile time.
 
 #![forbid(unsafe_code)]
 
 mod expand;
 mod expressions;
+mod include;
+
+use std::sync::RwLock;
 
 use ose_ctosc::notation::{Cursor, Parser, SyntaxError};
 use proc_macro2::Span;
 use quote::quote_spanned;
+
+/// `include_osc!` changes proc-macro2's lexer for all threads, and an editor expands on several.
+static LEXER: RwLock<()> = RwLock::new(());
 
 /// An OSC packet as a `[u8; N]`, usable in `const` and `no_std`.
 ///
@@ -50,6 +56,7 @@ use quote::quote_spanned;
 /// ```
 #[proc_macro]
 pub fn osc(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let _lexer = LEXER.read();
     let mut parser = Parser::for_macro(expressions::split);
     match parser.stream(Cursor::new(input.into(), Span::call_site())) {
         Ok(encoded) => expand::array(&encoded, &parser.into_holes()).into(),
@@ -57,4 +64,22 @@ pub fn osc(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
             quote_spanned!(span=> ::core::compile_error!(#message)).into()
         }
     }
+}
+
+/// [`osc!`] on the notation in a file, which the command `ose-verify` reads too.
+///
+/// A relative path starts at the crate's manifest. An edit to the file recompiles the crate, and a
+/// mistake in it is a compile error that names its line.
+///
+/// ```compile_fail
+/// const PACKET: &[u8] = &ose_ctosc_macros::include_osc!("Cargo.toml"); // Cargo.toml:1:1: …
+/// ```
+#[proc_macro]
+pub fn include_osc(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let _lexer = LEXER.write();
+    let refusal = |error: syn::Error| {
+        let message = error.to_string();
+        quote_spanned!(error.span()=> ::core::compile_error!(#message))
+    };
+    include::expand(input).unwrap_or_else(refusal).into()
 }

@@ -35,8 +35,20 @@ pub fn assert_eq(
 ) {
     if let Some(difference) = ose_validate::diff(expected, actual) {
         let message = message.map(|message| format!("{message}\n")).unwrap_or_default();
-        panic!("{message}{}", for_panic(&difference));
+        let help = if [expected.as_ref(), actual.as_ref()].into_iter().any(is_notation) {
+            INCLUDE_IT
+        } else {
+            ""
+        };
+        panic!("{message}{}{help}", for_panic(&difference));
     }
+}
+
+const INCLUDE_IT: &str = "help: that is the text of notation; for its bytes write `osc! { … }` or `include_osc!(\"FILE\")`\n";
+
+/// Every packet has a NUL.
+fn is_notation(bytes: &[u8]) -> bool {
+    !bytes.contains(&0) && str::from_utf8(bytes).is_ok_and(|text| text.contains(['"', '{']))
 }
 
 /// The text of a failure, in colour if a person is watching.

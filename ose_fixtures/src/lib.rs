@@ -8,7 +8,7 @@
 //! ```
 //!
 //! For a C library whose state is an OSC bundle, start from a `Fixture`. It needs the default
-//! features; without them the crate has the two macros, the packet builder, [`validate`] and grading.
+//! features; without them the crate has the macros, the packet builder, [`validate`] and grading.
 
 mod assert;
 #[cfg(all(feature = "transforms", unix))]
@@ -38,13 +38,13 @@ pub use ose_ctosc::strategy;
 pub use ose_ctosc::{
     Arg, Blob, Bundle, Error as EncodeError, Message, Other, Packet, Text, Value, Variant,
 };
-pub use ose_ctosc_macros::osc;
+pub use ose_ctosc_macros::{include_osc, osc};
 pub use ose_grade::{Class, Vector, vectors};
 #[cfg(feature = "headers")]
 pub use ose_layout::Headers;
 pub use ose_validate::{
     Cause, Dialect, Finding, Frame, Frames, Framing, Report, Rule, Severity, validate,
-    validate_stream,
+    validate_stream, without_time_tags,
 };
 #[cfg(feature = "text")]
 pub use read::read_packet;
@@ -53,7 +53,7 @@ pub use {
     fixture::Fixture,
     ose_ctosc::ImageBuilder,
     ose_engine::isolation::{Guards, WorkingBundle},
-    ose_engine::{Ending, Failure, OutOfBounds},
+    ose_engine::{Ending, Exception, Failure, OutOfBounds},
     ose_layout::{Error as LayoutError, Layout},
     outcome::Outcome,
     suite::{Case, Suite, Summary},

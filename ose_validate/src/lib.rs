@@ -38,6 +38,7 @@ mod report;
 pub mod slip;
 pub mod stream;
 pub mod style;
+mod time_tags;
 mod trail;
 mod walk;
 pub mod words;
@@ -51,6 +52,8 @@ pub use framing::Framing;
 pub use image::validate_image;
 pub use report::{Cause, Finding, Mistake, Report, Rule, Severity, UnknownRule};
 pub use stream::{Frame, Frames, validate_stream};
+
+pub use time_tags::without_time_tags;
 
 /// Which packets count as well-formed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

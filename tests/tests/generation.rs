@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ose_ctosc::generate::{Generator, smaller};
+use ose_ctosc::generate::{Domain, Generator, smaller};
 use ose_ctosc::names::Kind;
 use ose_ctosc::tree::Item;
 use ose_fixtures::{Arg, Bundle, Message, Packet, Value, strategy};
@@ -36,10 +36,11 @@ fn what_is_generated_mutated_or_shrunk_is_well_formed() {
     }
     let mut generator = Generator::new(2, true);
     for _ in 0..100 {
-        let mut stack = generator.stack();
+        let mut stack = generator.draw(&[Domain::Stack]).remove(0);
         for _ in 0..20 {
-            assert_clean(&stack, Dialect::Ose);
-            generator.mutate(&mut stack);
+            let Item::Packet(packet) = &stack else { panic!("{stack:?}") };
+            assert_clean(packet, Dialect::Ose);
+            generator.mutate(&mut stack, Domain::Stack);
         }
     }
 }
