@@ -1,50 +1,7 @@
-//! What a library is asked, and what it can answer: the lines of the adapter's protocol.
+//! What a library can answer.
 
-use std::fmt;
-
-use super::token::Token;
-use super::{Class, ProtocolError, Vector};
-
-/// What a library does with a vector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Job {
-    /// Bytes to values.
-    Decode,
-    /// Values to bytes.
-    Encode,
-}
-
-impl Job {
-    /// Both.
-    pub const ALL: [Self; 2] = [Self::Decode, Self::Encode];
-
-    /// Its word in a request.
-    pub fn id(self) -> &'static str {
-        match self {
-            Self::Decode => "decode",
-            Self::Encode => "encode",
-        }
-    }
-
-    /// Whether `vector` is one of this job's.
-    pub fn takes(self, vector: &Vector) -> bool {
-        self == Self::Decode || vector.is_for_encoders()
-    }
-
-    /// The line that asks for it, with no line end.
-    pub fn request(self, vector: &Vector) -> String {
-        match self {
-            Self::Decode => format!("decode {}", hex::encode(vector.bytes())),
-            Self::Encode => format!("encode {}", vector.tokens().unwrap_or_default()),
-        }
-    }
-}
-
-impl fmt::Display for Job {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.id())
-    }
-}
+use crate::token::Token;
+use crate::{Class, ProtocolError, Request, Task};
 
 /// What became of one request. Each text is the library's own, or says how it ended.
 #[derive(Clone, Debug)]
@@ -53,8 +10,12 @@ pub enum Answer {
     Read(Vec<Token>),
     /// It accepted a malformed packet, and said this of it.
     Accepted(String),
-    /// It encoded these bytes.
+    /// It encoded or framed these bytes.
     Wrote(Vec<u8>),
+    /// It said whether the pattern matches.
+    Matched(bool),
+    /// It took these packets from a stream.
+    Delivered(Vec<Vec<u8>>),
     /// It refused the input as wrong.
     Rejected(String),
     /// It has no such feature.
@@ -63,38 +24,50 @@ pub enum Answer {
     Crashed(String),
     /// It gave no answer in time.
     Hung(String),
+    /// Its adapter could not read so long a request.
+    NotReached,
     /// The run had been given up.
     NotAsked,
 }
 
 impl Answer {
-    /// Reads the `line` that answers `job` on `vector`.
-    pub fn parse(line: &str, job: Job, vector: &Vector) -> Result<Self, ProtocolError> {
+    /// Reads the `line` that answers `request`.
+    pub fn parse(line: &str, request: &Request) -> Result<Self, ProtocolError> {
         let line = line.trim();
         let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let rest = rest.trim_start();
-        match (word, job) {
+        match word {
             // What a library makes of nonsense may well have no tokens.
-            ("ok", Job::Decode) if vector.class() == Class::Malformed => {
-                Ok(Self::Accepted(rest.into()))
+            "ok" if matches!(request.class, Class::Malformed | Class::Open) => {
+                Ok(Self::of_success(rest, &request.task)
+                    .unwrap_or_else(|_| Self::Accepted(rest.into())))
             }
-            ("ok", Job::Decode) => {
-                let token = |(index, word)| {
-                    Token::parse(word).map_err(|form| ProtocolError::Token(index + 1, form))
-                };
-                rest.split_whitespace()
-                    .enumerate()
-                    .map(token)
-                    .collect::<Result<_, _>>()
-                    .map(Self::Read)
-            }
-            ("ok", Job::Encode) => {
-                hex::decode(rest).map(Self::Wrote).map_err(|_| ProtocolError::Hex)
-            }
-            ("reject", _) => Ok(Self::Rejected(rest.into())),
-            ("unsupported", _) => Ok(Self::Unsupported(rest.into())),
-            ("panic", _) => Ok(Self::Crashed(format!("it panicked: {rest}"))),
+            "ok" => Self::of_success(rest, &request.task),
+            "reject" => Ok(Self::Rejected(rest.into())),
+            "unsupported" => Ok(Self::Unsupported(rest.into())),
+            "panic" => Ok(Self::Crashed(format!("it panicked: {rest}"))),
             _ => Err(ProtocolError::Word),
+        }
+    }
+
+    fn of_success(words: &str, task: &Task) -> Result<Self, ProtocolError> {
+        let bytes = |digits| hex::decode(digits).map_err(|_| ProtocolError::Hex);
+        let token = |(index, word)| {
+            Token::parse(word).map_err(|form| ProtocolError::Token(index + 1, form))
+        };
+        match task {
+            Task::Decode(_) => words
+                .split_whitespace()
+                .enumerate()
+                .map(token)
+                .collect::<Result<_, _>>()
+                .map(Self::Read),
+            Task::Encode(_) | Task::Frame { .. } => bytes(words).map(Self::Wrote),
+            Task::Match { .. } if words == "0" || words == "1" => Ok(Self::Matched(words == "1")),
+            Task::Match { .. } => Err(ProtocolError::Verdict),
+            Task::Unframe { .. } => {
+                words.split_whitespace().map(bytes).collect::<Result<_, _>>().map(Self::Delivered)
+            }
         }
     }
 }

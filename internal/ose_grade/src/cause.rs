@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
 use super::token::tokens;
-use super::{Feature, Trial, TrialStatus};
+use super::{Trial, TrialStatus};
+use crate::feature::Feature;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Suspicion {
@@ -17,6 +18,8 @@ pub(crate) enum Suspicion {
     },
     /// No trait sets the failures apart.
     Feature(Feature),
+    /// Whatever makes an element unreadable.
+    Unreadable,
 }
 
 /// In the order of preference among traits that explain equally many failures.
@@ -35,8 +38,16 @@ pub(crate) enum Trait {
 }
 
 fn traits(trial: &Trial) -> BTreeSet<Suspicion> {
+    let Some(packet) = trial
+        .request
+        .vector()
+        .filter(|_| trial.request.feature < Feature::Doubtful)
+        .map(|vector| vector.packet())
+    else {
+        return BTreeSet::new();
+    };
     let (mut found, mut open) = (vec![Trait::Packet], Vec::new());
-    let tokens = tokens(trial.vector.packet());
+    let tokens = tokens(packet);
     for token in &tokens {
         let tag = token.tag;
         match tag {
@@ -56,9 +67,9 @@ fn traits(trial: &Trial) -> BTreeSet<Suspicion> {
         let len = 1 + message.iter().filter(|token| !"{}".contains(token.tag)).count();
         found.push(Trait::Length { tag: ',', beyond_words: len % 4 });
     }
-    let elements = trial.vector.packet().as_bundle().map_or(0, |bundle| bundle.contents().len());
+    let elements = packet.as_bundle().map_or(0, |bundle| bundle.contents().len());
     found.extend((1..=elements.min(2)).map(Trait::Elements));
-    let is_bundle = trial.vector.packet().as_bundle().is_some();
+    let is_bundle = packet.as_bundle().is_some();
     let both =
         |what| [false, is_bundle].map(|only_in_bundles| Suspicion::Trait { what, only_in_bundles });
     found.into_iter().flat_map(both).collect()
@@ -69,13 +80,10 @@ pub(crate) fn sort<'t>(
     failures: Vec<&'t Trial>,
     all: &[&Trial],
 ) -> BTreeMap<Suspicion, Vec<&'t Trial>> {
-    let has_traits =
-        |trial: &Trial| !matches!(trial.vector.feature(), Feature::Faulty(_) | Feature::Doubtful);
-    let passed =
-        all.iter().filter(|trial| trial.status == TrialStatus::Passed && has_traits(trial));
+    let passed = all.iter().filter(|trial| trial.status == TrialStatus::Passed);
     let innocent: BTreeSet<_> = passed.flat_map(|trial| traits(trial)).collect();
-    let suspects =
-        |trial| if has_traits(trial) { &traits(trial) - &innocent } else { BTreeSet::new() };
+    let suspects = |trial| &traits(trial) - &innocent;
+    let failed: BTreeSet<_> = failures.iter().map(|trial| trial.request.feature).collect();
     let mut left: Vec<_> = failures.into_iter().map(|trial| (trial, suspects(trial))).collect();
 
     let mut groups = BTreeMap::<_, Vec<_>>::new();
@@ -84,7 +92,9 @@ pub(crate) fn sort<'t>(
         groups.insert(cause, explained.map(|(trial, _)| trial).collect());
     }
     for (trial, _) in left {
-        groups.entry(Suspicion::Feature(trial.vector.feature())).or_default().push(trial);
+        let own = trial.request.feature;
+        let simplest = own.rests_on().into_iter().find(|simpler| failed.contains(simpler));
+        groups.entry(Suspicion::Feature(simplest.unwrap_or(own))).or_default().push(trial);
     }
     groups
 }
@@ -103,8 +113,11 @@ fn commonest<'c>(causes: impl Iterator<Item = &'c Suspicion>) -> Option<Suspicio
 impl Display for Suspicion {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (what, only_in_bundles) = match *self {
-            Self::Feature(feature @ Feature::Faulty(_)) => return f.write_str(feature.name()),
+            Self::Unreadable => {
+                return f.write_str("an element that it cannot read, and delivers the rest");
+            }
             Self::Feature(Feature::Doubtful) => return f.write_str("packets that draw a warning"),
+            Self::Feature(feature) if !feature.is_ordinary() => return f.write_str(feature.name()),
             Self::Feature(feature) => return write!(f, "some {}", feature.name()),
             Self::Trait { what, only_in_bundles } => (what, only_in_bundles),
         };

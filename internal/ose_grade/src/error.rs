@@ -9,8 +9,10 @@ pub enum ProtocolError {
     Word,
     /// The token with this number, from 1, is not in the form that it needs.
     Token(usize, TokenForm),
-    /// An encoder's bytes are not hex.
+    /// Bytes are not hex.
     Hex,
+    /// A matcher says neither 0 nor 1.
+    Verdict,
 }
 
 /// What a token should have been.
@@ -34,8 +36,9 @@ impl Display for ProtocolError {
                 );
             }
             Self::Hex => {
-                return f.write_str("after `ok` an encoder writes only hex, two digits a byte");
+                return f.write_str("after `ok` come only bytes in hex, two digits a byte");
             }
+            Self::Verdict => return f.write_str("a matcher answers `ok 1` or `ok 0`"),
             Self::Token(number, form) => (number, form),
         };
         write!(f, "token {number} needs to be ")?;

@@ -1,12 +1,13 @@
-//! One answer, held against its vector.
+//! One answer, held against its request.
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_validate::words::Printable;
+use ose_validate::Framing;
 
-use super::token::{Match, Token, line, tokens};
-use super::{Answer, Class, Job, Vector};
-use crate::limits::MAX_SHOWN_WORDS_LEN;
+use crate::request::framed;
+use crate::token::{Match, Token, first_mismatch, tokens};
+use crate::weak_spot::Omission;
+use crate::{Answer, Class, Request, Task, Vector};
 
 /// A way to fail a vector. The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,16 +18,18 @@ pub enum Failing {
     WrongValue,
     WrongBytes,
     Refused,
+    DropsElement,
     Accepted,
 }
 
 impl Failing {
-    pub(crate) const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 7] = [
         Self::Crash,
         Self::Hang,
         Self::WrongValue,
         Self::WrongBytes,
         Self::Refused,
+        Self::DropsElement,
         Self::Accepted,
     ];
 
@@ -38,6 +41,7 @@ impl Failing {
             Self::WrongValue => "wrong-value",
             Self::WrongBytes => "wrong-bytes",
             Self::Refused => "refused",
+            Self::DropsElement => "drops-element",
             Self::Accepted => "accepted",
         }
     }
@@ -52,6 +56,7 @@ impl Display for Failing {
             Self::WrongValue => "misreads",
             Self::WrongBytes => "writes wrong bytes for",
             Self::Refused => "refuses",
+            Self::DropsElement => "drops",
             Self::Accepted => "accepts",
         })
     }
@@ -90,107 +95,109 @@ impl TrialStatus {
     }
 }
 
-/// One vector, put to a library. It prints as what went wrong.
+/// One request, put to a library. It prints as what went wrong.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "the names say it")]
 pub struct Trial {
-    pub job: Job,
-    pub vector: Vector,
+    /// What was asked.
+    pub request: Request,
+    /// The verdict.
     pub status: TrialStatus,
     /// How many values, or types of numbers, the library could not tell.
     pub unchecked: usize,
     /// How many arguments it gave the right value for.
     pub(crate) confirmed: usize,
+    /// It left out just one message, as the specification allows.
+    pub(crate) has_discarded: bool,
     pub(crate) answer: Answer,
 }
 
 impl Trial {
     /// Judges `answer`.
-    pub fn new(job: Job, vector: Vector, answer: Answer) -> Self {
-        let (mut unchecked, mut confirmed) = (0, 0);
-        let status = match (&answer, vector.class()) {
-            (Answer::NotAsked, _) => TrialStatus::NotRun,
-            (Answer::Crashed(_), _) => TrialStatus::Failed(Failing::Crash),
-            (Answer::Hung(_), _) => TrialStatus::Failed(Failing::Hang),
-            (Answer::Rejected(_) | Answer::Unsupported(_), Class::Core) => {
-                TrialStatus::Failed(Failing::Refused)
+    pub fn new(request: Request, answer: Answer) -> Self {
+        let omission = match (request.vector(), &answer) {
+            (Some(vector), Answer::Read(found)) if !is_read_as_meant(vector, found) => {
+                vector.weak_spot.as_ref().and_then(|spot| spot.omission_in(found))
             }
-            (Answer::Rejected(_), Class::Optional) | (Answer::Unsupported(_), _) => {
-                TrialStatus::Declined
-            }
-            (Answer::Rejected(_), _) => TrialStatus::Passed,
-            (Answer::Accepted(_), _) | (Answer::Read(_), Class::Malformed) => {
-                TrialStatus::Failed(Failing::Accepted)
-            }
-            (Answer::Wrote(bytes), _) if bytes == vector.bytes() => TrialStatus::Passed,
-            (Answer::Wrote(_), _) => TrialStatus::Failed(Failing::WrongBytes),
-            (Answer::Read(found), _) => {
-                let expected = expected_tokens(&vector);
-                if first_mismatch(&expected, found).is_some() {
-                    TrialStatus::Failed(Failing::WrongValue)
-                } else {
-                    for (expected, found) in expected.iter().zip(found) {
-                        let matched = expected.compare(found);
-                        unchecked += usize::from(matched != Match::Whole);
-                        confirmed += usize::from(matched != Match::Unknown && expected.is_value());
-                    }
-                    TrialStatus::Passed
-                }
-            }
+            _ => None,
         };
-        Self { job, vector, status, unchecked, confirmed, answer }
+        let status = status(&request, &answer, omission);
+        let (mut unchecked, mut confirmed) = (0, 0);
+        if let (Some(vector), Answer::Read(found), TrialStatus::Passed, None) =
+            (request.vector(), &answer, status, omission)
+        {
+            for (expected, found) in expected_tokens(vector).iter().zip(found) {
+                let matched = expected.compare(found);
+                unchecked += usize::from(matched != Match::Whole);
+                confirmed += usize::from(matched != Match::Unknown && expected.is_value());
+            }
+        }
+        Self {
+            request,
+            status,
+            unchecked,
+            confirmed,
+            has_discarded: omission == Some(Omission::Discarded),
+            answer,
+        }
     }
 
     /// Holds a harmless vector to the rule for malformed ones.
     pub(crate) fn be_strict(&mut self) {
-        let was_read = self.status == TrialStatus::Passed && matches!(self.answer, Answer::Read(_));
-        if was_read && self.vector.class() == Class::Harmless {
+        let was_read = self.status == TrialStatus::Passed
+            && matches!(self.answer, Answer::Read(_))
+            && !self.has_discarded;
+        if was_read && self.request.class == Class::Harmless {
             self.status = TrialStatus::Failed(Failing::Accepted);
         }
     }
 }
 
-fn expected_tokens(vector: &Vector) -> Vec<Token> {
-    vector.meaning().map(tokens).unwrap_or_default()
-}
-
-/// The index of the first token that is wrong, missing or extra.
-fn first_mismatch(expected: &[Token], found: &[Token]) -> Option<usize> {
-    let mut pairs = expected.iter().zip(found);
-    let wrong = pairs.position(|(expected, found)| expected.compare(found) == Match::Wrong);
-    wrong.or((expected.len() != found.len()).then_some(expected.len().min(found.len())))
-}
-
-/// A library's words, cut to a length and made safe to print.
-pub(crate) fn shown(text: &str) -> String {
-    let start: String = text.trim_end().chars().take(MAX_SHOWN_WORDS_LEN).collect();
-    let more = if start.len() < text.trim_end().len() { "..." } else { "" };
-    format!("{}{more}", Printable(&start))
-}
-
-impl Display for Trial {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut answered =
-            |word, rest: &str| writeln!(f, "it answered: {}", shown(&format!("{word} {rest}")));
-        match &self.answer {
-            Answer::NotAsked => writeln!(f, "it was not asked"),
-            Answer::Crashed(how) | Answer::Hung(how) => writeln!(f, "{}", shown(how)),
-            Answer::Rejected(why) => answered("reject", why),
-            Answer::Unsupported(why) => answered("unsupported", why),
-            Answer::Accepted(words) => answered("ok", words),
-            Answer::Wrote(bytes) => ose_validate::diff(self.vector.bytes(), bytes)
-                .map_or(Ok(()), |difference| difference.fmt(f)),
-            Answer::Read(found) if self.status.failing() != Some(Failing::WrongValue) => {
-                answered("ok", &line(found))
-            }
-            Answer::Read(found) => {
-                let expected = expected_tokens(&self.vector);
-                // Of a long packet, what leads up to the difference is enough.
-                let skipped = first_mismatch(&expected, found).unwrap_or(0).saturating_sub(6);
-                let dots = if skipped > 0 { "... " } else { "" };
-                writeln!(f, "expected  {dots}{}", shown(&line(&expected[skipped..])))?;
-                writeln!(f, "found     {dots}{}", shown(&line(&found[skipped..])))
+fn status(request: &Request, answer: &Answer, omission: Option<Omission>) -> TrialStatus {
+    use TrialStatus::{Declined, Failed, NotRun, Passed};
+    let is_refusal = matches!(answer, Answer::Rejected(_)) || omission == Some(Omission::Discarded);
+    match (answer, request.class) {
+        (Answer::NotAsked, _) => NotRun,
+        (Answer::Crashed(_), _) => Failed(Failing::Crash),
+        (Answer::Hung(_), _) => Failed(Failing::Hang),
+        (_, Class::Open) => Passed,
+        (Answer::Rejected(_) | Answer::Unsupported(_), Class::Core) => Failed(Failing::Refused),
+        (Answer::Unsupported(_) | Answer::NotReached, _) => Declined,
+        (_, class) if is_refusal => {
+            if class == Class::Optional {
+                Declined
+            } else {
+                Passed
             }
         }
+        _ if omission.is_some() => Failed(Failing::DropsElement),
+        (_, Class::Malformed) => Failed(Failing::Accepted),
+        _ if is_right(&request.task, answer) => Passed,
+        // To a matcher of OSC 1.0, `//` matches nothing.
+        (Answer::Matched(false), Class::Optional) => Declined,
+        (Answer::Wrote(_), _) => Failed(Failing::WrongBytes),
+        _ => Failed(Failing::WrongValue),
     }
+}
+
+fn is_right(task: &Task, answer: &Answer) -> bool {
+    match (task, answer) {
+        (Task::Decode(vector), Answer::Read(found)) => is_read_as_meant(vector, found),
+        (Task::Encode(vector), Answer::Wrote(bytes)) => bytes == vector.bytes(),
+        (Task::Match { matches, .. }, Answer::Matched(found)) => matches == found,
+        (Task::Frame { framing, packet }, Answer::Wrote(bytes)) => {
+            let frame = framed(*framing, packet);
+            // RFC 1055 lets a sender leave out the first END.
+            *bytes == frame || (*framing == Framing::Slip && *bytes == frame[1..])
+        }
+        (Task::Unframe { packets, .. }, Answer::Delivered(found)) => packets == found,
+        _ => false,
+    }
+}
+
+fn is_read_as_meant(vector: &Vector, found: &[Token]) -> bool {
+    vector.meaning().is_some() && first_mismatch(&expected_tokens(vector), found).is_none()
+}
+
+pub(crate) fn expected_tokens(vector: &Vector) -> Vec<Token> {
+    vector.meaning().map(tokens).unwrap_or_default()
 }

@@ -1,8 +1,9 @@
 //! A list of the failures that are expected: `decode blob-length-0 refused`, one a line.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Failing, Job, ListError, Trial, TrialStatus, vectors};
+use crate::feature::Feature;
+use crate::{Class, Failing, Job, ListError, Trial, TrialStatus, requests};
 
 /// The failures that are expected.
 #[derive(Debug, Default)]
@@ -13,32 +14,46 @@ pub struct KnownList(Vec<Entry>);
 struct Entry {
     line: usize,
     job: Option<Job>,
-    name: String,
+    /// Only a line for dropped elements has none.
+    name: Option<String>,
     failing: Option<Failing>,
+    /// How many of the suite's requests it is about.
+    requests: usize,
 }
 
 impl KnownList {
     /// Reads a list.
     pub fn parse(text: &str) -> Result<Self, ListError> {
-        let names: BTreeSet<_> = vectors().map(|vector| vector.name().to_owned()).collect();
+        let mut jobs_by_name = BTreeMap::<_, Vec<_>>::new();
+        requests(&Job::ALL).for_each(|request| {
+            jobs_by_name.entry(request.name.clone()).or_default().push(request.job())
+        });
         let mut entries = Vec::new();
         for (line, text) in (1..).zip(lines(text)) {
             let text = text.split('#').next().unwrap_or_default().to_lowercase();
             let mut words = text.split_whitespace().peekable();
             let job = Job::ALL.into_iter().find(|job| words.next_if_eq(&job.id()).is_some());
-            let name = words.next();
+            let name = words.next_if(|&word| word != Failing::DropsElement.id());
             let failing =
                 Failing::ALL.into_iter().find(|how| words.next_if_eq(&how.id()).is_some());
-            match (name, words.next()) {
-                (None, _) if job.is_none() => {}
-                (Some(name), None) if names.contains(name) => {
-                    entries.push(Entry { line, job, name: name.into(), failing });
+            let (job, jobs): (_, Vec<_>) = match (name, words.next()) {
+                (None, _) if job.is_none() && failing.is_none() => continue,
+                (None, None) if failing.is_some() && job.is_none_or(|job| job == Job::Decode) => {
+                    (Some(Job::Decode), jobs_by_name.values().flatten().collect())
                 }
-                (Some(name), None) => {
-                    return Err(ListError { line, unknown_name: Some(name.into()) });
-                }
+                (Some(name), None) => (
+                    job,
+                    jobs_by_name
+                        .get(name)
+                        .ok_or_else(|| ListError { line, unknown_name: Some(name.into()) })?
+                        .iter()
+                        .collect(),
+                ),
                 _ => return Err(ListError { line, unknown_name: None }),
-            }
+            };
+            let requests =
+                jobs.into_iter().filter(|&&each| job.is_none_or(|job| job == each)).count();
+            entries.push(Entry { line, job, name: name.map(String::from), failing, requests });
         }
         Ok(Self(entries))
     }
@@ -51,18 +66,18 @@ impl KnownList {
     pub(crate) fn excuse(&self, trials: &mut [Trial]) -> Vec<String> {
         let mut stale = Vec::new();
         for entry @ Entry { line, name, .. } in &self.0 {
-            let mut meant: Vec<_> =
-                trials.iter_mut().filter(|trial| entry.is_about(trial)).collect();
-            let is_fine = |trial: &&mut Trial| {
-                matches!(trial.status, TrialStatus::Passed | TrialStatus::Declined)
-            };
-            if !meant.is_empty() && meant.iter().all(is_fine) {
-                stale.push(format!(
-                    "{name} no longer fails; remove line {line} from the known failures"
-                ));
+            if entry.is_mended(trials) {
+                let what = name.as_ref().map_or("it no longer drops elements".into(), |name| {
+                    format!("{name} no longer fails")
+                });
+                stale.push(format!("{what}; remove line {line} from the known failures"));
             }
-            for trial in &mut meant {
-                trial.status = entry.failure_in(trial).map_or(trial.status, TrialStatus::Known);
+            for trial in &mut *trials {
+                trial.status = trial
+                    .status
+                    .failing()
+                    .filter(|_| entry.excuses(trial))
+                    .map_or(trial.status, TrialStatus::Known);
             }
         }
         stale
@@ -72,9 +87,12 @@ impl KnownList {
     /// Its comments and order stay, and so do the lines about what was not tried.
     pub fn revise(list: &str, trials: &[Trial]) -> Result<String, ListError> {
         let Self(entries) = Self::parse(list)?;
-        let is_new = |trial: &&Trial| entries.iter().all(|entry| entry.failure_in(trial).is_none());
+        let is_new = |trial: &&Trial| {
+            trial.status.failing().is_some() && !entries.iter().any(|entry| entry.lists(trial))
+        };
+        let mut seen = BTreeSet::new();
         let mut new: Vec<_> =
-            trials.iter().filter(|trial| trial.status.failing().is_some()).filter(is_new).collect();
+            trials.iter().filter(is_new).filter(|trial| seen.insert(line_for(trial))).collect();
         let (mut revised, mut entries) = (String::new(), entries.iter().peekable());
         for (number, line) in (1..).zip(lines(list)) {
             let entry = entries.next_if(|entry| entry.line == number);
@@ -83,7 +101,9 @@ impl KnownList {
                 continue;
             };
             // A vector that now fails in another way keeps its place and its comment.
-            if let Some(index) = new.iter().position(|trial| entry.is_about(trial)) {
+            if let Some(index) =
+                new.iter().position(|trial| entry.name.is_some() && entry.is_about(trial))
+            {
                 let comment = &line[line.split('#').next().unwrap_or_default().trim_end().len()..];
                 revised.extend([&line_for(new.remove(index)), comment, "\n"]);
             }
@@ -95,35 +115,70 @@ impl KnownList {
 
 impl Entry {
     fn is_about(&self, trial: &Trial) -> bool {
-        trial.vector.name() == self.name && self.job.is_none_or(|job| job == trial.job)
+        self.name.as_ref().is_none_or(|name| *name == trial.request.name)
+            && self.job.is_none_or(|job| job == trial.request.job())
     }
 
-    /// How `trial` failed, if that is what this line expects.
-    fn failure_in(&self, trial: &Trial) -> Option<Failing> {
-        let is_listed = |&found: &Failing| self.failing.is_none_or(|listed| listed == found);
-        trial.status.failing().filter(|found| self.is_about(trial) && is_listed(found))
+    /// Whether `trial` failed just as this line says.
+    fn lists(&self, trial: &Trial) -> bool {
+        self.is_about(trial)
+            && trial
+                .status
+                .failing()
+                .is_some_and(|found| self.failing.is_none_or(|listed| listed == found))
+    }
+
+    /// A stored list may call a dropped element an accepted packet, or a wrong value.
+    fn excuses(&self, trial: &Trial) -> bool {
+        let is_dropped =
+            self.is_about(trial) && trial.status.failing() == Some(Failing::DropsElement);
+        self.lists(trial)
+            || (is_dropped && matches!(self.failing, Some(Failing::Accepted | Failing::WrongValue)))
+    }
+
+    /// Whether the library has changed, so that the line must go.
+    fn is_mended(&self, trials: &[Trial]) -> bool {
+        // A stored list may name what is no fault today, though the library is as it was.
+        let is_tolerated = |Trial { request, status, has_discarded, .. }: &Trial| {
+            let is_lenient = request.class == Class::Open
+                || *has_discarded
+                || (request.feature == Feature::Bundle && *status == TrialStatus::Declined);
+            is_lenient
+                && request.vector().is_some()
+                && !matches!(self.failing, Some(Failing::Crash | Failing::Hang))
+        };
+        let mut meant = trials.iter().filter(|trial| self.is_about(trial)).peekable();
+        match self.name {
+            None => self.is_disproved(trials),
+            Some(_) => {
+                meant.peek().is_some()
+                    && meant.all(|trial| {
+                        matches!(trial.status, TrialStatus::Passed | TrialStatus::Declined)
+                            && !is_tolerated(trial)
+                    })
+            }
+        }
     }
 
     /// Whether all that it could be about was tried, and nothing failed so.
     fn is_disproved(&self, trials: &[Trial]) -> bool {
-        let was_tried =
-            |trial: &&Trial| self.is_about(trial) && trial.status != TrialStatus::NotRun;
-        let tried: Vec<_> = trials.iter().filter(was_tried).collect();
-        let Some(first) = tried.first() else { return false };
-        let is_meant =
-            |job: &Job| job.takes(&first.vector) && self.job.is_none_or(|own| own == *job);
-        tried.len() == Job::ALL.into_iter().filter(is_meant).count()
-            && tried.iter().all(|trial| self.failure_in(trial).is_none())
+        let tried: Vec<_> = trials
+            .iter()
+            .filter(|trial| self.is_about(trial) && trial.status != TrialStatus::NotRun)
+            .collect();
+        !tried.is_empty()
+            && tried.len() == self.requests
+            && !tried.iter().any(|trial| self.lists(trial))
     }
 }
 
-fn line_for(trial: &Trial) -> String {
-    format!(
-        "{} {} {}",
-        trial.job,
-        trial.vector.name(),
-        trial.status.failing().map_or("", Failing::id)
-    )
+fn line_for(Trial { request, status, .. }: &Trial) -> String {
+    match status.failing() {
+        Some(failing @ Failing::DropsElement) => format!("{} {}", request.job(), failing.id()),
+        failing => {
+            format!("{} {} {}", request.job(), request.name, failing.map_or("", Failing::id))
+        }
+    }
 }
 
 /// With any line ends, since `Grade::known` gets the list as it was saved.

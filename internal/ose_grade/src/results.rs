@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use ose_validate::words::Count;
 
 use super::cause::{self, Suspicion};
-use super::judge::shown;
-use super::{Class, Failing, Feature, Job, KnownList, Trial, TrialStatus};
+use super::{Answer, Class, Failing, Job, KnownList, Trial, TrialStatus, consistency};
+use crate::explain::shown;
+use crate::feature::Feature;
 
 /// How a library did on the suite. It prints as the report of `ose-verify grade`.
 #[derive(Debug)]
@@ -18,6 +19,8 @@ pub struct Scorecard {
     stale: Vec<String>,
     /// What went wrong after the last answer.
     bad_end: Option<String>,
+    /// The jobs that could have been graded, and were not.
+    pub left_out: Vec<Job>,
 }
 
 /// Failures with one likely cause.
@@ -56,8 +59,16 @@ impl Scorecard {
     }
 
     /// `bad_end` says what went wrong after the last answer.
-    pub fn new(trials: Vec<Trial>, bad_end: Option<String>) -> Self {
-        Self { trials, bad_end, known: KnownList::default(), stale: Vec::new() }
+    pub fn new(mut trials: Vec<Trial>, bad_end: Option<String>) -> Self {
+        consistency::fail_partial_types(&mut trials);
+        consistency::excuse_absent_framings(&mut trials);
+        Self {
+            left_out: Vec::new(),
+            trials,
+            bad_end,
+            known: KnownList::default(),
+            stale: Vec::new(),
+        }
     }
 
     /// Expects the `known` failures too. One that no longer fails is a failure.
@@ -73,11 +84,11 @@ impl Scorecard {
     }
 
     fn of(&self, job: Job) -> Vec<&Trial> {
-        self.trials.iter().filter(|trial| trial.job == job).collect()
+        self.trials.iter().filter(|trial| trial.request.job() == job).collect()
     }
 
     pub(crate) fn jobs(&self) -> BTreeSet<Job> {
-        self.trials.iter().map(|trial| trial.job).collect()
+        self.trials.iter().map(|trial| trial.request.job()).collect()
     }
 
     /// Of all the trials.
@@ -88,8 +99,11 @@ impl Scorecard {
     pub(crate) fn by_feature(&self) -> BTreeMap<Feature, BTreeMap<Job, TrialCounts>> {
         let mut rows = BTreeMap::<_, BTreeMap<_, TrialCounts>>::new();
         for trial in &self.trials {
-            let counts =
-                rows.entry(trial.vector.feature()).or_default().entry(trial.job).or_default();
+            let counts = rows
+                .entry(trial.request.feature)
+                .or_default()
+                .entry(trial.request.job())
+                .or_default();
             *counts = counts.with(trial);
         }
         rows
@@ -104,8 +118,19 @@ impl Scorecard {
             let all = self.of(job);
             let failures =
                 all.iter().copied().filter(|trial| trial.status == TrialStatus::Failed(failing));
-            for (cause, mut trials) in cause::sort(failures.collect(), &all) {
-                trials.sort_by_key(|trial| trial.vector.bytes().len());
+            let sorted = match failing {
+                Failing::DropsElement => {
+                    BTreeMap::from([(Suspicion::Unreadable, failures.collect())])
+                }
+                _ => cause::sort(failures.collect(), &all),
+            };
+            for (cause, mut trials) in sorted.into_iter().filter(|(_, trials)| !trials.is_empty()) {
+                trials.sort_by_cached_key(|trial| {
+                    (
+                        cause != Suspicion::Feature(trial.request.feature),
+                        trial.request.bytes().len(),
+                    )
+                });
                 groups.push(FailureGroup { failing, trials, cause });
             }
         }
@@ -123,13 +148,19 @@ impl Scorecard {
                 Count(not_run, "request")
             ));
         }
-        for job in self.jobs() {
-            let trials = self.of(job);
-            let mut core = trials.iter().filter(|trial| trial.vector.class() == Class::Core);
-            if core.clone().all(|trial| trial.status.failing() == Some(Failing::Refused)) {
-                objections.push(format!(
-                    "it declined to {job} every core vector; if the library does only the other job, say so with `--only`"
-                ));
+        // One vector alone says nothing of a whole job.
+        for (job, trials) in self
+            .jobs()
+            .into_iter()
+            .map(|job| (job, self.of(job)))
+            .filter(|(_, trials)| trials.len() > 1)
+        {
+            let mut core = trials.iter().filter(|trial| trial.request.class == Class::Core);
+            if core.clone().all(|trial| {
+                trial.status.failing() == Some(Failing::Refused)
+                    || trial.status == TrialStatus::Declined
+            }) {
+                objections.push(format!("it declined to {job} every core vector; if the library lacks that job, name the others with `--only`"));
             } else if core.clone().all(|trial| trial.status.failing().is_some()) {
                 objections.push(format!("it could not {job} any core vector"));
             } else if job == Job::Decode && not_run == 0 && core.all(|trial| trial.confirmed == 0) {
@@ -139,12 +170,30 @@ impl Scorecard {
         }
         objections
     }
+
+    /// A sentence for each job in which the library has declined a packet for its size.
+    pub fn size_limits(&self) -> Vec<String> {
+        let of_job = |job: Job| {
+            let large = self.of(job).into_iter().filter(|trial| {
+                trial.request.feature == Feature::Large && trial.status == TrialStatus::Declined
+            });
+            let smallest = large
+                .filter(|trial| !matches!(trial.answer, Answer::NotReached))
+                .map(|trial| trial.request.bytes().len())
+                .min()?;
+            Some(format!(
+                "the {} has a limit on size: it declines a packet of {smallest} bytes",
+                job.doer()
+            ))
+        };
+        Job::USUAL.into_iter().filter_map(of_job).collect()
+    }
 }
 
 impl FailureGroup<'_> {
     /// What the library does: `the decoder hangs on bad element sizes`.
     pub fn title(&self) -> String {
-        format!("the {}r {} {}", self.trials[0].job, self.failing, self.cause)
+        format!("the {} {} {}", self.trials[0].request.job().doer(), self.failing, self.cause)
     }
 }
 
@@ -164,14 +213,11 @@ impl TrialCounts {
 
 #[test]
 fn a_run_that_was_given_up_does_not_pass() {
-    use crate::Answer;
-
-    let right = |vector: crate::Vector| {
-        Trial::new(Job::Encode, vector.clone(), Answer::Wrote(vector.bytes().into()))
-    };
-    let mut trials: Vec<_> = crate::vectors().take(5).map(right).collect();
+    let right =
+        |request: crate::Request| Trial::new(request.clone(), Answer::Wrote(request.bytes()));
+    let mut trials: Vec<_> = crate::requests(&[Job::Encode]).take(5).map(right).collect();
     assert!(Scorecard::new(trials.clone(), None).is_ok());
-    trials[4] = Trial::new(Job::Encode, trials[4].vector.clone(), Answer::NotAsked);
+    trials[4] = Trial::new(trials[4].request.clone(), Answer::NotAsked);
     let given_up = Scorecard::new(trials, None);
     assert!(!given_up.is_ok());
     assert!(given_up.to_string().contains("given up after repeated hangs, with 1 request left"));

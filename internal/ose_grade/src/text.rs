@@ -5,8 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use ose_validate::style::{GREEN, RED, Styled};
 use ose_validate::words::Count;
 
-use super::judge::shown;
-use super::{FailureGroup, Scorecard, TrialCounts};
+use super::{FailureGroup, Job, Scorecard, TrialCounts};
 
 /// How many more vectors of a group are named.
 const NAMED: usize = 3;
@@ -20,7 +19,17 @@ impl Display for Scorecard {
             group.fmt(f)?;
             writeln!(f)?;
         }
-        self.table(f)?;
+        let jobs = self.jobs();
+        let together = [&Job::USUAL[..], &[Job::Match], &[Job::Stream]];
+        self.table(
+            f,
+            together.map(|all| all.iter().copied().filter(|job| jobs.contains(job)).collect()),
+        )?;
+        self.size_limits().iter().try_for_each(|limit| writeln!(f, "note: {limit}"))?;
+        if !self.left_out.is_empty() {
+            let names: Vec<_> = self.left_out.iter().map(|job| job.id()).collect();
+            writeln!(f, "not graded: {}; `--all` grades every job", names.join(", "))?;
+        }
         writeln!(f)?;
         for objection in self.objections() {
             writeln!(f, "{} {objection}", Styled(RED, "error:", colour))?;
@@ -32,17 +41,30 @@ impl Display for Scorecard {
 }
 
 impl Scorecard {
-    fn table(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let jobs = self.jobs();
-        let heading = ["feature"].into_iter().chain(jobs.iter().map(|job| job.id()));
-        let mut rows = vec![heading.map(String::from).collect::<Vec<_>>()];
-        for (feature, counts) in self.by_feature() {
-            let cells = jobs
+    /// Each of `sections` has a heading, and a column for each of its jobs.
+    fn table(&self, f: &mut Formatter<'_>, sections: [Vec<Job>; 3]) -> fmt::Result {
+        let (features, mut rows) = (self.by_feature(), Vec::<Vec<String>>::new());
+        for jobs in sections.iter().filter(|jobs| !jobs.is_empty()) {
+            rows.push(
+                ["feature"]
+                    .into_iter()
+                    .chain(jobs.iter().map(|job| job.id()))
+                    .map(String::from)
+                    .collect(),
+            );
+            for (feature, counts) in features
                 .iter()
-                .map(|job| counts.get(job).map(TrialCounts::to_string).unwrap_or_default());
-            rows.push([feature.name().into()].into_iter().chain(cells).collect());
+                .filter(|(_, counts)| jobs.iter().any(|job| counts.contains_key(job)))
+            {
+                let cells = jobs
+                    .iter()
+                    .map(|job| counts.get(job).map(TrialCounts::to_string).unwrap_or_default());
+                rows.push([feature.name().into()].into_iter().chain(cells).collect());
+            }
         }
-        let width = |column: usize| rows.iter().map(|row| row[column].len() + 2).max().unwrap_or(0);
+        let width = |column: usize| {
+            rows.iter().filter_map(|row| Some(row.get(column)?.len() + 2)).max().unwrap_or(0)
+        };
         rows.iter().try_for_each(|row| {
             let cells =
                 row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column)));
@@ -55,18 +77,12 @@ impl Scorecard {
 impl Display for FailureGroup<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let [smallest, others @ ..] = &self.trials[..] else { return Ok(()) };
-        let vector = &smallest.vector;
-        let words: Vec<_> = vector.bytes().chunks(4).map(hex::encode).collect();
+        let request = &smallest.request;
         writeln!(f, "{} ({})", self.title(), Count(self.trials.len(), "vector"))?;
-        writeln!(f, "  --> {}: {}", vector.name(), vector.about())?;
-        writeln!(f, "notation  {}", shown(&vector.packet().to_string()))?;
-        writeln!(
-            f,
-            "hex       {}",
-            if words.is_empty() { "(no bytes)".into() } else { shown(&words.join(" ")) }
-        )?;
+        write!(f, "  --> {}: {}\n{}", request.name, request.about, request.given())?;
         smallest.fmt(f)?;
-        let names: Vec<_> = others.iter().take(NAMED).map(|trial| trial.vector.name()).collect();
+        writeln!(f, "see: {}", request.basis)?;
+        let names: Vec<_> = others.iter().take(NAMED).map(|trial| &*trial.request.name).collect();
         match others.len() {
             0 => Ok(()),
             1..=NAMED => writeln!(f, "also: {}", names.join(", ")),

@@ -81,6 +81,13 @@ fn of_argument(arg: &Arg) -> Vec<Token> {
     }]
 }
 
+/// The index of the first token that is wrong, missing or extra.
+pub(crate) fn first_mismatch(expected: &[Token], found: &[Token]) -> Option<usize> {
+    let mut pairs = expected.iter().zip(found);
+    let wrong = pairs.position(|(expected, found)| expected.compare(found) == Match::Wrong);
+    wrong.or((expected.len() != found.len()).then_some(expected.len().min(found.len())))
+}
+
 pub(crate) fn line(tokens: &[Token]) -> String {
     tokens.iter().map(Token::to_string).collect::<Vec<_>>().join(" ")
 }

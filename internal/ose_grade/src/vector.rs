@@ -1,9 +1,12 @@
 //! One packet of the suite, and what a library owes it.
 
-use ose_ctosc::variants::FaultyPart;
+use ose_ctosc::variants::{Fault, FaultyPart};
 use ose_ctosc::{Packet, Variant};
 
-use super::token::{Token, tokens};
+use crate::feature::{Feature, MISSING_TAGS, UNKNOWN_TAGS};
+use crate::limits::LONGEST_CORE_PACKET;
+use crate::token::{Token, tokens};
+use crate::weak_spot::{NO_ELEMENT, WeakSpot};
 
 /// What a decoder must do with a [`Vector`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +20,8 @@ pub enum Class {
     Harmless,
     /// Refuse it.
     Malformed,
+    /// The specification leaves it open: any answer passes, and a crash or a hang fails.
+    Open,
 }
 
 impl Class {
@@ -27,64 +32,7 @@ impl Class {
             Self::Optional => "optional",
             Self::Harmless => "harmless",
             Self::Malformed => "malformed",
-        }
-    }
-}
-
-/// What a vector tests: a row of the report's table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Feature {
-    Address,
-    Int,
-    Float,
-    String,
-    Blob,
-    Arguments,
-    Bundle,
-    Long,
-    Double,
-    Symbol,
-    Char,
-    Time,
-    Rgba,
-    Midi,
-    Flag,
-    Array,
-    Doubtful,
-    Faulty(FaultyPart),
-}
-
-impl Feature {
-    /// In a few words.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Address => "addresses",
-            Self::Int => "ints (i)",
-            Self::Float => "floats (f)",
-            Self::String => "strings (s)",
-            Self::Blob => "blobs (b)",
-            Self::Arguments => "argument lists",
-            Self::Bundle => "bundles",
-            Self::Long => "longs (h)",
-            Self::Double => "doubles (d)",
-            Self::Symbol => "symbols (S)",
-            Self::Char => "characters (c)",
-            Self::Time => "time tags (t)",
-            Self::Rgba => "colours (r)",
-            Self::Midi => "MIDI (m)",
-            Self::Flag => "T, F, N and I",
-            Self::Array => "arrays",
-            Self::Doubtful => "what draws a warning",
-            Self::Faulty(FaultyPart::Packet) => "no packet, or a framed one",
-            Self::Faulty(FaultyPart::Address) => "bad addresses",
-            Self::Faulty(FaultyPart::TypeTags) => "bad type tags",
-            Self::Faulty(FaultyPart::Brackets) => "unpaired brackets",
-            Self::Faulty(FaultyPart::Argument) => "arguments cut short",
-            Self::Faulty(FaultyPart::Padding) => "bad padding",
-            Self::Faulty(FaultyPart::BlobSize) => "bad blob sizes",
-            Self::Faulty(FaultyPart::Tail) => "bytes after the end",
-            Self::Faulty(FaultyPart::BundleHeader) => "bad bundle headers",
-            Self::Faulty(FaultyPart::ElementSize) => "bad element sizes",
+            Self::Open => "open",
         }
     }
 }
@@ -99,6 +47,8 @@ pub struct Vector {
     packet: Packet,
     bytes: Vec<u8>,
     meaning: Option<Packet>,
+    basis: &'static str,
+    pub(crate) weak_spot: Option<WeakSpot>,
 }
 
 impl Vector {
@@ -117,6 +67,11 @@ impl Vector {
         self.class
     }
 
+    /// The place in the specification that its class rests on.
+    pub fn basis(&self) -> &'static str {
+        self.basis
+    }
+
     /// What a decoder is given, and an encoder must write.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
@@ -127,27 +82,40 @@ impl Vector {
         &self.packet
     }
 
-    /// What a decoder that accepts it must read. `None` if it must be refused.
+    /// What a decoder that accepts it must read. `None` if it must be refused, or may be read in any way.
     pub fn meaning(&self) -> Option<&Packet> {
         self.meaning.as_ref()
     }
 
-    /// Whether an encoder is asked for it. None is asked for a NaN, or for what draws a warning.
+    /// Whether an encoder is asked for it. None is asked for a NaN, or for what draws a warning but UTF-8.
     pub fn is_for_encoders(&self) -> bool {
         !matches!(self.feature, Feature::Doubtful | Feature::Faulty(_))
             && !tokens(&self.packet).iter().any(Token::is_nan)
     }
 
     pub(crate) fn well_formed(name: &str, about: &str, feature: Feature, packet: Packet) -> Self {
-        let is_core = feature != Feature::Doubtful && tokens(&packet).iter().all(Token::is_core);
+        let bytes = encoded(&packet);
+        let is_core = feature.is_ordinary()
+            && bytes.len() <= LONGEST_CORE_PACKET
+            && tokens(&packet).iter().all(Token::is_core);
         Self {
             name: name.into(),
             about: about.into(),
             class: if is_core { Class::Core } else { Class::Optional },
             feature,
-            bytes: encoded(&packet),
+            bytes,
             meaning: Some(packet.clone()),
+            basis: feature.basis(),
+            weak_spot: WeakSpot::of_optional_tags(&packet),
             packet,
+        }
+    }
+
+    /// For one that the specification treats otherwise than its feature.
+    pub(crate) fn reclass(&mut self, class: Class, basis: &'static str) {
+        (self.class, self.basis) = (class, basis);
+        if class == Class::Open {
+            (self.meaning, self.weak_spot) = (None, None);
         }
     }
 
@@ -160,12 +128,18 @@ impl Vector {
             feature: Feature::Faulty(part),
             bytes: encoded(&packet),
             meaning: None,
+            basis: Feature::Faulty(part).basis(),
+            weak_spot: Some(WeakSpot::new(&packet, vec![NO_ELEMENT], false)),
             packet,
         }
     }
     /// `variant` is one of `original`'s, and `place` ends its name.
     pub fn of_variant(variant: &Variant, original: &Packet, place: &str) -> Self {
-        Self {
+        let has_unknown_tag = matches!(
+            variant.fault,
+            Fault::UnknownFirstTag | Fault::UnknownLastTag | Fault::SecondComma
+        );
+        let mut vector = Self {
             name: variant.fault.id() + place,
             about: variant.to_string(),
             class: if variant.is_harmless() { Class::Harmless } else { Class::Malformed },
@@ -173,7 +147,25 @@ impl Vector {
             packet: variant.packet().clone(),
             bytes: encoded(variant.packet()),
             meaning: variant.is_harmless().then(|| original.clone()),
+            basis: if has_unknown_tag {
+                UNKNOWN_TAGS
+            } else {
+                Feature::Faulty(variant.fault.part()).basis()
+            },
+            weak_spot: Some(WeakSpot::of_variant(variant, original, has_unknown_tag)),
+        };
+        // Each leaves an address that no comma follows, as the oldest senders write a message.
+        if matches!(
+            variant.fault,
+            Fault::NoTags
+                | Fault::EmptyTags
+                | Fault::NoComma
+                | Fault::Semicolon
+                | Fault::AddressNoNul
+        ) {
+            vector.reclass(Class::Open, MISSING_TAGS);
         }
+        vector
     }
 
     pub(crate) fn feature(&self) -> Feature {

@@ -13,8 +13,9 @@ use anyhow::{Context, Result, anyhow, bail};
 use self::process::{AdapterProcess, Heard, ending};
 use crate::limits::{
     ANSWER_TIME, END_TIME, MAX_ANSWER_LEN, MAX_TIME_IN_HANGS, SHORT_ANSWER_TIME, START_TIME,
+    USUAL_REQUEST_LEN,
 };
-use crate::{Answer, Job, Vector};
+use crate::{Answer, Request};
 
 /// The most of a line that a message quotes, in characters.
 const QUOTED_LEN: usize = 200;
@@ -24,12 +25,26 @@ pub struct Adapter<'a> {
     program: &'a OsString,
     arguments: &'a [OsString],
     /// Asked first after each start, so that starting is not taken for hanging.
-    greeting: (Job, &'a Vector),
+    greeting: &'a Request,
     timeout: Option<Duration>,
     process: Option<AdapterProcess>,
     has_started: bool,
     slowest: Duration,
     time_in_hangs: Duration,
+    /// The longest line that it is known to read whole, and the shortest that it has cut.
+    longest_read: usize,
+    shortest_cut: Option<usize>,
+    /// What passed in the last request.
+    pub last: Exchange,
+}
+
+/// All that an adapter said to one request.
+#[derive(Clone, Debug, Default)]
+pub struct Exchange {
+    /// `None` if it gave none.
+    pub answer: Option<String>,
+    /// To standard error.
+    pub printed: String,
 }
 
 /// What there is to say of how an adapter ended.
@@ -37,15 +52,15 @@ pub struct Adapter<'a> {
 pub struct Farewell {
     /// It fails the run.
     pub fault: Option<String>,
-    /// It fails nothing.
-    pub warning: Option<&'static str>,
+    /// They fail nothing.
+    pub warnings: Vec<String>,
 }
 
 impl<'a> Adapter<'a> {
     /// It starts with the first request. `timeout` is for one answer.
     pub fn new(
         command: &'a [OsString],
-        greeting: (Job, &'a Vector),
+        greeting: &'a Request,
         timeout: Option<Duration>,
     ) -> Result<Self> {
         let (program, arguments) = command.split_first().context("name the adapter after `--`")?;
@@ -59,23 +74,31 @@ impl<'a> Adapter<'a> {
             has_started: false,
             slowest,
             time_in_hangs,
+            longest_read: USUAL_REQUEST_LEN,
+            shortest_cut: None,
+            last: Exchange::default(),
         })
     }
 
     /// The library's answer, which may be a crash or a hang.
-    pub fn ask(&mut self, job: Job, vector: &Vector) -> Result<Answer> {
+    pub fn ask(&mut self, request: &Request) -> Result<Answer> {
         if self.time_in_hangs >= MAX_TIME_IN_HANGS.max(self.full_time().saturating_mul(3)) {
             return Ok(Answer::NotAsked);
         }
         let mut process = self.process.take().map_or_else(|| self.start(), Ok)?;
         process.unread().map_or(Ok(()), |heard| Err(unasked(&heard)))?;
-        let (start, limit) = (Instant::now(), self.time_limit());
         process.errors.forget_last_words();
-        process.say(&job.request(vector));
-        match process.hear(limit) {
+        if !self.takes_whole(&mut process, &request.to_string()) {
+            return Ok(Answer::NotReached);
+        }
+        let (start, limit) = (Instant::now(), self.time_limit());
+        let heard = process.hear(limit);
+        let answer = if let Heard::Line(line) = &heard { Some(line.clone()) } else { None };
+        self.last = Exchange { answer, printed: process.errors.printed() };
+        match heard {
             Heard::Line(line) => {
                 self.slowest = self.slowest.max(start.elapsed());
-                let answer = parse(&line, job, vector);
+                let answer = parse(&line, request);
                 // A second answer to the last request makes a bad answer to this one.
                 if answer.is_err()
                     && line.starts_with("ok")
@@ -99,9 +122,35 @@ impl<'a> Adapter<'a> {
         }
     }
 
+    /// Sends `line`. An adapter whose own buffer is too short for it answers or dies before the line
+    /// has ended, and that is not the library's fault.
+    fn takes_whole(&mut self, process: &mut AdapterProcess, line: &str) -> bool {
+        if line.len() <= self.longest_read {
+            process.write(&format!("{line}\n"));
+            return true;
+        }
+        process.write(line);
+        if !matches!(process.hear(SHORT_ANSWER_TIME.max(4 * self.slowest)), Heard::Nothing) {
+            self.shortest_cut =
+                Some(self.shortest_cut.map_or(line.len(), |len| len.min(line.len())));
+            return false;
+        }
+        self.longest_read = line.len();
+        process.write("\n");
+        true
+    }
+
     /// Closes the adapter's input. A leak or a corrupt heap may show only then.
     pub fn finish(mut self) -> Result<Farewell> {
-        let Some(mut process) = self.process.take() else { return Ok(Farewell::default()) };
+        let too_short = |len| {
+            format!(
+                "the adapter cannot read a line of {len} characters, so packets of that size were not graded; give it room for 140,000"
+            )
+        };
+        let mut warnings = Vec::from_iter(self.shortest_cut.map(too_short));
+        let Some(mut process) = self.process.take() else {
+            return Ok(Farewell { fault: None, warnings });
+        };
         process.errors.forget_last_words();
         process.close_input();
         let (status, warning) = match process.hear(START_TIME.max(self.full_time())) {
@@ -119,7 +168,8 @@ impl<'a> Adapter<'a> {
         let failure = status.filter(|status| !status.success());
         let failure =
             failure.map(|status| process.errors.after(&format!("{who} {}", ending(status))));
-        Ok(Farewell { fault: report.or(failure), warning })
+        warnings.extend(warning.map(String::from));
+        Ok(Farewell { fault: report.or(failure), warnings })
     }
 
     fn full_time(&self) -> Duration {
@@ -140,17 +190,15 @@ impl<'a> Adapter<'a> {
         let name = self.program.display();
         let mut process = AdapterProcess::spawn(self.program, self.arguments)
             .with_context(|| format!("cannot start the adapter `{name}`"))?;
-        let ((job, vector), limit) =
-            (self.greeting, START_TIME.max(self.full_time().saturating_mul(5)));
-        let request = job.request(vector);
-        process.say(&request);
+        let (request, limit) = (self.greeting, START_TIME.max(self.full_time().saturating_mul(5)));
+        process.write(&format!("{request}\n"));
         let cause = match process.hear(limit) {
             Heard::Line(line) => {
                 // The greeting is the first request too, and only that may be blamed for its report.
                 if std::mem::replace(&mut self.has_started, true) {
                     process.errors.take_report();
                 }
-                return parse(&line, job, vector).map(|_| process);
+                return parse(&line, request).map(|_| process);
             }
             Heard::Flood => return Err(flood()),
             Heard::Ended(status) => {
@@ -188,9 +236,9 @@ fn quoted(line: &str) -> String {
     format!("{:?}", line.chars().take(QUOTED_LEN).collect::<String>())
 }
 
-fn parse(line: &str, job: Job, vector: &Vector) -> Result<Answer> {
-    Answer::parse(line, job, vector).map_err(|why| {
-        let (request, answer) = (quoted(&job.request(vector)), quoted(line));
+fn parse(line: &str, request: &Request) -> Result<Answer> {
+    Answer::parse(line, request).map_err(|why| {
+        let (request, answer) = (quoted(&request.to_string()), quoted(line));
         anyhow!("the adapter left the protocol: {why}\n  request  {request}\n  answer   {answer}")
     })
 }

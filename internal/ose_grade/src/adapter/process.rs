@@ -65,8 +65,8 @@ impl AdapterProcess {
     }
 
     /// An adapter that reads no more is found out by its silence.
-    pub fn say(&self, line: &str) {
-        let _ = self.requests.as_ref().map(|requests| requests.send(format!("{line}\n")));
+    pub fn write(&self, text: &str) {
+        let _ = self.requests.as_ref().map(|requests| requests.send(text.into()));
     }
 
     pub fn close_input(&mut self) {

@@ -1,17 +1,28 @@
 //! The suite. Users store the names of its vectors, so a name keeps its packet for good.
 
 mod faulty;
+mod large;
+mod patterns;
+mod streams;
 mod structure;
 mod values;
 
 use ose_ctosc::{Arg, Message, Packet};
 
-use super::{Feature, Vector};
+use crate::feature::Feature;
+use crate::{Class, Job, Request, Vector};
 
 /// Follows the argument under test, and is misread if that one was given too few bytes or too many.
 const SENTINEL: i32 = 0x0102_0304;
 
-/// Every vector of the suite, in the same order on every run.
+/// Every request for `jobs`, in the same order on every run.
+pub fn requests(jobs: &[Job]) -> impl Iterator<Item = Request> {
+    let all =
+        vectors().flat_map(Request::all_for).chain(patterns::requests()).chain(streams::requests());
+    all.filter(|request| jobs.contains(&request.job()))
+}
+
+/// Every packet of the suite, in the same order on every run.
 ///
 /// ```
 /// use ose_grade::{Class, vectors};
@@ -25,6 +36,7 @@ pub fn vectors() -> impl Iterator<Item = Vector> {
     let mut suite = Vectors(Vec::new());
     values::add(&mut suite);
     structure::add(&mut suite);
+    large::add(&mut suite);
     faulty::add(&mut suite);
     suite.0.into_iter()
 }
@@ -34,6 +46,15 @@ struct Vectors(Vec<Vector>);
 impl Vectors {
     fn add(&mut self, feature: Feature, name: &str, about: &str, packet: impl Into<Packet>) {
         self.0.push(Vector::well_formed(name, about, feature, packet.into()));
+    }
+
+    fn named(&mut self, name: &str) -> &mut Vector {
+        self.0.iter_mut().find(|vector| vector.name() == name).expect("it has been added")
+    }
+
+    /// For those that rest on another place in the specification than their feature.
+    fn reclass(&mut self, names: &[&str], class: Class, basis: &'static str) {
+        names.iter().for_each(|name| self.named(name).reclass(class, basis));
     }
 
     /// A message with `arg`, which `what` describes, and the sentinel.

@@ -4,6 +4,9 @@ use ose_ctosc::{Arg, Bundle, Message, Packet};
 use ose_validate::words::Count;
 
 use super::{Feature, SENTINEL, Vectors, alone, blob, letters};
+use crate::Class;
+use crate::feature::{MISSING_TAGS, NAMES, TIME_TAGS};
+use crate::weak_spot::WeakSpot;
 
 /// In 2023, so no library waits for it, and exact as a double.
 const SECONDS: u32 = 0xe900_0000;
@@ -13,6 +16,7 @@ pub(super) fn add(suite: &mut Vectors) {
     arguments(suite);
     arrays(suite);
     bundles(suite);
+    utf8(suite);
     doubtful(suite);
 }
 
@@ -117,6 +121,27 @@ fn bundles(suite: &mut Vectors) {
     ] {
         suite.add(Feature::Bundle, &format!("bundle-{name}"), about, bundle);
     }
+    suite.reclass(&["bundle-time-zero", "bundle-time-half-second"], Class::Core, TIME_TAGS);
+    // A library that keeps time as a double loses the lowest bits.
+    suite.reclass(&["bundle-time-every-bit"], Class::Optional, TIME_TAGS);
+}
+
+/// Each has more bytes than characters, and most have more words than their characters would fill.
+fn utf8(suite: &mut Vectors) {
+    for (name, what, arg) in [
+        ("string-utf8", "a string in UTF-8", "café".into()),
+        ("string-utf8-two-bytes", "a string of three characters of two bytes", "äöü".into()),
+        ("string-utf8-three-bytes", "a string of one character of three bytes", "€".into()),
+        (
+            "string-utf8-four-bytes",
+            "a string of a character that takes two units in UTF-16",
+            "𝄞".into(),
+        ),
+        ("symbol-utf8", "a symbol in UTF-8", Arg::symbol("ñ")),
+    ] {
+        suite.add_argument(Feature::Utf8, name, what, arg);
+    }
+    suite.add(Feature::Utf8, "address-utf8", "an address in UTF-8", at("/音量"));
 }
 
 fn doubtful(suite: &mut Vectors) {
@@ -130,9 +155,6 @@ fn doubtful(suite: &mut Vectors) {
             "an element with only an address",
             Bundle::immediate().elements([untagged(), at("/b")]).into(),
         ),
-        ("string-utf8", "a string in UTF-8", then_int("café".into())),
-        ("symbol-utf8", "a symbol in UTF-8", then_int(Arg::symbol("ñ"))),
-        ("address-utf8", "an address in UTF-8", at("/音量").into()),
         ("char-above-127", "a character that is not ASCII", then_int('é'.into())),
         (
             "char-first-byte",
@@ -147,4 +169,15 @@ fn doubtful(suite: &mut Vectors) {
     ] {
         suite.add(Feature::Doubtful, name, about, packet);
     }
+    suite.reclass(&["no-tags", "no-tags.first-element"], Class::Optional, MISSING_TAGS);
+    suite.reclass(&["bundle-nested-earlier"], Class::Optional, TIME_TAGS);
+    suite.reclass(
+        &["address-space", "address-comma", "address-tab", "address-open-bracket"],
+        Class::Optional,
+        NAMES,
+    );
+    // "An ascii character, sent as 32 bits" says neither where it lies nor what any other is.
+    suite.reclass(&["char-first-byte", "char-above-127"], Class::Open, Feature::Char.basis());
+    let untagged = suite.named("no-tags.first-element");
+    untagged.weak_spot = Some(WeakSpot::new(untagged.packet(), vec![0], true));
 }
