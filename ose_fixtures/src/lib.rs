@@ -32,7 +32,7 @@ mod transform;
 pub use assert::assert_eq as __assert_osc_eq;
 #[cfg(all(feature = "transforms", unix))]
 pub use explorer::{Explored, Explorer};
-pub use grade::{Grade, grade_decoder, grade_encoder};
+pub use grade::{Grade, grade_decoder, grade_encoder, grade_framer, grade_matcher, grade_unframer};
 #[cfg(feature = "proptest")]
 pub use ose_ctosc::strategy;
 pub use ose_ctosc::{

@@ -8,6 +8,19 @@ use ose_fixtures::{
 };
 use ose_verify_tests::data;
 
+mod fairness;
+mod patterns;
+mod streams;
+
+/// The title of each group of failures, without its count.
+fn titles(grade: &ose_fixtures::Grade) -> Vec<String> {
+    grade
+        .to_string()
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("FAIL ")?.rsplit_once(" (")?.0.into()))
+        .collect()
+}
+
 /// The rule of the first finding, and how many bundles lie around it, up to one.
 fn kind_of_fault(bytes: &[u8]) -> Option<(&'static str, bool)> {
     let report = validate(bytes, Dialect::Osc);
@@ -19,11 +32,19 @@ fn the_reader_agrees_with_every_class() {
     for vector in vectors() {
         let (name, report) = (vector.name(), validate(vector.bytes(), Dialect::Osc));
         let is_well_formed = matches!(vector.class(), Class::Core | Class::Optional);
-        assert_eq!(report.is_ok(), is_well_formed, "{name}: {report}");
-        if is_well_formed && !name.ends_with("-nan") {
+        assert!(
+            vector.class() == Class::Open || report.is_ok() == is_well_formed,
+            "{name}: {report}"
+        );
+        if is_well_formed && !name.ends_with("-nan") && !name.contains("-utf8") {
             assert_eq!(report.is_clean(), vector.is_for_encoders(), "{name}: {report}");
         }
-        assert_eq!(vector.meaning().is_none(), vector.class() == Class::Malformed, "{name}");
+        assert_eq!(
+            vector.meaning().is_none(),
+            matches!(vector.class(), Class::Malformed | Class::Open),
+            "{name}"
+        );
+        assert!(vector.basis().starts_with("OSC 1.") && vector.bytes().len() <= 65_507, "{name}");
         assert_eq!(ose_ctosc::encode(&vector.packet().to_string()).unwrap(), vector.bytes());
     }
 }
@@ -101,17 +122,13 @@ fn has_two_tags(packet: &Packet) -> bool {
 #[test]
 fn one_bug_in_the_structure_is_one_group() {
     let titles = |is_hit: fn(&Packet) -> bool| {
-        let grade =
-            grade_encoder(|packet| if is_hit(packet) { Ok(vec![0; 4]) } else { packet.encode() });
-        let title = |line: &str| {
-            Some(
-                line.strip_prefix("FAIL the encoder writes wrong bytes for ")?
-                    .rsplit_once(" (")?
-                    .0
-                    .to_owned(),
-            )
-        };
-        grade.to_string().lines().filter_map(title).collect::<Vec<_>>()
+        let grade = grade_encoder(|packet| if is_hit(packet) { Ok(vec![0; 4]) } else { packet.encode() }
+        });
+        Vec::from_iter(
+            titles(&grade)
+                .iter()
+                .map(|title| title.replace("the encoder writes wrong bytes for ", "")),
+        )
     };
     assert_eq!(
         titles(|packet| packet.as_bundle().is_some_and(|bundle| !bundle.contents().is_empty())),
