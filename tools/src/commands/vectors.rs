@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ose_fixtures::{Variant, read_packet};
-use ose_grade::{Vector, vectors};
+use ose_grade::{Job, Request, Vector, requests, vectors};
 use ose_input::{Form, Options, files};
 use ose_validate::{Dialect, validate};
 use serde::Serialize;
@@ -16,7 +16,8 @@ use crate::limits::{MAX_INPUT_LEN, MAX_VARIANTS_LEN};
 use crate::report::{self, Count, GREEN, Verdict};
 use crate::writer::{Content, NewFile, Writer};
 
-const INDEX_HEADING: &str = "name\tclass\tencode\thex\ttokens\tabout\n";
+/// Every index starts so. More columns may follow.
+const INDEX_HEADING: &str = "name\tclass\tencode\thex\ttokens\tabout";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -40,10 +41,13 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             .with_context(|| format!("cannot make variants of {}", files::label(path)))?,
         None => vectors().collect(),
     };
+    // These are no packets, so they have no files.
+    let others: Vec<_> =
+        requests(&[Job::Match, Job::Stream]).filter(|_| args.file.is_none()).collect();
     match &args.output {
         Some(folder) => write_files(folder, &all)?,
-        None if args.json => print_json(&all)?,
-        None => print_list(&all)?,
+        None if args.json => print_json(&all, &others)?,
+        None => print_list(&all, &others)?,
     }
     Ok(Verdict::Pass)
 }
@@ -80,13 +84,13 @@ fn place(variant: &Variant) -> String {
     elements.chain(variant.argument.map(|index| format!(".argument-{index}"))).collect()
 }
 
-fn print_list(all: &[Vector]) -> Result<()> {
-    let row = |vector: &Vector| {
-        format!("{}\t{}\t{}\n", vector.name(), vector.class().id(), vector.about())
-    };
-    report::data(|out| {
-        out.write_all(report::table(&all.iter().map(row).collect::<String>()).as_bytes())
-    })
+fn print_list(all: &[Vector], others: &[Request]) -> Result<()> {
+    let packets = all.iter().map(|vector| (vector.name(), vector.class(), vector.about()));
+    let rows = packets
+        .chain(others.iter().map(|request| (&*request.name, request.class, &*request.about)));
+    let text: String =
+        rows.map(|(name, class, about)| format!("{name}\t{}\t{about}\n", class.id())).collect();
+    report::data(|out| out.write_all(report::table(&text).as_bytes()))
 }
 
 #[derive(Serialize)]
@@ -98,9 +102,25 @@ struct VectorJson<'a> {
     notation: String,
     tokens: Option<String>,
     encode: bool,
+    basis: &'static str,
 }
 
-fn print_json(all: &[Vector]) -> Result<()> {
+#[derive(Serialize)]
+struct RequestJson<'a> {
+    name: &'a str,
+    class: &'static str,
+    about: &'a str,
+    basis: &'static str,
+    job: &'static str,
+    request: String,
+    answer: Option<String>,
+}
+
+fn print_json(all: &[Vector], others: &[Request]) -> Result<()> {
+    let requests = others.iter().map(|request @ Request { name, about, class, basis, .. }| {
+        RequestJson { name, class: class.id(), about, basis, job: request.job().id(), request: request.to_string(), answer: request.right_answer() }
+    });
+    let rest = std::collections::BTreeMap::from([("requests", Vec::from_iter(requests))]);
     let mut list = report::json::StreamedList::new("vectors");
     report::data(|out| {
         for vector in all {
@@ -112,10 +132,11 @@ fn print_json(all: &[Vector]) -> Result<()> {
                 notation: vector.packet().to_string(),
                 tokens: vector.tokens(),
                 encode: vector.is_for_encoders(),
+                basis: vector.basis(),
             };
             list.push(out, &item)?;
         }
-        list.finish(out, &serde_json::Map::new())
+        list.finish(out, &rest)
     })
 }
 
@@ -138,7 +159,8 @@ fn earlier_vectors(index_path: &Path) -> Result<BTreeSet<PathBuf>> {
 
 fn write_files(folder: &Path, all: &[Vector]) -> Result<()> {
     let index_path = folder.join("index.tsv");
-    let (mut earlier, mut index) = (earlier_vectors(&index_path)?, String::from(INDEX_HEADING));
+    let (mut earlier, mut index) =
+        (earlier_vectors(&index_path)?, format!("{INDEX_HEADING}\tbasis\n"));
     let paths: Vec<_> =
         all.iter().map(|vector| folder.join(format!("{}.bin", vector.name()))).collect();
     let mut new = Vec::new();
@@ -148,11 +170,12 @@ fn write_files(folder: &Path, all: &[Vector]) -> Result<()> {
         let (class, tokens) = (vector.class().id(), vector.tokens().unwrap_or_default());
         writeln!(
             index,
-            "{}\t{class}\t{}\t{}\t{tokens}\t{}",
+            "{}\t{class}\t{}\t{}\t{tokens}\t{}\t{}",
             vector.name(),
             vector.is_for_encoders(),
             hex::encode(vector.bytes()),
-            vector.about()
+            vector.about(),
+            vector.basis()
         )?;
     }
     new.push(NewFile { path: &index_path, bytes: index.as_bytes(), content: Content::Claimed });

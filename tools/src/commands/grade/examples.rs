@@ -8,6 +8,9 @@ pub(super) enum Language {
     Javascript,
     /// For liblo
     C,
+    /// For oscpack
+    #[value(name = "c++", alias = "cpp")]
+    Cpp,
     /// For rosc
     Rust,
 }
@@ -19,6 +22,7 @@ impl Language {
             Self::Python => include_bytes!("../../../adapters/python_osc.py"),
             Self::Javascript => include_bytes!("../../../adapters/osc_js.js"),
             Self::C => include_bytes!("../../../adapters/liblo.c"),
+            Self::Cpp => include_bytes!("../../../adapters/oscpack.cpp"),
             Self::Rust => include_bytes!("../../../adapters/rosc.rs"),
         }
     }

@@ -7,9 +7,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
-use ose_grade::adapter::{Adapter, Farewell};
-use ose_grade::{Job, KnownList, Scorecard, Trial, vectors};
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ose_grade::adapter::{Adapter, Exchange, Farewell};
+use ose_grade::{Job, KnownList, Request, Scorecard, Trial, requests};
 use ose_input::files;
 
 use self::examples::Language;
@@ -29,9 +30,15 @@ pub(super) struct Args {
     /// Print an adapter to start from, and grade nothing
     #[arg(long, value_name = "LANGUAGE", ignore_case = true, exclusive = true)]
     pub example: Option<Language>,
-    /// Grade only the decoder, or only the encoder
-    #[arg(long, value_name = "JOB", ignore_case = true)]
-    pub only: Option<Only>,
+    /// Grade these jobs, with commas between them [default: decode,encode]
+    #[arg(long, value_name = "JOBS", ignore_case = true, value_delimiter = ',', value_parser = job())]
+    pub only: Vec<Job>,
+    /// Grade all four jobs
+    #[arg(long, conflicts_with = "only")]
+    pub all: bool,
+    /// Ask only this vector, and show the exchange and what the adapter printed
+    #[arg(long, value_name = "NAME")]
+    pub vector: Option<String>,
     /// A decoder must also refuse what is malformed but harmless
     #[arg(long)]
     pub strict: bool,
@@ -52,10 +59,11 @@ pub(super) struct Args {
     pub junit: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Only {
-    Decode,
-    Encode,
+fn job() -> impl TypedValueParser<Value = Job> {
+    let named = |name: String| {
+        Job::ALL.into_iter().find(|job| name.eq_ignore_ascii_case(job.id())).ok_or("no such job")
+    };
+    PossibleValuesParser::new(Job::ALL.map(Job::id)).try_map(named)
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
@@ -70,7 +78,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         Writer::default().ensure_replaceable(old, Content::Claimed)?;
     }
 
-    let grade = grade(args)?;
+    let (grade, exchanges) = grade(args)?;
     let grade = if args.strict { grade.strict() } else { grade }.excusing(known);
     if let Some(path) = &args.save {
         Writer::default().edit(path, |old| {
@@ -79,7 +87,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         })?;
         report::status(GREEN, "wrote", path.display());
     }
-    results::outcome(&grade)
+    results::outcome(&grade, &exchanges)
         .report(&Reporting { json: args.json, github: false }, args.junit.as_deref())
 }
 
@@ -92,25 +100,47 @@ fn in_list(path: &Path, error: ose_grade::ListError) -> anyhow::Error {
     anyhow!("{}, {error}", files::label(path))
 }
 
-fn grade(args: &Args) -> Result<Scorecard> {
-    let jobs: &[Job] = match args.only {
-        Some(Only::Decode) => &[Job::Decode],
-        Some(Only::Encode) => &[Job::Encode],
-        None => &Job::ALL,
+fn chosen_requests(args: &Args) -> Result<Vec<Request>> {
+    let jobs: &[Job] = match &args.only[..] {
+        [] if args.all || args.vector.is_some() => &Job::ALL,
+        [] => &Job::USUAL,
+        named => named,
     };
-    let suite: Vec<_> = vectors().collect();
-    let mut adapter = Adapter::new(&args.command, (jobs[0], &suite[0]), args.timeout)?;
-    let (mut trials, progress) = (Vec::new(), progress_line(true));
-    for vector in &suite {
-        for &job in jobs.iter().filter(|job| job.takes(vector)) {
-            progress.set_message(format!("{job} {}", vector.name()));
-            trials.push(Trial::new(job, vector.clone(), adapter.ask(job, vector)?));
-        }
+    let Some(name) = &args.vector else { return Ok(requests(jobs).collect()) };
+    let mut named: Vec<_> =
+        requests(&Job::ALL).filter(|request| request.name.eq_ignore_ascii_case(name)).collect();
+    let usual = named
+        .first()
+        .with_context(|| format!("there is no vector {name:?}; `ose-verify vectors` lists them"))?
+        .job();
+    named.retain(|request| jobs.contains(&request.job()));
+    ensure!(
+        !named.is_empty(),
+        "the vector {name} is for the job `{usual}`, which `--only` leaves out"
+    );
+    Ok(named)
+}
+
+/// There are exchanges only for `--vector`, one for each trial.
+fn grade(args: &Args) -> Result<(Scorecard, Vec<Exchange>)> {
+    let chosen = chosen_requests(args)?;
+    let greeting = requests(&[chosen[0].job()]).next().context("the job has no requests")?;
+    let mut adapter = Adapter::new(&args.command, &greeting, args.timeout)?;
+    let left_out = Job::ALL
+        .into_iter()
+        .filter(|&job| args.vector.is_none() && chosen.iter().all(|request| request.job() != job))
+        .collect();
+    let (mut trials, mut exchanges, progress) = (Vec::new(), Vec::new(), progress_line(true));
+    for request in chosen {
+        progress.set_message(format!("{} {}", request.job(), request.name));
+        let answer = adapter.ask(&request)?;
+        exchanges.extend(args.vector.is_some().then(|| std::mem::take(&mut adapter.last)));
+        trials.push(Trial::new(request, answer));
     }
     progress.finish_and_clear();
-    let Farewell { fault, warning } = adapter.finish()?;
-    if let Some(warning) = warning {
-        report::status(YELLOW, "warning:", warning);
-    }
-    Ok(Scorecard::new(trials, fault))
+    let Farewell { fault, warnings } = adapter.finish()?;
+    warnings.iter().for_each(|warning| report::status(YELLOW, "warning:", warning));
+    let mut scorecard = Scorecard::new(trials, fault);
+    scorecard.left_out = left_out;
+    Ok((scorecard, exchanges))
 }
