@@ -1,4 +1,4 @@
-// An adapter for liblo: cc liblo.c -llo -o adapter && ose-verify grade -- ./adapter
+// An adapter for liblo: cc liblo.c -llo -o adapter && ose-verify grade --only decode,encode,match -- ./adapter
 #include <inttypes.h>
 #include <lo/lo.h>
 #include <stdio.h>
@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { ROOM = 1 << 16 }; // No request is longer.
+enum { ROOM = 1 << 18 }; // No request is longer.
 
 static FILE *out;   // The tokens so far.
 static int refused; // liblo has reported an error.
@@ -23,7 +23,7 @@ static void put_hex(FILE *file, const char *start, const void *bytes, size_t len
 static int from_hex(const char *digits, void *bytes, int is_string)
 {
     int len = 0;
-    while (sscanf(digits + 2 * len, "%2hhx", (uint8_t *)bytes + len) == 1) len++;
+    for (; *digits; digits += 2) ((uint8_t *)bytes)[len++] = strtol((char[]){digits[0], digits[1], 0}, NULL, 16);
     if (is_string) ((char *)bytes)[len] = 0;
     return len;
 }
@@ -129,6 +129,14 @@ static void encode(char *tokens)
     puts("");
 }
 
+static void match(char *words)
+{
+    static char pattern[ROOM], address[ROOM];
+    from_hex(strtok(words, " "), pattern, 1);
+    from_hex(strtok(NULL, " "), address, 1);
+    printf("ok %d\n", lo_pattern_match(address, pattern) != 0);
+}
+
 int main(void)
 {
     // Only a server reads bundles. A Unix socket keeps it off the network, and nothing is sent to it.
@@ -144,6 +152,11 @@ int main(void)
     mprotect(guard, ROOM, PROT_NONE);
     for (; fgets(line, ROOM, stdin); fflush(stdout)) {
         line[strcspn(line, "\n")] = 0;
-        *line == 'd' ? decode(server, guard, line + 7) : encode(line + 7);
+        switch (*line) {
+        case 'd': decode(server, guard, line + 7); break;
+        case 'e': encode(line + 7); break;
+        case 'm': match(line + 6); break;
+        default: puts("unsupported liblo frames only on TCP sockets of its own");
+        }
     }
 }

@@ -1,4 +1,4 @@
-// An adapter for osc.js: ose-verify grade -- node osc_js.js
+// An adapter for osc.js: ose-verify grade --only decode,encode,stream -- node osc_js.js
 const osc = require("osc");
 
 const options = { metadata: true, unpackSingleArgs: false };
@@ -33,7 +33,11 @@ const read = {
 // Takes one packet or argument off the front of `words`.
 function take(words) {
   const [type, value] = words.shift().split(":");
-  const until = (ends) => (words.length && !ends.includes(words[0][0]) ? [take(words), ...until(ends)] : []);
+  const until = (ends) => {
+    const items = [];
+    while (words.length && !ends.includes(words[0][0])) items.push(take(words));
+    return items;
+  };
   if (type === "a") return { address: text(value), args: until("a{}") };
   if (type !== "{" && type !== "[") return { type, value: read[type]?.(value) };
   const inside = until("}]");
@@ -41,12 +45,26 @@ function take(words) {
   return type === "[" ? inside : { timeTag: read.t(value), packets: inside };
 }
 
+// A copy, because a small Buffer shares its memory with others, and osc.js would read those.
+const copy = (digits) => new Uint8Array(bytes(digits));
+
+const jobs = {
+  decode: ([digits]) => tokens(osc.readPacket(copy(digits), options)),
+  encode: (words) => [hex(osc.writePacket(take(words), options))],
+  frame: ([, digits]) => [hex(new osc.SLIPPort(options).encodeOSC(osc.readPacket(copy(digits), options)))],
+  unframe: ([, ...reads]) => {
+    const [port, packets] = [new osc.SLIPPort(options), []];
+    port.on("raw", (packet) => packets.push(hex(packet)));
+    reads.forEach((digits) => port.emit("data", copy(digits)));
+    return packets;
+  },
+};
+
 require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const [job, ...words] = line.split(" ");
+  if (!jobs[job] || words[0] === "size") return console.log("unsupported osc.js has no matcher, and frames only with SLIP");
   try {
-    // A copy, because a small Buffer shares its memory with others, and osc.js would read those.
-    const packet = job === "decode" ? osc.readPacket(new Uint8Array(bytes(words[0])), options) : take(words);
-    console.log("ok", job === "decode" ? tokens(packet).join(" ") : hex(osc.writePacket(packet, options)));
+    console.log("ok", jobs[job](words).join(" "));
   } catch (error) {
     console.log("reject", JSON.stringify(error.message));
   }

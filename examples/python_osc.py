@@ -1,12 +1,13 @@
-"""An adapter for python-osc: ose-verify grade -- python3 python_osc.py"""
+"""An adapter for python-osc: ose-verify grade --all -- python3 python_osc.py"""
 
 import sys
 from datetime import datetime
+from types import SimpleNamespace
 
-from pythonosc import osc_bundle, osc_bundle_builder, osc_message, osc_message_builder
+from pythonosc import dispatcher, osc_bundle, osc_bundle_builder, osc_message, osc_message_builder, osc_tcp_server, slip, tcp_client
 
 SECONDS_1900_TO_1970 = 2208988800
-REFUSALS = (osc_message.ParseError, osc_bundle.ParseError, osc_message_builder.BuildError, osc_bundle_builder.BuildError)
+REFUSALS = (osc_message.ParseError, osc_bundle.ParseError, osc_message_builder.BuildError, osc_bundle_builder.BuildError, slip.ProtocolError)
 
 
 def value_tokens(value):
@@ -73,10 +74,42 @@ def take_packet(tokens):
     return builder.build()
 
 
+def matches(pattern, address):
+    methods = dispatcher.Dispatcher()
+    methods.map(text(address), print)
+    return f"ok {len(list(methods.handlers_for_address(text(pattern))))}"
+
+
+def frame(framing, digits):
+    """Has the TCP client send to a socket that only keeps the bytes."""
+    sent = bytearray()
+    client = SimpleNamespace(mode="1.1" if framing == "slip" else "1.0", socket=SimpleNamespace(sendall=sent.extend))
+    tcp_client.TCPClient.send(client, SimpleNamespace(dgram=bytes.fromhex(digits)))
+    return "ok " + sent.hex()
+
+
+def unframe(framing, *words):
+    """Has the TCP server's handler read from a socket that gives just these reads."""
+    reads, packets = [bytes.fromhex(word) for word in words], []
+
+    def recv(most):
+        first = reads.pop(0) if reads else b""
+        reads[:0] = [first[most:]] if first[most:] else []
+        return first[:most]
+
+    keeper = SimpleNamespace(call_handlers_for_packet=lambda packet, sender: packets.append(packet.hex()) or [])
+    handler = osc_tcp_server._TCPHandler1_1 if framing == "slip" else osc_tcp_server._TCPHandler1_0
+    handler(SimpleNamespace(recv=recv), None, SimpleNamespace(dispatcher=keeper))
+    return "ok " + " ".join(packets)
+
+
+JOBS = {"decode": lambda digits="": decode(bytes.fromhex(digits)), "encode": lambda *words: "ok " + take_packet(list(words)).dgram.hex(),
+        "match": matches, "frame": frame, "unframe": unframe}
+
 for line in sys.stdin:
     job, *words = line.split()
     try:
-        answer = decode(bytes.fromhex("".join(words))) if job == "decode" else "ok " + take_packet(words).dgram.hex()
+        answer = JOBS[job](*words)
     except REFUSALS as error:
         answer = f"reject {error!r}"
     except Exception as error:  # The builder refuses a tag that it lacks with a ValueError.

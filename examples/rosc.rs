@@ -1,29 +1,68 @@
-//! An adapter for rosc: `ose-verify grade -- target/debug/examples/rosc_adapter`.
+//! An adapter for rosc: `ose-verify grade --all -- target/debug/examples/rosc_adapter`.
 
 use std::iter::Peekable;
 use std::str::Split;
 
+use rosc::address::{Matcher, OscAddress};
+use rosc::decoder::{decode_tcp, decode_udp};
+use rosc::encoder::{encode, encode_tcp};
 use rosc::{
-    OscArray, OscBundle, OscColor, OscMessage, OscMidiMessage, OscPacket, OscTime, OscType,
+    OscArray, OscBundle, OscColor, OscError, OscMessage, OscMidiMessage, OscPacket, OscTime,
+    OscType,
 };
 
 fn main() {
     // Rust flushes standard output at each line end, and a panic ends the process: a crash.
     for line in std::io::stdin().lines().map(Result::unwrap) {
-        match line.split_once(' ').unwrap() {
-            ("decode", digits) => match rosc::decoder::decode_udp(&hex::decode(digits).unwrap()) {
-                // As in rosc's own examples, the bytes that it leaves unread are ignored.
-                Ok((_, packet)) => println!("ok{}", packet_tokens(&packet)),
-                Err(error) => println!("reject {:?}", error.to_string()),
-            },
-            (_, tokens) => match take_packet(&mut tokens.split(' ').peekable()) {
-                Some(packet) => {
-                    println!("ok {}", hex::encode(rosc::encoder::encode(&packet).unwrap()))
-                }
-                None => println!("unsupported rosc has no symbols"),
-            },
+        let words: Vec<_> = line.split(' ').collect();
+        let answer = match words[..] {
+            // As in rosc's own examples, the bytes that it leaves unread are ignored.
+            ["decode", digits] => {
+                Some(decode_udp(&bytes(digits)).map(|(_, packet)| packet_tokens(&packet)))
+            }
+            ["encode", ..] => take_packet(&mut line[7..].split(' ').peekable())
+                .map(|packet| encode(&packet).map(word)),
+            ["match", pattern, address] => Some(matches(pattern, address)),
+            ["frame", "size", digits] => Some(
+                decode_udp(&bytes(digits)).and_then(|(_, packet)| encode_tcp(&packet)).map(word),
+            ),
+            ["unframe", "size", ..] => Some(unframe(&words[2..])),
+            _ => None,
+        };
+        match answer {
+            Some(Ok(words)) => println!("ok{words}"),
+            Some(Err(error)) => println!("reject {:?}", error.to_string()),
+            None => println!("unsupported rosc has no symbols, and no SLIP"),
         }
     }
+}
+
+fn bytes(digits: &str) -> Vec<u8> {
+    hex::decode(digits).unwrap()
+}
+
+fn word(bytes: Vec<u8>) -> String {
+    format!(" {}", hex::encode(bytes))
+}
+
+fn matches(pattern: &str, address: &str) -> Result<String, OscError> {
+    let (matcher, address) =
+        (Matcher::new(&text(pattern).unwrap())?, OscAddress::new(text(address).unwrap())?);
+    Ok(format!(" {}", u8::from(matcher.match_address(&address))))
+}
+
+/// rosc leaves it to its caller to keep what is unread, and to wait for a whole size word.
+fn unframe(reads: &[&str]) -> Result<String, OscError> {
+    let (mut unread, mut words) = (Vec::new(), String::new());
+    for read in reads {
+        unread.extend(bytes(read));
+        while unread.len() >= 4 {
+            let (rest, Some(packet)) = decode_tcp(&unread)? else { break };
+            words += &word(encode(&packet)?);
+            unread = rest.into();
+        }
+    }
+    Ok(words)
 }
 
 fn packet_tokens(packet: &OscPacket) -> String {
