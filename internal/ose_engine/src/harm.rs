@@ -79,10 +79,12 @@ impl Harm {
     }
 }
 
-/// What the function does, as the rest of a sentence.
+/// What the function does, as the rest of a sentence. The alternate form is for a call with no image.
 impl fmt::Display for Harm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::WritesOutside if f.alternate() => "writes outside its memory",
+            Self::ReadsOutside if f.alternate() => "reads outside its memory",
             Self::WritesOutside => "writes outside the image",
             Self::ReadsOutside => "reads outside the image",
             Self::Crashes => "crashes",

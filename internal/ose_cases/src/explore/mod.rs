@@ -234,11 +234,13 @@ impl Found<'_> {
     fn case(&self, profiles: &[Profile]) -> Case {
         let Discovery { input, failure, .. } = &self.discovery;
         let when = if input.spare.is_some() { " when short of room" } else { "" };
-        let case = self.explored.plain_case(input, Some(failure)).renamed(format!(
-            "{} {}{when}",
-            self.explored.name(),
-            failure.symptoms().harm
-        ));
+        let (name, harm) = (self.explored.name(), failure.symptoms().harm);
+        let name = if self.explored.target().shape().is_for_libose {
+            format!("{name} {harm}{when}")
+        } else {
+            format!("{name} {harm:#}")
+        };
+        let case = self.explored.plain_case(input, Some(failure)).renamed(name);
         let is_lacking = |(index, _): &(usize, &Profile)| {
             matches!(self.explored, Explored::Function(_)) && !self.own.contains(index)
         };

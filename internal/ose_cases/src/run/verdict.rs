@@ -74,6 +74,11 @@ impl CaseFailure {
         self.explained.first()?.1.site()
     }
 
+    /// The worst that its rows have done.
+    pub fn harm(&self) -> Option<ose_engine::Harm> {
+        self.explained.iter().map(|(_, failure)| failure.symptoms().harm).min()
+    }
+
     /// The first problem, in a line.
     pub fn summary(&self) -> String {
         match self.explained.first() {

@@ -184,6 +184,7 @@ pub(super) fn failed(
     place: Option<(String, usize)>,
 ) -> CheckResult {
     CheckResult::Failed(Shortfall {
+        harm: None,
         title: title.into(),
         summary,
         explanation: explanation.to_string(),

@@ -28,7 +28,12 @@ pub(super) fn table_of<'a>(functions: impl Iterator<Item = &'a FunctionResult>) 
 impl FunctionResult {
     pub fn in_words(&self) -> String {
         let harm = |finding: &FindingResult| {
-            format!("{}{}", finding.kind, if finding.known { " (known)" } else { "" })
+            let known = if finding.known { " (known)" } else { "" };
+            if self.takes == Takes::Values {
+                format!("{:#}{known}", finding.kind)
+            } else {
+                format!("{}{known}", finding.kind)
+            }
         };
         let mut words: Vec<_> = self.findings.iter().map(harm).collect();
         words.dedup();
