@@ -32,6 +32,14 @@ pub fn main() -> ! {
     if std::env::args_os().nth(1).is_some_and(|first| first == project::WORKER_FLAG) {
         ose_cases::serve();
     }
+    // By convention 0 is as if it were not set, but anstream takes any value for yes.
+    if std::env::var_os("CLICOLOR_FORCE").is_some_and(|value| value == "0") {
+        // SAFETY: there is no other thread yet.
+        #[allow(unsafe_code)]
+        unsafe {
+            std::env::remove_var("CLICOLOR_FORCE")
+        };
+    }
     let command = commands::Cli::parse().command;
     let reporting = command.reporting();
     let verdict = command.run().or_else(|error| project::mismatch_as_findings(error, &reporting));

@@ -21,3 +21,5 @@ pub(crate) const MAX_OPEN_FILES: usize = 128;
 /// How many pieces of text that a paste left out are shown, and how many are listed in the JSON.
 pub(crate) const MAX_LEFT_OUT_SHOWN: usize = 10;
 pub(crate) const MAX_LEFT_OUT_LISTED: usize = 10_000;
+/// GitHub shows no more for one step.
+pub(crate) const MAX_ANNOTATIONS: usize = 10;

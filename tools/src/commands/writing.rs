@@ -74,6 +74,11 @@ pub(super) fn write(
         format != Output::C || !literal.bytes.is_empty(),
         "there are no bytes, and C has no empty array"
     );
+    if let Some(name) =
+        writing.name.as_ref().filter(|name| format == Output::C && name.is_standard_in_c())
+    {
+        bail!("C's own headers define {name}, so it cannot name an array");
+    }
     let is_misnamed = |path: &&Path| {
         writing.format.is_none()
             && format == Output::Bin
@@ -96,6 +101,7 @@ pub(super) fn write(
         None if format == Output::Bin && std::io::stdout().is_terminal() => {
             report::data(|out| write!(out, "{}", hex_view(&[], |sink| literal.regions(sink))))?
         }
+        None if format == Output::Bin => report::raw(literal.bytes)?,
         None => report::data(|out| out.write_all(&format.render(literal)))?,
     }
     Ok(Verdict::Pass)

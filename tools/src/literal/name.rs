@@ -14,6 +14,15 @@ const KEYWORDS: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename \
     typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq";
 
+/// The macros and types of the headers that any program includes, and GCC's own macros.
+const STANDARD: &str = "NULL EOF BUFSIZ FILE EXIT_FAILURE EXIT_SUCCESS SEEK_CUR SEEK_END SEEK_SET CHAR_BIT INFINITY NAN \
+    EDOM EILSEQ ERANGE NDEBUG errno stdin stdout stderr va_list linux unix";
+/// How the names in `limits.h` and `stdint.h` start, that end in `_MIN` or `_MAX`.
+const LIMITED: [&str; 14] = [
+    "CHAR", "SCHAR", "UCHAR", "SHRT", "USHRT", "INT", "UINT", "LONG", "ULONG", "LLONG", "ULLONG",
+    "SIZE", "PTRDIFF", "RAND",
+];
+
 /// The name of an array, usable in C, C++ and Rust.
 #[derive(Clone, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
@@ -22,6 +31,16 @@ pub(crate) struct Name(Identifier);
 impl Name {
     pub fn as_str(&self) -> &str {
         self.0.as_str()
+    }
+
+    /// Whether it would clash with a standard header. POSIX keeps all that ends in `_t` for its types.
+    pub fn is_standard_in_c(&self) -> bool {
+        let name = self.as_str();
+        let is_a_limit = (name.ends_with("_MIN") || name.ends_with("_MAX"))
+            && LIMITED.iter().any(|start| name.starts_with(start));
+        is_a_limit
+            || name.ends_with("_t")
+            || STANDARD.split_whitespace().any(|standard| standard == name)
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use ose_engine::Frame;
+use ose_engine::{Frame, Harm};
 use serde::Serialize;
 
 pub(crate) use self::junit::withdraw_report;
@@ -53,6 +53,8 @@ pub(crate) struct Shortfall {
     pub explanation: String,
     /// The file and the line that it is about.
     pub place: Option<(String, usize)>,
+    /// It ranks the failures of a run whose checks are not in that order already.
+    pub harm: Option<Harm>,
 }
 
 impl Shortfall {
@@ -65,8 +67,12 @@ impl Check {
     /// Stands for whatever fails the run of `command` though no other check has failed.
     pub fn of_the_run(command: &str, why: String) -> Self {
         let (name, suite) = (format!("ose-verify {command}"), String::from("ose-verify"));
-        let shortfall =
-            Shortfall { title: name.clone(), summary: why.clone(), explanation: why, place: None };
+        let shortfall = Shortfall {
+            title: name.clone(),
+            summary: why.clone(),
+            explanation: why,
+            ..Shortfall::default()
+        };
         Self {
             name,
             class: suite.clone(),
@@ -86,16 +92,23 @@ impl<Details: Serialize + Display> RunOutcome<Details> {
             self.findings.print_json(self.verdict == Verdict::Pass, &self.details)?;
             return Ok(self.verdict);
         }
-        for check in self.checks.iter().filter(|_| reporting.github) {
-            if let CheckResult::Failed(Shortfall { title, explanation, place, .. }) = &check.result
-            {
-                let annotation = Annotation::error(title, explanation);
-                place
-                    .iter()
-                    .fold(annotation, |it, (file, line)| it.at(file, Some(*line)))
-                    .print()?;
-            }
-        }
+        let annotated = self.checks.iter().filter(|_| reporting.github);
+        let mut failed: Vec<_> = annotated
+            .filter_map(|check| {
+                if let CheckResult::Failed(shortfall) = &check.result {
+                    Some(shortfall)
+                } else {
+                    None
+                }
+            })
+            .collect();
+        failed.sort_by_key(|shortfall| shortfall.harm.unwrap_or(Harm::WrongResult));
+        let annotation = |Shortfall { title, explanation, place, .. }: &Shortfall| {
+            place.iter().fold(Annotation::error(title, explanation), |it, (file, line)| {
+                it.at(file, Some(*line))
+            })
+        };
+        Annotation::print_all(failed.into_iter().map(annotation).collect())?;
         report::coloured(format_args!("{:#}", self.details)).map(|()| self.verdict)
     }
 }

@@ -107,9 +107,12 @@ impl Findings {
         } else {
             self.print_text();
         }
-        for (file, finding) in self.shown().filter(|_| reporting.github) {
-            Annotation::of(&file.file, finding, file.remedy.as_deref()).print()?;
-        }
+        let annotated = self.shown().filter(|_| reporting.github);
+        Annotation::print_all(
+            annotated
+                .map(|(file, finding)| Annotation::of(&file.file, finding, file.remedy.as_deref()))
+                .collect(),
+        )?;
         Ok(Verdict::of(self.is_ok()))
     }
 

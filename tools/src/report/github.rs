@@ -6,6 +6,7 @@ use anyhow::Result;
 use ose_validate::{Finding, Severity};
 
 use super::Printable;
+use crate::limits::MAX_ANNOTATIONS;
 
 pub(crate) struct Annotation {
     severity: Severity,
@@ -45,7 +46,23 @@ impl Annotation {
         }
     }
 
-    pub fn print(&self) -> Result<()> {
+    /// Errors come first, and otherwise they keep their order. What GitHub would not show is counted.
+    pub fn print_all(mut all: Vec<Self>) -> Result<()> {
+        all.sort_by_key(|annotation| std::cmp::Reverse(annotation.severity));
+        if all.len() > MAX_ANNOTATIONS {
+            let rest = all.split_off(MAX_ANNOTATIONS - 1);
+            all.push(Self {
+                severity: rest[0].severity,
+                ..Self::error(
+                    "ose-verify",
+                    &format!("and {} more; the log has them all", rest.len()),
+                )
+            });
+        }
+        all.iter().try_for_each(Self::print)
+    }
+
+    fn print(&self) -> Result<()> {
         let file =
             self.file.as_ref().map(|file| format!("file={},", property(file))).unwrap_or_default();
         let line = self.line.map(|line| format!("line={line},")).unwrap_or_default();
@@ -74,17 +91,6 @@ fn from_workspace(file: &str) -> String {
         Some(whole.ok()?.strip_prefix(workspace).ok()?.display().to_string())
     };
     relative().unwrap_or_else(|| file.into())
-}
-
-/// `text` with nothing in it that a CI runner would obey: `::` at the start of a line, or `##[`.
-pub(super) fn disarm(text: &str) -> String {
-    let line = |line: &str| {
-        // A colour at the start of the line is gone by the time that it reaches a log.
-        let is_command =
-            anstream::adapter::strip_str(line).to_string().trim_start().starts_with("::");
-        if is_command { line.replacen("::", r"\::", 1) } else { line.to_owned() }
-    };
-    text.split_inclusive('\n').map(line).collect::<String>().replace("##[", r"##\[")
 }
 
 fn escape(text: &str) -> String {

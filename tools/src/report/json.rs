@@ -1,4 +1,4 @@
-//! JSON that is safe on a terminal.
+//! JSON that is safe on a terminal and in a CI log.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -6,14 +6,17 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
+use super::disarm::Hashes;
+
 pub(crate) const VERSION: u32 = 1;
 
 pub(crate) fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, NoControls))?)
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, NoControls::default()))?)
 }
 
 /// JSON lets DEL and the C1 controls stand in a string, and a terminal obeys them.
-struct NoControls;
+#[derive(Default)]
+struct NoControls(Hashes);
 
 impl Formatter for NoControls {
     fn write_string_fragment<W: ?Sized + Write>(
@@ -24,8 +27,12 @@ impl Formatter for NoControls {
         let is_control = |character| matches!(character, '\x7f'..='\u{9f}');
         text.split_inclusive(is_control).try_for_each(|piece| {
             match piece.char_indices().next_back().filter(|&(_, last)| is_control(last)) {
-                Some((end, last)) => write!(out, "{}\\u{:04x}", &piece[..end], u32::from(last)),
-                None => out.write_all(piece.as_bytes()),
+                Some((end, last)) => self.0.write(
+                    out,
+                    format!("{}\\u{:04x}", &piece[..end], u32::from(last)).as_bytes(),
+                    r"\u005b",
+                ),
+                None => self.0.write(out, piece.as_bytes(), r"\u005b"),
             }
         })
     }

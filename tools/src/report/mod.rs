@@ -1,6 +1,7 @@
 //! What the commands say: data to standard output, messages to standard error.
 
 pub(crate) mod arrivals;
+mod disarm;
 mod findings;
 mod github;
 pub(crate) mod json;
@@ -20,6 +21,7 @@ pub(crate) use ose_validate::words::{Count, Printable};
 use serde::Serialize;
 use tabwriter::TabWriter;
 
+use self::disarm::{Disarmed, Hashes, disarm};
 pub(crate) use self::findings::Findings;
 pub(crate) use self::github::Annotation;
 
@@ -56,7 +58,7 @@ impl Verdict {
 
 /// Writes a message. There is nowhere to report that this failed, and it must not change the verdict.
 pub(crate) fn say(message: impl Display) {
-    let _ = anstream::stderr().write_all(github::disarm(&message.to_string()).as_bytes());
+    let _ = anstream::stderr().write_all(disarm(&message.to_string()).as_bytes());
 }
 
 /// A line such as `wrote fixtures/vm.bin`.
@@ -64,9 +66,18 @@ pub(crate) fn status(style: Style, word: &str, rest: impl Display) {
     say(format_args!("{style}{word}{style:#} {}\n", Printable(&rest.to_string())));
 }
 
-/// Writes data, which has no colours.
+/// Writes text that has no colours.
 pub(crate) fn data(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    buffered(Disarmed(io::stdout().lock(), Hashes::default()), write)
+}
+
+/// Writes `bytes` just as they are.
+pub(crate) fn raw(bytes: &[u8]) -> Result<()> {
+    buffered(io::stdout().lock(), |out| out.write_all(bytes))
+}
+
+fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
     write(&mut out)
         .and_then(|()| out.flush())
         .map_err(|error| anyhow::Error::new(error).context("cannot write the output"))
@@ -75,8 +86,7 @@ pub(crate) fn data(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Resu
 /// Writes text to standard output, with its colours only if they are wanted there.
 pub(crate) fn coloured(text: impl Display) -> Result<()> {
     let mut out = anstream::stdout();
-    let written =
-        out.write_all(github::disarm(&text.to_string()).as_bytes()).and_then(|()| out.flush());
+    let written = out.write_all(disarm(&text.to_string()).as_bytes()).and_then(|()| out.flush());
     written.map_err(|error| anyhow::Error::new(error).context("cannot write the output"))
 }
 
@@ -121,6 +131,6 @@ pub(crate) fn could_not(error: &anyhow::Error, reporting: &Reporting) {
     if reporting.json {
         let _ = Findings::default().print_json(false, &Undone { error: message });
     } else if reporting.github {
-        let _ = Annotation::error("ose-verify", &message).print();
+        let _ = Annotation::print_all(vec![Annotation::error("ose-verify", &message)]);
     }
 }

@@ -103,6 +103,7 @@ impl<'a> CaseResult<'a> {
             CaseStatus::Passed => CheckResult::Passed,
             CaseStatus::Failed(failure) => CheckResult::Failed(Shortfall {
                 title: self.title(),
+                harm: failure.harm(),
                 summary: failure.summary(),
                 explanation: format!(
                     "{failure}{}",
