@@ -117,9 +117,16 @@ struct RequestJson<'a> {
 }
 
 fn print_json(all: &[Vector], others: &[Request]) -> Result<()> {
-    let requests = others.iter().map(|request @ Request { name, about, class, basis, .. }| {
-        RequestJson { name, class: class.id(), about, basis, job: request.job().id(), request: request.to_string(), answer: request.right_answer() }
-    });
+    let requests =
+        others.iter().map(|request @ Request { name, about, class, basis, .. }| RequestJson {
+            name,
+            class: class.id(),
+            about,
+            basis,
+            job: request.job().id(),
+            request: request.to_string(),
+            answer: request.right_answer(),
+        });
     let rest = std::collections::BTreeMap::from([("requests", Vec::from_iter(requests))]);
     let mut list = report::json::StreamedList::new("vectors");
     report::data(|out| {

@@ -104,14 +104,17 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let library = project.open_library(layout.as_ref(), threads, &show_progress)?;
     let selected: Vec<_> =
         runs.iter().filter(|run| run.profile_index == 0).map(|run| run.case_index).collect();
-    let start = |(index, profile)| {
+    let start = |&(index, profile): &(usize, _)| {
         Runner::new(&library, profile, &case_files, &selected, &settings, index == 0)
     };
-    let runners = profiles.iter().enumerate().map(start).collect::<Result<Vec<_>>>()?;
+    let threads = if in_process { 1 } else { threads };
+    let runners = parallel::map(&Vec::from_iter(profiles.iter().enumerate()), threads, start)
+        .into_iter()
+        .collect::<Result<Vec<_>>>()?;
 
-    let finished = run_all(args, &runs, &runners, if in_process { 1 } else { threads }, &progress)?;
+    let finished = run_all(args, &runs, &runners, threads, &progress)?;
     progress.finish_and_clear();
-    let sources = || project.glob(&project.library_section()?.sources);
+    let sources = || project.sources().map(|sources| sources.files.clone());
     let unreached = unreached.then(|| unreached_functions(sources()?, &runners)).transpose()?;
     let reporting = &args.judging.reporting;
     if !reporting.json {
