@@ -50,7 +50,7 @@ pub use diff::{Difference, diff, diff_in, diff_streams};
 pub use framing::Framing;
 #[cfg(feature = "images")]
 pub use image::validate_image;
-pub use report::{Cause, Finding, Mistake, Report, Rule, Severity, UnknownRule};
+pub use report::{Cause, Finding, Mistake, Report, Rule, Severity, UnknownRule, hex_view};
 pub use stream::{Frame, Frames, validate_stream};
 
 pub use time_tags::without_time_tags;

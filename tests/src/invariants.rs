@@ -1,8 +1,9 @@
 //! What must hold for any bytes. The property tests and the fuzz targets both call these.
 
 use ose_layout::Layout;
+use ose_validate::hex_view;
 use ose_validate::image::{Image, layout_of};
-use ose_validate::print::{Region, hex_view, packet_regions};
+use ose_validate::print::{Region, packet_regions};
 use ose_validate::stream::{Arrival, Damage, Deframer};
 use ose_validate::{
     Dialect, Frames, Framing, Report, Rule, show, validate, validate_image, validate_stream,

@@ -1,14 +1,12 @@
 //! Bytes as text. Nothing from the input reaches the output as a control character.
 
 mod date;
-mod hex_view;
 mod message;
 mod notation;
 mod regions;
 mod value;
 
 pub use date::Date;
-pub use hex_view::hex_view;
 pub(crate) use notation::{Notation, SizedNotation};
 #[cfg(feature = "images")]
 pub(crate) use regions::Annotator;

@@ -3,6 +3,7 @@
 mod cause;
 mod finding;
 mod groups;
+mod hex_view;
 mod rule;
 mod text;
 
@@ -10,14 +11,24 @@ use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::fmt;
+use core::net::SocketAddr;
 
 pub use cause::{Cause, Mistake};
 pub use finding::Finding;
 pub(crate) use finding::Sharing;
+pub use hex_view::hex_view;
 pub use rule::{Rule, Severity, UnknownRule};
 
 use crate::limits::{MAX_LISTED, MAX_QUOTED};
-use crate::stream::Pieces;
+/// Malformed datagrams in a row from one sender, of which the first starts like a packet.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Pieces {
+    pub sender: SocketAddr,
+    pub first_packet: usize,
+    pub count: usize,
+    pub first_finding: usize,
+    pub bytes: Vec<u8>,
+}
 
 /// The findings on one input. It prints as rustc's messages do.
 ///

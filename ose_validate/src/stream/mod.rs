@@ -10,7 +10,6 @@ mod pieces;
 pub use self::arrival::{Arrival, Damage, Obstacle, Origin};
 pub use self::deframer::Deframer;
 pub use self::frames::{Frame, Frames};
-pub(crate) use self::pieces::Pieces;
 use crate::{Dialect, Framing, Report, Rule};
 
 /// Checks the framing and every packet of a stream. Offsets count from the start of the stream,

@@ -1,25 +1,13 @@
 //! One message that was sent as several datagrams.
 
 use alloc::format;
-use alloc::vec::Vec;
-use core::net::SocketAddr;
 
 use super::Arrival;
 use crate::likeness::Likeness;
 use crate::limits::MAX_PIECES_LEN;
-use crate::report::Mistake;
+use crate::report::{Mistake, Pieces};
 use crate::walk::is_faultless;
 use crate::{Cause, Dialect, Report};
-
-/// Malformed datagrams in a row from one sender, of which the first starts like a packet.
-#[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Pieces {
-    sender: SocketAddr,
-    first_packet: usize,
-    count: usize,
-    first_finding: usize,
-    bytes: Vec<u8>,
-}
 
 impl Report {
     /// The findings on `arrival` follow `earlier` others.

@@ -15,7 +15,7 @@ use std::io::{self, BufWriter, Write};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use ose_input::SourceError;
-pub(crate) use ose_validate::print::hex_view;
+pub(crate) use ose_validate::hex_view;
 pub(crate) use ose_validate::words::{Count, Printable};
 
 use serde::Serialize;

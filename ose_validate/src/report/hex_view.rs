@@ -3,8 +3,8 @@
 use alloc::string::String;
 use core::fmt::{self, Write};
 
-use super::Region;
 use crate::Finding;
+use crate::print::Region;
 use crate::words::{Count, Printable};
 
 /// Deeper bundles are indented no further, so that a row stays short.
