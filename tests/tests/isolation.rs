@@ -98,7 +98,7 @@ fn one_byte_outside_the_image_is_caught_at_either_end() {
         assert!(
             touch(Guards::Both, len, writes)
                 .unwrap()
-                .ends_with(" 1 byte past the end of the image (offset 1724 of 1724)")
+                .ends_with(" past the end of the image, and was stopped at offset 1724 of 1724")
         );
         assert!(
             touch(Guards::Both, -1_000_000, writes).is_some()
@@ -219,7 +219,7 @@ fn in_process_the_call_runs_once_and_here() {
     );
     assert_eq!(
         failure(here(), |bundle| unsafe { *bundle.image().as_mut_ptr().wrapping_sub(2) = 0 }),
-        "the call wrote 2 bytes before the image\n"
+        "the call wrote out of bounds, and was stopped 2 bytes before the image\n"
     );
 }
 

@@ -122,7 +122,7 @@ impl OutOfBounds {
         // The guard stops the first access, so nothing is known of how far it would have gone.
         match self.offset {
             ..0 => format!(
-                "{verb} before the {area}, and was stopped {} from its start",
+                "{verb} out of bounds, and was stopped {} before the {area}",
                 Count(self.offset.unsigned_abs(), "byte")
             ),
             offset => format!(
