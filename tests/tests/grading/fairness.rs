@@ -74,7 +74,8 @@ fn dropping_elements_is_one_fault() {
     let dropping = || grade_decoder(|bytes| lossy(bytes, &|_| true, &|_| false));
     assert_eq!(
         titles(&dropping()),
-        ["the decoder drops an element that it cannot read, and delivers the rest"]);
+        ["the decoder drops an element that it cannot read, and delivers the rest"]
+    );
     dropping().known("decode drops-element").assert();
     assert!(!grade_decoder(decode).known("decode drops-element").is_ok());
     // The line excuses no loss of a sound element.

@@ -122,8 +122,8 @@ fn has_two_tags(packet: &Packet) -> bool {
 #[test]
 fn one_bug_in_the_structure_is_one_group() {
     let titles = |is_hit: fn(&Packet) -> bool| {
-        let grade = grade_encoder(|packet| if is_hit(packet) { Ok(vec![0; 4]) } else { packet.encode() }
-        });
+        let grade =
+            grade_encoder(|packet| if is_hit(packet) { Ok(vec![0; 4]) } else { packet.encode() });
         Vec::from_iter(
             titles(&grade)
                 .iter()
