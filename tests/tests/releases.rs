@@ -8,6 +8,11 @@ extern crate renamed_macros as ose_ctosc_macros;
 mod release_1;
 
 #[allow(unsafe_code, clippy::all, clippy::undocumented_unsafe_blocks, reason = "it is frozen")]
+mod release_2 {
+    include!(concat!(env!("OUT_DIR"), "/release_2.rs"));
+}
+
+#[allow(clippy::all, reason = "it is frozen")]
 #[rustfmt::skip]
-#[path = "../releases/2/program.rs"]
-mod release_2;
+#[path = "../releases/3/program.rs"]
+mod release_3;

@@ -11,8 +11,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 /// Each release's folder, and a digest of all that is in it.
-const RELEASES: [(&str, &str); 2] =
-    [("1", "67c7575d356546794cf382e0e40e1513"), ("2", "e50d965da9f7c18e5b9daec3c05ce8e8")];
+const RELEASES: [(&str, &str); 3] = [
+    ("1", "67c7575d356546794cf382e0e40e1513"),
+    ("2", "e50d965da9f7c18e5b9daec3c05ce8e8"),
+    ("3", "fac089952075396bf902de17090b1686"),
+];
 
 #[derive(Deserialize)]
 struct Commands {
@@ -35,19 +38,35 @@ struct Upgrades {
 struct Upgrade {
     release: String,
     change: String,
+    #[serde(default)]
     run: String,
+    #[serde(default)]
+    edits: Vec<Edit>,
 }
 
-/// Takes the changelog's steps in `project`, which must open without them.
-fn upgrade(release: &str, project: &Path) {
+#[derive(Deserialize)]
+struct Edit {
+    file: String,
+    from: String,
+    to: String,
+}
+
+/// Takes the changelog's steps in `project`, which must open without them, and gives the commands.
+fn upgrade(release: &str, project: &Path) -> String {
+    let mut commands = fs::read_to_string(folder(release).join("commands.toml")).unwrap();
     assert!(common::shell("ose-verify test --list", project).status.success());
     let changelog = fs::read_to_string(common::repository().join("CHANGELOG.md")).unwrap();
     let all = fs::read_to_string(folder("upgrades.toml")).unwrap();
     let all = toml::from_str::<Upgrades>(&all).unwrap().upgrade;
-    for Upgrade { change, run, .. } in all.iter().filter(|each| each.release == release) {
+    for Upgrade { change, run, edits, .. } in all.iter().filter(|each| each.release == release) {
         assert!(changelog.contains(change), "the changelog lacks {change:?}");
         assert!(common::shell(run, project).status.success(), "{run}");
+        for Edit { from, to, .. } in edits.iter().filter(|edit| edit.file == "commands.toml") {
+            assert_eq!(commands.matches(from).count(), 1, "{from}");
+            commands = commands.replace(from, to);
+        }
     }
+    commands
 }
 
 fn folder(release: &str) -> PathBuf {
@@ -81,9 +100,7 @@ fn every_command_of_every_release_works() {
         let scratch = tempfile::tempdir().unwrap();
         let copy = format!("cp -r \"$REPO\"/tests/releases/{release}/project .");
         assert!(common::shell(&copy, scratch.path()).status.success());
-        upgrade(release, &scratch.path().join("project"));
-
-        let commands = fs::read_to_string(folder(release).join("commands.toml")).unwrap();
+        let commands = upgrade(release, &scratch.path().join("project"));
         for Command { run, exit, json } in toml::from_str::<Commands>(&commands).unwrap().command {
             let output = common::shell(&run, &scratch.path().join("project"));
             let [stdout, stderr] =
