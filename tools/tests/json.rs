@@ -18,6 +18,10 @@ ose-verify vectors --json
 ose-verify test swap --profile debug --count 1 --unreached --json
 ose-verify explore sample_push_count --count 500 -DSAMPLE_FAULT=SAMPLE_OVERRUNS_END --json
 ose-verify grade --json -- sed -u s/.*/reject/
+ose-verify grade --vector int-one --json -- sed -u s/.*/reject/
+git init -q . && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a
+sed -i 's/sample_push_int(bundle, sample_count(bundle))/sample_push_int(bundle, 1 + sample_count(bundle))/' src/*.c
+ose-verify explore sample_push_count --against HEAD --count 500 --json
 "#;
 
 fn collect<'v>(value: &'v Value, names: &mut BTreeSet<&'v str>) {
@@ -38,9 +42,21 @@ fn every_member_is_documented() {
     let objects: Vec<Value> = objects.map(Result::unwrap).collect();
     let mut names = BTreeSet::new();
     objects.iter().for_each(|object| collect(object, &mut names));
-    assert_eq!(objects.len(), 8);
+    assert_eq!(objects.len(), 10);
     assert!(
-        names.is_superset(&["meant", "set_aside", "function", "short_of_room", "groups"].into())
+        names.is_superset(
+            &[
+                "meant",
+                "set_aside",
+                "function",
+                "short_of_room",
+                "groups",
+                "printed",
+                "changed",
+                "old"
+            ]
+            .into()
+        )
     );
 
     let manual = std::fs::read_to_string(common::repository().join("docs/json.md")).unwrap();
