@@ -16,6 +16,12 @@ const LOCATED: [&str; 7] = [
     "-fdata-sections",
 ];
 
+/// GCC's, and then Clang's. Code that two lines share would belong to one of them, or to neither.
+const UNMERGED: [&[&str]; 2] = [
+    &["-fno-crossjumping", "-fno-tree-tail-merge"],
+    &["-mllvm", "-enable-tail-merge=false", "-mllvm", "-sink-common-insts=false"],
+];
+
 /// Clang's, and then GCC's. Clang would leave out the blocks that others imply.
 const GUIDED: [&str; 2] =
     ["-fsanitize-coverage=trace-pc,trace-cmp,no-prune", "-fsanitize-coverage=trace-pc,trace-cmp"];
@@ -61,8 +67,10 @@ impl Variant {
 
     /// Those that `compiler` takes.
     pub(super) fn flags(self, compiler: &Compiler) -> Flags {
-        let takes =
-            |flag: &&str| compiler.with([flag]).compile("int f(int x) { return x; }", "").is_ok();
+        let takes_all = |flags: &&[&str]| {
+            compiler.with(*flags).compile("int f(int x) { return x; }", "").is_ok()
+        };
+        let takes = |flag: &&str| takes_all(&&[*flag][..]);
         let mut flags = Flags {
             code: Vec::new(),
             runtime: vec!["-w".into()],
@@ -80,6 +88,7 @@ impl Variant {
         flags.code.extend(
             LOCATED
                 .into_iter()
+                .chain(UNMERGED.into_iter().find(takes_all).into_iter().flatten().copied())
                 .chain(Some(STEADY).filter(|flag| tracing == Tracing::Comparison && takes(flag)))
                 .map(String::from),
         );
