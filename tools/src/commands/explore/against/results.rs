@@ -14,7 +14,7 @@ use crate::commands::explore::results::{FunctionResult, check, failed};
 use crate::commands::explore::text::{UNGUIDED, table_of};
 use crate::outcome::{Check, CheckResult, RunOutcome, Shortfall};
 use crate::report::json::Streamed;
-use crate::report::{Count, Findings, Printable, RED, Verdict, YELLOW, last_line};
+use crate::report::{CYAN, Count, Findings, GREEN, Printable, RED, Verdict, YELLOW, last_line};
 
 /// How many changed functions a difference names, and how many lines of each.
 const NAMED: usize = 4;
@@ -141,17 +141,20 @@ impl Display for DifferenceResult {
         let ((id, title), expected) =
             (self.id_and_title(), if self.expected { ", as expected" } else { "" });
         let (style, word) = if self.fails() { (RED, "error") } else { (YELLOW, "note") };
-        let style = if f.alternate() { style } else { anstyle::Style::new() };
+        let [style, arrow, was, now] = [style, CYAN, GREEN, style]
+            .map(|style| if f.alternate() { style } else { anstyle::Style::new() });
         writeln!(f, "{style}{word}[{id}]{style:#}: {}{expected}", Printable(&title))?;
         places(&self.changed)
             .take(NAMED)
-            .try_for_each(|place| writeln!(f, "  --> {place} has changed"))?;
+            .try_for_each(|place| writeln!(f, "  {arrow}-->{arrow:#} {place} has changed"))?;
         if self.functions.len() > 1 {
             writeln!(f, "  = also in {}", some_of(&self.functions[1..]))?;
         }
         write!(f, "{}", Printable(&self.case.0.in_short()))?;
-        for (when, lines) in [("was", &self.old), ("now", &self.new)] {
-            lines.lines().try_for_each(|line| writeln!(f, "  {when}: {}", Printable(line)))?;
+        for (style, when, lines) in [(was, "was", &self.old), (now, "now", &self.new)] {
+            lines.lines().try_for_each(|line| {
+                writeln!(f, "  {style}{when}:{style:#} {}", Printable(line))
+            })?;
         }
         self.failure.iter().try_for_each(|failure| {
             failure
