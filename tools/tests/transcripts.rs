@@ -17,12 +17,13 @@ mod common;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
-use std::{env, fs, thread};
+use std::{env, fs, panic, thread};
 
 use common::{repository, shell};
 
 const SEPARATOR: char = '\u{1e}';
-const PANIC: &str = "[exit 101]";
+/// A panic and a misspelt command are never the expected output.
+const MISHAPS: [&str; 2] = ["[exit 101]", ": not found\n"];
 
 /// The script for a page, and the page's text between its commands' outputs.
 fn parse(page: &str) -> (String, Vec<String>) {
@@ -88,7 +89,7 @@ fn run(page: &Path, environment: &str) {
     let output = shell(&format!("{environment}\n{script}"), tempfile::tempdir().unwrap().path());
     let printed = String::from_utf8_lossy(&output.stdout);
     assert!(
-        output.status.success() && !printed.contains(PANIC),
+        output.status.success() && !MISHAPS.iter().any(|text| printed.contains(text)),
         "{page:?}:\n{printed}{}",
         String::from_utf8_lossy(&output.stderr)
     );
@@ -113,6 +114,7 @@ fn run(page: &Path, environment: &str) {
 /// `PAGE=name` runs only the page `name.md`.
 fn run_all(folder: &str, also: &[&str]) {
     let pages = fs::read_dir(repository().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let pages: Vec<PathBuf> =
         pages.chain(also.iter().map(|page| repository().join(page))).collect();
     assert!(pages.len() > 3);
@@ -128,11 +130,18 @@ fn run_all(folder: &str, also: &[&str]) {
     // All at once, they would starve each other into their cases' time limits.
     let waiting = Mutex::new(pages.iter().filter(is_wanted));
     let next = || waiting.lock().unwrap().next();
+    let failed = Mutex::new(Vec::new());
+    let fails = |page: &&PathBuf| panic::catch_unwind(|| run(page, "")).is_err();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| std::iter::from_fn(next).for_each(|page| run(page, "")));
+            scope.spawn(|| {
+                std::iter::from_fn(next)
+                    .filter(fails)
+                    .for_each(|page| failed.lock().unwrap().push(page))
+            });
         }
     });
+    assert_eq!(*failed.lock().unwrap(), [] as [&PathBuf; 0]);
 }
 
 #[test]
@@ -141,15 +150,46 @@ fn the_transcripts_hold() {
 }
 
 #[test]
-#[ignore = "needs clang with its sanitizers, llvm and mold, which .ci/run installs"]
+#[ignore = "needs clang with its sanitizers, llvm, mold and cmake, which .ci/run installs"]
 fn other_toolchains_work_too() {
     let page = |name: &str| repository().join("tools/tests").join(name);
     thread::scope(|scope| {
-        scope.spawn(|| run(&page("toolchains/llvm_and_mold.md"), ""));
-        for name in ["sanitizers", "constants", "idle_c", "sites", "guidance"] {
-            run(&page(&format!("transcripts/{name}.md")), "export CC=clang");
+        scope.spawn(|| {
+            ["llvm_and_mold", "cmake"].map(|name| run(&page(&format!("toolchains/{name}.md")), ""))
+        });
+        for name in
+            ["sanitizers", "constants", "idle_c", "sites", "guidance", "cpp", "compile_commands"]
+        {
+            run(&page(&format!("transcripts/{name}.md")), "export CC=clang CXX=clang++");
         }
     });
+}
+
+#[test]
+#[ignore = "builds the library twice more, so it is left to .ci/run"]
+fn the_manual_works_in_a_new_crate() {
+    run(&repository().join("tools/tests/toolchains/new_crate.md"), "");
+}
+
+/// The picture is the last command of its page, with what that prints to a terminal.
+#[test]
+fn the_readme_shows_a_real_report() {
+    let page = fs::read_to_string(repository().join("tools/tests/transcripts/picture.md")).unwrap();
+    let script = format!("export CLICOLOR_FORCE=1\n{}", parse(&page).0);
+    let printed =
+        String::from_utf8(shell(&script, tempfile::tempdir().unwrap().path()).stdout).unwrap();
+    let command = page.lines().rfind(|line| line.starts_with("$ ")).unwrap();
+    // The last line has a count that depends on the compiler.
+    let (report, _) =
+        printed.rsplit(SEPARATOR).nth(1).unwrap().trim_end().rsplit_once("\n\n").unwrap();
+    let picture = anstyle_svg::Term::new()
+        .palette(anstyle_svg::WIN10_CONSOLE)
+        .render_svg(&format!("{command}\n{report}"));
+    let stored = snapbox::Data::read_from(
+        &repository().join("docs/report.svg"),
+        Some(snapbox::data::DataFormat::Text),
+    );
+    snapbox::Assert::new().action_env("SNAPSHOTS").eq(picture, stored.raw());
 }
 
 #[test]
