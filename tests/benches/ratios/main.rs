@@ -2,6 +2,7 @@
 
 mod compiling;
 mod exploring;
+mod fuzzing;
 mod measure;
 mod reading;
 mod running;
@@ -10,13 +11,14 @@ mod validating;
 mod workloads;
 
 /// Scaling comes first, because a child's peak memory starts from that of this process.
-const SECTIONS: [(&str, fn()); 6] = [
+const SECTIONS: [(&str, fn()); 7] = [
     ("scaling", scaling::run),
     ("validating", validating::run),
     ("reading", reading::run),
     ("compiling", compiling::run),
     ("running", running::run),
     ("exploring", exploring::run),
+    ("fuzzing", fuzzing::run),
 ];
 
 fn main() {
