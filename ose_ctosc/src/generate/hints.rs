@@ -146,6 +146,9 @@ impl Leaf<'_> {
                         &wanted.to_be_bytes()[8 - whole..],
                     ));
                 }
+                if holds != Holds::Anything {
+                    all.extend(with_numeral(bytes, seen, wanted));
+                }
                 if seen == bytes.len() as u64 && wanted <= MAX_LEN {
                     all.extend([0, 1].map(|more| {
                         bytes
@@ -184,6 +187,18 @@ fn of_bits(bits: u32, seen: u64, wanted: u64, width: u8) -> Vec<NewValue> {
         () if bits.swap_bytes() == seen => vec![NewValue::Bits(wanted.swap_bytes())],
         () => Vec::new(),
     }
+}
+
+/// The code may have read the number from digits. To `atoi`, text with none is 0.
+fn with_numeral(text: &[u8], seen: u64, wanted: u64) -> Vec<Vec<u8>> {
+    let numeral = wanted.to_string().into_bytes();
+    let mut all = Vec::from_iter(replaced(text, seen.to_string().as_bytes(), &numeral));
+    if seen == 0 && wanted > 9 {
+        let stem =
+            text.iter().rposition(|&byte| byte == b'/').map_or(&b"/"[..], |last| &text[..=last]);
+        all.extend([[stem, &numeral].concat(), numeral]);
+    }
+    all
 }
 
 fn replaced<'a>(bytes: &'a [u8], old: &'a [u8], new: &'a [u8]) -> impl Iterator<Item = Vec<u8>> {
@@ -261,4 +276,19 @@ fn what_was_seen_is_replaced_by_what_was_wanted() {
         [r#""/abc"(7, "/!/")"#]
     );
     assert!(follow(Hint::Text { seen: b"/abc", wanted: b"no slash" }).is_empty());
+}
+
+#[test]
+fn a_wanted_number_is_also_written_in_digits() {
+    let follow = |text: &str, seen| {
+        let hint = Hint::Number { seen, wanted: 192, width: 4 };
+        let all = Generator::new(0, false).follow(
+            hint,
+            &Item::Argument(text.into()),
+            Domain::Of(crate::names::Kind::String),
+        );
+        Vec::from_iter(all.iter().map(Item::to_string))
+    };
+    assert_eq!(follow("/track/12/gain", 12), [r#""/track/192/gain""#]);
+    assert!(follow("/a/b", 0).contains(&r#""/a/192""#.into()));
 }
