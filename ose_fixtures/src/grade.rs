@@ -37,6 +37,11 @@ impl Grade {
         }
     }
 
+    /// A line for each failure, to save in a file for [`known`](Self::known).
+    pub fn known_list(&self) -> String {
+        KnownList::revise("", self.0.trials()).expect("an empty list is well-formed")
+    }
+
     /// Whether the library passes.
     pub fn is_ok(&self) -> bool {
         self.0.is_ok()
@@ -45,7 +50,11 @@ impl Grade {
     /// Panics with the report unless the library passes.
     #[track_caller]
     pub fn assert(&self) {
-        assert!(self.is_ok(), "{}", for_panic(self));
+        assert!(
+            self.is_ok(),
+            "{}\nhelp: to expect these failures, save `known_list()` and pass it to `known`",
+            for_panic(self)
+        );
     }
 }
 

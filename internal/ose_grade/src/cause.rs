@@ -1,7 +1,7 @@
 //! Sorts failures by their likely cause.
 //!
 //! A malformed vector was made with one fault, and that is its cause. A well-formed one has many
-//! traits. The likely one is a trait that no passing vector has, and that most failures share.
+//! traits. The likely one is a trait that hardly any passing vector has, and that most failures share.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
@@ -80,8 +80,7 @@ pub(crate) fn sort<'t>(
     failures: Vec<&'t Trial>,
     all: &[&Trial],
 ) -> BTreeMap<Suspicion, Vec<&'t Trial>> {
-    let passed = all.iter().filter(|trial| trial.status == TrialStatus::Passed);
-    let innocent: BTreeSet<_> = passed.flat_map(|trial| traits(trial)).collect();
+    let innocent = innocent_traits(all, failures.first().map(|trial| trial.status));
     let suspects = |trial| &traits(trial) - &innocent;
     let failed: BTreeSet<_> = failures.iter().map(|trial| trial.request.feature).collect();
     let mut left: Vec<_> = failures.into_iter().map(|trial| (trial, suspects(trial))).collect();
@@ -97,6 +96,30 @@ pub(crate) fn sort<'t>(
         groups.entry(Suspicion::Feature(simplest.unwrap_or(own))).or_default().push(trial);
     }
     groups
+}
+
+/// Those with which a vector passes more than once in five. "Every packet" must have no exception
+/// at all to `failure`.
+fn innocent_traits(all: &[&Trial], failure: Option<TrialStatus>) -> BTreeSet<Suspicion> {
+    let (mut balances, mut innocent) = (BTreeMap::<_, i32>::new(), BTreeSet::new());
+    for trial in all {
+        let weight = match trial.status {
+            TrialStatus::Passed => 4,
+            TrialStatus::Failed(_) | TrialStatus::Known(_) => -1,
+            TrialStatus::Declined | TrialStatus::NotRun => continue,
+        };
+        for cause in traits(trial) {
+            *balances.entry(cause).or_default() += weight;
+            if matches!(cause, Suspicion::Trait { what: Trait::Packet, .. })
+                && Some(trial.status) != failure
+            {
+                innocent.insert(cause);
+            }
+        }
+    }
+    innocent
+        .extend(balances.into_iter().filter(|&(_, balance)| balance > 0).map(|(cause, _)| cause));
+    innocent
 }
 
 /// One failure alone would make any trait of its own look guilty, so it can blame only a tag.

@@ -160,9 +160,9 @@ impl Scorecard {
                 trial.status.failing() == Some(Failing::Refused)
                     || trial.status == TrialStatus::Declined
             }) {
-                objections.push(format!("it declined to {job} every core vector; if the library lacks that job, name the others with `--only`"));
+                objections.push(format!("it declined every core request of the job `{job}`; if the library lacks that job, name the others with `--only`"));
             } else if core.clone().all(|trial| trial.status.failing().is_some()) {
-                objections.push(format!("it could not {job} any core vector"));
+                objections.push(format!("it failed every core request of the job `{job}`"));
             } else if job == Job::Decode && not_run == 0 && core.all(|trial| trial.confirmed == 0) {
                 objections
                     .push("it told no argument's value, so its decoding was not checked".into());
@@ -174,13 +174,19 @@ impl Scorecard {
     /// A sentence for each job in which the library has declined a packet for its size.
     pub fn size_limits(&self) -> Vec<String> {
         let of_job = |job: Job| {
-            let large = self.of(job).into_iter().filter(|trial| {
-                trial.request.feature == Feature::Large && trial.status == TrialStatus::Declined
-            });
-            let smallest = large
-                .filter(|trial| !matches!(trial.answer, Answer::NotReached))
-                .map(|trial| trial.request.bytes().len())
-                .min()?;
+            let lens = |status| {
+                let is_meant = move |trial: &&Trial| {
+                    trial.request.feature == Feature::Large
+                        && trial.status == status
+                        && !matches!(trial.answer, Answer::NotReached)
+                };
+                self.of(job).into_iter().filter(is_meant).map(|trial| trial.request.bytes().len())
+            };
+            let longest = lens(TrialStatus::Passed).max();
+            let beyond: Vec<_> =
+                lens(TrialStatus::Declined).filter(|&len| Some(len) > longest).collect();
+            // One alone may have been declined for what it holds.
+            let smallest = beyond.iter().min().filter(|_| beyond.len() > 1)?;
             Some(format!(
                 "the {} has a limit on size: it declines a packet of {smallest} bytes",
                 job.doer()

@@ -102,7 +102,7 @@ fn a_wrong_closure_fails_by_its_cause() {
         titles,
         [
             "FAIL the decoder crashes on no packet, or a framed one (2 vectors)",
-            "FAIL the decoder misreads some longs (h) (7 vectors)"
+            "FAIL the decoder misreads arguments with the tag `h` (7 vectors)"
         ]
     );
     assert!(text.contains("it panicked: no bytes") && !grade.is_ok());
@@ -164,4 +164,37 @@ fn a_known_failure_is_expected_in_either_order_with_strict() {
 #[should_panic(expected = "the encoder writes wrong bytes for every packet")]
 fn assert_panics_with_the_report() {
     grade_encoder(|_| Ok::<_, String>(vec![0; 4])).assert();
+}
+
+#[test]
+fn a_type_that_nearly_always_fails_is_one_group_and_no_limit_on_size() {
+    let has_blob_bytes = |vector: &ose_fixtures::Vector| {
+        vector
+            .tokens()
+            .unwrap_or_default()
+            .split(' ')
+            .any(|token| token.starts_with("b:") && token != "b:")
+    };
+    let refused: Vec<_> = vectors().filter(has_blob_bytes).collect();
+    let encode = |packet: &Packet| {
+        let bytes = packet.encode().unwrap();
+        if refused.iter().any(|vector| vector.bytes() == bytes) { Err("no") } else { Ok(bytes) }
+    };
+    let grade = grade_encoder(encode);
+    assert!(!grade.to_string().contains("limit on size"), "{grade}");
+    assert_eq!(titles(&grade), ["the encoder refuses blobs"]);
+
+    let list = grade.known_list();
+    assert!(list.contains("encode blob-length-1 refused\n"), "{list}");
+    grade_encoder(encode).known(&list).assert();
+}
+
+#[test]
+fn every_bundle_means_every_one() {
+    let grade = grade_encoder(|packet| match packet.as_bundle() {
+        Some(bundle) if bundle.contents().len() == 1 => Err("no"),
+        Some(_) => Ok(vec![0; 4]),
+        None => Ok(packet.encode().unwrap()),
+    });
+    assert!(!grade.is_ok() && !grade.to_string().contains("every bundle"), "{grade}");
 }
