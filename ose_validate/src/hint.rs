@@ -16,6 +16,7 @@ pub(crate) enum Wrapping {
     /// Network headers of this length.
     Headers(usize),
     HexText,
+    Notation,
     Capture,
 }
 
@@ -24,6 +25,7 @@ impl Wrapping {
         Some(match Envelope::of(packet, Likeness::Start) {
             Some(Envelope::Framed(framing)) => Self::Stream(framing),
             Some(Envelope::SwappedSize) => Self::LittleEndianSize,
+            _ if is_notation(packet) => Self::Notation,
             _ if is_hex_text(packet) => Self::HexText,
             _ if starts_like_a_capture(packet) => Self::Capture,
             _ => Self::Headers(headers_len(packet)?),
@@ -41,6 +43,7 @@ impl Wrapping {
             }
             Self::Headers(len) => format!("a UDP header ends at {len:#x}, where the packet starts"),
             Self::HexText => "this looks like hex text, not the bytes that it stands for".into(),
+            Self::Notation => "this looks like notation, not the bytes that it stands for".into(),
             Self::Capture => "this is a capture file".into(),
         }
     }
@@ -58,6 +61,7 @@ impl Wrapping {
                 .into(),
             Self::Headers(len) => format!("leave out the headers with `--skip {len}`"),
             Self::HexText => "decode the hex text, or read it with `--from hex`".into(),
+            Self::Notation => "read it with `--from ctosc`".into(),
             Self::Capture => "read it with `--from capture`".into(),
         }
     }
@@ -90,6 +94,22 @@ impl Report {
                 (cause, Some(wrapping.remedy()), note.clone());
         }
     }
+}
+
+/// What is wrong and what to do, if `bytes` are a packet written as text.
+pub fn hint_at_text(bytes: &[u8]) -> Option<String> {
+    let text =
+        Wrapping::of(bytes).filter(|it| matches!(it, Wrapping::HexText | Wrapping::Notation))?;
+    Some(format!("{}; {}", text.cause(), text.remedy()))
+}
+
+/// Text that starts as a packet in notation does, and ends as one.
+fn is_notation(bytes: &[u8]) -> bool {
+    let text =
+        core::str::from_utf8(bytes).unwrap_or_default().trim_start_matches('\u{feff}').trim();
+    ["\"", "bundle", "sized ", "// "].iter().any(|start| text.starts_with(start))
+        && text.ends_with([')', '}', ','])
+        && !text.contains('\0')
 }
 
 /// ASCII with hex digits in it, or the same after the byte order mark of UTF-8 or UTF-16.

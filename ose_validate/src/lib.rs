@@ -53,6 +53,7 @@ pub use image::validate_image;
 pub use report::{Cause, Finding, Mistake, Report, Rule, Severity, UnknownRule, hex_view};
 pub use stream::{Frame, Frames, validate_stream};
 
+pub use hint::hint_at_text;
 pub use time_tags::without_time_tags;
 
 /// Which packets count as well-formed.

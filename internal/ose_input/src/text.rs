@@ -20,7 +20,7 @@ pub(crate) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<I
     let Paste { mut packets, how, left_out } = decode(&text, extent, path, 1)?;
     ensure!(
         !packets.is_empty(),
-        "cannot read {label}: it has no bytes as a list, as text with escapes or as a dump; if it is the packet itself, use `--from raw`"
+        "cannot read {label}: it has no bytes as a list, as text with escapes or as a dump; for notation use `--from ctosc`, and for the packet itself `--from raw`"
     );
     if let Some(how) = how {
         (options.note)(&format!("{label} is read as {how}"));

@@ -23,7 +23,7 @@ impl Parser<'_> {
             }
             if !is_sized || !matches!(tokens.peek_word(), Some("sized" | "size" | "raw")) {
                 return Err(tokens
-                    .error("expected the end of the packet; put several in `bundle { …, … }`"));
+                    .error("expected the end of the packet; put several in `bundle { …, … }`, or for a stream put `sized` before each"));
             }
             if !separated {
                 return Err(

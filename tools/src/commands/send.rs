@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ose_ctosc::Packet;
 use ose_ctosc::slip::slip_frame;
-use ose_input::Form;
 use ose_input::files::label;
 use ose_input::live::Peer;
-use ose_validate::Dialect;
+use ose_input::{Form, Input};
+use ose_validate::{Dialect, hint_at_text};
 
 use super::endpoint;
 use super::options::seconds;
@@ -43,9 +43,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let input = ose_input::open(&args.file, &args.source.options())?;
     Uses::of(&input).ensure(&args.source.ports, args.source.framing)?;
     // A list of sized packets is how the notation writes several.
-    let is_notation = args.source.from.or(Form::of(&args.file)) == Some(Form::Ctosc);
+    let form = args.source.from.or(Form::of(&args.file));
+    let is_notation = form == Some(Form::Ctosc);
     let input =
         if is_notation && args.source.framing.is_none() { input.cut_if_list() } else { input };
+
+    if let (Input::One(only), None) = (&input, form)
+        && let Some(hint) = hint_at_text(&only.bytes)
+    {
+        bail!("{}: {hint}, or send it as it is with `--from raw`", label(&args.file));
+    }
 
     let peer =
         if args.tcp { Peer::tcp(&addresses, args.wait.is_some()) } else { Peer::udp(&addresses) };

@@ -185,7 +185,7 @@ impl Dump<'_> {
             }
             _ => {
                 return Err(refuse(format!(
-                    "{len} bytes come before this offset, so a line is missing or spoilt"
+                    "{len} bytes come before this offset, so a line is missing or spoilt, or the dump is not of hex bytes"
                 )));
             }
         }
