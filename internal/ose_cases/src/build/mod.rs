@@ -105,6 +105,20 @@ pub(crate) struct Built {
     pub folder: PathBuf,
 }
 
+impl Built {
+    /// Whether the library allocates memory, with no sanitizer to see a stray access there.
+    pub fn has_unguarded_heap(&self) -> bool {
+        let uses = |names: &[&str]| {
+            let mut objects = self.objects.iter().flat_map(fs::read).map(ObjectFile::new);
+            objects.any(|object| {
+                object.undefined().is_ok_and(|used| used.iter().any(|name| names.contains(name)))
+            })
+        };
+        uses(&["malloc", "calloc", "realloc", "strdup", "_Znwm", "_Znam"])
+            && !uses(&["__asan_init"])
+    }
+}
+
 impl<'a> Library<'a> {
     /// Calls `before_waiting` if another process is using the cache, and then waits for it.
     ///

@@ -55,6 +55,8 @@ pub struct Exploration {
     pub targets: Vec<TargetReport>,
     /// The compiler could instrument the library.
     pub is_guided: bool,
+    /// The library allocates memory, and no profile has a sanitizer to guard that.
+    pub has_unguarded_heap: bool,
     /// A sentence for each known case that no longer fails as it says.
     pub outdated: Vec<String>,
 }
@@ -182,6 +184,7 @@ pub fn explore<'a>(
     Ok(Exploration {
         targets: reports,
         is_guided: bench.traced().all(|build| build.built.is_guided),
+        has_unguarded_heap: bench.traced().all(|build| build.built.has_unguarded_heap()),
         outdated: known.outdated,
     })
 }

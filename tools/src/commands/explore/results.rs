@@ -24,6 +24,7 @@ pub(super) struct ExploreResults {
     pub error: Option<String>,
     pub interrupted: bool,
     pub guided: bool,
+    pub unguarded_heap: bool,
     pub written: Vec<String>,
     pub causes: Vec<CauseResult>,
     pub functions: Vec<FunctionResult>,
@@ -194,7 +195,7 @@ pub(super) fn failed(
 
 impl ExploreResults {
     pub fn new(
-        Exploration { targets, is_guided, outdated }: Exploration,
+        Exploration { targets, is_guided, has_unguarded_heap, outdated }: Exploration,
         interrupted: bool,
         has_full_table: bool,
     ) -> Self {
@@ -217,6 +218,7 @@ impl ExploreResults {
             error,
             interrupted,
             guided: is_guided,
+            unguarded_heap: has_unguarded_heap,
             written: Vec::new(),
             causes,
             functions,

@@ -16,6 +16,8 @@ const SHORT_TABLE: usize = 20;
 pub(super) const UNGUIDED: &str =
     "the C compiler cannot instrument the library, so the inputs were drawn blindly";
 
+const UNGUARDED_HEAP: &str = "the library uses the heap, which has no guard pages; to check it too, add -fsanitize=address to a profile's cflags";
+
 pub(super) fn table_of<'a>(functions: impl Iterator<Item = &'a FunctionResult>) -> String {
     let rows: String = functions.map(FunctionResult::row).collect();
     if rows.is_empty() {
@@ -115,8 +117,9 @@ impl Display for ExploreResults {
 impl ExploreResults {
     fn doubts(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let note = format!("{YELLOW}note:{YELLOW:#}");
-        for sentence in
-            self.outdated.iter().map(String::as_str).chain((!self.guided).then_some(UNGUIDED))
+        let limits =
+            [(!self.guided).then_some(UNGUIDED), self.unguarded_heap.then_some(UNGUARDED_HEAP)];
+        for sentence in self.outdated.iter().map(String::as_str).chain(limits.into_iter().flatten())
         {
             writeln!(f, "{note} {}\n", Printable(sentence))?;
         }

@@ -245,6 +245,12 @@ impl<'p> Series<'p> {
         let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, |_, len| 0..len));
         let ended = last_words.explain(status, access, *process);
         Ok(match ended.ending {
+            // A sanitizer takes longer than a tick to write its report.
+            Ending::Signalled(libc::SIGPROF)
+                if sink.drain().lines().any(crate::is_sanitizer_report) =>
+            {
+                Some(Harm::Sanitizer)
+            }
             Ending::Signalled(libc::SIGPROF) => Some(Harm::Hangs),
             Ending::Aborted
                 if ended
