@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::random::{Generator, string};
-use super::shrink::{same_type, smaller};
+use super::shrink::{same_type, smaller, without_words};
 use crate::Arg;
 use crate::names::Kind;
 use crate::tree::{Item, Value};
@@ -57,7 +57,9 @@ impl Domain {
                     .collect()
             }
             (Self::Bytes, Item::Packet(packet)) => {
-                let blobs = same_type(&Arg::blob(packet.encode().unwrap_or_default())).into_iter();
+                let bytes = packet.encode().unwrap_or_default();
+                let blobs =
+                    without_words(&bytes).map(Arg::blob).chain(same_type(&Arg::blob(&bytes[..])));
                 blobs
                     .filter_map(|blob| {
                         if let Value::Blob(blob) = blob.value {

@@ -62,6 +62,17 @@ fn shorter<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
     lists
 }
 
+/// A packet's bytes with a run of whole words cut out, the longest runs first. Both of its ends
+/// often matter, and what lies between them does not.
+pub(super) fn without_words(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    const MOST_PLACES: usize = 16;
+    let lens = (2..usize::BITS).rev().map(|power| 1 << power).filter(|&len| len < bytes.len());
+    lens.flat_map(move |len| {
+        let starts = (4..=bytes.len() - len).step_by(len).take(MOST_PLACES);
+        starts.map(move |start| [&bytes[..start], &bytes[start + len..]].concat())
+    })
+}
+
 /// The bytes with fewer of them, and then with more of them as in `plain`, which is as long.
 fn bytes(bytes: &[u8], plain: &[u8]) -> Vec<Vec<u8>> {
     let mut simpler = shorter(bytes);
@@ -140,4 +151,21 @@ fn any_element(packet: &Packet) -> Vec<Packet> {
     let Body::Bundle(bundle) = &packet.body else { return same_shape(packet) };
     let message = std::iter::once(Message::new("/a").into());
     message.chain(bundle.elements.iter().cloned()).chain(same_shape(packet)).collect()
+}
+
+#[test]
+fn bytes_shrink_between_their_ends() {
+    let fails = |bytes: &[u8]| {
+        bytes.starts_with(b"/") && bytes.ends_with(b"\0,b\0\0") && bytes.len().is_multiple_of(4)
+    };
+    let bytes = |item: &Item| {
+        if let Item::Packet(packet) = item { packet.encode().unwrap() } else { unreachable!() }
+    };
+    let mut item = Item::Packet(Packet::raw([&b"/"[..], &[b'x'; 98], b"\0,b\0\0"].concat()));
+    while let Some(next) =
+        super::Domain::Bytes.smaller(&item).into_iter().find(|next| fails(&bytes(next)))
+    {
+        item = next;
+    }
+    assert!(bytes(&item).len() <= 12, "{item}");
 }
