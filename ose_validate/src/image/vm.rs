@@ -37,8 +37,11 @@ pub(super) fn address_of(element: Span<'_>) -> Option<&[u8]> {
 pub(super) fn is_vm(bundle: Span<'_>, layout: &Layout) -> bool {
     // A plain message may have a register's address, but hardly a context's many tags and a bundle too.
     let is_context = |element: &Span<'_>| {
-        let tags = element.after(5).bytes.iter().take_while(|tag| b"bi".contains(tag));
-        tags.count() > 4 && element.bytes.windows(MARKER.len()).any(|window| window == MARKER)
+        let tags =
+            element.after(5).bytes.split(|tag| !b"bi".contains(tag)).next().unwrap_or_default();
+        tags.len() > 4
+            && tags.ends_with(b"b")
+            && element.bytes.windows(MARKER.len()).any(|window| window == MARKER)
     };
     let parts = elements(bundle)
         .take(3)

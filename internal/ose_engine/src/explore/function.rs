@@ -94,7 +94,7 @@ impl<C: Caller> FunctionTarget<C> {
             .filter(|_| self.placement == Placement::Context)
     }
 
-    /// `None` if a bundle does not fit.
+    /// `None` if a bundle does not fit, or makes the image invalid.
     fn subject(&self, profile: usize, input: &Input) -> Result<Option<Subject>, CallError> {
         let mut subject =
             self.placement.new_subject(&self.caller.layouts()[profile], self.space(input))?;
@@ -104,7 +104,7 @@ impl<C: Caller> FunctionTarget<C> {
                 return Ok(None);
             }
         }
-        Ok(Some(subject))
+        Ok(subject.ensure_valid().is_ok().then_some(subject))
     }
 }
 

@@ -96,6 +96,10 @@ pub fn screen(
         };
         match judged {
             Ok(verdict) => (verdict, Plane::Returned),
+            // A generated message can pass for a broken context, which is no fault of the call.
+            Err(_) if blank.subject.faults(&before).is_some() => {
+                ((Reaction::Unfit, Conduct::Unfit), Plane::Aborted)
+            }
             Err(symptoms) => {
                 let kind = 16 * u16::from(symptoms.spread()) + symptoms.harm as u16;
                 ((Reaction::Harmed(symptoms), Conduct::Harms), Plane::Harmed(kind))
