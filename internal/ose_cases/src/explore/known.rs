@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use anyhow::Result;
 use ose_engine::{Cause, Failure, Fault};
 
 use super::bench::{Bench, Roster};
-use crate::run::CaseStatus;
+use crate::build::{Library, Profile};
+use crate::run::{CaseStatus, Purpose, RunSettings};
 
 #[derive(Default)]
 pub(super) struct KnownCauses {
@@ -31,21 +33,33 @@ fn faults_in(target: &str, failure: &Failure) -> impl Iterator<Item = Fault> + u
 }
 
 impl KnownCauses {
-    pub fn find(bench: &Bench<'_>, roster: &Roster<'_>) -> Self {
+    /// They have a build of their own. In the one that is searched they would move the library's
+    /// code, and with it the coverage that steers the search.
+    pub fn find<'a>(
+        library: &'a Library<'a>,
+        profiles: &[Profile],
+        roster: &Roster<'_>,
+        settings: &RunSettings,
+    ) -> Result<Self> {
         let cases: Vec<_> = roster.users_cases().enumerate().collect();
+        let has = |profile: usize, index: usize| {
+            cases.get(index).is_some_and(|(_, (file, case))| {
+                file.is_known_to_fail(case, &profiles[profile].name)
+            })
+        };
+        let mut known = Self::default();
+        if !(0..cases.len()).any(|index| (0..profiles.len()).any(|profile| has(profile, index))) {
+            return Ok(known);
+        }
+        let bench = Bench::new(library, profiles, roster, settings, Purpose::Excusing, has)?;
         let runs = cases.iter().flat_map(|&(index, (file, case))| {
             bench.profiles_of(index).into_iter().map(move |profile| (index, file, case, profile))
         });
-        let runs: Vec<_> = runs
-            .filter(|&(index, .., profile)| {
-                bench.runners[profile].plans[index].known_failure.is_some()
-            })
-            .collect();
-        let mut known = Self::default();
-        let threads = bench.runners[0].library.settings.threads;
-        let verdicts = crate::parallel::map(&runs, threads, |&(index, .., profile)| {
-            bench.runners[profile].run(index)
-        });
+        let runs: Vec<_> = runs.collect();
+        let verdicts =
+            crate::parallel::map(&runs, library.settings.threads, |&(index, .., profile)| {
+                bench.runners[profile].run(index)
+            });
         for ((_, file, case, profile), verdict) in runs.into_iter().zip(verdicts) {
             let failures = match verdict.status {
                 CaseStatus::Known(_, failures) => failures,
@@ -79,7 +93,7 @@ impl KnownCauses {
                 }
             }
         }
-        known
+        Ok(known)
     }
 
     pub fn has(&self, profile: usize, target: &str, failure: &Failure) -> bool {

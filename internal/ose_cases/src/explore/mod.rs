@@ -78,10 +78,7 @@ pub fn explore<'a>(
     let users: Vec<_> = roster.users_cases().collect();
     let has = |profile: usize, index: usize| match roster.function(index) {
         Some(function) => function.profiles.contains(&profile),
-        None => {
-            roster.cases.contains(&index)
-                || users[index].0.is_known_to_fail(users[index].1, &profiles[profile].name)
-        }
+        None => roster.cases.contains(&index),
     };
     let bench = Bench::new(library, profiles, &roster, settings, Purpose::Exploring, has)?;
     for (runner, &index) in roster.cases.iter().flat_map(|index| {
@@ -95,7 +92,7 @@ pub fn explore<'a>(
             );
         }
     }
-    let known = KnownCauses::find(&bench, &roster);
+    let known = KnownCauses::find(library, profiles, &roster, settings)?;
 
     let (indexes, clock) = (Vec::from_iter(roster.indexes()), Clock::start(budget));
     let targets = parallel::map(&indexes, threads, |&index| {

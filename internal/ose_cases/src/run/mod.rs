@@ -68,9 +68,11 @@ pub struct FixtureImage {
 pub(crate) enum Purpose {
     /// With whether calls that are made in process are made in this very one.
     Testing { loads_here: bool },
-    /// Only the selected cases are built, and a known failure is traced to its site too.
+    /// Only the selected cases are built.
     Exploring,
-    /// The same, with only a traced build.
+    /// The same for the known failures, each of which is traced to its site.
+    Excusing,
+    /// As for exploring, with only a traced build.
     Comparing,
 }
 
@@ -217,10 +219,10 @@ impl<'a> Runner<'a> {
         let wanted = |(index, plan)| {
             Some(plan).filter(|plan: &&Plan<'_>| plan.skip.is_none() && is_wanted(index))
         };
-        let (subject, file_stem) = if let Purpose::Testing { .. } = self.purpose {
-            ("the cases", "cases")
-        } else {
-            ("the calls to explore", "explore")
+        let (subject, file_stem) = match self.purpose {
+            Purpose::Testing { .. } => ("the cases", "cases"),
+            Purpose::Excusing => ("the known failures", "known"),
+            Purpose::Exploring | Purpose::Comparing => ("the calls to explore", "explore"),
         };
         Glue {
             subject,

@@ -54,7 +54,7 @@ impl RowTally {
         }
         if plan.excuses(damage) {
             self.excused += 1;
-            if case.runner.purpose == Purpose::Exploring && self.known.len() < MAX_LOCATED_ROWS {
+            if case.runner.purpose == Purpose::Excusing && self.known.len() < MAX_LOCATED_ROWS {
                 let site = case.locate(row, space, &failure);
                 self.known.push(failure.at(site));
             }
