@@ -147,7 +147,7 @@ impl Headline {
     pub(crate) fn bytes(expected: Span<'_>, actual: Span<'_>, index: usize, path: String) -> Self {
         let word = |packet: Span<'_>| packet.after(index / 4 * 4).int();
         let is_swapped =
-            word(expected).is_some() && word(expected).map(i32::swap_bytes) == word(actual);
+            word(expected).zip(word(actual)).is_some_and(|(one, other)| one.swap_bytes() == other);
         Self {
             expected_offset: expected.offset + index,
             actual_offset: actual.offset + index,
