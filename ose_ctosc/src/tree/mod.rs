@@ -8,12 +8,10 @@ mod packet;
 mod text;
 
 pub use self::argument::{Arg, Blob, Other, Value};
-#[cfg(any(feature = "tokens", feature = "generate"))]
-pub(crate) use self::open::Operator;
-#[cfg(feature = "tokens")]
-pub(crate) use self::open::Slot;
 pub(crate) use self::open::{Expression, Irregular, Word};
 pub use self::open::{HoleId, Item};
+#[cfg(feature = "tokens")]
+pub(crate) use self::open::{Operator, Slot};
 pub(crate) use self::packet::{Body, SizeWord, Tags};
 pub use self::packet::{Bundle, Message, Packet};
 pub(crate) use self::text::Bytes;
