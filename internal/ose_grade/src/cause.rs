@@ -80,7 +80,8 @@ pub(crate) fn sort<'t>(
     failures: Vec<&'t Trial>,
     all: &[&Trial],
 ) -> BTreeMap<Suspicion, Vec<&'t Trial>> {
-    let innocent = innocent_traits(all, failures.first().map(|trial| trial.status));
+    let Some(first) = failures.first() else { return BTreeMap::new() };
+    let innocent = innocent_traits(all, first.status);
     let suspects = |trial| &traits(trial) - &innocent;
     let failed: BTreeSet<_> = failures.iter().map(|trial| trial.request.feature).collect();
     let mut left: Vec<_> = failures.into_iter().map(|trial| (trial, suspects(trial))).collect();
@@ -100,7 +101,7 @@ pub(crate) fn sort<'t>(
 
 /// Those with which a vector passes more than once in five. "Every packet" must have no exception
 /// at all to `failure`.
-fn innocent_traits(all: &[&Trial], failure: Option<TrialStatus>) -> BTreeSet<Suspicion> {
+fn innocent_traits(all: &[&Trial], failure: TrialStatus) -> BTreeSet<Suspicion> {
     let (mut balances, mut innocent) = (BTreeMap::<_, i32>::new(), BTreeSet::new());
     for trial in all {
         let weight = match trial.status {
@@ -111,7 +112,7 @@ fn innocent_traits(all: &[&Trial], failure: Option<TrialStatus>) -> BTreeSet<Sus
         for cause in traits(trial) {
             *balances.entry(cause).or_default() += weight;
             if matches!(cause, Suspicion::Trait { what: Trait::Packet, .. })
-                && Some(trial.status) != failure
+                && trial.status != failure
             {
                 innocent.insert(cause);
             }

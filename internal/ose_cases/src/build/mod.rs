@@ -108,12 +108,9 @@ pub(crate) struct Built {
 impl Built {
     /// Whether the library allocates memory, with no sanitizer to see a stray access there.
     pub fn has_unguarded_heap(&self) -> bool {
-        let uses = |names: &[&str]| {
-            let mut objects = self.objects.iter().flat_map(fs::read).map(ObjectFile::new);
-            objects.any(|object| {
-                object.undefined().is_ok_and(|used| used.iter().any(|name| names.contains(name)))
-            })
-        };
+        let objects: Vec<_> = self.objects.iter().flat_map(fs::read).map(ObjectFile::new).collect();
+        let used: Vec<_> = objects.iter().flat_map(ObjectFile::undefined).flatten().collect();
+        let uses = |names: &[&str]| used.iter().any(|name| names.contains(name));
         uses(&["malloc", "calloc", "realloc", "strdup", "_Znwm", "_Znam"])
             && !uses(&["__asan_init"])
     }
