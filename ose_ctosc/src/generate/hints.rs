@@ -1,6 +1,7 @@
 //! Values that get past a comparison: what the code saw is replaced by what it wanted.
 
 use super::domain::is_address;
+use super::words::through_last_slash;
 use super::{Domain, Generator};
 use crate::tree::{Body, Bytes, Item, Text, Value};
 use crate::{Arg, Packet};
@@ -194,8 +195,7 @@ fn with_numeral(text: &[u8], seen: u64, wanted: u64) -> Vec<Vec<u8>> {
     let numeral = wanted.to_string().into_bytes();
     let mut all = Vec::from_iter(replaced(text, seen.to_string().as_bytes(), &numeral));
     if seen == 0 && wanted > 9 {
-        let stem =
-            text.iter().rposition(|&byte| byte == b'/').map_or(&b"/"[..], |last| &text[..=last]);
+        let stem = through_last_slash(text).unwrap_or(b"/");
         all.extend([[stem, &numeral].concat(), numeral]);
     }
     all

@@ -57,7 +57,7 @@ impl Generator {
 
     /// `text` with a word in place of its last part.
     pub(super) fn with_another_word(&mut self, text: &[u8]) -> Option<Vec<u8>> {
-        let stem = text.iter().rposition(|&byte| byte == b'/').map_or(text, |last| &text[..=last]);
+        let stem = through_last_slash(text).unwrap_or(text);
         (self.words.len() + self.learnt.len() > 0).then(|| joined(stem, &self.word(1)))
     }
 
@@ -78,6 +78,10 @@ impl Generator {
         }
         .into()
     }
+}
+
+pub(super) fn through_last_slash(text: &[u8]) -> Option<&[u8]> {
+    text.iter().rposition(|&byte| byte == b'/').map(|last| &text[..=last])
 }
 
 fn joined(first: &[u8], second: &[u8]) -> Vec<u8> {
