@@ -16,10 +16,10 @@ mod common;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
 use std::{env, fs, panic, thread};
 
 use common::{repository, shell};
+use ose_cases::parallel;
 
 const SEPARATOR: char = '\u{1e}';
 /// A panic and a misspelt command are never the expected output.
@@ -128,20 +128,11 @@ fn run_all(folder: &str, also: &[&str]) {
     let is_wanted =
         |page: &&PathBuf| only.as_ref().is_none_or(|name| page.file_stem().unwrap() == &**name);
     // All at once, they would starve each other into their cases' time limits.
-    let waiting = Mutex::new(pages.iter().filter(is_wanted));
-    let next = || waiting.lock().unwrap().next();
-    let failed = Mutex::new(Vec::new());
-    let fails = |page: &&PathBuf| panic::catch_unwind(|| run(page, "")).is_err();
-    thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| {
-                std::iter::from_fn(next)
-                    .filter(fails)
-                    .for_each(|page| failed.lock().unwrap().push(page))
-            });
-        }
+    let threads = thread::available_parallelism().unwrap().get();
+    let failed = parallel::map(&Vec::from_iter(pages.iter().filter(is_wanted)), threads, |&page| {
+        panic::catch_unwind(|| run(page, "")).is_err().then_some(page)
     });
-    assert_eq!(*failed.lock().unwrap(), [] as [&PathBuf; 0]);
+    assert_eq!(Vec::from_iter(failed.into_iter().flatten()), [] as [&PathBuf; 0]);
 }
 
 #[test]
