@@ -20,6 +20,7 @@ pub use hex_view::hex_view;
 pub use rule::{Rule, Severity, UnknownRule};
 
 use crate::limits::{MAX_LISTED, MAX_QUOTED};
+
 /// Malformed datagrams in a row from one sender, of which the first starts like a packet.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Pieces {

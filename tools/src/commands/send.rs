@@ -42,8 +42,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let addresses = endpoint::resolve(&args.address)?;
     let input = ose_input::open(&args.file, &args.source.options())?;
     Uses::of(&input).ensure(&args.source.ports, args.source.framing)?;
-    // A list of sized packets is how the notation writes several.
     let form = args.source.from.or(Form::of(&args.file));
+    // A list of sized packets is how the notation writes several.
     let is_notation = form == Some(Form::Ctosc);
     let input =
         if is_notation && args.source.framing.is_none() { input.cut_if_list() } else { input };
