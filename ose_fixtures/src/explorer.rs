@@ -4,7 +4,9 @@ use ose_engine::explore::{
     Batch, CallError, Caller, Campaign, Discovery, FunctionTarget, Placement, Progress, Round,
     Screening, Target, screen,
 };
-use ose_engine::isolation::{CallEnd, Process, Run, Settings, Stage, WorkingBundle};
+use ose_engine::isolation::{
+    CallEnd, Confinement, Exemptions, Process, Run, Settings, Stage, WorkingBundle,
+};
 use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::{Failure, Problem, Subject, Tolerance, isolation};
 use ose_layout::Layout;
@@ -28,7 +30,8 @@ use crate::assert::for_panic;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// The closure runs in a child, as that of a [`Transform`](crate::Transform) does.
+/// The closure runs in a child, as that of a [`Transform`](crate::Transform) does. That child is
+/// confined: it cannot change a file outside a scratch folder, use a socket or start a program.
 #[derive(Clone, Debug)]
 #[must_use = "nothing runs until `assert` or `verify`"]
 pub struct Explorer {
@@ -37,6 +40,7 @@ pub struct Explorer {
     tolerance: Tolerance,
     seed: u64,
     inputs: usize,
+    is_confined: bool,
 }
 
 /// The counts of an exploration that found nothing.
@@ -47,6 +51,8 @@ pub struct Explored {
     pub inputs: usize,
     /// How many of them it took with no abort and no status.
     pub accepted: usize,
+    /// How many of its system calls confinement refused.
+    pub refused: usize,
 }
 
 impl Explorer {
@@ -58,6 +64,7 @@ impl Explorer {
             tolerance: Tolerance::default(),
             seed: 0,
             inputs: 10_000,
+            is_confined: true,
         }
     }
 
@@ -77,6 +84,12 @@ impl Explorer {
         Self { inputs, ..self }
     }
 
+    /// With `false`, the function may change files, use sockets and start programs, whatever its
+    /// generated input leads it to.
+    pub fn confine(self, is_confined: bool) -> Self {
+        Self { is_confined, ..self }
+    }
+
     /// Lets a known fault pass: findings of `rule` do not make an image invalid.
     pub fn allow(mut self, rule: Rule) -> Self {
         self.tolerance.allowed.push(rule);
@@ -90,7 +103,14 @@ impl Explorer {
     /// The smallest input for each kind of failure, the worst first. It is an error too if the
     /// function returned from fewer than 100 inputs, or failed only after other calls in its process.
     pub fn verify(&self, call: impl Fn(&mut WorkingBundle<'_>)) -> Result<Explored, Failure> {
-        let target = FunctionTarget::new(Closure { explorer: self, call: &call }, self.placement);
+        let confinement = self.is_confined.then(|| Confinement::new(Exemptions::default()));
+        let confinement = confinement
+            .transpose()
+            .map_err(|error| Problem::new(format!("cannot confine it: {error}")))?;
+        let process =
+            Process { runs_rust: true, confinement: confinement.as_ref(), ..Process::default() };
+        let closure = Closure { explorer: self, call: &call, process };
+        let target = FunctionTarget::new(closure, self.placement);
         let mut campaign = Campaign::new(target.shape(), self.seed, Default::default());
         while campaign.progress.spent < self.inputs {
             let round = Round {
@@ -101,6 +121,7 @@ impl Explorer {
             campaign.advance(&target, round).map_err(|error| Problem::new(error.to_string()))?;
         }
         let is_hardly_explored = campaign.progress.is_hardly_explored();
+        let refused = campaign.progress.side_effects.refused.total();
         let Progress { inputs, accepted, tested, unconfirmed, discoveries, .. } = campaign.progress;
         let doubt = match () {
             () if !discoveries.is_empty() => {
@@ -113,7 +134,7 @@ impl Explorer {
                 "it was hardly explored: it returned from {tested} of {}",
                 Count(inputs, "input")
             ),
-            () => return Ok(Explored { inputs, accepted }),
+            () => return Ok(Explored { inputs, accepted, refused }),
         };
         Err(Problem::new(doubt).into())
     }
@@ -155,15 +176,8 @@ fn explain(
 struct Closure<'a> {
     explorer: &'a Explorer,
     call: &'a dyn Fn(&mut WorkingBundle<'_>),
+    process: Process<'a>,
 }
-
-const RUST: Process<'_> = Process {
-    runs_rust: true,
-    lifeline: None,
-    before_exit: None,
-    sanitizer_exit: None,
-    probe: None,
-};
 
 impl Caller for Closure<'_> {
     fn layouts(&self) -> &[Layout] {
@@ -175,7 +189,7 @@ impl Caller for Closure<'_> {
     }
 
     fn screen(&self, _: usize, batch: &Batch) -> Result<Screening, CallError> {
-        screen(batch, RUST, &|bundle| {
+        screen(batch, self.process, &|bundle| {
             (self.call)(bundle);
             (CallEnd::Returned, Vec::new())
         })
@@ -185,7 +199,7 @@ impl Caller for Closure<'_> {
         isolation::run(
             subject,
             &Settings { timeout: SLEEP_LIMIT, ..Settings::default() },
-            RUST,
+            self.process,
             &|stage: &mut Stage<'_>| {
                 stage.begin_call();
                 (self.call)(stage.bundle());

@@ -62,3 +62,27 @@ fn corrupting_the_heap_is_a_crash_and_no_assertion() {
     });
     assert_eq!(failure.unwrap_err().summary(), "it crashes, given bundle {}:");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn generated_input_changes_no_file_and_sends_nothing() {
+    use std::io::Write;
+    use std::net::UdpSocket;
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let (receiver, sender) = ["127.0.0.1:0"; 2].map(|any| UdpSocket::bind(any).unwrap()).into();
+    receiver.set_nonblocking(true).unwrap();
+    let address = receiver.local_addr().unwrap();
+    let reach_out = |_: &mut WorkingBundle<'_>| {
+        let _ = std::fs::write(file.path(), "by its name");
+        let _ = file.as_file().write_all(b"by its descriptor");
+        let _ = sender.send_to(b"/a\0\0", address);
+    };
+    let traces =
+        || (file.as_file().metadata().unwrap().len() > 0, receiver.recv(&mut [0; 4]).is_ok());
+
+    assert!(explorer().assert(reach_out).refused >= 400);
+    assert_eq!(traces(), (false, false));
+    assert_eq!(explorer().confine(false).assert(reach_out).refused, 0);
+    assert_eq!(traces(), (true, true));
+}

@@ -25,6 +25,9 @@ pub(crate) const GUARD_LEN: usize = 16 << 20;
 /// How far on each side of an area a write is noticed in process.
 pub(crate) const MARGIN_LEN: usize = 4096;
 
+/// How long a file in the scratch folder may grow.
+pub(crate) const MAX_SCRATCH_FILE_LEN: u64 = 256 << 20;
+
 /// The most calls that one child makes while exploring.
 pub(crate) const MAX_SERIES_LEN: usize = 4096;
 

@@ -10,6 +10,7 @@ use super::inputs::{Inputs, Lesson};
 use super::oracle::{self, Identity, StandardChecks};
 use super::{CallError, Difference, Discovery, Input, Reaction, Shape, Sides, Target};
 use crate::Harm;
+use crate::isolation::SideEffects;
 use crate::limits::{ENOUGH_TESTED, MAX_SERIES_LEN};
 use crate::search::{Oracle, Pursued, Search, shrink};
 
@@ -37,6 +38,8 @@ pub struct Progress {
     pub unstable: usize,
     /// In a comparison: on how many both builds did harm.
     pub old_harms: usize,
+    /// What its calls tried to do outside their process.
+    pub side_effects: SideEffects,
     /// The marks of all the blocks that have run.
     pub reached: u64,
     /// The first input that it accepted.
@@ -74,6 +77,7 @@ impl Progress {
         self.unconfirmed += other.unconfirmed;
         self.unstable += other.unstable;
         self.old_harms += other.old_harms;
+        self.side_effects += other.side_effects;
         self.example = self.example.take().or(other.example);
         other.discoveries.into_iter().for_each(|discovery| self.add(discovery));
     }
@@ -84,6 +88,7 @@ impl Progress {
             self.tested +=
                 usize::from(!matches!(lesson.reaction, Reaction::Unfit | Reaction::Refused));
             self.reached |= lesson.reached;
+            self.side_effects += lesson.side_effects;
             if let Reaction::Accepted { .. } = lesson.reaction {
                 self.accepted += 1;
                 self.example.get_or_insert_with(|| input.clone());

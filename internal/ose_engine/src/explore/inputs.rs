@@ -9,7 +9,7 @@ use super::behaviour::digest;
 use super::corpus::Corpus;
 use super::guide::Guide;
 use super::{Answer, CallError, Input, Reaction, Shape};
-use crate::isolation::Operands;
+use crate::isolation::{Operands, SideEffects};
 use crate::search::{InputSource, TryOut};
 
 /// From how many inputs it tries to give one comparison the value that it wants.
@@ -28,6 +28,7 @@ pub(super) struct Lesson {
     pub is_first: bool,
     pub is_slow: bool,
     pub reached: u64,
+    pub side_effects: SideEffects,
     operands: Vec<Operands>,
 }
 
@@ -39,6 +40,7 @@ impl Lesson {
             is_novel: false,
             is_first: false,
             reached: 0,
+            side_effects: SideEffects::default(),
             operands: Vec::new(),
         };
         lesson.add(answer, is_novel);
@@ -50,6 +52,7 @@ impl Lesson {
         self.is_novel |= is_novel;
         self.is_first |= is_novel && answer.trace.is_first;
         self.reached |= answer.trace.reached;
+        self.side_effects += answer.side_effects;
         self.operands.extend(answer.trace.operands.into_iter().filter(|_| is_novel));
     }
 }

@@ -7,7 +7,7 @@ use ose_ctosc::tree::Item;
 use serde::{Deserialize, Serialize};
 
 use super::{Behaviour, CallError, Conduct};
-use crate::isolation::{Entry, Terms, Trace};
+use crate::isolation::{Entry, SideEffects, Terms, Trace};
 use crate::{Failure, Harm, Site, Symptoms};
 
 /// It is built in one profile or more. Profile 0 is the contract: only an input that is sound there
@@ -93,6 +93,8 @@ pub struct Answer {
     pub conduct: Conduct,
     /// What it ran.
     pub trace: Trace,
+    /// What it tried to do outside its process.
+    pub side_effects: SideEffects,
     /// It ended its process.
     pub has_died: bool,
 }
@@ -128,13 +130,13 @@ impl Reaction {
 impl Answer {
     /// `judge` is for a call that came back.
     pub fn of<T>(
-        Entry { answer, trace }: Entry<T>,
+        Entry { answer, trace, side_effects }: Entry<T>,
         judge: impl FnOnce(T) -> (Reaction, Conduct),
     ) -> Self {
         let has_died = answer.is_err();
         let (reaction, conduct) = answer
             .map_or_else(|harm| (Reaction::Harmed(harm.into()), Conduct::of_harm(harm)), judge);
-        Self { reaction, conduct, trace, has_died }
+        Self { reaction, conduct, trace, side_effects, has_died }
     }
 
     /// For an input that was not tried.
@@ -143,6 +145,7 @@ impl Answer {
             reaction: Reaction::Unfit,
             conduct: Conduct::Unfit,
             trace: Trace::default(),
+            side_effects: SideEffects::default(),
             has_died: false,
         }
     }

@@ -6,6 +6,7 @@ mod fork;
 mod in_process;
 mod journal;
 mod run;
+mod side_effects;
 mod stage;
 mod working_bundle;
 
@@ -17,13 +18,14 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(unix)]
 pub use self::fork::{
-    CallEnd, Entry, Marks, Operands, Probe, Rows, Seen, TRACER, Terms, Trace, run_rows,
-    stop_debugger_at,
+    CallEnd, Confinement, Entry, Exemptions, Marks, Operands, Probe, Rows, Seen, TRACER, Terms,
+    Trace, run_rows, stop_debugger_at,
 };
 #[cfg(unix)]
 pub(crate) use self::fork::{Flush, Plane, Series};
 pub use self::run::{Call, Run, Trail};
 pub(crate) use self::run::{Checkpoint, Stepping};
+pub use self::side_effects::{Refusals, SideEffects};
 pub use self::stage::Stage;
 pub use self::working_bundle::WorkingBundle;
 use crate::Clue;
@@ -88,6 +90,9 @@ pub struct Process<'a> {
     /// The way to follow code that is instrumented.
     #[cfg(unix)]
     pub probe: Option<Probe<'a>>,
+    /// What each child enters before it runs any code under test.
+    #[cfg(unix)]
+    pub confinement: Option<&'a Confinement>,
 }
 
 /// Set-up, calls and tear-down. It tells the stage which is which.

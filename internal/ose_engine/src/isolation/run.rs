@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::SideEffects;
 use crate::ending::Ending;
 use crate::limits::MAX_WATCHED;
 use crate::memory::Memory;
@@ -21,6 +22,8 @@ pub struct Run {
     pub output: String,
     /// Where it met its clue, if it had one.
     pub trail: Option<Trail>,
+    /// What it tried to do outside its process, if it was confined.
+    pub side_effects: SideEffects,
     /// Where in the output the last call began, if that was reached.
     pub(crate) last_call_output: usize,
     /// The image at the last checkpoint that found it valid.
@@ -94,6 +97,7 @@ impl Run {
             last: Memory::default(),
             output: String::new(),
             trail: None,
+            side_effects: SideEffects::default(),
             last_call_output: 0,
             last_good: None,
             stray_address: None,

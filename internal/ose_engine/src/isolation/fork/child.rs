@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 use std::io::{self, Write};
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::ptr;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -83,6 +83,16 @@ pub(super) fn set_timer(which: c_int, first: Duration, every: Duration) -> nix::
     // SAFETY: `timer` is valid to read, and the old value is not asked for.
     nix::Error::result(unsafe { libc::setitimer(which, &raw const timer, ptr::null_mut()) })
         .map(drop)
+}
+
+/// The last step before the code under test runs. It may still write to the pipe `output`.
+pub(super) fn confine(process: Process<'_>, output: BorrowedFd<'_>) -> io::Result<()> {
+    match (process.confinement, CHILD.get()) {
+        (Some(confinement), Some(child)) => {
+            confinement.enter(&child.record.side_effects, output.as_raw_fd())
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Sends all that is printed from now on to `output`.

@@ -4,6 +4,7 @@
 
 mod arena;
 mod child;
+mod confinement;
 mod corruption;
 mod debugger;
 mod output;
@@ -22,6 +23,7 @@ use std::os::fd::AsFd;
 
 pub(crate) use self::arena::Flush;
 use self::arena::{Arena, Regions, Shared};
+pub use self::confinement::{Confinement, Exemptions};
 pub use self::debugger::stop_debugger_at;
 pub use self::rows::{Rows, run_rows};
 pub(crate) use self::series::Series;
@@ -125,6 +127,7 @@ fn run_once(
                 .clue
                 .map(|clue| trail::follow(clue, record, &own, settings.timeout, process))
                 .transpose()?;
+            child::confine(process, later_end.as_fd())?;
             let isolation = InChild { last_call_output: &later_end, runs_rust: process.runs_rust };
             let mut stage = Stage::new(
                 own,
@@ -140,8 +143,13 @@ fn run_once(
         },
     )?;
     drop((earlier_end, later_end));
-    let (status, [earlier, later]) =
-        spawn::until_over(child, [earlier, later], settings.timeout, process)?;
+    let (status, [earlier, later]) = spawn::until_over(
+        child,
+        arena.parts().record,
+        [earlier, later],
+        settings.timeout,
+        process,
+    )?;
 
     let last_words = LastWords::of(arena.parts().record);
     let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, place));
@@ -168,6 +176,7 @@ fn run_once(
         is_sanitizer_report,
         alarm_len,
         trail,
+        side_effects: record.side_effects.take(),
         ..run
     })
 }

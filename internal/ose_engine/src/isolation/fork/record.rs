@@ -1,8 +1,12 @@
 //! How a child ended, in its own words. Its exit code proves nothing, since any code can call `exit`.
 
+use std::io;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicUsize};
 
+use nix::libc;
+
+use super::confinement::Tally;
 use super::trail::TrailNote;
 
 const READ: u8 = 1;
@@ -11,6 +15,9 @@ const WRITE: u8 = 2;
 /// All zeros is a new one. Each method is safe to call from a signal handler.
 pub(super) struct Record {
     pub trail: TrailNote,
+    pub side_effects: Tally,
+    /// The error that kept the child from being set up.
+    set_up_errno: AtomicI32,
     has_finished: AtomicBool,
     has_panicked: AtomicBool,
     signal: AtomicI32,
@@ -34,6 +41,18 @@ impl Record {
         self.signal.store(0, SeqCst);
         self.alarm_len.store(0, SeqCst);
         self.has_fault.store(false, SeqCst);
+    }
+
+    pub fn note_failed_set_up(&self, error: &io::Error) {
+        self.set_up_errno.store(error.raw_os_error().unwrap_or(libc::EPERM), SeqCst);
+    }
+
+    /// A child that could not be set up has run nothing, and says nothing of the code under test.
+    pub fn ensure_set_up(&self) -> io::Result<()> {
+        match self.set_up_errno.load(SeqCst) {
+            0 => Ok(()),
+            errno => Err(io::Error::from_raw_os_error(errno)),
+        }
     }
 
     pub fn finish(&self, has_panicked: bool) {

@@ -20,7 +20,7 @@ use super::{child, corruption};
 use crate::ending::Ending;
 use crate::harm::Harm;
 use crate::isolation::stage::Areas;
-use crate::isolation::{Process, catch_panic};
+use crate::isolation::{Process, SideEffects, catch_panic};
 use crate::limits::{HANG_TICK, MAX_ANSWERS_LEN, SERIES_SLICE, SLEEP_LIMIT};
 use crate::memory::Area;
 
@@ -58,6 +58,8 @@ pub struct Entry<T> {
     pub answer: Result<T, Harm>,
     /// What it ran.
     pub trace: Trace,
+    /// What it tried to do outside its process.
+    pub side_effects: SideEffects,
 }
 
 struct SeriesHeader {
@@ -160,13 +162,12 @@ impl<'p> Series<'p> {
                 entries[earlier..].iter().for_each(|entry| _ = seen.absorb(&entry.trace));
             }
             if let Some(harm) = death.filter(|_| entries.len() < count) {
-                let trace = self
-                    .arena
-                    .parts()
-                    .header
-                    .tracer
-                    .end(Plane::Harmed(harm as u16), self.terms.seen.as_mut());
-                entries.push(Entry { answer: Err(harm), trace });
+                let Regions { record, header, .. } = self.arena.parts();
+                entries.push(Entry {
+                    answer: Err(harm),
+                    trace: header.tracer.end(Plane::Harmed(harm as u16), self.terms.seen.as_mut()),
+                    side_effects: record.side_effects.take(),
+                });
                 self.terms.most_deaths =
                     if harm == Harm::Hangs { 0 } else { self.terms.most_deaths - 1 };
             } else if entries.len() == earlier {
@@ -195,9 +196,10 @@ impl<'p> Series<'p> {
             arena,
             *process,
             timeout,
-            |Regions { header, spare, mut pages, .. }| {
+            |Regions { record, header, spare, mut pages }| {
                 child::print_to(sink.1.as_fd())?;
                 process.probe.inspect(|probe| probe.attach(&header.tracer));
+                child::confine(*process, sink.1.as_fd())?;
                 start_hang_timer()?;
                 let started = Instant::now();
                 let calls = || {
@@ -211,6 +213,7 @@ impl<'p> Series<'p> {
                         let entry = Entry {
                             answer: Ok(answer),
                             trace: header.tracer.end(plane, terms.seen.as_mut()),
+                            side_effects: record.side_effects.take(),
                         };
                         let Ok(bytes) =
                             postcard::to_slice(&entry, &mut spare[header.written.load(SeqCst)..])
@@ -229,7 +232,7 @@ impl<'p> Series<'p> {
                 Ok(catch_panic(calls).is_some())
             },
         )?;
-        let (status, []) = spawn::until_over(child, [], timeout, *process)?;
+        let (status, []) = spawn::until_over(child, arena.parts().record, [], timeout, *process)?;
 
         let Regions { record, header, spare, .. } = arena.parts();
         let mut rest = spare.get(..header.written.load(SeqCst)).unwrap_or(&[0xff]);

@@ -22,7 +22,7 @@ pub(super) fn start<H: Shared>(
     arena: &mut Arena<H>,
     process: Process<'_>,
     timeout: Duration,
-    work: impl FnOnce(Regions<'_, H>) -> nix::Result<bool>,
+    work: impl FnOnce(Regions<'_, H>) -> io::Result<bool>,
 ) -> io::Result<Pid> {
     let parent = getpid();
     corruption::prepare();
@@ -36,11 +36,14 @@ pub(super) fn start<H: Shared>(
         ForkResult::Parent { child } => Ok(child),
         ForkResult::Child => {
             let parts = arena.parts();
-            match child::prepare(parts.record, process, parent, timeout).and_then(|()| work(parts))
-            {
+            let record = parts.record;
+            let prepared = child::prepare(record, process, parent, timeout);
+            match prepared.map_err(io::Error::from).and_then(|()| work(parts)) {
                 Ok(has_panicked) => child::finish(has_panicked),
-                // With no record of its end, the child counts as failed.
-                Err(_) => child::exit(),
+                Err(error) => {
+                    record.note_failed_set_up(&error);
+                    child::exit()
+                }
             }
         }
     }
@@ -49,6 +52,7 @@ pub(super) fn start<H: Shared>(
 /// The child's status, or `timeout` if it was killed at that, and what came through each pipe.
 pub(super) fn until_over<const N: usize>(
     pid: Pid,
+    record: &Record,
     pipes: [PipeReader; N],
     timeout: Duration,
     process: Process<'_>,
@@ -61,6 +65,10 @@ pub(super) fn until_over<const N: usize>(
     let waited = child.wait(timeout, process.lifeline, &mut keep)?;
     child.kill_group();
     child.drain(Duration::ZERO, &mut keep)?;
+    record.ensure_set_up()?;
+    if let Some(confinement) = process.confinement {
+        confinement.tidy(&record.side_effects)?;
+    }
     let status = if let Waited::Ended(status) = waited { Ok(status) } else { Err(timeout) };
     Ok((status, outputs.map(Output::into_text)))
 }

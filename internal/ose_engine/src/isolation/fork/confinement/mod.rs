@@ -1,0 +1,82 @@
+//! Keeps code that gets generated input from changing files, using sockets and starting programs.
+//!
+//! A seccomp filter lets through the system calls that are known to be harmless, and traps the
+//! rest. The trap refuses and counts them. Only a change to a file is tried after all, and then
+//! Landlock holds it to the scratch folder.
+
+mod scratch;
+mod tally;
+
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[path = "linux/mod.rs"]
+mod system;
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[path = "elsewhere.rs"]
+mod system;
+
+use std::io;
+use std::os::fd::RawFd;
+use std::path::PathBuf;
+
+use nix::sys::resource::{Resource, setrlimit};
+use nix::sys::signal::{SigHandler, Signal, signal};
+
+use self::scratch::Scratch;
+use self::system::Sandbox;
+pub(super) use self::tally::Tally;
+use crate::limits::MAX_SCRATCH_FILE_LEN;
+
+/// All that is needed to confine a child. It serves one at a time.
+#[derive(Debug)]
+pub struct Confinement {
+    scratch: Scratch,
+    sandbox: Sandbox,
+    exemptions: Exemptions,
+}
+
+/// What the tool itself writes to from within a child.
+#[derive(Debug, Default)]
+pub struct Exemptions {
+    /// Folders, such as that for coverage data.
+    pub folders: Vec<PathBuf>,
+    /// Files that are open already.
+    pub descriptors: Vec<RawFd>,
+}
+
+impl Confinement {
+    /// If not, a child only runs in an empty scratch folder.
+    pub fn is_enforced() -> bool {
+        Sandbox::is_enforced()
+    }
+
+    /// # Errors
+    ///
+    /// There is no scratch folder, or the kernel refuses the rules.
+    pub fn new(exemptions: Exemptions) -> io::Result<Self> {
+        let scratch = Scratch::new()?;
+        if Self::is_enforced() {
+            scratch.mirror(&std::env::current_dir()?)?;
+        }
+        let mut writable = exemptions.folders.clone();
+        writable.push(scratch.path().into());
+        Ok(Self { sandbox: Sandbox::new(&writable)?, scratch, exemptions })
+    }
+
+    /// Confines this child for good. It may still print, and write to the pipe `output`.
+    pub(super) fn enter(&self, tally: &'static Tally, output: RawFd) -> io::Result<()> {
+        self.scratch.enter()?;
+        setrlimit(Resource::RLIMIT_FSIZE, MAX_SCRATCH_FILE_LEN, MAX_SCRATCH_FILE_LEN).ok();
+        // SAFETY: ignoring is no handler. A write past the limit then fails, as on a full disk.
+        unsafe { signal(Signal::SIGXFSZ, SigHandler::SigIgn) }?;
+        let kept = [&self.exemptions.descriptors[..], &[1, 2, output]].concat();
+        self.sandbox.enter(tally, &kept)
+    }
+
+    /// Removes what a child has left, so that the next one starts as it did.
+    pub(super) fn tidy(&self, tally: &Tally) -> io::Result<()> {
+        if tally.has_changed_scratch() || !Self::is_enforced() {
+            self.scratch.clear()?;
+        }
+        Ok(())
+    }
+}
