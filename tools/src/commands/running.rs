@@ -7,12 +7,13 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ose_cases::{FixtureImage, RunSettings};
 use ose_engine::Tolerance;
+use ose_engine::isolation::{Confinement, Refusals};
 use ose_layout::Layout;
 
 use super::options::Judging;
 use crate::input;
 use crate::project::{Audit, LayoutChoice, LayoutOptions, Project};
-use crate::report::Findings;
+use crate::report::{self, Findings, YELLOW};
 
 pub(super) struct OpenProject {
     pub project: Project,
@@ -56,6 +57,24 @@ impl OpenProject {
         };
         Ok((findings, settings))
     }
+}
+
+const NOT_ENFORCED: &str = "this system cannot confine the library, so it only runs in an empty scratch folder; generated input can still reach other files, sockets and programs";
+
+/// Says so before code gets generated input, if nothing will keep it from doing harm.
+pub(super) fn warn_if_unconfined(project: &Project) -> Result<()> {
+    if project.library_section()?.confine && !Confinement::is_enforced() {
+        report::status(YELLOW, "warning:", NOT_ENFORCED);
+    }
+    Ok(())
+}
+
+/// `None` if nothing was refused.
+pub(super) fn refusals_in_words(refused: impl Iterator<Item = Refusals>) -> Option<String> {
+    let mut all = Refusals::default();
+    refused.for_each(|more| all += more);
+    let remedy = "if the library must make them, put `confine = false` under [library]";
+    (all.total() > 0).then(|| format!("{all}; {remedy}"))
 }
 
 /// It draws nothing unless standard error is a terminal, and is gone when it is dropped.

@@ -53,14 +53,18 @@ impl Project {
         Ok(self.sources.get_or_init(|| sources))
     }
 
-    /// Has this copy of `original` built as that is, if that has compile commands. A build system
+    /// Gives this copy of `original` the same safeguards, and any compile commands. A build system
     /// writes those for the work tree alone.
     pub fn follow_build_of(
         &mut self,
         original: &Self,
         moved: impl Fn(&Path) -> PathBuf,
     ) -> Result<()> {
-        if original.library_section()?.compile_commands.is_some() {
+        let today = original.library_section()?;
+        if let Some(section) = &mut self.manifest.library {
+            section.confine = today.confine;
+        }
+        if today.compile_commands.is_some() {
             self.sources = original.sources()?.moved(moved)?.into();
         }
         Ok(())
@@ -116,6 +120,7 @@ impl Project {
             cache,
             worker: vec![std::env::current_exe()?.into(), WORKER_FLAG.into()],
             threads,
+            confines: section.confine,
         };
         Library::open(settings, progress, || {
             report::status(

@@ -120,8 +120,14 @@ pub(crate) struct LibrarySection {
     #[serde(default)]
     pub cases: Vec<Spanned<String>>,
     pub step: Option<Spanned<String>>,
+    #[serde(default = "yes")]
+    pub confine: bool,
     #[serde(default)]
     pub profiles: BTreeMap<Identifier, ProfileSection>,
+}
+
+fn yes() -> bool {
+    true
 }
 
 #[derive(Clone, Default, Deserialize)]

@@ -57,6 +57,8 @@ pub struct LibrarySettings {
     pub worker: Vec<OsString>,
     /// How many compilers or cases run at once.
     pub threads: usize,
+    /// Code that gets generated input is confined.
+    pub confines: bool,
 }
 
 /// One way to build the library.

@@ -277,7 +277,9 @@ pub fn compare<'a>(
                 .filter(|(_, bit, has_run)| *has_run && reached & bit != 0)
                 .map(|(line, ..)| line.clone())
                 .collect(),
-            case: target.new[0].plain_case(&input, now.failure.as_ref()),
+            case: target.new[0]
+                .plain_case(&input, now.failure.as_ref())
+                .confined_for(reports[indexes[0]].side_effects),
             old,
             new: now,
         }

@@ -107,7 +107,13 @@ impl InWorkers<'_> {
             Settings { timeout: SLEEP_LIMIT, ..Settings::default() },
             Script::of_one_call(self.name),
         );
-        RowRun { function: self.index, subject: subject.clone(), settings, script }
+        RowRun {
+            function: self.index,
+            subject: subject.clone(),
+            settings,
+            script,
+            is_confined: true,
+        }
     }
 }
 

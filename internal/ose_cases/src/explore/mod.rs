@@ -13,6 +13,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 use ose_engine::explore::{Discovery, Placement, find_placement};
+use ose_engine::isolation::SideEffects;
 use ose_engine::{Cause, Fault};
 
 use self::bench::{Bench, Explored, Roster, caller, vocabulary};
@@ -140,6 +141,7 @@ pub fn explore<'a>(
             target: reports.len(),
             explored,
             own: own.clone(),
+            side_effects: progress.side_effects,
             discovery,
         }));
         reports.push(report);
@@ -214,6 +216,8 @@ struct Found<'a> {
     explored: &'a Explored<'a>,
     /// The indexes of the profiles that have the target.
     own: Vec<usize>,
+    /// Those of all the target's calls.
+    side_effects: SideEffects,
     discovery: Discovery,
 }
 
@@ -240,7 +244,11 @@ impl Found<'_> {
         } else {
             format!("{name} {harm:#}")
         };
-        let case = self.explored.plain_case(input, Some(failure)).renamed(name);
+        let case = self
+            .explored
+            .plain_case(input, Some(failure))
+            .renamed(name)
+            .confined_for(self.side_effects);
         let is_lacking = |(index, _): &(usize, &Profile)| {
             matches!(self.explored, Explored::Function(_)) && !self.own.contains(index)
         };

@@ -1,6 +1,7 @@
 //! What exploring found, as cases.
 
 use ose_engine::explore::{CallError, Placement, Progress};
+use ose_engine::isolation::SideEffects;
 use ose_engine::{Cause, Failure};
 
 use super::bench::Explored;
@@ -21,6 +22,8 @@ pub struct TargetReport {
     pub tested: usize,
     /// How many of those the contract profile took with no abort, status or harm.
     pub accepted: usize,
+    /// What its calls tried to do outside their process.
+    pub side_effects: SideEffects,
     /// The share of a function's own lines that ran, if that is known.
     pub covered: Option<f64>,
     /// One for each cause in each profile, the worst first.
@@ -96,7 +99,7 @@ impl TargetReport {
         let takes = function.map_or(Takes::Values, |target| {
             if target.placement == Placement::Context { Takes::Context } else { Takes::Vm }
         });
-        let Progress { inputs, tested, accepted, .. } = progress;
+        let Progress { inputs, tested, accepted, side_effects, .. } = progress;
         (
             Self {
                 name: explored.name().into(),
@@ -104,6 +107,7 @@ impl TargetReport {
                 inputs,
                 tested,
                 accepted,
+                side_effects,
                 covered,
                 findings: Vec::new(),
                 thoroughness,

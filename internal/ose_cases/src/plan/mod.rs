@@ -43,6 +43,7 @@ pub(crate) struct Plan<'a> {
     pub watched: Vec<&'a CName>,
     pub allowed: Vec<Rule>,
     pub timeout: Option<Duration>,
+    pub is_confined: bool,
     pub skip: Option<&'a str>,
     pub known_failure: Option<&'a KnownFailure>,
 }
@@ -86,7 +87,7 @@ impl CaseFile {
     pub fn clause_for_every_case(&self) -> Option<String> {
         let is_neutral = |scoped: &&Scoped| {
             use Clause::*;
-            matches!(scoped.clause, Timeout(_) | StepLimit(_) | TearDown(_) | Watch(_))
+            matches!(scoped.clause, Timeout(_) | Confined | StepLimit(_) | TearDown(_) | Watch(_))
         };
         self.shared.iter().find(|scoped| !is_neutral(scoped)).map(ToString::to_string)
     }
@@ -170,6 +171,7 @@ impl<'a> Plan<'a> {
             watched: Vec::new(),
             allowed: Vec::new(),
             timeout: None,
+            is_confined: case.has_any(),
             skip: None,
             known_failure: None,
         }
@@ -197,6 +199,7 @@ impl<'a> Plan<'a> {
                 self.calls.iter_mut().for_each(|each| each.may_change.push(place.clone()))
             }
             Clause::Timeout(limit) => self.timeout = Some(*limit),
+            Clause::Confined => self.is_confined = true,
             Clause::Skip(reason) => self.skip = Some(reason),
             Clause::KnownFailure(known) => self.known_failure = Some(known),
         }

@@ -42,6 +42,7 @@ pub fn capture(
         subject: Subject::bare(vec![0; len]),
         settings: Settings::default(),
         script: Script::of_one_call(name),
+        is_confined: false,
     };
     match pool.run(&job).swap_remove(0) {
         run if run.ending == Ending::Returned(()) => Ok(run.last.image().into()),

@@ -39,7 +39,8 @@ impl<'a> CaseRun<'a> {
         }
         let plain = self
             .plain_case(&row, self.space(&row, room), &[])?
-            .renamed(format!("{}, shrunk", self.plan.case.name));
+            .renamed(format!("{}, shrunk", self.plan.case.name))
+            .confined_for(tally.side_effects);
         tally
             .failure
             .notes

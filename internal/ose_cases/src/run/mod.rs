@@ -214,6 +214,10 @@ impl<'a> Runner<'a> {
         Ok(runner)
     }
 
+    fn is_testing(&self) -> bool {
+        matches!(self.purpose, Purpose::Testing { .. })
+    }
+
     /// A case may be skipped because it does not compile.
     fn glue(&self, is_wanted: &dyn Fn(usize) -> bool, variant: Variant) -> Glue<'_> {
         let wanted = |(index, plan)| {

@@ -7,7 +7,7 @@ use ose_ctosc::limits::MAX_PACKET_LEN;
 use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet};
 use ose_engine::explore::Placement;
-use ose_engine::isolation::{Run, Settings};
+use ose_engine::isolation::{Run, Settings, SideEffects};
 use ose_engine::{
     Area, Clue, Ending, Expectation, Failure, Harm, Judge, Place, Problem, Site, Subject, Tolerance,
 };
@@ -46,6 +46,7 @@ pub(crate) struct RowVerdict {
     pub warning: Option<String>,
     pub reached: Reached,
     pub has_timed_out: bool,
+    pub side_effects: SideEffects,
 }
 
 /// How far a row got. Short of the call, the case or its set-up is at fault.
@@ -97,6 +98,7 @@ impl<'a> CaseRun<'a> {
             warning: None,
             reached: Reached::Nothing,
             has_timed_out: false,
+            side_effects: SideEffects::default(),
         })
     }
 
@@ -152,6 +154,7 @@ impl<'a> CaseRun<'a> {
                 ..usual
             },
             script: self.script(values, &expectations),
+            is_confined: plan.is_confined || !self.runner.is_testing(),
         };
         Ok(Job { run, expectations })
     }
@@ -197,6 +200,7 @@ impl<'a> CaseRun<'a> {
             warning: doubt(),
             reached: if is_set_up { Reached::Call } else { Reached::SetUp },
             has_timed_out: runs.iter().any(|run| matches!(run.ending, Ending::TimedOut(_))),
+            side_effects: runs[0].side_effects,
         })
     }
 

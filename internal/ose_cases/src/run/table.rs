@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use ose_ctosc::generate::Generator;
 use ose_engine::Failure;
+use ose_engine::isolation::SideEffects;
 use ose_validate::words::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict};
@@ -25,6 +26,7 @@ pub(super) struct RowTally {
     known: Vec<Failure>,
     warning: Option<String>,
     pub timeouts: usize,
+    pub side_effects: SideEffects,
     /// How many rows could not even be started, and so checked nothing.
     unstarted: usize,
 }
@@ -40,6 +42,7 @@ impl RowTally {
     ) -> Option<Failure> {
         let plan = case.plan;
         self.warning = self.warning.take().or(verdict.warning);
+        self.side_effects += verdict.side_effects;
         let Err(failure) = verdict.result else {
             self.counts.passed += 1;
             return None;
@@ -83,6 +86,7 @@ impl CaseRun<'_> {
         } else {
             self.table_rows(&mut tally)
         };
+        let refused = tally.side_effects.refused;
         let RowTally { counts, failure, excused, known: failures, warning, unstarted, .. } = tally;
         let ran = counts.passed + counts.failed;
         let status = match (walked, counts.failed, plan.known_failure) {
@@ -109,6 +113,7 @@ impl CaseRun<'_> {
         CaseVerdict {
             assertions: (ran - unstarted) * plan.assertions(),
             rows,
+            refused,
             warnings: Vec::from_iter(warning),
             ..CaseVerdict::of(status)
         }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
+use ose_engine::isolation::Refusals;
 use ose_engine::{Failure, Problem, Site};
 use ose_validate::words::Printable;
 
@@ -17,6 +18,8 @@ pub struct CaseVerdict {
     pub rows: Option<RowCounts>,
     /// What is doubtful, and fails nothing.
     pub warnings: Vec<String>,
+    /// The system calls that failed because it was confined.
+    pub refused: Refusals,
     /// How long it took.
     pub time: Duration,
 }
@@ -47,7 +50,14 @@ pub struct RowCounts {
 
 impl CaseVerdict {
     pub(super) fn of(status: CaseStatus) -> Self {
-        Self { status, assertions: 0, rows: None, warnings: Vec::new(), time: Duration::ZERO }
+        Self {
+            status,
+            assertions: 0,
+            rows: None,
+            warnings: Vec::new(),
+            refused: Refusals::default(),
+            time: Duration::ZERO,
+        }
     }
 }
 

@@ -30,6 +30,7 @@ pub(crate) enum Clause {
     Allow(Rule),
     MayChange(Place),
     Timeout(Duration),
+    Confined,
     Skip(String),
     KnownFailure(KnownFailure),
 }
@@ -147,6 +148,7 @@ impl Clause {
             | Self::TearDown(_)
             | Self::Expect(_)
             | Self::Allow(_)
+            | Self::Confined
             | Self::MayChange(_) => return None,
         })
     }

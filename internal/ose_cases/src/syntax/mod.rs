@@ -14,6 +14,7 @@ use std::sync::Arc;
 use ose_ctosc::names::Kind;
 use ose_ctosc::tree::Item;
 use ose_engine::Cause;
+use ose_engine::isolation::SideEffects;
 
 pub(crate) use self::binder::{Binder, Bounds, Name, Sweep};
 pub(crate) use self::clause::{
@@ -93,6 +94,16 @@ impl Case {
             clauses: clauses.into_iter().map(scoped).collect(),
             ..Self::default()
         }
+    }
+
+    /// The same case with `confined`, if the search that has found it had side effects. Its values
+    /// are no longer generated, and could do just as much harm.
+    pub(crate) fn confined_for(mut self, side_effects: SideEffects) -> Self {
+        let has_it = self.clauses.iter().any(|scoped| matches!(scoped.clause, Clause::Confined));
+        if !side_effects.is_empty() && !has_it {
+            self.clauses.insert(0, Scoped { profile: None, call: None, clause: Clause::Confined });
+        }
+        self
     }
 
     pub(crate) fn skipped_in<'p>(

@@ -143,6 +143,7 @@ impl Display for Clause {
             Self::Allow(rule) => write!(f, "allow {rule}"),
             Self::MayChange(place) => write!(f, "may change {place}"),
             Self::Timeout(limit) => write!(f, "timeout {}", limit.as_secs_f64()),
+            Self::Confined => f.write_str("confined"),
             Self::Skip(reason) => write!(f, "skip {reason:?}"),
             Self::KnownFailure(known) => known.fmt(f),
         }

@@ -5,14 +5,17 @@
 use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::mem::ManuallyDrop;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use ose_engine::Clue;
 use ose_engine::explore::{Batch, CallError, Screening, screen};
 use ose_engine::isolation::{
-    CallEnd, Entry, Marks, Probe, Process, Run, Stage, run, run_rows, stop_debugger_at,
+    CallEnd, Confinement, Entry, Exemptions, Marks, Probe, Process, Run, Settings, Stage, run,
+    run_rows, stop_debugger_at,
 };
 
 use super::SANITIZER_EXIT;
@@ -40,6 +43,9 @@ pub(crate) struct Loaded {
     keeps_values: bool,
     entries_log: Option<File>,
     write_coverage: Option<extern "C" fn()>,
+    coverage_folder: PathBuf,
+    /// `None` if nothing is to be confined. It is made when it is first needed.
+    confinement: Option<OnceLock<Result<Confinement, String>>>,
     /// LeakSanitizer's, which it would run at an `exit` that a child never makes.
     has_leaks: Option<extern "C" fn() -> c_int>,
 }
@@ -90,6 +96,8 @@ impl Loaded {
                 keeps_values: load.keeps_values,
                 entries_log,
                 write_coverage: load.anchor.and(load.coverage_writer).map(function_at),
+                coverage_folder: load.coverage_folder.clone().into(),
+                confinement: load.confines.then(OnceLock::new),
                 has_leaks: library
                     .get("__lsan_do_recoverable_leak_check")
                     .ok()
@@ -113,7 +121,21 @@ impl Loaded {
             before_exit: self.write_coverage,
             sanitizer_exit: Some(SANITIZER_EXIT),
             probe: self.tracer.map(probe),
+            confinement: None,
         }
+    }
+
+    fn confined<'a>(&'a self, lifeline: Option<BorrowedFd<'a>>) -> Result<Process<'a>, CallError> {
+        let Some(confinement) = &self.confinement else { return Ok(self.process(lifeline)) };
+        let confinement = confinement.get_or_init(|| {
+            let exemptions = Exemptions {
+                folders: Vec::from_iter(self.write_coverage.map(|_| self.coverage_folder.clone())),
+                descriptors: self.entries_log.iter().map(File::as_raw_fd).collect(),
+            };
+            Confinement::new(exemptions).map_err(|error| format!("cannot confine it: {error}"))
+        });
+        let confinement = confinement.as_ref().map_err(|why| CallError::Target(why.clone()))?;
+        Ok(Process { confinement: Some(confinement), ..self.process(lifeline) })
     }
 
     fn function(&self, index: usize) -> Result<CaseFunction, CallError> {
@@ -149,11 +171,20 @@ impl Loaded {
         }
     }
 
-    fn run_here(
-        &self,
-        RowRun { function, subject, settings, script }: &RowRun,
-        lifeline: Option<BorrowedFd<'_>>,
-    ) -> Vec<Run> {
+    fn run_here(&self, job: &RowRun, lifeline: Option<BorrowedFd<'_>>) -> Vec<Run> {
+        if !job.is_confined || self.confinement.is_none() {
+            return self.run_as(job, &job.settings, self.process(lifeline));
+        }
+        // Only a child can be confined.
+        let isolated = Settings { in_process: false, ..job.settings };
+        match self.confined(lifeline) {
+            Ok(process) => self.run_as(job, &isolated, process),
+            Err(error) => vec![Run::not_made(error.to_string())],
+        }
+    }
+
+    fn run_as(&self, job: &RowRun, settings: &Settings, process: Process<'_>) -> Vec<Run> {
+        let RowRun { function, subject, script, .. } = job;
         let Ok(function) = self.function(*function) else { return vec![Run::not_made(NOT_BUILT)] };
         let caller =
             self.call_uncaught.filter(|_| settings.clue == Some(Clue::Throw)).unwrap_or(self.call);
@@ -167,7 +198,7 @@ impl Loaded {
                 exit(SANITIZER_EXIT);
             }
         };
-        run(subject, settings, self.process(lifeline), &body)
+        run(subject, settings, process, &body)
     }
 
     fn call_caught(&self, function: CaseFunction, host: &Host) -> CallEnd {
@@ -186,12 +217,13 @@ impl Loaded {
         lifeline: Option<BorrowedFd<'_>>,
     ) -> Result<Vec<Entry<Run>>, CallError> {
         let (function, tracing) = (self.function(*function)?, self.tracing());
+        let process = self.confined(lifeline)?;
         let body = |index: usize, stage: &mut Stage<'_>| {
             host::perform(&scripts[index], tracing.as_ref(), self.keeps_values, stage, |host| {
                 self.call_caught(function, host)
             })
         };
-        Ok(with_default_sigpipe(|| run_rows(rows, self.process(lifeline), &body))?)
+        Ok(with_default_sigpipe(|| run_rows(rows, process, &body))?)
     }
 
     pub fn screen(
@@ -201,8 +233,9 @@ impl Loaded {
         lifeline: Option<BorrowedFd<'_>>,
     ) -> Result<Screening, CallError> {
         let function = self.function(function)?;
+        let process = self.confined(lifeline)?;
         with_default_sigpipe(|| {
-            screen(batch, self.process(lifeline), &|bundle| {
+            screen(batch, process, &|bundle| {
                 let (pointer, image, mut kept) =
                     (bundle.as_mut_ptr(), bundle.image().as_ptr_range(), Kept::default());
                 kept.areas.extend(

@@ -44,10 +44,11 @@ pub(crate) struct PoolSettings<'a> {
     /// The library is loaded in this very process too, if it can be, and the calls made here.
     pub loads_here: bool,
     pub entries_log: Option<&'a Path>,
-    /// These three are as in `Load`.
+    /// These four are as in `Load`.
     pub blocks: Vec<(u64, u8)>,
     pub keeps_values: bool,
     pub is_shifted: bool,
+    pub confines: bool,
 }
 
 impl<'a> PoolSettings<'a> {
@@ -61,6 +62,7 @@ impl<'a> PoolSettings<'a> {
             blocks: Vec::new(),
             keeps_values: false,
             is_shifted: false,
+            confines: library.settings.confines,
         }
     }
 }
@@ -99,6 +101,8 @@ impl Pool {
             blocks: settings.blocks,
             keeps_values: settings.keeps_values,
             is_shifted: settings.is_shifted,
+            coverage_folder: built.folder.clone().into(),
+            confines: settings.confines,
         };
         let (command, environment) = (settings.worker.to_vec(), environment(built));
         let mut pool = Self {

@@ -29,6 +29,10 @@ pub(super) struct Load {
     pub keeps_values: bool,
     /// Nothing is to lie where it does in another worker, even if addresses are not random.
     pub is_shifted: bool,
+    /// Where coverage data goes.
+    pub coverage_folder: OsString,
+    /// Each series is confined, and each run that asks for it.
+    pub confines: bool,
 }
 
 /// The sender has references where the receiver has values.
@@ -52,6 +56,8 @@ pub(crate) struct RowRun {
     pub subject: Subject,
     pub settings: Settings,
     pub script: Script,
+    /// Its input is generated, or once was.
+    pub is_confined: bool,
 }
 
 /// Many rows of one case.

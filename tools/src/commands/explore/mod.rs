@@ -20,7 +20,7 @@ use signal_hook::consts::SIGINT;
 
 use self::results::ExploreResults;
 use super::options::{Judging, seconds};
-use super::running::{OpenProject, progress_line};
+use super::running::{OpenProject, progress_line, warn_if_unconfined};
 use crate::outcome::withdraw_report;
 use crate::project::{LayoutOptions, default_threads};
 use crate::report::{self, Count, GREEN, Reporting, Verdict};
@@ -111,6 +111,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         return findings.print(&args.judging.reporting);
     }
 
+    warn_if_unconfined(project)?;
     let progress = progress_line(true);
     let show_progress = |message| progress.set_message(message);
     let library = project.open_library(layout.as_ref(), threads, &show_progress)?;

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use ose_cases::{Case, DiscoveredCase, Exploration, Takes, TargetReport, Thoroughness};
+use ose_engine::isolation::Refusals;
 use ose_engine::{Failure, Frame, Harm};
 use ose_validate::Rule;
 use serde::{Serialize, Serializer};
@@ -42,6 +43,7 @@ pub(super) struct FunctionResult {
     pub inputs: usize,
     pub accepted: usize,
     pub covered: Option<f64>,
+    pub refused: Refusals,
     pub findings: Vec<FindingResult>,
     #[serde(rename = "steering_case", serialize_with = "steering_case")]
     pub thoroughness: Thoroughness,
@@ -94,7 +96,17 @@ fn steering_case<S: Serializer>(
 
 impl FunctionResult {
     pub fn new(
-        TargetReport { name, takes, inputs, tested, accepted, covered, findings, thoroughness }: TargetReport,
+        TargetReport {
+            name,
+            takes,
+            inputs,
+            tested,
+            accepted,
+            side_effects,
+            covered,
+            findings,
+            thoroughness,
+        }: TargetReport,
     ) -> Self {
         let finding = |DiscoveredCase {
                            cause,
@@ -123,6 +135,7 @@ impl FunctionResult {
             inputs,
             accepted,
             covered,
+            refused: side_effects.refused,
             findings,
             thoroughness,
             tested,

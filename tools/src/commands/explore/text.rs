@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use ose_cases::{Takes, Thoroughness};
 
 use super::results::{EXCUSE, ExploreResults, FindingResult, FunctionResult, FunctionStatus};
+use crate::commands::running::refusals_in_words;
 use crate::report::{Count, Printable, YELLOW, last_line, table};
 
 /// For how many functions that were hardly explored the text has a case.
@@ -117,8 +118,12 @@ impl Display for ExploreResults {
 impl ExploreResults {
     fn doubts(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let note = format!("{YELLOW}note:{YELLOW:#}");
-        let limits =
-            [(!self.guided).then_some(UNGUIDED), self.unguarded_heap.then_some(UNGUARDED_HEAP)];
+        let refusals = refusals_in_words(self.functions.iter().map(|function| function.refused));
+        let limits = [
+            (!self.guided).then_some(UNGUIDED),
+            self.unguarded_heap.then_some(UNGUARDED_HEAP),
+            refusals.as_deref(),
+        ];
         for sentence in self.outdated.iter().map(String::as_str).chain(limits.into_iter().flatten())
         {
             writeln!(f, "{note} {}\n", Printable(sentence))?;

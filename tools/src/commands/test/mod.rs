@@ -14,7 +14,7 @@ use ose_cases::{Case, CaseFile, CaseStatus, RunSettings, Runner, parallel};
 
 use self::results::{CaseResult, TestResults, Unreached};
 use super::options::Judging;
-use super::running::{OpenProject, progress_line};
+use super::running::{OpenProject, progress_line, warn_if_unconfined};
 use crate::outcome::withdraw_report;
 use crate::project::{LayoutOptions, default_threads};
 use crate::report::{self, Printable, Verdict};
@@ -91,6 +91,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         return findings.print(&args.judging.reporting);
     }
 
+    if runs.iter().any(|run| run.case.has_any()) {
+        warn_if_unconfined(project)?;
+    }
     let Args { in_process, seed, unreached, .. } = *args;
     let settings = RunSettings {
         in_process,

@@ -2,6 +2,7 @@
 
 use ose_cases::{CaseStatus, RowCounts};
 use ose_engine::Frame;
+use ose_engine::isolation::Refusals;
 use ose_validate::Rule;
 use serde::{Serialize, Serializer};
 
@@ -52,6 +53,7 @@ pub(super) struct CaseResult<'a> {
     pub seconds: f64,
     pub rows: Option<RowCounts>,
     pub warnings: Vec<String>,
+    pub refused: Refusals,
 }
 
 fn status_and_message<S: Serializer>(
@@ -72,7 +74,7 @@ impl<'a> CaseResult<'a> {
         CaseInProfile { file, case, profile, .. }: CaseInProfile<'a>,
         verdict: ose_cases::CaseVerdict,
     ) -> Self {
-        let ose_cases::CaseVerdict { status, assertions, rows, warnings, time } = verdict;
+        let ose_cases::CaseVerdict { status, assertions, rows, warnings, refused, time } = verdict;
         let (name, file, line) = (&case.name, file.source.label(), case.line);
         let site = if let CaseStatus::Failed(failure) = &status {
             failure.site().map(|site| site.frame().clone())
@@ -90,6 +92,7 @@ impl<'a> CaseResult<'a> {
             seconds: time.as_secs_f64(),
             rows,
             warnings,
+            refused,
         }
     }
 

@@ -6,6 +6,7 @@ use ose_cases::{CaseStatus, RowCounts};
 
 use super::one_line;
 use super::results::{CaseResult, TestResults};
+use crate::commands::running::refusals_in_words;
 use crate::report::{Count, GREEN, Printable, RED, YELLOW, last_line};
 
 /// It is printed as the case ends, before any table could know its columns.
@@ -61,6 +62,10 @@ impl Display for TestResults<'_> {
                     )?;
                 }
             }
+        }
+
+        if let Some(note) = refusals_in_words(self.cases.iter().map(|case| case.refused)) {
+            writeln!(f, "\n{YELLOW}note:{YELLOW:#} {note}")?;
         }
 
         let all = &self.summary;

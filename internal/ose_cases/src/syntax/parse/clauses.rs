@@ -13,7 +13,7 @@ use super::{Grammar, Parsed, equals, one_of};
 use crate::syntax::{CName, Clause, Code, KnownFailure, Start};
 
 const CLAUSES: &str = "case, prelude, let, for, any, given, space, setup, call, step, limit, watch, then, expect, \
-                       teardown, allow, may change, timeout, skip, known failure";
+                       teardown, allow, may change, timeout, confined, skip, known failure";
 
 const A_GIVEN: &str = "`bundle { … }`, `REGISTER = …`, `packet …`, `buffer N`, `fixture NAME`, `file \"PATH\"`, `bare = …` or `null`";
 
@@ -39,6 +39,7 @@ impl Grammar<'_> {
             Some("allow") => Clause::Allow(rule(tokens)?),
             Some("may") if tokens.eat_word("change") => Clause::MayChange(self.changeable(tokens)?),
             Some("timeout") => Clause::Timeout(seconds(tokens)?),
+            Some("confined") => Clause::Confined,
             Some("skip") => {
                 Clause::Skip(tokens.string("a reason, as in `skip \"needs 64-bit tags\"`")?)
             }

@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::commands::explore::causes::{some_of, write_output};
 use crate::commands::explore::results::{FunctionResult, check, failed};
 use crate::commands::explore::text::{UNGUIDED, table_of};
+use crate::commands::running::refusals_in_words;
 use crate::outcome::{Check, CheckResult, RunOutcome, Shortfall};
 use crate::report::json::Streamed;
 use crate::report::{CYAN, Count, Findings, GREEN, Printable, RED, Verdict, YELLOW, last_line};
@@ -275,6 +276,7 @@ impl Display for AgainstResults {
             (self.old_findings > 0).then(|| format!("on {} both builds do harm; `explore` alone shows how", Count(self.old_findings, "input"))),
             (!borrowed.is_empty()).then(|| format!("git does not track {}, so both builds have today's", some_of(&borrowed))),
             (!self.guided).then(|| UNGUIDED.into()),
+            refusals_in_words(self.functions.iter().map(|function| function.refused)),
             self.error.as_ref().map(|error| Printable(error).to_string()),
         ];
         notes
