@@ -1,8 +1,8 @@
 //! Exploring a closure, from a Rust test.
 
 use ose_engine::explore::{
-    Batch, CallError, Caller, Campaign, Discovery, FunctionTarget, Placement, Progress, Round,
-    Screening, Target, screen,
+    Batch, CallError, CallReport, Caller, Campaign, Discovery, FunctionTarget, Placement, Progress,
+    Round, Screening, Target, screen,
 };
 use ose_engine::isolation::{
     CallEnd, Confinement, Exemptions, Process, Run, Settings, Stage, WorkingBundle,
@@ -191,7 +191,7 @@ impl Caller for Closure<'_> {
     fn screen(&self, _: usize, batch: &Batch) -> Result<Screening, CallError> {
         screen(batch, self.process, &|bundle| {
             (self.call)(bundle);
-            (CallEnd::Returned, Vec::new())
+            CallReport { end: CallEnd::Returned, value: Vec::new(), leak: None }
         })
     }
 

@@ -9,7 +9,7 @@ use object::{Architecture, BinaryFormat, Object, ObjectSection, ObjectSymbol, Sy
 use crate::Error;
 
 /// An object file or a shared library.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ObjectFile {
     bytes: Vec<u8>,
 }

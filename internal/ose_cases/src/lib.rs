@@ -24,6 +24,8 @@ mod syntax;
 mod worker;
 
 pub use syntax::{Case, CaseFile, CaseFileError, Code, Source, Vocabulary};
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub use worker::Unsanitized;
 #[cfg(unix)]
 pub use {
     build::{Library, LibrarySettings, Profile},

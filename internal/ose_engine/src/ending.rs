@@ -4,6 +4,7 @@ use std::time::Duration;
 use ose_validate::words::{Count, Printable};
 use serde::{Deserialize, Serialize};
 
+use crate::limits::MAX_HELD_LEN;
 use crate::memory::Area;
 
 /// How a call ended.
@@ -26,6 +27,8 @@ pub enum Ending<T> {
     Exited(i32),
     /// It was still running after this long, and was killed.
     TimedOut(Duration),
+    /// It held more than 2 GiB of memory, and was stopped.
+    OutOfMemory,
     /// It could not be run, for this reason.
     NotRun(String),
 }
@@ -42,6 +45,7 @@ impl<T> Ending<T> {
             Self::Signalled(signal) => Ending::Signalled(signal),
             Self::Exited(code) => Ending::Exited(code),
             Self::TimedOut(limit) => Ending::TimedOut(limit),
+            Self::OutOfMemory => Ending::OutOfMemory,
             Self::NotRun(reason) => Ending::NotRun(reason),
         }
     }
@@ -61,6 +65,9 @@ impl<T> fmt::Display for Ending<T> {
             }
             Self::Exited(code) => write!(f, "called exit({code}) and never returned"),
             Self::TimedOut(limit) => write!(f, "timed out after {limit:?} and was killed"),
+            Self::OutOfMemory => {
+                write!(f, "held more than {} GiB of memory, and was stopped", MAX_HELD_LEN >> 30)
+            }
             Self::NotRun(reason) => write!(f, "could not run: {reason}"),
         }
     }

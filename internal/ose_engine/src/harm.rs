@@ -15,6 +15,8 @@ pub enum Harm {
     Crashes,
     /// A sanitizer reported an error.
     Sanitizer,
+    /// It held too much memory.
+    OutOfMemory,
     /// It did not return in time.
     Hangs,
     /// It called `exit`.
@@ -27,23 +29,27 @@ pub enum Harm {
     InvalidImage,
     /// It changed what was not its to change.
     TouchesMore,
+    /// It lost a block that it had allocated.
+    Leaks,
     /// It did no harm, but not what its case expects.
     WrongResult,
 }
 
 impl Harm {
     /// Each of them, the worst first.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 13] = [
         Self::WritesOutside,
         Self::ReadsOutside,
         Self::Crashes,
         Self::Sanitizer,
+        Self::OutOfMemory,
         Self::Hangs,
         Self::Exits,
         Self::Throws,
         Self::Aborts,
         Self::InvalidImage,
         Self::TouchesMore,
+        Self::Leaks,
         Self::WrongResult,
     ];
 
@@ -54,6 +60,7 @@ impl Harm {
             Ending::OutOfBounds(access) if access.is_write == Some(true) => Self::WritesOutside,
             Ending::OutOfBounds(_) => Self::ReadsOutside,
             Ending::Panicked(_) | Ending::Signalled(_) => Self::Crashes,
+            Ending::OutOfMemory => Self::OutOfMemory,
             Ending::TimedOut(_) => Self::Hangs,
             Ending::Exited(_) => Self::Exits,
             Ending::Threw(_) => Self::Throws,
@@ -68,12 +75,14 @@ impl Harm {
             Self::ReadsOutside => "reads-outside",
             Self::Crashes => "crash",
             Self::Sanitizer => "sanitizer",
+            Self::OutOfMemory => "out-of-memory",
             Self::Hangs => "hang",
             Self::Exits => "exit",
             Self::Throws => "exception",
             Self::Aborts => "abort",
             Self::InvalidImage => "invalid-image",
             Self::TouchesMore => "touches-more",
+            Self::Leaks => "leak",
             Self::WrongResult => "wrong-result",
         }
     }
@@ -89,12 +98,14 @@ impl fmt::Display for Harm {
             Self::ReadsOutside => "reads outside the image",
             Self::Crashes => "crashes",
             Self::Sanitizer => "draws a sanitizer's report",
+            Self::OutOfMemory => "runs out of memory",
             Self::Hangs => "hangs",
             Self::Exits => "calls exit",
             Self::Throws => "throws",
             Self::Aborts => "aborts",
             Self::InvalidImage => "leaves the image invalid",
             Self::TouchesMore => "changes what is not its own",
+            Self::Leaks => "leaks",
             Self::WrongResult => "gives a wrong result",
         })
     }

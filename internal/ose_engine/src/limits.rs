@@ -25,6 +25,13 @@ pub(crate) const GUARD_LEN: usize = 16 << 20;
 /// How far on each side of an area a write is noticed in process.
 pub(crate) const MARGIN_LEN: usize = 4096;
 
+/// The most memory that a run may hold.
+pub(crate) const MAX_HELD_LEN: usize = 2 << 30;
+
+/// A run that is out of time, and has just taken this much more memory, gets another second. It may
+/// be on its way to the limit on memory, which says more than a hang does.
+pub(crate) const NOTABLE_GROWTH: usize = 128 << 20;
+
 /// How long a file in the scratch folder may grow.
 pub(crate) const MAX_SCRATCH_FILE_LEN: u64 = 256 << 20;
 

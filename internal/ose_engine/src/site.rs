@@ -21,6 +21,8 @@ pub enum Clue {
     Throw,
     /// Where it stays.
     Hang,
+    /// Where it allocates a block that it loses.
+    Leak,
     /// The last write of a call to `len` bytes.
     Write { call: usize, area: Area, offset: usize, len: usize },
     /// The last write that left a byte of the image both dirty and free. `size_word` is that of the
@@ -84,8 +86,9 @@ impl Fault {
 
     /// That of `cause`, which was done at `site`.
     pub fn new(cause: Cause, site: Option<&Site>) -> Self {
-        // A hang may be caught anywhere in its loop.
-        let frame = site.map(Site::frame).filter(|_| cause.harm != Harm::Hangs);
+        // These may be caught anywhere in their loop.
+        let has_one_place = !matches!(cause.harm, Harm::Hangs | Harm::OutOfMemory);
+        let frame = site.map(Site::frame).filter(|_| has_one_place);
         let statement = frame.and_then(|frame| Some((frame.line?, frame.column)));
         Self {
             cause: Cause { rule: cause.rule.filter(|_| statement.is_none()), ..cause },

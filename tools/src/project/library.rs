@@ -63,6 +63,7 @@ impl Project {
         let today = original.library_section()?;
         if let Some(section) = &mut self.manifest.library {
             section.confine = today.confine;
+            section.check_memory = today.check_memory;
         }
         if today.compile_commands.is_some() {
             self.sources = original.sources()?.moved(moved)?.into();
@@ -121,6 +122,7 @@ impl Project {
             worker: vec![std::env::current_exe()?.into(), WORKER_FLAG.into()],
             threads,
             confines: section.confine,
+            checks_memory: section.check_memory,
         };
         Library::open(settings, progress, || {
             report::status(

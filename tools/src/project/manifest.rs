@@ -122,6 +122,8 @@ pub(crate) struct LibrarySection {
     pub step: Option<Spanned<String>>,
     #[serde(default = "yes")]
     pub confine: bool,
+    #[serde(default = "yes", rename = "check-memory", alias = "check_memory")]
+    pub check_memory: bool,
     #[serde(default)]
     pub profiles: BTreeMap<Identifier, ProfileSection>,
 }

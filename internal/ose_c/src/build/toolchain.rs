@@ -27,6 +27,8 @@ const NEEDS_THE_SOURCE: [&str; 7] = [
 const SANITIZER_RUNTIMES: [&str; 6] =
     ["libasan.", "libubsan.", "libtsan.", "liblsan.", "libhwasan.", "libclang_rt."];
 
+const CPP_RUNTIMES: [&str; 3] = ["libstdc++.", "libc++.", "libc++abi."];
+
 /// A compiler with its flags, as far as they decide what it writes.
 #[derive(Debug)]
 pub struct Toolchain {
@@ -109,7 +111,8 @@ fn identity(path: &Path) -> std::io::Result<Vec<u8>> {
     Ok(format!("{:?}", (file.len(), file.ino(), file.ctime(), file.ctime_nsec())).into())
 }
 
-/// The paths of the sanitizers' runtimes that `library` needs.
+/// The paths of the sanitizers' runtimes that `library` needs, and then those of any for C++.
+/// A sanitizer looks for the function that throws just once, as it starts.
 pub fn sanitizer_runtimes(
     compiler: &Compiler,
     library: &ObjectFile,
@@ -121,5 +124,11 @@ pub fn sanitizer_runtimes(
         let unknown = || Error::Unusable(format!("the C compiler does not say where {name} is"));
         Some(path).filter(|path| !path.as_os_str().is_empty()).ok_or_else(unknown)
     };
-    library.needed()?.into_iter().filter(is_runtime).map(locate).collect()
+    let (sanitizers, others): (Vec<_>, Vec<_>) =
+        library.needed()?.into_iter().partition(is_runtime);
+    if sanitizers.is_empty() {
+        return Ok(Vec::new());
+    }
+    let is_for_cpp = |name: &String| CPP_RUNTIMES.iter().any(|start| name.starts_with(start));
+    sanitizers.into_iter().chain(others.into_iter().filter(is_for_cpp)).map(locate).collect()
 }

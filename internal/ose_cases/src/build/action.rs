@@ -19,7 +19,8 @@ template <class T> auto keep(keeper it, const T &bytes, int) -> decltype(void(by
 { keep(it, bytes.data(), sizeof *bytes.data() == 1 ? bytes.size() : 0, -2); }
 template <class T> void keep(keeper it, const T &value, long)
 { keep(it, __builtin_addressof(value), __is_class(T) || __is_union(T) ? 0 : sizeof value, __is_class(T) || __is_union(T) ? -2 : __builtin_classify_type(value)); }
-template <class T> void operator,(const T &value, keeper it) { keep(it, value, 0); }
+template <class T> void operator,(const T &value, keeper it)
+{ it.host->hold(__builtin_addressof(value), sizeof value); keep(it, value, 0); }
 inline const void *start(const void *pointer, long) { return pointer; }
 template <class T> auto start(const T &bytes, int) -> decltype((const void *)bytes.data()) { return bytes.data() ? (const void *)bytes.data() : ""; }
 inline const char *text(const char *pointer, long) { return pointer; }
@@ -28,7 +29,7 @@ template <class T> auto text(const T &string, int) -> decltype(string.c_str()) {
 #endif
 "#;
 
-pub(super) fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, needs_value: bool) -> fmt::Result {
+pub(super) fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>) -> fmt::Result {
     let code = match call.action {
         Action::Nothing | Action::Step(None) => return Ok(()),
         Action::Step(Some(code)) => {
@@ -43,11 +44,9 @@ pub(super) fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>, needs_value: bo
         Action::Call(code) => code,
     };
     match call.value() {
-        None | Some(OfResult::That(_)) => in_either_language(
-            f,
-            |f| any_value_in_cpp(f, code),
-            |f| any_value_in_c(f, code, needs_value),
-        ),
+        None | Some(OfResult::That(_)) => {
+            in_either_language(f, |f| any_value_in_cpp(f, code), |f| any_value_in_c(f, code))
+        }
         Some(OfResult::Throws(_)) => {
             writeln!(
                 f,
@@ -127,12 +126,12 @@ fn pointer(f: &mut Formatter<'_>, code: &Code, expected: &Return) -> fmt::Result
 }
 
 /// A compiler may drop a call that only reads, such as an inline decoder's, unless its value is
-/// used. So the host is handed it, which also lets two builds be compared by it. The value may be
-/// `void`. The code is still run just once.
-fn any_value_in_c(f: &mut Formatter<'_>, code: &Code, needs_value: bool) -> fmt::Result {
+/// used. So the host is handed it, which also lets two builds be compared by it, and keeps what it
+/// points to from counting as a leak. The value may be `void`. The code is still run just once.
+fn any_value_in_c(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
     let (line, value) = (LineMark(code), BlockValue(code));
     // A label could not stand three times.
-    if !needs_value || code.names().any(|name| name == "goto") {
+    if code.names().any(|name| name == "goto") {
         return writeln!(f, "{line}(void){value};");
     }
     writeln!(

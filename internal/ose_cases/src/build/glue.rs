@@ -6,8 +6,8 @@ use std::fmt::{self, Display, Formatter};
 
 use ose_c::StringLiteral;
 
+use super::Variant;
 use super::action::{FOR_CPP, action};
-use super::{Tracing, Variant};
 use crate::plan::{CType, Plan};
 use crate::syntax::Code;
 
@@ -35,14 +35,37 @@ struct ose_verify_host {
     void (*report)(void *);
     void *kept;
     void (*keep)(void *, const void *, size_t, int);
+    void (*hold)(const void *, size_t);
+    void (*hold_variables)(const void *, const void *, const void *, int);
 };
 #define OSE_VERIFY_GIVEN __attribute__((unused))
 #ifdef __cplusplus
 #define OSE_VERIFY_AUTO auto
+#define OSE_VERIFY_IS_CPP 1
 #else
 #define OSE_VERIFY_AUTO __extension__ __auto_type
+#define OSE_VERIFY_IS_CPP 0
 #endif
 ";
+
+/// However a case ends, the host is shown its variables, since what they point to is no leak. An
+/// optimiser would not store one that is never read, so the case's own function is not optimised.
+const SHOWING_VARIABLES: &str = r#"
+#ifdef __clang__
+#define OSE_VERIFY_UNOPTIMISED __attribute__((optnone, noinline))
+#else
+#define OSE_VERIFY_UNOPTIMISED __attribute__((optimize("O0")))
+#endif
+struct ose_verify_scope { const struct ose_verify_host *host; void *frame_end; };
+__attribute__((noinline, unused)) static void ose_verify_leave(struct ose_verify_scope *scope)
+{
+    scope->host->hold_variables(__builtin_frame_address(0), scope->frame_end, scope, OSE_VERIFY_IS_CPP);
+}
+#define OSE_VERIFY_SCOPE \
+    struct ose_verify_scope ose_verify_scope __attribute__((cleanup(ose_verify_leave), unused)); \
+    ose_verify_scope.host = ose_verify; \
+    ose_verify_scope.frame_end = __builtin_dwarf_cfa();
+"#;
 
 const FOR_IMAGES: &str = "
 /* libose's type is a pointer, or in a debug build a struct of one. */
@@ -94,7 +117,10 @@ impl<'a> Glue<'a> {
     /// The head, and what every case's function needs.
     pub(super) fn declarations(&self) -> String {
         let for_images = if self.has_images { FOR_IMAGES } else { "" };
-        format!("{}{PREAMBLE}{FOR_CPP}{for_images}", Self::head(self.headers, self.prelude))
+        format!(
+            "{}{PREAMBLE}{SHOWING_VARIABLES}{FOR_CPP}{for_images}",
+            Self::head(self.headers, self.prelude)
+        )
     }
 
     /// Each set-up opens a block, so that it may declare locals in any C, and hide ours.
@@ -107,15 +133,10 @@ impl<'a> Glue<'a> {
 
     fn case(&self, f: &mut Formatter<'_>, plan: &Plan<'_>) -> fmt::Result {
         self.set_up(f, plan)?;
-        let has_plain_bytes = plan.packet.is_some()
-            || plan.buffer.is_some()
-            || plan
-                .variables()
-                .iter()
-                .any(|variable| matches!(variable.c_type(), Some(CType::Bytes)));
+        writeln!(f, "{{ OSE_VERIFY_SCOPE")?;
         for call in &plan.calls {
             writeln!(f, "ose_verify->begin_call(ose_verify->state);")?;
-            action(f, call, has_plain_bytes || self.variant.tracing == Some(Tracing::Comparison))?;
+            action(f, call)?;
             writeln!(f, "ose_verify->end_call(ose_verify->state);")?;
             for code in call.conditions() {
                 writeln!(
@@ -131,7 +152,7 @@ impl<'a> Glue<'a> {
             writeln!(f, "{{{}{};}}{OURS}", Theirs(code, &code.text), LineMark(code))?;
         }
         // One more report shows that no `return` has cut the case short.
-        writeln!(f, "ose_verify->report(ose_verify->state);\n{}", "}".repeat(plan.set_up.len()))
+        writeln!(f, "ose_verify->report(ose_verify->state);\n{}", "}".repeat(plan.set_up.len() + 1))
     }
 
     /// The variables that a case starts with.
@@ -182,7 +203,7 @@ impl Display for Glue<'_> {
             let Some(plan) = plan else { continue };
             writeln!(
                 f,
-                "static void ose_verify_case_{index}(const struct ose_verify_host *ose_verify)\n{{"
+                "OSE_VERIFY_UNOPTIMISED static void ose_verify_case_{index}(const struct ose_verify_host *ose_verify)\n{{"
             )?;
             self.case(f, plan).and_then(|()| writeln!(f, "}}"))?;
         }

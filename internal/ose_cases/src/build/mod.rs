@@ -4,6 +4,7 @@ mod action;
 mod examine;
 mod glue;
 mod headers;
+mod memory_checks;
 mod runtime;
 mod variant;
 
@@ -59,6 +60,8 @@ pub struct LibrarySettings {
     pub threads: usize,
     /// Code that gets generated input is confined.
     pub confines: bool,
+    /// Every build has a sanitizer, and fills what is not initialised.
+    pub checks_memory: bool,
 }
 
 /// One way to build the library.
@@ -169,6 +172,17 @@ impl<'a> Library<'a> {
 
     /// Compiles what has changed, and always links.
     pub(crate) fn build(&self, profile: &Profile, glue: &Glue<'_>) -> Result<Built> {
+        let built = self.compile_and_link(profile, glue);
+        if built.is_err() && self.settings.checks_memory {
+            let folder = self.settings.cache.join(&profile.name);
+            let toolchain = Toolchain::of(&profile.compiler, &folder);
+            memory_checks::ensure_supported(&profile.compiler, toolchain.link_flags(), &folder)?;
+        }
+        built
+    }
+
+    fn compile_and_link(&self, profile: &Profile, glue: &Glue<'_>) -> Result<Built> {
+        let checks_memory = self.settings.checks_memory;
         let (cache, variant) = (&self.settings.cache, glue.variant.suffix());
         let folder = cache.join(&profile.name);
         fs::create_dir_all(folder.join("glue")).with_context(|| in_cache(cache))?;
@@ -178,6 +192,10 @@ impl<'a> Library<'a> {
             self.settings.sources.iter().map(|source| profile.compilers.for_source(source));
         let compilers: Vec<_> = of_sources
             .chain([profile.compiler.clone(), profile.compilers.for_headers(runtime_language)])
+            .map(|compiler| match checks_memory {
+                true => compiler.with(memory_checks::flags(&compiler)),
+                false => compiler,
+            })
             .collect();
         let tools = tools(&compilers, glue.variant, &folder);
         let tool_of = |index: usize| &tools[&(compilers[index].language, &*compilers[index].args)];
@@ -197,7 +215,7 @@ impl<'a> Library<'a> {
         let has_tracer = tools.values().any(|tool| tool.flags.is_guided);
         let runtime_file = write(
             format!("runtime{variant}.{}", runtime_language.extension()),
-            runtime::source(glue.variant.is_watched, has_tracer),
+            runtime::source(glue.variant.is_watched, has_tracer, checks_memory),
         )?;
         let of_source = |(index, source): (usize, &PathBuf)| {
             let (object, tool) =
@@ -240,6 +258,7 @@ impl<'a> Library<'a> {
             .with(["-shared"])
             .with(BIND_LOCALLY)
             .with(&flags.link)
+            .with(if checks_memory { memory_checks::LINK_FLAGS } else { &[] })
             .with(toolchain.link_flags())
             .with(&objects);
         let (objects, ours) = objects.split_at(self.settings.sources.len());

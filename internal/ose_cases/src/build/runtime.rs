@@ -3,6 +3,8 @@
 use ose_c::ObjectFile;
 use ose_engine::isolation::TRACER;
 
+use super::memory_checks::FILLING_ALLOCA;
+
 /// A function whose address, beside the one in the library's file, tells where the library lies.
 pub(crate) const ANCHOR: &str = "ose_verify_anchor";
 
@@ -140,12 +142,13 @@ HOOK void __cyg_profile_func_enter(void *function, void *site) { if (hook) hook(
 HOOK void __cyg_profile_func_exit(void *function, void *site) { if (hook) hook(hook_state, function, 1); }
 "#;
 
-pub(super) fn source(is_watched: bool, is_guided: bool) -> String {
+pub(super) fn source(is_watched: bool, is_guided: bool, checks_memory: bool) -> String {
     INCLUDES.to_owned()
         + &ObjectFile::with_c_linkage(
             &[
                 CALLING,
                 CATCHING_ABORTS,
+                if checks_memory { FILLING_ALLOCA } else { "" },
                 if is_watched { HOOKS } else { "" },
                 if is_guided { TRACER } else { "" },
             ]

@@ -2,6 +2,8 @@
 
 use ose_c::{Compiler, Language};
 
+use super::memory_checks::FILL_VARIABLES;
+
 /// Each function calls a hook as it starts and as it returns, and keeps its symbol.
 const WATCHED: [&str; 2] = ["-finstrument-functions", "-fno-lto"];
 
@@ -29,9 +31,6 @@ const GUIDED: [&str; 2] =
 /// The tracer stands in for these.
 const COMPARERS: [&str; 7] =
     ["strcmp", "strcasecmp", "strncmp", "strncasecmp", "memcmp", "bcmp", "strstr"];
-
-/// What a variable holds before it is set would differ between any two builds.
-const STEADY: &str = "-ftrivial-auto-var-init=pattern";
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Variant {
@@ -73,7 +72,7 @@ impl Variant {
         let takes = |flag: &&str| takes_all(&&[*flag][..]);
         let mut flags = Flags {
             code: Vec::new(),
-            runtime: vec!["-w".into()],
+            runtime: vec!["-w".into(), "-fno-sanitize=all".into()],
             link: Vec::new(),
             is_guided: false,
         };
@@ -89,7 +88,10 @@ impl Variant {
             LOCATED
                 .into_iter()
                 .chain(UNMERGED.into_iter().find(takes_all).into_iter().flatten().copied())
-                .chain(Some(STEADY).filter(|flag| tracing == Tracing::Comparison && takes(flag)))
+                .chain(
+                    Some(FILL_VARIABLES)
+                        .filter(|flag| tracing == Tracing::Comparison && takes(flag)),
+                )
                 .map(String::from),
         );
         if let Some(guided) = GUIDED.into_iter().find(takes) {
@@ -100,7 +102,7 @@ impl Variant {
                     .into_iter()
                     .chain([guided.into()]),
             );
-            flags.runtime.extend(["-O2", "-fno-lto", "-fno-sanitize=all"].map(String::from));
+            flags.runtime.extend(["-O2", "-fno-lto"].map(String::from));
             flags.link.extend(
                 COMPARERS
                     .iter()

@@ -71,12 +71,14 @@ impl<'a> CaseTarget<'a> {
         );
         let Some(ignored) = &self.ignored else {
             let harm = failure.as_ref().map(|failure| failure.symptoms().harm);
-            let is_refused =
-                harm == Some(Harm::Throws) && runs.iter().all(Run::has_thrown_in_a_call);
-            let failure = failure.filter(|failure| {
-                !is_refused && (reached != Reached::Call || !case.plan.excuses(failure.damage()))
-            });
-            return Trial { failure, is_refused, behaviour: Behaviour::unfit() };
+            let mut trial = Trial { failure, is_refused: false, behaviour: Behaviour::unfit() };
+            if harm == Some(Harm::Throws) && runs.iter().all(Run::has_thrown_in_a_call) {
+                trial = Trial::of_refusal(runs, trial.behaviour);
+            }
+            trial
+                .failure
+                .take_if(|failure| reached == Reached::Call && case.plan.excuses(failure.damage()));
+            return trial;
         };
         // In a comparison, the other build is all that is expected.
         let behaviour =

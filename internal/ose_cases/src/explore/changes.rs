@@ -13,7 +13,8 @@ use ose_engine::explore::NEAR_CHANGE;
 use super::Revision;
 use crate::build::Profile;
 use crate::parallel;
-use crate::run::{Build, label};
+use crate::run::Build;
+use crate::worker::label;
 
 /// The marks from 1 to this stand for the changed functions. With more, several share one.
 const FUNCTION_MARKS: usize = 62;

@@ -1,10 +1,9 @@
 //! One build of a profile with the cases, loaded.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
 use anyhow::Result;
-use ose_c::debug::{Block, SourceFrame};
+use ose_c::debug::Block;
 
 use crate::build::{BLOCK_CALLBACK, Built, Glue, Library, Profile, Tracing};
 use crate::worker::{Pool, PoolSettings};
@@ -16,8 +15,6 @@ pub(crate) struct Build {
     pub blocks: Vec<Block>,
     /// The addresses of the functions that have each name.
     pub addresses: HashMap<String, Vec<u64>>,
-    /// What runs at each address that a trail has had.
-    pub(super) frames: Mutex<HashMap<u64, Vec<SourceFrame>>>,
 }
 
 impl Build {
@@ -44,6 +41,6 @@ impl Build {
                 ..settings
             },
         )?;
-        Ok(Self { built, pool, blocks, addresses, frames: Mutex::default() })
+        Ok(Self { built, pool, blocks, addresses })
     }
 }

@@ -1,18 +1,12 @@
 //! The line of C that a failure goes back to, by one more run in a traced build.
 
-use std::path::Path;
-use std::sync::PoisonError;
-
 use ose_c::debug::{SourceFrame, SourceLine, only_does_as_told};
 use ose_engine::isolation::Settings;
 use ose_engine::{Clue, Frame, Site};
 
 use super::Build;
 use crate::limits::MAX_QUOTED_LINE;
-use crate::worker::RowRun;
-
-/// How the names of the cases' functions and of the runtime's start.
-const OURS: [&str; 4] = ["ose_verify_", "__wrap_", "__sanitizer_", "__cyg_profile_"];
+use crate::worker::{RowRun, label};
 
 impl RowRun {
     /// The same run in isolation, watching for `clue`.
@@ -25,24 +19,7 @@ impl Build {
     /// `None` if the library is not where `job` meets its clue.
     pub fn locate(&self, job: &RowRun) -> Option<Site> {
         let trail = self.pool.run(job).into_iter().rev().find_map(|run| run.trail)?;
-        let mut known = self.frames.lock().unwrap_or_else(PoisonError::into_inner);
-        let new: Vec<_> =
-            trail.stack.iter().copied().filter(|address| !known.contains_key(address)).collect();
-        if !new.is_empty() {
-            known.extend(new.iter().copied().zip(self.built.file.frames(&new).ok()?));
-        }
-        let is_theirs = |frame: &&SourceFrame| {
-            !OURS.iter().any(|start| frame.function.starts_with(start))
-                && !frame.line.as_ref().is_some_and(|line| is_the_systems(&line.file))
-        };
-        let mut stack: Vec<_> = trail
-            .stack
-            .iter()
-            .flat_map(|address| &known[address])
-            .filter(is_theirs)
-            .cloned()
-            .collect();
-        drop(known);
+        let mut stack = self.pool.symbolizer.frames(&trail.stack);
         // An optimiser may cut a function in two, of which one calls the other.
         stack.dedup_by(|caller, callee| caller.function == callee.function);
 
@@ -71,20 +48,8 @@ impl Build {
     }
 }
 
-/// The C library's `memcpy` and C++'s containers are inlined from there.
-fn is_the_systems(file: &Path) -> bool {
-    ["/usr/include", "/usr/lib"].iter().any(|folder| file.starts_with(folder))
-        || file.to_string_lossy().contains("/include/c++/")
-}
-
 fn source_of(line: &SourceLine) -> String {
     String::from_utf8_lossy(&std::fs::read(&line.file).unwrap_or_default()).into_owned()
-}
-
-/// As it is reached from the current folder.
-pub(crate) fn label(file: &Path) -> String {
-    let from_here = std::env::current_dir().ok().and_then(|here| file.strip_prefix(here).ok());
-    from_here.unwrap_or(file).display().to_string()
 }
 
 fn frame(SourceFrame { function, line, column }: &SourceFrame) -> Frame {

@@ -24,7 +24,6 @@ use tempfile::NamedTempFile;
 pub(crate) use self::build::Build;
 pub use self::capture::capture;
 pub(crate) use self::draws::Room;
-pub(crate) use self::locate::label;
 pub(crate) use self::results::value_in_words;
 pub(crate) use self::row::{CaseRun, Job, Reached};
 pub use self::verdict::{CaseFailure, CaseStatus, CaseVerdict, RowCounts};

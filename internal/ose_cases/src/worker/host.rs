@@ -8,10 +8,11 @@ use std::fs::File;
 use std::io::Write;
 use std::ptr;
 
-use ose_engine::isolation::Stage;
+use ose_engine::isolation::{CallEnd, Stage};
 use ose_engine::{Area, Exception};
 
 use super::kept::{Kept, keep};
+use super::leaks;
 use super::protocol::{CallScript, Observed, Pointee, Returned, Script, ScriptValue};
 use crate::limits::MAX_RETURNED_LEN;
 
@@ -44,6 +45,8 @@ pub(super) struct Host {
     /// A `Kept`, or null if the value of a call matters only where the case expects one.
     kept: *mut c_void,
     keep: unsafe extern "C" fn(*mut c_void, *const u8, usize, c_int),
+    hold: unsafe extern "C" fn(*const u8, usize),
+    hold_variables: unsafe extern "C" fn(*const u8, *const u8, *const u8, c_int),
 }
 
 #[repr(C)]
@@ -76,6 +79,8 @@ impl Host {
             report,
             kept: kept.cast(),
             keep,
+            hold: leaks::hold,
+            hold_variables: leaks::hold_variables,
         }
     }
 }
@@ -101,13 +106,13 @@ struct HostState<'r, 'm> {
 }
 
 /// Has `call` run a case's function from its set-up to its tear-down.
-pub(super) fn perform<T>(
+pub(super) fn perform(
     script: &Script,
     tracing: Option<&Tracing<'_>>,
     keeps_values: bool,
     stage: &mut Stage<'_>,
-    call: impl FnOnce(&Host) -> T,
-) -> T {
+    call: impl FnOnce(&Host) -> CallEnd,
+) -> CallEnd {
     let name = script.case_name.replace('\0', "\\0") + "\0";
     let c_value = |value: &ScriptValue| match *value {
         ScriptValue::Integer(integer) => CValue { integer, real: 0.0, bytes: ptr::null_mut() },
@@ -123,15 +128,12 @@ pub(super) fn perform<T>(
     let (observed, entered) = (Observed::default(), BTreeSet::new());
     let mut kept = Kept::default();
     let variables = (0..script.values.len()).map(Area::Variable);
-    for area in [Area::Image, Area::Packet, Area::Buffer]
-        .into_iter()
-        .chain(variables)
-        .filter(|_| keeps_values)
-    {
+    for area in [Area::Image, Area::Packet, Area::Buffer].into_iter().chain(variables) {
         let range = stage.area(area).as_ptr_range();
         let origin = if area == Area::Image { bundle.addr() } else { range.start.addr() };
         kept.areas.push((range.start.addr()..range.end.addr(), origin));
     }
+    let areas = Vec::from_iter(kept.areas.iter().map(|(area, _)| area.clone()));
     let kept = if keeps_values { &raw mut kept } else { ptr::null_mut() };
     let mut state = HostState {
         stage,
@@ -157,12 +159,16 @@ pub(super) fn perform<T>(
     };
     // SAFETY: the functions were generated for this struct and this hook, and hand `state` to each
     // callback only while it lives. What the case's own C does is what isolation is for.
-    unsafe {
+    let (end, leak) = leaks::checking(&areas, || unsafe {
         tracing.inspect(|tracing| (tracing.set_hook)(Some(hook), state));
-        let result = call(&host);
+        let end = call(&host);
         tracing.inspect(|tracing| (tracing.set_hook)(None, ptr::null_mut()));
-        result
+        end
+    });
+    if let Some(leak) = leak {
+        stage.note_leak(leak);
     }
+    end
 }
 
 fn with_state<T: Default>(state: *mut c_void, work: impl FnOnce(&mut HostState<'_, '_>) -> T) -> T {

@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use ose_engine::Clue;
-use ose_engine::explore::{Batch, CallError, Screening, screen};
+use ose_engine::explore::{Batch, CallError, CallReport, Screening, screen};
 use ose_engine::isolation::{
     CallEnd, Confinement, Entry, Exemptions, Marks, Probe, Process, Run, Settings, Stage, run,
     run_rows, stop_debugger_at,
@@ -21,6 +21,7 @@ use ose_engine::isolation::{
 use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Host, SetHook, Tracing};
 use super::kept::Kept;
+use super::leaks;
 use super::protocol::{Load, RowRun, RowSeries};
 use crate::build::{ANCHOR, CALL, CALL_UNCAUGHT, CATCH_ABORT, SET_HOOK, TABLE, TRACER_VARIABLE};
 
@@ -46,8 +47,6 @@ pub(crate) struct Loaded {
     coverage_folder: PathBuf,
     /// `None` if nothing is to be confined. It is made when it is first needed.
     confinement: Option<OnceLock<Result<Confinement, String>>>,
-    /// LeakSanitizer's, which it would run at an `exit` that a child never makes.
-    has_leaks: Option<extern "C" fn() -> c_int>,
 }
 
 impl Loaded {
@@ -98,10 +97,6 @@ impl Loaded {
                 write_coverage: load.anchor.and(load.coverage_writer).map(function_at),
                 coverage_folder: load.coverage_folder.clone().into(),
                 confinement: load.confines.then(OnceLock::new),
-                has_leaks: library
-                    .get("__lsan_do_recoverable_leak_check")
-                    .ok()
-                    .map(|symbol| *symbol),
             })
         }
     }
@@ -190,25 +185,17 @@ impl Loaded {
             self.call_uncaught.filter(|_| settings.clue == Some(Clue::Throw)).unwrap_or(self.call);
         let body = |stage: &mut Stage<'_>| {
             // SAFETY: the function was generated for this host. What its C does is what isolation is for.
-            let call = |host: &Host| unsafe { caller(function, host) };
+            let call = |host: &Host| call_end(unsafe { caller(function, host) });
             with_default_sigpipe(|| {
                 host::perform(script, self.tracing().as_ref(), self.keeps_values, stage, call)
             });
-            if !settings.in_process && self.has_leaks.is_some_and(|has_leaks| has_leaks() != 0) {
-                exit(SANITIZER_EXIT);
-            }
         };
         run(subject, settings, process, &body)
     }
 
     fn call_caught(&self, function: CaseFunction, host: &Host) -> CallEnd {
         // SAFETY: as in `run_here`. The jump back is over C's frames only.
-        match unsafe { (self.catch_abort)(function, host) } {
-            0 => CallEnd::Aborted,
-            1 => CallEnd::Returned,
-            2 => CallEnd::OutOfSteps,
-            _ => CallEnd::Threw,
-        }
+        call_end(unsafe { (self.catch_abort)(function, host) })
     }
 
     pub fn run_rows(
@@ -236,17 +223,16 @@ impl Loaded {
         let process = self.confined(lifeline)?;
         with_default_sigpipe(|| {
             screen(batch, process, &|bundle| {
-                let (pointer, image, mut kept) =
-                    (bundle.as_mut_ptr(), bundle.image().as_ptr_range(), Kept::default());
-                kept.areas.extend(
-                    self.keeps_values
-                        .then(|| (image.start.addr()..image.end.addr(), pointer.addr())),
-                );
+                let pointer = bundle.as_mut_ptr();
+                let image = bundle.image().as_ptr_range();
+                let image = image.start.addr()..image.end.addr();
+                let mut kept = Kept { areas: vec![(image.clone(), pointer.addr())], value: None };
                 let host = Host::silent(
                     pointer,
                     if self.keeps_values { &raw mut kept } else { std::ptr::null_mut() },
                 );
-                (self.call_caught(function, &host), kept.value.unwrap_or_default().into())
+                let (end, leak) = leaks::checking(&[image], || self.call_caught(function, &host));
+                CallReport { end, value: kept.value.unwrap_or_default().into(), leak }
             })
         })
     }
@@ -262,6 +248,16 @@ impl Loaded {
     /// For calls that were made in this process, and not in a child.
     pub fn write_coverage(&self) {
         self.write_coverage.inspect(|write| write());
+    }
+}
+
+/// By what one of the runtime's ways to call has returned.
+fn call_end(code: c_int) -> CallEnd {
+    match code {
+        0 => CallEnd::Aborted,
+        1 => CallEnd::Returned,
+        2 => CallEnd::OutOfSteps,
+        _ => CallEnd::Threw,
     }
 }
 

@@ -3,19 +3,27 @@
 //! The command itself loads nothing. So profiles cannot share a library by accident, a sanitizer's
 //! runtime can come first, a constructor cannot touch the judge, and a fork copies little.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
+mod environment;
 mod host;
 mod kept;
+mod leaks;
 mod loaded;
 mod pool;
 mod protocol;
 mod serve;
+mod symbolizer;
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub use self::allocator::Unsanitized;
 pub use self::loaded::exit;
 pub(crate) use self::pool::{Pool, PoolSettings};
 pub(crate) use self::protocol::{
     CallScript, Observed, Pointee, Returned, RowRun, RowSeries, Script, ScriptValue,
 };
 pub use self::serve::serve;
+pub(crate) use self::symbolizer::label;
 
 /// The exit code with which sanitizers are told to end a child.
 const SANITIZER_EXIT: i32 = 86;

@@ -1,7 +1,6 @@
 //! The command's side: workers for one built library, started as they are needed.
 
 use std::collections::HashSet;
-use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
@@ -22,18 +21,15 @@ use ose_engine::isolation::{Entry, Run};
 use ose_engine::supervisor::Child;
 use serde::de::DeserializeOwned;
 
-use super::SANITIZER_EXIT;
+use super::environment::environment;
 use super::loaded::Loaded;
 use super::protocol::{Load, Request, RowRun, RowSeries, receive, send};
-use super::serve::{PRELOAD, USERS_PRELOAD};
+use super::symbolizer::Symbolizer;
 use crate::build::{ANCHOR, Built, Library};
 use crate::limits::{LAST_WORDS_LEN, WORKER_PATIENCE};
 
 /// The function with which each coverage runtime writes its counts: GCC's, and Clang's two.
 const COVERAGE_WRITERS: [&str; 3] = ["__gcov_exit", "__gcov_dump", "__llvm_profile_write_file"];
-
-const SANITIZER_OPTIONS: [&str; 4] =
-    ["ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS", "LSAN_OPTIONS"];
 
 pub(crate) struct PoolSettings<'a> {
     /// The command that starts a worker.
@@ -74,6 +70,7 @@ pub(crate) struct Pool {
     in_process: bool,
     here: Option<Loaded>,
     idle: Mutex<Vec<Worker>>,
+    pub symbolizer: Symbolizer,
 }
 
 type Ask<'a> = Request<&'a RowRun, &'a Batch, &'a RowSeries>;
@@ -112,6 +109,7 @@ impl Pool {
             in_process: settings.in_process,
             here: None,
             idle: Mutex::default(),
+            symbolizer: Symbolizer::new(built),
         };
         let first = pool.start_worker().context("cannot load the library")?;
         // A sanitizer's runtime cannot be loaded into a process that is already running.
@@ -130,8 +128,13 @@ impl Pool {
         // It may run twice.
         let patience = (!self.in_process)
             .then(|| job.settings.timeout.saturating_mul(2).saturating_add(WORKER_PATIENCE));
-        self.ask(&Request::Run(job), patience)
-            .unwrap_or_else(|error| vec![Run::not_made(format!("{error:#}"))])
+        let mut runs: Vec<Run> = self
+            .ask(&Request::Run(job), patience)
+            .unwrap_or_else(|error| vec![Run::not_made(format!("{error:#}"))]);
+        for run in runs.iter_mut().filter(|run| run.is_sanitizer_report) {
+            run.output = self.symbolizer.name_stacks(&run.output);
+        }
+        runs
     }
 
     pub fn screen(&self, function: usize, batch: &Batch) -> Result<Screening, CallError> {
@@ -197,36 +200,6 @@ impl Drop for Pool {
     fn drop(&mut self) {
         self.here.iter().for_each(Loaded::write_coverage);
     }
-}
-
-/// What a worker needs so that a sanitizer's report ends the case, and coverage data has a place.
-fn environment(built: &Built) -> Vec<(&'static str, OsString)> {
-    let after_users = |name, ours: &str| {
-        (name, OsString::from_iter([env::var_os(name).unwrap_or_default(), ours.into()]))
-    };
-    let ours =
-        format!(":halt_on_error=1:abort_on_error=0:log_path=stderr:exitcode={SANITIZER_EXIT}");
-    let mut environment = Vec::from(SANITIZER_OPTIONS.map(|name| after_users(name, &ours)));
-    if !built.preload.is_empty() {
-        // An empty entry would stop macOS's loader.
-        let users = env::var_os(PRELOAD).unwrap_or_default();
-        let all = built
-            .preload
-            .iter()
-            .map(|path| path.as_os_str())
-            .chain((!users.is_empty()).then_some(&*users));
-        environment.extend([
-            (PRELOAD, all.collect::<Vec<_>>().join(":".as_ref())),
-            (USERS_PRELOAD, users),
-        ]);
-    }
-    // Without it, macOS's allocator says why it aborts only to a terminal.
-    environment.push(("MallocDebugReport", "stderr".into()));
-    // With `%m`, each child adds its counts to one file.
-    let profile =
-        env::var_os("LLVM_PROFILE_FILE").unwrap_or_else(|| built.folder.join("%m.profraw").into());
-    environment.push(("LLVM_PROFILE_FILE", profile));
-    environment
 }
 
 impl Worker {

@@ -8,6 +8,7 @@ use std::os::unix::net::UnixStream;
 use nix::unistd::{alarm, dup2_stdin};
 use ose_engine::supervisor::orphans;
 
+use super::leaks;
 use super::loaded::{Loaded, exit};
 use super::protocol::{Load, Request, receive, send};
 use crate::limits::WORKER_PATIENCE;
@@ -32,14 +33,14 @@ fn answer_requests() -> io::Result<()> {
 
     let mut requests = BufReader::new(&socket);
     let load: Load = receive(&mut requests)?;
-    // A small block moves the heap on, and a large one whatever is mapped after it.
-    let _padding = std::hint::black_box(
-        [1 << 10, 1 << 22].map(|len| vec![0_u8; if load.is_shifted { len } else { 0 }]),
-    );
+    if load.is_shifted {
+        shift_memory();
+    }
     // A constructor that hangs must not outlive the command.
     alarm::set(WORKER_PATIENCE.as_secs() as u32);
     let loaded = Loaded::open(&load);
     alarm::cancel();
+    leaks::follow_heap();
     send(&socket, &loaded.as_ref().map(drop))?;
     let Ok(loaded) = loaded else { return Ok(()) };
 
@@ -69,6 +70,17 @@ fn answer_requests() -> io::Result<()> {
         loaded.write_coverage();
     }
     Ok(())
+}
+
+/// A sanitizer keeps blocks of each size apart, so each size needs a block to move it on. The
+/// largest also moves whatever is mapped after it.
+#[allow(unsafe_code)]
+fn shift_memory() {
+    let lens = std::iter::successors(Some(1), |len| Some(len + len / 8 + 8));
+    for len in lens.take_while(|&len| len < 1 << 17).chain([1 << 22]) {
+        // SAFETY: the block is never used.
+        std::hint::black_box(unsafe { nix::libc::calloc(len, 1) });
+    }
 }
 
 /// A program that a case starts was not built with our sanitizer.

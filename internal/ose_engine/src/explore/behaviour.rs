@@ -15,6 +15,8 @@ use crate::{Area, Ending, Failure, Harm, Place, Subject};
 pub enum Conduct {
     /// With a digest of all that it left.
     Returns(u64),
+    /// The same, but it lost a block.
+    Leaks(u64),
     /// As an assertion does.
     Aborts,
     /// With a digest of the exception.
@@ -32,7 +34,7 @@ pub enum Conduct {
 pub struct Behaviour {
     /// In short.
     pub conduct: Conduct,
-    /// What went wrong, unless it returned.
+    /// What went wrong, unless it returned with no leak.
     pub failure: Option<Failure>,
     /// What it left, each with a name, if it returned.
     pub parts: Vec<(String, Content)>,
@@ -51,6 +53,11 @@ impl Conduct {
     /// Of a call that did not get to its end, or left damage.
     pub fn of_harm(harm: Harm) -> Self {
         if harm == Harm::Aborts { Self::Aborts } else { Self::Harms }
+    }
+
+    /// Whether it has a result to compare.
+    pub fn has_returned(self) -> bool {
+        matches!(self, Self::Returns(_) | Self::Leaks(_))
     }
 
     /// Whether it is a way to say that an input is not one to take.
@@ -99,11 +106,11 @@ impl Behaviour {
         ignored: &[String],
         value: impl Fn(&Run, usize) -> String,
     ) -> Self {
-        // What a case lets change is an expectation, and may be out of date.
+        // What a case lets change is an expectation, and may be out of date. A leak spoils no result.
         let harm = failure
             .and_then(Failure::damage)
             .map(|damage| damage.symptoms.harm)
-            .filter(|&harm| harm != Harm::TouchesMore);
+            .filter(|&harm| !matches!(harm, Harm::TouchesMore | Harm::Leaks));
         if let (Ending::Threw(exception), None | Some(Harm::Throws)) = (&runs[0].ending, harm) {
             return Self {
                 conduct: Conduct::Throws(digest([exception].iter())),
@@ -120,12 +127,12 @@ impl Behaviour {
         }
         let mut all = runs.iter().map(|run| parts(subject, run, ignored, &value));
         let parts = all.next().unwrap_or_default();
-        let conduct = if all.all(|other| other == parts) {
-            Conduct::Returns(digest(parts.iter()))
-        } else {
-            Conduct::Wavers
+        let conduct = match runs[0].leak {
+            _ if all.any(|other| other != parts) => Conduct::Wavers,
+            Some(_) => Conduct::Leaks(digest(parts.iter())),
+            None => Conduct::Returns(digest(parts.iter())),
         };
-        Self { conduct, failure: None, parts }
+        Self { conduct, failure: runs[0].leak.map(|leak| leak.problem().into()), parts }
     }
 }
 

@@ -34,8 +34,11 @@ impl Change {
             (Unfit | Wavers, _) | (_, Unfit | Wavers) => None,
             (Harms, _) => Some(Self::Mended),
             (_, Harms) => Some(Self::NowFails),
+            (Leaks(old), Returns(new)) if old == new => Some(Self::Mended),
+            (Leaks(_), Returns(_) | Leaks(_)) => Some(Self::Result),
+            (_, Leaks(_)) => Some(Self::NowFails),
             (Aborts, _) | (Throws(_), Returns(_)) => Some(Self::NowAccepts),
-            (_, Aborts) | (Returns(_), Throws(_)) => Some(Self::NowAborts),
+            (_, Aborts) | (Returns(_) | Leaks(_), Throws(_)) => Some(Self::NowAborts),
             (Returns(_), Returns(_)) | (Throws(_), Throws(_)) => Some(Self::Result),
         }
     }
@@ -226,7 +229,7 @@ impl Oracle<Inputs> for OtherBuild<'_> {
                     Shown::Change(sign) => {
                         suspects.extend(is_wanted(sign).then_some((index, sign)))
                     }
-                    Shown::Same(Conduct::Returns(_)) => due.push(index),
+                    Shown::Same(Conduct::Returns(_) | Conduct::Leaks(_)) => due.push(index),
                     Shown::Same(Conduct::Wavers) => self.progress.unstable += 1,
                     Shown::Same(Conduct::Harms) => self.progress.old_harms += 1,
                     Shown::Same(Conduct::Aborts | Conduct::Throws(_) | Conduct::Unfit) => {}
@@ -267,10 +270,9 @@ impl Oracle<Inputs> for OtherBuild<'_> {
                 let is_within = || {
                     Ok::<_, CallError>(
                         sign.profile == 0
-                            || matches!(
-                                self.answers(Some(self.sides.new[0]), 0, &[&input])?[0].conduct,
-                                Conduct::Returns(_)
-                            ),
+                            || self.answers(Some(self.sides.new[0]), 0, &[&input])?[0]
+                                .conduct
+                                .has_returned(),
                     )
                 };
                 if matches!(shown, Shown::Change(other) if is_it(other)) && is_within()? {
@@ -320,4 +322,16 @@ impl Oracle<Inputs> for OtherBuild<'_> {
     fn most_shrinks(&self, _: Sign) -> usize {
         if self.shrinks { MAX_SHRINKS } else { 0 }
     }
+}
+
+#[test]
+fn a_leak_is_harm_that_leaves_a_result_to_compare() {
+    use Conduct::{Aborts, Leaks, Returns};
+    assert_eq!(Change::between(Returns(1), Leaks(1)), Some(Change::NowFails));
+    assert_eq!(Change::between(Aborts, Leaks(1)), Some(Change::NowFails));
+    assert_eq!(Change::between(Leaks(1), Leaks(1)), None);
+    assert_eq!(Change::between(Leaks(1), Leaks(2)), Some(Change::Result));
+    assert_eq!(Change::between(Leaks(1), Returns(2)), Some(Change::Result));
+    assert_eq!(Change::between(Leaks(1), Returns(1)), Some(Change::Mended));
+    assert_eq!(Change::between(Leaks(1), Aborts), Some(Change::NowAborts));
 }

@@ -155,7 +155,10 @@ impl<C: Caller> Target for FunctionTarget<C> {
         };
         let answer = |entry| {
             let mut answer = Answer::of(entry, |verdict: (Reaction, Conduct)| verdict);
-            if profile == 0 && answer.conduct.is_refusal() {
+            if profile == 0
+                && answer.conduct.is_refusal()
+                && answer.reaction.harm() != Some(Harm::Leaks)
+            {
                 answer.reaction = Reaction::Refused;
             }
             answer
@@ -183,7 +186,10 @@ impl<C: Caller> Target for FunctionTarget<C> {
         }
         let is_refused =
             profile == 0 && runs.iter().any(|run| run.has_aborted() || run.has_thrown_in_a_call());
-        Ok(Some(Trial { failure: failure.filter(|_| !is_refused), is_refused, behaviour }))
+        Ok(Some(match is_refused {
+            true => Trial::of_refusal(&runs, behaviour),
+            false => Trial { failure, is_refused, behaviour },
+        }))
     }
 
     fn locate(&self, profile: usize, input: &Input, failure: &Failure) -> Option<Site> {

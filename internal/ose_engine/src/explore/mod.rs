@@ -26,6 +26,6 @@ pub use self::find_placement::find_placement;
 pub use self::function::{Caller, FunctionTarget};
 pub use self::oracle::Discovery;
 pub use self::placement::Placement;
-pub use self::screen::{Batch, Screening, screen};
+pub use self::screen::{Batch, CallReport, Screening, screen};
 pub use self::space::{plenty_of_space, space_taken};
 pub use self::target::{Answer, Input, Reaction, Shape, Target, Trial};

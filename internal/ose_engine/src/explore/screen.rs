@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::behaviour::{contexts, digest};
 use super::{CallError, Conduct, Placement, Reaction};
-use crate::isolation::{CallEnd, Entry, Flush, Plane, Process, Series, Terms, WorkingBundle};
+use crate::isolation::{CallEnd, Entry, Flush, Leak, Plane, Process, Series, Terms, WorkingBundle};
 use crate::subject::PortableLayout;
 use crate::{Area, Harm, Judge, Place, Subject, Symptoms, Tolerance};
 
@@ -39,7 +39,18 @@ pub(super) struct BatchEntry {
 /// What became of the first inputs of a batch.
 pub type Screening = Vec<Entry<(Reaction, Conduct)>>;
 
-/// Makes the calls of `batch` for one slice of time. `call` also gives its value, in any form.
+/// What a call that came back tells besides its memory.
+#[derive(Debug)]
+pub struct CallReport {
+    /// How it came back.
+    pub end: CallEnd,
+    /// Its value or its exception, in any form.
+    pub value: Vec<u8>,
+    /// What it has lost.
+    pub leak: Option<Leak>,
+}
+
+/// Makes the calls of `batch` for one slice of time.
 ///
 /// # Errors
 ///
@@ -47,7 +58,7 @@ pub type Screening = Vec<Entry<(Reaction, Conduct)>>;
 pub fn screen(
     batch: &Batch,
     process: Process<'_>,
-    call: &dyn Fn(&mut WorkingBundle<'_>) -> (CallEnd, Vec<u8>),
+    call: &dyn Fn(&mut WorkingBundle<'_>) -> CallReport,
 ) -> Result<Screening, CallError> {
     let mut blanks = HashMap::new();
     for entry in &batch.entries {
@@ -75,26 +86,24 @@ pub fn screen(
         else {
             return ((Reaction::Unfit, Conduct::Unfit), Plane::Aborted);
         };
-        let judged = match call(&mut WorkingBundle::new(image, &blank.subject)) {
-            (CallEnd::Returned, value) => {
-                blank.judge(batch, [&before, image], givens[0].1.len(), &value)
+        let CallReport { end, value, leak } = call(&mut WorkingBundle::new(image, &blank.subject));
+        let judged = match end {
+            CallEnd::Returned => blank.judge(batch, [&before, image], givens[0].1.len(), &value),
+            CallEnd::OutOfSteps => Err(Harm::Hangs.into()),
+            CallEnd::Threw => {
+                let harm = if leak.is_some() { Harm::Leaks } else { Harm::Throws };
+                let conduct = Conduct::Throws(digest(value.iter()));
+                return ((Reaction::Harmed(harm.into()), conduct), Plane::Aborted);
             }
-            (CallEnd::OutOfSteps, _) => Err(Harm::Hangs.into()),
-            (CallEnd::Threw, exception) => {
-                return (
-                    (
-                        Reaction::Harmed(Harm::Throws.into()),
-                        Conduct::Throws(digest(exception.iter())),
-                    ),
-                    Plane::Aborted,
-                );
-            }
-            (CallEnd::Aborted, _) => {
+            CallEnd::Aborted => {
                 turn.after_abort();
                 return ((Reaction::Harmed(Harm::Aborts.into()), Conduct::Aborts), Plane::Aborted);
             }
         };
         match judged {
+            Ok((_, Conduct::Returns(result))) if leak.is_some() => {
+                ((Reaction::Harmed(Harm::Leaks.into()), Conduct::Leaks(result)), Plane::Returned)
+            }
             Ok(verdict) => (verdict, Plane::Returned),
             // A generated message can pass for a broken context, which is no fault of the call.
             Err(_) if blank.subject.faults(&before).is_some() => {

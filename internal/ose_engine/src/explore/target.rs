@@ -7,7 +7,7 @@ use ose_ctosc::tree::Item;
 use serde::{Deserialize, Serialize};
 
 use super::{Behaviour, CallError, Conduct};
-use crate::isolation::{Entry, SideEffects, Terms, Trace};
+use crate::isolation::{Entry, Run, SideEffects, Terms, Trace};
 use crate::{Failure, Harm, Site, Symptoms};
 
 /// It is built in one profile or more. Profile 0 is the contract: only an input that is sound there
@@ -108,6 +108,14 @@ pub struct Trial {
     pub is_refused: bool,
     /// Whatever it owes.
     pub behaviour: Behaviour,
+}
+
+impl Trial {
+    /// Of `runs` that have refused their input. That does not excuse a leak on the way out.
+    pub fn of_refusal(runs: &[Run], behaviour: Behaviour) -> Self {
+        let failure = runs[0].leak.map(|leak| leak.problem().into());
+        Self { is_refused: failure.is_none(), failure, behaviour }
+    }
 }
 
 impl Input {

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
 
-use super::run::{Call, Checkpoint, Run, Stepping};
+use super::run::{Call, Checkpoint, Leak, Run, Stepping};
 use crate::ending::Ending;
 use crate::limits::{MAX_CALLS, MAX_RESULT_LEN, MAX_WATCHED};
 use crate::memory::Memory;
@@ -18,6 +18,8 @@ pub(super) struct Notes {
     pub has_conditions: AtomicBool,
     /// The last result is the exception that ended the run.
     pub has_thrown: AtomicBool,
+    leaked_blocks: AtomicUsize,
+    leaked_len: AtomicUsize,
     pub calls: [CallNotes; MAX_CALLS],
 }
 
@@ -43,8 +45,20 @@ impl Notes {
             results_len: AtomicUsize::new(0),
             has_conditions: AtomicBool::new(false),
             has_thrown: AtomicBool::new(false),
+            leaked_blocks: AtomicUsize::new(0),
+            leaked_len: AtomicUsize::new(0),
             calls,
         }
+    }
+
+    pub fn set_leak(&self, leak: Leak) {
+        self.leaked_len.store(leak.len, SeqCst);
+        self.leaked_blocks.store(leak.blocks, SeqCst);
+    }
+
+    fn leak(&self) -> Option<Leak> {
+        let blocks = self.leaked_blocks.load(SeqCst);
+        (blocks > 0).then(|| Leak { blocks, len: self.leaked_len.load(SeqCst) })
     }
 }
 
@@ -201,6 +215,7 @@ impl<'j> Journal<'j> {
         let last_good = has_good.then(|| self.kept(Snapshot::LastGood).image().to_vec().into());
         let after_conditions =
             self.notes.has_conditions.load(SeqCst).then(|| self.kept(Snapshot::AfterConditions));
-        Run { calls, results, last, last_good, after_conditions, ..Run::empty(ending) }
+        let leak = self.notes.leak();
+        Run { calls, results, last, leak, last_good, after_conditions, ..Run::empty(ending) }
     }
 }

@@ -18,12 +18,12 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(unix)]
 pub use self::fork::{
-    CallEnd, Confinement, Entry, Exemptions, Marks, Operands, Probe, Rows, Seen, TRACER, Terms,
-    Trace, run_rows, stop_debugger_at,
+    CallEnd, Confinement, Entry, Exemptions, Heap, Marks, Operands, Probe, Rows, Seen, TRACER,
+    Terms, Trace, Variables, run_rows, stop_debugger_at,
 };
 #[cfg(unix)]
 pub(crate) use self::fork::{Flush, Plane, Series};
-pub use self::run::{Call, Run, Trail};
+pub use self::run::{Call, Leak, Run, Trail};
 pub(crate) use self::run::{Checkpoint, Stepping};
 pub use self::side_effects::{Refusals, SideEffects};
 pub use self::stage::Stage;

@@ -22,6 +22,8 @@ pub struct Run {
     pub output: String,
     /// Where it met its clue, if it had one.
     pub trail: Option<Trail>,
+    /// What it had lost by its end, if its heap was followed.
+    pub leak: Option<Leak>,
     /// What it tried to do outside its process, if it was confined.
     pub side_effects: SideEffects,
     /// Where in the output the last call began, if that was reached.
@@ -30,11 +32,20 @@ pub struct Run {
     pub(crate) last_good: Option<serde_bytes::ByteBuf>,
     /// The address of a bad access that was not near the call's memory.
     pub(crate) stray_address: Option<usize>,
-    pub(crate) is_sanitizer_report: bool,
+    /// A sanitizer ended it, and has said why in the output.
+    pub is_sanitizer_report: bool,
     /// How much of the end of the output is the C library's alarm at corrupt memory, if it aborted so.
     pub(crate) alarm_len: Option<usize>,
     /// The memory after the last call's conditions, if it has any.
     pub(crate) after_conditions: Option<Memory>,
+}
+
+/// Blocks that a run has allocated, and that nothing points to any more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Leak {
+    pub(crate) blocks: usize,
+    /// Of all of them together.
+    pub(crate) len: usize,
 }
 
 /// The moment at which a run met its clue.
@@ -97,6 +108,7 @@ impl Run {
             last: Memory::default(),
             output: String::new(),
             trail: None,
+            leak: None,
             side_effects: SideEffects::default(),
             last_call_output: 0,
             last_good: None,
@@ -138,6 +150,7 @@ impl Run {
         };
         (&self.ending, &self.results, &self.output, &self.after_conditions)
             == (&other.ending, &other.results, &other.output, &other.after_conditions)
+            && self.leak == other.leak
             && self.calls.len() == other.calls.len()
             && self.calls.iter().zip(&other.calls).all(alike)
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use super::WorkingBundle;
 use super::journal::{CallNotes, Journal, Snapshot};
-use super::run::{Checkpoint, Stepping};
+use super::run::{Checkpoint, Leak, Stepping};
 use crate::ending::Exception;
 use crate::memory::Area;
 use crate::subject::Subject;
@@ -116,6 +116,12 @@ impl<'m> Stage<'m> {
     pub fn report(&mut self, result: &[u8]) {
         self.isolation.end_if_a_copy();
         self.journal.add_result(result);
+    }
+
+    /// The run has lost these blocks.
+    pub fn note_leak(&mut self, leak: Leak) {
+        self.isolation.end_if_a_copy();
+        self.journal.notes.set_leak(leak);
     }
 
     /// The body has been left by `exception`.

@@ -1,11 +1,13 @@
 //! A run that did not end as it should.
 
+use ose_validate::words::Count;
+
 use super::Judge;
 use crate::ending::{Ending, OutOfBounds};
 use crate::failure::Problem;
 use crate::harm::Harm;
-use crate::isolation::Run;
-use crate::{Area, Clue};
+use crate::isolation::{Leak, Run};
+use crate::{Area, Clue, sanitizer};
 
 /// Addresses below this are taken for an offset from a null pointer, on either side of it.
 const NEAR_NULL: usize = 1 << 16;
@@ -14,7 +16,10 @@ impl Judge<'_> {
     /// `who` was running when the run ended.
     pub(super) fn bad_ending(self, run: &Run, who: &str, expects_abort: bool) -> Problem {
         let what = match &run.ending {
-            _ if run.is_sanitizer_report => "drew a sanitizer's report".into(),
+            _ if run.is_sanitizer_report => match sanitizer::finding_in(&run.output) {
+                Some(finding) => format!("drew a sanitizer's report of {finding}"),
+                None => "drew a sanitizer's report".into(),
+            },
             _ if run.was_stopped_by_libc() => {
                 "was stopped by the C library for corrupting memory".into()
             }
@@ -48,5 +53,18 @@ impl Judge<'_> {
             _ => Clue::Ending,
         });
         Problem::new(format!("{who} {what}{place}{missed}")).harm(harm).clue(clue)
+    }
+}
+
+impl Leak {
+    /// As a failure of the run.
+    pub fn problem(self) -> Problem {
+        let (len, blocks) = (Count(self.len, "byte"), Count(self.blocks, "block"));
+        Problem::new(format!("it leaked {len} in {blocks}, to which nothing points any more"))
+            .help(
+                "if the caller is to free them, keep them in a variable from `setup`, or free them",
+            )
+            .harm(Harm::Leaks)
+            .clue(Some(Clue::Leak))
     }
 }

@@ -19,7 +19,7 @@ pub use self::clues::is_of_a_context;
 pub use self::expectation::Expectation;
 use crate::ending::Ending;
 use crate::failure::{Failure, Problem, worst};
-use crate::isolation::Run;
+use crate::isolation::{Leak, Run};
 use crate::place::Place;
 use crate::subject::Subject;
 
@@ -122,7 +122,9 @@ impl Judge<'_> {
         if run.calls.len() < expectations.len() {
             return vec![Problem::new(format!("call {} was never made", run.calls.len() + 1))];
         }
-        self.idle_watches(run)
+        let idle = self.idle_watches(run);
+        // A leak comes last, so that a known one hides nothing else.
+        if idle.is_empty() { Vec::from_iter(run.leak.map(Leak::problem)) } else { idle }
     }
 
     /// A watch that never fired has checked nothing.

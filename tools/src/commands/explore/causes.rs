@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use ose_cases::{Case, DiscoveredCase};
-use ose_engine::{Cause, Failure, Frame, Harm, is_of_a_context};
+use ose_engine::{Cause, Failure, Frame, Harm, is_of_a_context, is_sanitizer_report};
 use ose_validate::Rule;
 use serde::Serialize;
 
@@ -125,8 +125,9 @@ pub(super) fn some_of(names: &[String]) -> String {
 /// What a call printed matters only if it says why the call ended.
 pub(super) fn write_output(f: &mut Formatter<'_>, failure: &Failure) -> fmt::Result {
     let lines: Vec<_> = failure.output().lines().filter(|line| !line.trim().is_empty()).collect();
+    let report = &lines[lines.iter().position(|line| is_sanitizer_report(line)).unwrap_or(0)..];
     let shown = match failure.symptoms().harm {
-        Harm::Sanitizer => &lines[..lines.len().min(OUTPUT_LINES)],
+        Harm::Sanitizer => &report[..report.len().min(OUTPUT_LINES)],
         Harm::Crashes | Harm::Aborts | Harm::Exits => &lines[lines.len().saturating_sub(2)..],
         _ => &[],
     };

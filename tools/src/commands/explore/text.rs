@@ -17,7 +17,8 @@ const SHORT_TABLE: usize = 20;
 pub(super) const UNGUIDED: &str =
     "the C compiler cannot instrument the library, so the inputs were drawn blindly";
 
-const UNGUARDED_HEAP: &str = "the library uses the heap, which has no guard pages; to check it too, add -fsanitize=address to a profile's cflags";
+const UNGUARDED_HEAP: &str =
+    "the library uses the heap, and no profile has AddressSanitizer to check that";
 
 pub(super) fn table_of<'a>(functions: impl Iterator<Item = &'a FunctionResult>) -> String {
     let rows: String = functions.map(FunctionResult::row).collect();

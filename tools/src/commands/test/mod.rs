@@ -36,7 +36,7 @@ pub(super) struct Args {
     /// Start no case after one has failed
     #[arg(long)]
     pub fail_fast: bool,
-    /// Make the calls one by one with no fork, those of the first profile in this process, for a debugger
+    /// Make the calls one by one with no fork and no memory checks, those of the first profile in this process, for a debugger
     #[arg(long, conflicts_with = "jobs")]
     pub in_process: bool,
     /// Other values for `any`; one seed always gives the same ones
@@ -69,7 +69,11 @@ struct CaseInProfile<'a> {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     withdraw_report(args.junit.as_deref(), "ose-verify test")?;
-    let open = OpenProject::new(&args.layout, &args.judging)?;
+    let mut open = OpenProject::new(&args.layout, &args.judging)?;
+    if let Some(section) = &mut open.project.manifest.library {
+        // A sanitizer cannot be loaded into the process that a debugger has started.
+        section.check_memory &= !args.in_process;
+    }
     let OpenProject { project, choice, layout } = &open;
     let (threads, mut names) =
         (args.jobs.map_or_else(default_threads, usize::from), project.profile_names()?);

@@ -79,9 +79,7 @@ impl<H: Shared> Arena<H> {
         spare_len: usize,
         lens: impl IntoIterator<Item = (Area, usize)>,
     ) -> io::Result<Self> {
-        let page = sysconf(SysconfVar::PAGE_SIZE)?
-            .ok_or_else(|| io::Error::other("the page size is unknown"))?
-            as usize;
+        let page = page_len()?;
         let mut len = (size_of::<Front<H>>() + spare_len).next_multiple_of(page);
         let place = |(area, area_len): (Area, usize)| {
             let pages = len + GUARD_LEN..len + GUARD_LEN + area_len.next_multiple_of(page);
@@ -142,6 +140,11 @@ impl<H: Shared> Arena<H> {
         let access = OutOfBounds { offset, area, area_len: own.len(), is_write: fault.is_write };
         (!(0..own.len() as isize).contains(&offset)).then_some(access)
     }
+}
+
+pub(super) fn page_len() -> io::Result<usize> {
+    let len = sysconf(SysconfVar::PAGE_SIZE)?;
+    len.map(|len| len as usize).ok_or_else(|| io::Error::other("the page size is unknown"))
 }
 
 impl<H> Drop for Arena<H> {

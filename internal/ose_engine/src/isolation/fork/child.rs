@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::ptr;
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use nix::libc;
@@ -140,6 +141,19 @@ pub(super) fn die_of(signal: c_int, fault: Option<BadAccess>) -> ! {
         }
     }
     exit()
+}
+
+/// Notes that the child holds too much memory, and exits. It does nothing outside a child.
+pub(super) fn die_out_of_memory() {
+    if let Some(child) = CHILD.get() {
+        child.record.is_out_of_memory.store(true, SeqCst);
+        super::trail::note_ending();
+        exit();
+    }
+}
+
+pub(super) fn note_memory(taken_len: usize) {
+    CHILD.get().inspect(|child| child.record.taken_len.store(taken_len, SeqCst));
 }
 
 #[cfg(target_os = "linux")]

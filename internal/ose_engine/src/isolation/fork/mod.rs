@@ -7,10 +7,13 @@ mod child;
 mod confinement;
 mod corruption;
 mod debugger;
+mod heap;
+mod memory_cap;
 mod output;
 mod record;
 mod rows;
 mod rust_runtime;
+mod sanitizer_runtime;
 mod series;
 mod spawn;
 mod stack;
@@ -25,6 +28,7 @@ pub(crate) use self::arena::Flush;
 use self::arena::{Arena, Regions, Shared};
 pub use self::confinement::{Confinement, Exemptions};
 pub use self::debugger::stop_debugger_at;
+pub use self::heap::{Heap, Variables};
 pub use self::rows::{Rows, run_rows};
 pub(crate) use self::series::Series;
 pub use self::series::{CallEnd, Entry, Terms};
@@ -53,7 +57,10 @@ pub(super) fn run(
     let first = run(if settings.guards == Guards::End { Flush::End } else { Flush::Start })?;
     if settings.guards != Guards::Both
         || subject.memory.len() == 0
-        || matches!(first.ending, Ending::OutOfBounds(_) | Ending::TimedOut(_))
+        || matches!(
+            first.ending,
+            Ending::OutOfBounds(_) | Ending::TimedOut(_) | Ending::OutOfMemory
+        )
         || first.trail.is_some() && settings.clue != Some(Clue::Ending)
     {
         return Ok(vec![first]);
@@ -127,6 +134,7 @@ fn run_once(
                 .clue
                 .map(|clue| trail::follow(clue, record, &own, settings.timeout, process))
                 .transpose()?;
+            memory_cap::start()?;
             child::confine(process, later_end.as_fd())?;
             let isolation = InChild { last_call_output: &later_end, runs_rust: process.runs_rust };
             let mut stage = Stage::new(
@@ -139,6 +147,7 @@ fn run_once(
             let panic = catch_panic(|| body(&mut stage));
             panic.iter().for_each(|message| stage.report(message.as_bytes()));
             child::flush(process.runs_rust);
+            memory_cap::check();
             Ok(panic.is_some())
         },
     )?;

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU64, AtomicUsize};
 
 use nix::libc;
 
@@ -12,14 +12,20 @@ use super::trail::TrailNote;
 const READ: u8 = 1;
 const WRITE: u8 = 2;
 
+/// A wild write may land in the record, and must not pass for a fault of ours.
+const FAILED_SET_UP: u64 = 0x6e6f_7420 << 32;
+
 /// All zeros is a new one. Each method is safe to call from a signal handler.
 pub(super) struct Record {
     pub trail: TrailNote,
     pub side_effects: Tally,
-    /// The error that kept the child from being set up.
-    set_up_errno: AtomicI32,
+    /// The error that kept the child from being set up, beside `FAILED_SET_UP`.
+    set_up_errno: AtomicU64,
     has_finished: AtomicBool,
     has_panicked: AtomicBool,
+    pub is_out_of_memory: AtomicBool,
+    /// How much memory it had taken when it last looked.
+    pub taken_len: AtomicUsize,
     signal: AtomicI32,
     alarm_len: AtomicUsize,
     has_fault: AtomicBool,
@@ -38,20 +44,22 @@ impl Record {
     /// For the next child.
     pub fn clear(&self) {
         self.has_finished.store(false, SeqCst);
+        self.is_out_of_memory.store(false, SeqCst);
         self.signal.store(0, SeqCst);
         self.alarm_len.store(0, SeqCst);
         self.has_fault.store(false, SeqCst);
     }
 
     pub fn note_failed_set_up(&self, error: &io::Error) {
-        self.set_up_errno.store(error.raw_os_error().unwrap_or(libc::EPERM), SeqCst);
+        let errno = error.raw_os_error().unwrap_or(libc::EPERM);
+        self.set_up_errno.store(FAILED_SET_UP | u64::from(errno.unsigned_abs()), SeqCst);
     }
 
     /// A child that could not be set up has run nothing, and says nothing of the code under test.
     pub fn ensure_set_up(&self) -> io::Result<()> {
-        match self.set_up_errno.load(SeqCst) {
-            0 => Ok(()),
-            errno => Err(io::Error::from_raw_os_error(errno)),
+        match i32::try_from(self.set_up_errno.load(SeqCst) ^ FAILED_SET_UP) {
+            Ok(errno) => Err(io::Error::from_raw_os_error(errno)),
+            Err(_) => Ok(()),
         }
     }
 

@@ -4,6 +4,8 @@ use std::io::{self, PipeReader};
 use std::ops::ControlFlow;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
+use std::sync::LazyLock;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use nix::libc;
@@ -12,9 +14,11 @@ use nix::unistd::{ForkResult, Pid, fork, getpid};
 use super::arena::{Arena, Regions, Shared};
 use super::output::Output;
 use super::record::{BadAccess, Record};
+use super::sanitizer_runtime::RUNTIME;
 use super::{child, corruption, rust_runtime};
 use crate::ending::{Ending, OutOfBounds};
 use crate::isolation::Process;
+use crate::limits::{NOTABLE_GROWTH, SLEEP_LIMIT};
 use crate::supervisor::{Child, Waited};
 
 /// Forks a child that does `work`, which says whether it panicked.
@@ -26,6 +30,7 @@ pub(super) fn start<H: Shared>(
 ) -> io::Result<Pid> {
     let parent = getpid();
     corruption::prepare();
+    LazyLock::force(&RUNTIME);
     // SAFETY: the child runs the test's closure, whose limits `Transform` documents, and leaves by
     // `_exit`. It allocates, which the C libraries of Linux, macOS and the BSDs keep safe over a fork.
     let fork = || unsafe { fork() };
@@ -62,7 +67,12 @@ pub(super) fn until_over<const N: usize>(
         outputs[index].push(bytes);
         ControlFlow::Continue(())
     };
-    let waited = child.wait(timeout, process.lifeline, &mut keep)?;
+    let mut waited = child.wait(timeout, process.lifeline, &mut keep)?;
+    let mut taken_len = 0;
+    while waited == Waited::TimedOut && record.taken_len.load(SeqCst) > taken_len + NOTABLE_GROWTH {
+        taken_len = record.taken_len.load(SeqCst);
+        waited = child.wait(SLEEP_LIMIT, process.lifeline, &mut keep)?;
+    }
     child.kill_group();
     child.drain(Duration::ZERO, &mut keep)?;
     record.ensure_set_up()?;
@@ -84,6 +94,7 @@ pub(super) struct Ended {
 /// What a child noted of its end.
 pub(super) struct LastWords {
     finished: Option<bool>,
+    is_out_of_memory: bool,
     signal: Option<i32>,
     alarm_len: Option<usize>,
     pub fault: Option<BadAccess>,
@@ -93,6 +104,7 @@ impl LastWords {
     pub fn of(record: &Record) -> Self {
         Self {
             finished: record.finished(),
+            is_out_of_memory: record.is_out_of_memory.load(SeqCst),
             signal: record.signal(),
             alarm_len: record.alarm_len(),
             fault: record.fault(),
@@ -109,6 +121,7 @@ impl LastWords {
     ) -> Ended {
         let signal = self.signal.or(status.ok().and_then(|status| status.signal()));
         let ending = match (self.finished, signal, status) {
+            _ if self.is_out_of_memory => Ending::OutOfMemory,
             (Some(true), ..) => Ending::Panicked(String::new()),
             (Some(false), ..) => Ending::Returned(()),
             (_, Some(libc::SIGABRT), _) => Ending::Aborted,

@@ -11,6 +11,7 @@ use nix::libc;
 use nix::sys::signal::Signal;
 
 use super::record::Record;
+use super::sanitizer_runtime::RUNTIME;
 use super::tracer::Steps;
 use super::{child, stack, writes};
 use crate::Clue;
@@ -77,6 +78,7 @@ pub(super) fn follow(
     stack::walk(&mut |_, _| {});
     match clue {
         Clue::Ending | Clue::Throw => watch_exits(),
+        Clue::Leak => {}
         Clue::Hang => {
             child::handle(Signal::SIGALRM, on_sample)?;
             child::set_timer(libc::ITIMER_REAL, LONGEST_WAIT.min(timeout / 2), SAMPLE_TICK)?;
@@ -110,16 +112,27 @@ pub(super) extern "C" fn note_ending() {
     }
 }
 
+/// The calls that are under way, if this run may have to say where a block was allocated.
+pub(super) fn stack_if_wanted() -> Vec<usize> {
+    let mut addresses = Vec::new();
+    if FOLLOWING.get().is_some_and(|following| following.clue == Clue::Leak) {
+        stack::walk(&mut |address, _| addresses.push(address));
+    }
+    addresses
+}
+
+/// Makes such a stack the trail.
+pub(super) fn note_stack(stack: &[usize]) {
+    if let Some(Following { note, .. }) = FOLLOWING.get() {
+        stack.iter().for_each(|&address| note.push(address));
+    }
+}
+
 /// A signal is not the only way out.
 fn watch_exits() {
-    // SAFETY: the symbol has this type in every sanitizer's interface.
-    unsafe {
-        libc::atexit(note_ending);
-        let on_report = libc::dlsym(libc::RTLD_DEFAULT, c"__sanitizer_set_death_callback".as_ptr());
-        let on_report =
-            std::mem::transmute::<*mut c_void, Option<extern "C" fn(extern "C" fn())>>(on_report);
-        on_report.inspect(|on_report| on_report(note_ending));
-    }
+    // SAFETY: the function stays loaded.
+    unsafe { libc::atexit(note_ending) };
+    RUNTIME.set_death_callback.inspect(|on_report| on_report(note_ending));
 }
 
 /// Keeps the frames that every sample has, and the one that they call: that is where the loop is.

@@ -50,7 +50,7 @@ mod stepping {
         let (call, wanted) = match clue {
             Clue::Write { call, area, .. } => (call, area),
             Clue::Dirt { call, .. } => (call, Area::Image),
-            Clue::Ending | Clue::Throw | Clue::Hang => return Ok(()),
+            Clue::Ending | Clue::Throw | Clue::Hang | Clue::Leak => return Ok(()),
         };
         let Some((_, bytes)) = areas.iter().find(|(area, _)| *area == wanted) else {
             return Ok(());

@@ -3,7 +3,7 @@
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only a trap counts"))]
 
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use crate::isolation::{Refusals, SideEffects};
 
@@ -18,8 +18,8 @@ pub(super) enum Purpose {
 
 /// All zeros is a new one. Each method is safe to call from a signal handler.
 pub(in crate::isolation::fork) struct Tally {
-    refused: [AtomicUsize; 4],
-    in_scratch: AtomicUsize,
+    refused: [AtomicU32; 4],
+    in_scratch: AtomicU32,
     has_changed_scratch: AtomicBool,
 }
 
@@ -39,7 +39,7 @@ impl Tally {
 
     /// Those since it was last asked.
     pub fn take(&self) -> SideEffects {
-        let refused = |purpose: Purpose| self.refused[purpose as usize].swap(0, SeqCst);
+        let refused = |purpose: Purpose| self.refused[purpose as usize].swap(0, SeqCst) as usize;
         SideEffects {
             refused: Refusals {
                 files: refused(Purpose::File),
@@ -47,7 +47,7 @@ impl Tally {
                 programs: refused(Purpose::Program),
                 others: refused(Purpose::Other),
             },
-            in_scratch: self.in_scratch.swap(0, SeqCst),
+            in_scratch: self.in_scratch.swap(0, SeqCst) as usize,
         }
     }
 }

@@ -1,0 +1,125 @@
+//! The blocks that a run has allocated and not freed, and which of them are still pointed to.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::isolation::Leak;
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// By their negated address, so that the ledger itself points to none of them.
+    blocks: BTreeMap<usize, Block>,
+    allocations: usize,
+    held_len: usize,
+    /// How many of the blocks nothing is yet known to point to.
+    unreached: usize,
+}
+
+struct Block {
+    len: usize,
+    /// How many were allocated before it.
+    serial: usize,
+    is_reached: bool,
+    /// The calls that allocated it, if they were noted.
+    stack: Vec<usize>,
+}
+
+impl Ledger {
+    pub fn add(&mut self, start: usize, len: usize, stack: Vec<usize>) {
+        self.blocks
+            .insert(!start, Block { len, serial: self.allocations, is_reached: false, stack });
+        self.allocations += 1;
+        self.held_len += len;
+        self.unreached += 1;
+    }
+
+    /// A block from before the run is not in the ledger.
+    pub fn remove(&mut self, start: usize) {
+        if let Some(block) = self.blocks.remove(&!start) {
+            self.held_len -= block.len;
+            self.unreached -= usize::from(!block.is_reached);
+        }
+    }
+
+    pub fn held_len(&self) -> usize {
+        self.held_len
+    }
+
+    pub fn has_unreached(&self) -> bool {
+        self.unreached > 0
+    }
+
+    /// The block that `pointer` points into. A pointer just past its end counts too.
+    pub fn block_at(&self, pointer: usize) -> Option<Range<usize>> {
+        let (key, block) = self.blocks.range(!pointer..).next()?;
+        (pointer <= !key + block.len).then(|| !key..!key + block.len)
+    }
+
+    /// Notes that something holds `pointer`, and so all that this leads to. `words_of` reads a block.
+    pub fn reach<Words: Iterator<Item = usize>>(
+        &mut self,
+        pointer: usize,
+        words_of: impl Fn(Range<usize>) -> Words,
+    ) {
+        let mut unread = Vec::from_iter(self.mark(pointer));
+        while let Some(block) = unread.pop() {
+            unread.extend(words_of(block).filter_map(|word| self.mark(word)));
+        }
+    }
+
+    /// The block that `pointer` leads to, if nothing else has led there.
+    fn mark(&mut self, pointer: usize) -> Option<Range<usize>> {
+        let range = self.block_at(pointer)?;
+        let block = self.blocks.get_mut(&!range.start).filter(|block| !block.is_reached)?;
+        block.is_reached = true;
+        self.unreached -= 1;
+        Some(range)
+    }
+
+    fn lost(&self) -> impl Iterator<Item = &Block> {
+        self.blocks.values().filter(|block| !block.is_reached)
+    }
+
+    pub fn leak(&self) -> Option<Leak> {
+        let len = self.lost().map(|block| block.len).sum();
+        self.has_unreached().then_some(Leak { blocks: self.unreached, len })
+    }
+
+    /// That of the oldest block which is lost. Later ones often just hang from it.
+    pub fn stack_of_leak(&self) -> &[usize] {
+        self.lost().min_by_key(|block| block.serial).map_or(&[], |block| &block.stack)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Blocks of 16 bytes at 100, 200 and 300. The first two point to each other.
+    fn leak_after(roots: &[usize], freed: &[usize]) -> Option<(usize, usize, Vec<usize>)> {
+        let mut ledger = Ledger::default();
+        [100, 200, 300].into_iter().for_each(|start| ledger.add(start, 16, vec![start]));
+        freed.iter().for_each(|&start| ledger.remove(start));
+        let words_of = |block: Range<usize>| match block.start {
+            100 => [7, 200].into_iter(),
+            200 => [100, 0].into_iter(),
+            _ => [0, 0].into_iter(),
+        };
+        roots.iter().for_each(|&root| ledger.reach(root, words_of));
+        ledger.leak().map(|leak| (leak.blocks, leak.len, ledger.stack_of_leak().to_vec()))
+    }
+
+    #[test]
+    fn a_block_is_lost_unless_it_is_freed_or_reached() {
+        assert_eq!(leak_after(&[], &[]), Some((3, 48, vec![100])));
+        assert_eq!(leak_after(&[200], &[]), Some((1, 16, vec![300])));
+        assert_eq!(leak_after(&[200], &[300, 400]), None);
+        assert_eq!(leak_after(&[100, 300], &[100]), Some((1, 16, vec![200])));
+    }
+
+    #[test]
+    fn a_pointer_into_a_block_or_to_its_end_holds_it() {
+        assert_eq!(leak_after(&[105, 316], &[]), None);
+        assert_eq!(leak_after(&[99, 117, 317], &[]), Some((3, 48, vec![100])));
+    }
+}
