@@ -148,9 +148,16 @@ fn other_toolchains_work_too() {
         scope.spawn(|| {
             ["llvm_and_mold", "cmake"].map(|name| run(&page(&format!("toolchains/{name}.md")), ""))
         });
-        for name in
-            ["sanitizers", "constants", "idle_c", "sites", "guidance", "cpp", "compile_commands"]
-        {
+        for name in [
+            "memory",
+            "sanitizers",
+            "constants",
+            "idle_c",
+            "sites",
+            "guidance",
+            "cpp",
+            "compile_commands",
+        ] {
             run(&page(&format!("transcripts/{name}.md")), "export CC=clang CXX=clang++");
         }
     });

@@ -23,6 +23,11 @@ impl Area {
         [Self::Image, Self::Packet, Self::Buffer].into_iter().chain((0..).map(Self::Variable))
     }
 
+    /// That of `malloc`, and for an image what libose asks for.
+    pub(crate) fn alignment(self) -> usize {
+        if self == Self::Image { 4 } else { 16 }
+    }
+
     pub(crate) fn index(self) -> usize {
         match self {
             Self::Image => 0,

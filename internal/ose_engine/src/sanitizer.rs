@@ -14,6 +14,12 @@ pub fn is_sanitizer_report(line: &str) -> bool {
             .any(|word| line.split_once(word).is_some_and(|(_, rest)| names_one(rest)))
 }
 
+/// Where in `output` AddressSanitizer begins to speak.
+#[cfg(unix)]
+pub(crate) fn start_of_report(output: &str) -> Option<usize> {
+    output.rfind(&"=".repeat(65))
+}
+
 /// What AddressSanitizer has found, by the report in `output`: `heap-use-after-free, in a read`.
 pub(crate) fn finding_in(output: &str) -> Option<String> {
     let (_, report) = output.split_once("ERROR: AddressSanitizer: ")?;

@@ -34,7 +34,9 @@ pub(super) fn flags(compiler: &Compiler) -> Vec<&'static str> {
     let lists = compiler.args.iter().filter_map(|arg| arg.to_str()?.strip_prefix("-fsanitize="));
     let has_a_rival = lists.flat_map(|list| list.split(',')).any(|name| RIVALS.contains(&name));
     let sanitizer = if has_a_rival { &[][..] } else { &ADDRESS_SANITIZER };
-    [sanitizer, &[FILL_VARIABLES]].concat()
+    // A report's stacks need the lines.
+    let has_lines = compiler.args.iter().any(|arg| arg.as_encoded_bytes().starts_with(b"-g"));
+    [sanitizer, if has_lines { &[] } else { &["-g1"] }, &[FILL_VARIABLES]].concat()
 }
 
 /// After a build has failed: an error if `compiler` lacks the checks. It writes in `folder`.

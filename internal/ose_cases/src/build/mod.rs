@@ -111,13 +111,17 @@ pub(crate) struct Built {
 }
 
 impl Built {
+    pub fn has_address_sanitizer(&self) -> bool {
+        self.file.undefined().is_ok_and(|used| used.contains(&"__asan_init"))
+    }
+
     /// Whether the library allocates memory, with no sanitizer to see a stray access there.
     pub fn has_unguarded_heap(&self) -> bool {
         let objects: Vec<_> = self.objects.iter().flat_map(fs::read).map(ObjectFile::new).collect();
         let used: Vec<_> = objects.iter().flat_map(ObjectFile::undefined).flatten().collect();
         let uses = |names: &[&str]| used.iter().any(|name| names.contains(name));
         uses(&["malloc", "calloc", "realloc", "strdup", "_Znwm", "_Znam"])
-            && !uses(&["__asan_init"])
+            && !self.has_address_sanitizer()
     }
 }
 

@@ -90,56 +90,12 @@ impl<'a> CaseTarget<'a> {
         }
     }
 
-    /// One with these values, that can stand in any file.
-    pub fn plain_case(&self, input: &Input, failure: Option<&Failure>) -> Option<Case> {
-        let (Plan { file, case: own, timeout, .. }, case) = (self.plan(), &self.runs[0][0]);
-        let (row, space) = Self::row(case, input).ok()??;
-        let is_kept = |outer: &&Scoped| {
-            outer.clause.topic().is_none_or(|topic| {
-                own.clauses.iter().all(|inner| inner.clause.topic().as_ref() != Some(&topic))
-            })
-        };
-        let hangs = timeout.is_none()
-            && failure.is_some_and(|failure| failure.symptoms().harm == Harm::Hangs);
-        let limit = hangs.then_some(Scoped {
-            profile: None,
-            call: None,
-            clause: crate::syntax::Clause::Timeout(SLEEP_LIMIT),
-        });
-        case.plain_case(
-            &row,
-            space,
-            &Vec::from_iter(file.shared.iter().filter(is_kept).chain(&limit)),
-        )
-        .ok()
-    }
-}
-
-impl Target for CaseTarget<'_> {
-    fn profiles(&self) -> usize {
-        self.runs.len()
-    }
-
-    /// One more value chooses the row of its sweeps.
-    fn shape(&self) -> Shape {
-        let (plan, mut domains) = (self.plan(), self.plan().domains());
-        domains.extend(
-            plan.case
-                .binders
-                .iter()
-                .any(|binder| matches!(binder, Binder::For { .. }))
-                .then_some(Domain::Ints(0, i32::MAX)),
-        );
-        Shape { domains, is_for_libose: plan.has_image(), may_cut_room: false }
-    }
-
-    fn screen(
+    fn screen_once(
         &self,
-        profile: usize,
+        case: &CaseRun<'a>,
         inputs: &[&Input],
         terms: Terms,
     ) -> Result<Vec<Answer>, CallError> {
-        let [case, _] = &self.runs[profile];
         let jobs = inputs
             .iter()
             .take(ROWS_A_SERIES)
@@ -187,6 +143,83 @@ impl Target for CaseTarget<'_> {
             _ => Some(Answer::unfit()),
         };
         Ok(jobs.iter().map_while(answer).collect())
+    }
+
+    /// One with these values, that can stand in any file.
+    pub fn plain_case(&self, input: &Input, failure: Option<&Failure>) -> Option<Case> {
+        let (Plan { file, case: own, timeout, .. }, case) = (self.plan(), &self.runs[0][0]);
+        let (row, space) = Self::row(case, input).ok()??;
+        let is_kept = |outer: &&Scoped| {
+            outer.clause.topic().is_none_or(|topic| {
+                own.clauses.iter().all(|inner| inner.clause.topic().as_ref() != Some(&topic))
+            })
+        };
+        let hangs = timeout.is_none()
+            && failure.is_some_and(|failure| failure.symptoms().harm == Harm::Hangs);
+        let limit = hangs.then_some(Scoped {
+            profile: None,
+            call: None,
+            clause: crate::syntax::Clause::Timeout(SLEEP_LIMIT),
+        });
+        case.plain_case(
+            &row,
+            space,
+            &Vec::from_iter(file.shared.iter().filter(is_kept).chain(&limit)),
+        )
+        .ok()
+    }
+}
+
+impl Target for CaseTarget<'_> {
+    fn profiles(&self) -> usize {
+        self.runs.len()
+    }
+
+    /// One more value chooses the row of its sweeps.
+    fn shape(&self) -> Shape {
+        let (plan, mut domains) = (self.plan(), self.plan().domains());
+        domains.extend(
+            plan.case
+                .binders
+                .iter()
+                .any(|binder| matches!(binder, Binder::For { .. }))
+                .then_some(Domain::Ints(0, i32::MAX)),
+        );
+        Shape { domains, is_for_libose: plan.has_image(), may_cut_room: false }
+    }
+
+    /// With no sanitizer, only a row that is misaligned can end at the guard page. If that row fails
+    /// in any other way, it is tried again at the start of its pages.
+    fn screen(
+        &self,
+        profile: usize,
+        inputs: &[&Input],
+        terms: Terms,
+    ) -> Result<Vec<Answer>, CallError> {
+        let [case, _] = &self.runs[profile];
+        let mut answers = self.screen_once(case, inputs, terms.clone())?;
+        if case.build.has_address_sanitizer {
+            return Ok(answers);
+        }
+        let mut doubtful = Vec::new();
+        for (index, (answer, input)) in answers.iter().zip(inputs).enumerate() {
+            if let Reaction::Harmed(symptoms) = answer.reaction
+                && symptoms.harm > Harm::ReadsOutside
+                && let Some(Ok(job)) = Self::job(case, input)?
+                && Rows::is_misaligned(&job.run.subject.memory, input.guards_start)
+            {
+                doubtful.push((index, Input { guards_start: true, ..Input::clone(input) }));
+            }
+        }
+        let aligned = Vec::from_iter(doubtful.iter().map(|(_, input)| input));
+        let mut again = self.screen_once(case, &aligned, terms)?.into_iter();
+        for (index, _) in doubtful {
+            match again.next() {
+                Some(answer) => answers[index] = answer,
+                None => answers.truncate(index),
+            }
+        }
+        Ok(answers)
     }
 
     fn run_alone(&self, profile: usize, input: &Input) -> Result<Option<Trial>, CallError> {

@@ -11,6 +11,7 @@ use crate::worker::{Pool, PoolSettings};
 pub(crate) struct Build {
     pub built: Built,
     pub pool: Pool,
+    pub has_address_sanitizer: bool,
     /// There are none unless its code calls the tracer.
     pub blocks: Vec<Block>,
     /// The addresses of the functions that have each name.
@@ -41,6 +42,12 @@ impl Build {
                 ..settings
             },
         )?;
-        Ok(Self { built, pool, blocks, addresses })
+        Ok(Self {
+            has_address_sanitizer: built.has_address_sanitizer(),
+            built,
+            pool,
+            blocks,
+            addresses,
+        })
     }
 }

@@ -28,7 +28,7 @@ pub(crate) struct CaseRun<'a> {
     pub runner: &'a Runner<'a>,
     pub plan: &'a Plan<'a>,
     function: usize,
-    build: &'a Build,
+    pub build: &'a Build,
     pub pool: &'a Pool,
     /// A fixture or a file, which is the same for every row.
     stored: OnceLock<Result<Subject, Failure>>,

@@ -44,7 +44,8 @@ impl Symbolizer {
     pub fn name_stacks(&self, output: &str) -> String {
         let mut named = String::new();
         for line in output.lines().take_while(|line| !line.starts_with("SUMMARY: ")) {
-            if !is_a_frame(line) {
+            // That is all it can say of the call's own memory.
+            if !is_a_frame(line) && !line.contains(" is a wild pointer") {
                 named.extend([line, "\n"]);
             }
             for SourceFrame { function, line, .. } in self.frames(self.address_in(line).as_slice())

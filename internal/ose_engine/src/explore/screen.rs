@@ -72,8 +72,7 @@ pub fn screen(
         (Series::new([(Area::Image, longest)], &batch.terms, process)?, Vec::new());
     let entries = series.run(batch.entries.len(), |index, mut turn| {
         let BatchEntry { givens, space, guards_start } = &batch.entries[index];
-        let (blank, flush) =
-            (&blanks[space], if *guards_start { Flush::Start } else { Flush::End });
+        let (blank, flush) = (&blanks[space], Flush::of_input(*guards_start));
         before.clear();
         before.extend_from_slice(blank.subject.memory.image());
         let give = |(place, bundle): &(usize, Range<usize>)| {

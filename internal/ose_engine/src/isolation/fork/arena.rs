@@ -26,23 +26,6 @@ const UNRESERVED: MapFlags = MapFlags::MAP_NORESERVE;
 #[cfg(not(any(target_os = "linux", target_os = "android")))]
 const UNRESERVED: MapFlags = MapFlags::empty();
 
-/// The end of an area's pages that its bytes touch.
-#[derive(Clone, Copy)]
-pub(crate) enum Flush {
-    Start,
-    End,
-}
-
-impl Flush {
-    /// Where `len` bytes lie in pages of `pages_len`.
-    pub(super) fn place(self, len: usize, pages_len: usize) -> Range<usize> {
-        match self {
-            Self::Start => 0..len,
-            Self::End => pages_len - len..pages_len,
-        }
-    }
-}
-
 /// A type that can start as zeros and be written by another process.
 ///
 /// # Safety

@@ -15,6 +15,7 @@ use nix::unistd::{Pid, dup2_stderr, dup2_stdout, getpid, setpgid};
 
 use super::corruption::glibc_alarm_len;
 use super::record::{BadAccess, Record};
+use super::sanitizer_runtime::RUNTIME;
 use crate::isolation::Process;
 
 /// The signals that would dump core. That is slow, and where a crash reporter takes the dumps, no
@@ -59,6 +60,7 @@ pub(super) fn prepare(
     unsafe { libc::setvbuf(stdout, ptr::null_mut(), libc::_IONBF, 0) };
     // For a crash that no handler sees, as when the code under test has replaced ours.
     setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
+    RUNTIME.set_death_callback.inspect(|set| set(on_sanitizer_report));
     FATAL.into_iter().try_for_each(|signal| handle(signal, on_fatal_signal))
 }
 
@@ -141,6 +143,14 @@ pub(super) fn die_of(signal: c_int, fault: Option<BadAccess>) -> ! {
         }
     }
     exit()
+}
+
+extern "C" fn on_sanitizer_report() {
+    let fault = RUNTIME.address.as_ref().and_then(|sanitizer| sanitizer.reported_access());
+    if let (Some(child), Some(fault)) = (CHILD.get().filter(|_| !is_a_copy()), fault) {
+        child.record.note_fault(fault);
+    }
+    super::trail::note_ending();
 }
 
 /// Notes that the child holds too much memory, and exits. It does nothing outside a child.

@@ -7,6 +7,8 @@ mod child;
 mod confinement;
 mod corruption;
 mod debugger;
+mod flush;
+mod hang_timer;
 mod heap;
 mod memory_cap;
 mod output;
@@ -24,10 +26,10 @@ mod writes;
 use std::io::{self, PipeWriter};
 use std::os::fd::AsFd;
 
-pub(crate) use self::arena::Flush;
 use self::arena::{Arena, Regions, Shared};
 pub use self::confinement::{Confinement, Exemptions};
 pub use self::debugger::stop_debugger_at;
+pub(crate) use self::flush::Flush;
 pub use self::heap::{Heap, Variables};
 pub use self::rows::{Rows, run_rows};
 pub(crate) use self::series::Series;
@@ -38,11 +40,11 @@ pub use self::tracer::{Marks, Operands, Probe, Seen, TRACER, Trace};
 use super::journal::{Journal, Notes};
 use super::stage::{Isolation, Stage};
 use super::{Body, Guards, Process, Run, Settings};
-use crate::Clue;
 use crate::ending::Ending;
 use crate::isolation::catch_panic;
 use crate::memory::Memory;
 use crate::subject::Subject;
+use crate::{Clue, sanitizer};
 
 // SAFETY: it is made of atomic integers, and of flags that are only ever stored as `bool`s.
 unsafe impl Shared for Notes {}
@@ -54,7 +56,7 @@ pub(super) fn run(
     body: &Body<'_>,
 ) -> io::Result<Vec<Run>> {
     let run = |flush| run_once(subject, settings, process, body, flush);
-    let first = run(if settings.guards == Guards::End { Flush::End } else { Flush::Start })?;
+    let first = run(if settings.guards == Guards::End { Flush::EXACT_END } else { Flush::Start })?;
     if settings.guards != Guards::Both
         || subject.memory.len() == 0
         || matches!(
@@ -65,10 +67,11 @@ pub(super) fn run(
     {
         return Ok(vec![first]);
     }
-    let second = run(Flush::End)?;
+    let second = run(Flush::of_second_run())?;
     Ok(match second.ending {
         // An access out of bounds is the likely cause of whatever else went wrong.
         Ending::OutOfBounds(_) => vec![second],
+        _ if Flush::of_second_run().misaligns(&subject.memory) => vec![first],
         _ if first.went_like(&second) => vec![first],
         // That is no fault in itself: the image or the result may hold a pointer.
         _ => vec![first, second],
@@ -110,7 +113,8 @@ fn run_once(
     flush: Flush,
 ) -> io::Result<Run> {
     let start = &subject.memory;
-    let place = |area, pages_len| flush.place(start.get(area).map_or(0, <[u8]>::len), pages_len);
+    let place =
+        |area, pages_len| flush.place(area, start.get(area).map_or(0, <[u8]>::len), pages_len);
     let lens = start.areas().map(|(area, bytes)| (area, bytes.len()));
     let mut arena = Arena::<Notes>::new(Journal::len(start, settings.calls), lens)?;
     for (area, pages) in arena.parts().pages {
@@ -127,6 +131,7 @@ fn run_once(
             child::print_to(earlier_end.as_fd())?;
             let own = pages.into_iter().map(|(area, pages)| {
                 let own = place(area, pages.len());
+                flush::fence(area, pages, own.clone());
                 (area, &mut pages[own])
             });
             let own: Vec<_> = own.collect();
@@ -174,7 +179,11 @@ fn run_once(
     if let Ending::Panicked(message) = &mut run.ending {
         *message = String::from_utf8_lossy(&run.results.pop().unwrap_or_default()).into_owned();
     }
-    let (last_call_output, output) = (earlier.len(), earlier + &later);
+    let (last_call_output, mut output) = (earlier.len(), earlier + &later);
+    if let Ending::OutOfBounds(_) = run.ending {
+        // If a fence has stopped it, the sanitizer can only say that the byte was poisoned.
+        output.truncate(sanitizer::start_of_report(&output).unwrap_or(output.len()));
+    }
     let printed_alarm =
         || corruption::printed_alarm_len(&output).filter(|_| run.ending == Ending::Aborted);
     let alarm_len = alarm_len.or_else(printed_alarm);

@@ -76,12 +76,16 @@ impl Record {
     /// Only the first counts: what runs after an abort may crash.
     pub fn note_signal(&self, signal: i32, fault: Option<BadAccess>) {
         let is_first = self.signal.compare_exchange(0, signal, SeqCst, SeqCst).is_ok();
-        if let Some(BadAccess { address, is_write }) = fault.filter(|_| is_first) {
-            self.fault_address.store(address, SeqCst);
-            self.fault_access
-                .store(is_write.map_or(0, |is_write| if is_write { WRITE } else { READ }), SeqCst);
-            self.has_fault.store(true, SeqCst);
+        if let (true, Some(fault)) = (is_first, fault) {
+            self.note_fault(fault);
         }
+    }
+
+    pub fn note_fault(&self, BadAccess { address, is_write }: BadAccess) {
+        self.fault_address.store(address, SeqCst);
+        self.fault_access
+            .store(is_write.map_or(0, |is_write| if is_write { WRITE } else { READ }), SeqCst);
+        self.has_fault.store(true, SeqCst);
     }
 
     /// glibc has found memory corrupt, and printed `len` bytes to say so.

@@ -25,6 +25,13 @@ pub struct Rows {
     pub terms: Terms,
 }
 
+impl Rows {
+    /// Whether a row with no sanitizer to fence it would lie where `malloc` puts nothing.
+    pub fn is_misaligned(memory: &Memory, guards_start: bool) -> bool {
+        !guards_start && Flush::EXACT_END.misaligns(memory)
+    }
+}
+
 /// Makes the first of `rows`. `body` is given each one's index.
 ///
 /// # Errors
@@ -49,12 +56,8 @@ pub fn run_rows(
         |index, mut turn| {
             let ((start, guards_start), notes) = (&rows.memories[index], Notes::new());
             let bytes = journal.get_or_insert_with(|| vec![0; longest.unwrap_or(0)]);
-            let mut areas: Vec<_> = turn
-                .place(
-                    |area| start.get(area),
-                    if *guards_start { Flush::Start } else { Flush::End },
-                )
-                .collect();
+            let mut areas: Vec<_> =
+                turn.place(|area| start.get(area), Flush::of_input(*guards_start)).collect();
             let lent = areas.iter_mut().map(|(area, bytes)| (*area, &mut **bytes)).collect();
             let end = body(
                 index,

@@ -26,6 +26,7 @@ pub(super) struct AddressSanitizer {
     unpoison: extern "C" fn(*const u8, usize),
     is_poisoned: extern "C" fn(usize) -> c_int,
     shadow_mapping: extern "C" fn(&mut usize, &mut usize),
+    is_reporting: extern "C" fn() -> c_int,
     report_address: extern "C" fn() -> usize,
     report_is_write: extern "C" fn() -> c_int,
     fake_stack: extern "C" fn() -> usize,
@@ -65,6 +66,7 @@ impl AddressSanitizer {
                 unpoison: function(c"__asan_unpoison_memory_region")?,
                 is_poisoned: function(c"__asan_address_is_poisoned")?,
                 shadow_mapping: function(c"__asan_get_shadow_mapping")?,
+                is_reporting: function(c"__asan_report_present")?,
                 report_address: function(c"__asan_get_report_address")?,
                 report_is_write: function(c"__asan_get_report_access_type")?,
                 fake_stack: function(c"__asan_get_current_fake_stack")?,
@@ -92,6 +94,10 @@ impl AddressSanitizer {
         let (mut scale, mut offset) = (0, 0);
         (self.shadow_mapping)(&mut scale, &mut offset);
         offset..offset + (highest >> scale)
+    }
+
+    pub fn is_reporting(&self) -> bool {
+        (self.is_reporting)() != 0
     }
 
     /// The access that it is reporting, if its report is of one.

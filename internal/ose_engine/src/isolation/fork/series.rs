@@ -1,27 +1,26 @@
 //! Many calls in one child, each over memory of its own between the same guards.
 
-use std::ffi::{c_int, c_void};
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::AsFd;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
 
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::libc;
-use nix::sys::signal::Signal;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::arena::{Arena, Flush, Regions, Shared};
+use super::arena::{Arena, Regions, Shared};
+use super::flush::{self, Flush};
 use super::spawn::{self, LastWords};
 use super::tracer::{Plane, Seen, Trace, Tracer};
-use super::{child, corruption};
+use super::{child, corruption, hang_timer};
 use crate::ending::Ending;
 use crate::harm::Harm;
 use crate::isolation::stage::Areas;
 use crate::isolation::{Process, SideEffects, catch_panic};
-use crate::limits::{HANG_TICK, MAX_ANSWERS_LEN, SERIES_SLICE, SLEEP_LIMIT};
+use crate::limits::{MAX_ANSWERS_LEN, SERIES_SLICE, SLEEP_LIMIT};
 use crate::memory::Area;
 
 /// After so many calls the sink is emptied, even if none has aborted.
@@ -93,8 +92,10 @@ impl Turn<'_, '_> {
     ) -> impl Iterator<Item = (Area, &mut [u8])> {
         self.pages.iter_mut().filter_map(move |(area, pages)| {
             let contents = contents(*area)?;
-            let own = flush.place(contents.len(), pages.len());
+            let own = flush.place(*area, contents.len(), pages.len());
+            flush::remove_fence(pages);
             pages[own.clone()].copy_from_slice(contents);
+            flush::fence(*area, pages, own.clone());
             Some((*area, &mut pages[own]))
         })
     }
@@ -131,9 +132,6 @@ impl Sink {
         String::from_utf8_lossy(&printed).into_owned()
     }
 }
-
-/// Set before each call, and cleared by each tick of the timer.
-static HAS_MOVED_ON: AtomicBool = AtomicBool::new(false);
 
 impl<'p> Series<'p> {
     /// `lens` are the most bytes that each area will have.
@@ -200,11 +198,11 @@ impl<'p> Series<'p> {
                 child::print_to(sink.1.as_fd())?;
                 process.probe.inspect(|probe| probe.attach(&header.tracer));
                 child::confine(*process, sink.1.as_fd())?;
-                start_hang_timer()?;
+                hang_timer::start()?;
                 let started = Instant::now();
                 let calls = || {
                     for index in indexes {
-                        HAS_MOVED_ON.store(true, SeqCst);
+                        hang_timer::begin_call();
                         header.tracer.begin(terms.steps);
                         let (answer, plane) = call(index, Turn { pages: &mut pages, sink: &sink });
                         if child::is_a_copy() {
@@ -245,10 +243,10 @@ impl<'p> Series<'p> {
             rest = after;
         }
         let last_words = LastWords::of(record);
-        let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, |_, len| 0..len));
+        let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, |_, _| 0..0));
         let ended = last_words.explain(status, access, *process);
         Ok(match ended.ending {
-            // A sanitizer takes longer than a tick to write its report.
+            // Another sanitizer may take longer than a tick to write its report.
             Ending::Signalled(libc::SIGPROF)
                 if sink.drain().lines().any(crate::is_sanitizer_report) =>
             {
@@ -266,16 +264,4 @@ impl<'p> Series<'p> {
             ending => Harm::of(&ending, ended.is_sanitizer_report),
         })
     }
-}
-
-/// Ends the child once one call has used a whole tick of processor time. The clock on the wall
-/// would blame a call for a busy machine.
-fn start_hang_timer() -> nix::Result<()> {
-    extern "C" fn on_tick(signal: c_int, _: *mut libc::siginfo_t, _: *mut c_void) {
-        if !HAS_MOVED_ON.swap(false, SeqCst) {
-            child::die_of(signal, None);
-        }
-    }
-    child::handle(Signal::SIGPROF, on_tick)?;
-    child::set_timer(libc::ITIMER_PROF, HANG_TICK, HANG_TICK)
 }

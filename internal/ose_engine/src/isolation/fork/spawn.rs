@@ -112,7 +112,7 @@ impl LastWords {
     }
 
     /// `status` is the time limit if the child was killed at it. `access` is its fault, if that was
-    /// in a guard.
+    /// in a guard or a fence.
     pub fn explain(
         self,
         status: Result<ExitStatus, Duration>,
@@ -126,7 +126,8 @@ impl LastWords {
             (Some(false), ..) => Ending::Returned(()),
             (_, Some(libc::SIGABRT), _) => Ending::Aborted,
             (_, Some(signal), _) => access.map_or(Ending::Signalled(signal), Ending::OutOfBounds),
-            (_, None, Ok(status)) => Ending::Exited(status.code().unwrap_or_default()),
+            (_, None, Ok(status)) => access
+                .map_or(Ending::Exited(status.code().unwrap_or_default()), Ending::OutOfBounds),
             (_, None, Err(limit)) => Ending::TimedOut(limit),
         };
         Ended {

@@ -11,7 +11,6 @@ use nix::libc;
 use nix::sys::signal::Signal;
 
 use super::record::Record;
-use super::sanitizer_runtime::RUNTIME;
 use super::tracer::Steps;
 use super::{child, stack, writes};
 use crate::Clue;
@@ -132,7 +131,6 @@ pub(super) fn note_stack(stack: &[usize]) {
 fn watch_exits() {
     // SAFETY: the function stays loaded.
     unsafe { libc::atexit(note_ending) };
-    RUNTIME.set_death_callback.inspect(|on_report| on_report(note_ending));
 }
 
 /// Keeps the frames that every sample has, and the one that they call: that is where the loop is.

@@ -1,7 +1,7 @@
 //! The blocks that a run has allocated and not freed, and which of them are still pointed to.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::isolation::Leak;
 
@@ -47,6 +47,12 @@ impl Ledger {
 
     pub fn has_unreached(&self) -> bool {
         self.unreached > 0
+    }
+
+    /// All its blocks lie within this.
+    pub fn span(&self) -> RangeInclusive<usize> {
+        let lowest = self.blocks.last_key_value().map_or(1, |(key, _)| !key);
+        lowest..=self.blocks.first_key_value().map_or(0, |(key, block)| !key + block.len)
     }
 
     /// The block that `pointer` points into. A pointer just past its end counts too.

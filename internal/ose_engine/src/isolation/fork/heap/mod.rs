@@ -14,7 +14,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use self::ledger::Ledger;
 use self::mappings::PageMap;
 use super::sanitizer_runtime::RUNTIME;
-use super::{arena, child, trail};
+use super::{arena, child, hang_timer, trail};
 use crate::isolation::Leak;
 use crate::limits::MAX_HELD_LEN;
 
@@ -92,7 +92,7 @@ impl Heap {
         let Some(mut ledger) = ledger().take().filter(Ledger::has_unreached) else {
             return Ok(None);
         };
-        search_all_memory(&mut ledger)?;
+        hang_timer::excusing(|| search_all_memory(&mut ledger))?;
         trail::note_stack(ledger.stack_of_leak());
         Ok(ledger.leak())
     }
@@ -102,13 +102,13 @@ fn search_all_memory(ledger: &mut Ledger) -> io::Result<()> {
     let page_map = PageMap::open(arena::page_len()?)?;
     let stack = std::ptr::from_ref(&page_map).addr();
     let shadow = RUNTIME.address.as_ref().map_or(0..0, |sanitizer| sanitizer.shadow(stack));
+    let span = ledger.span();
     for mapping in mappings::writable()?.into_iter().filter(|it| !shadow.contains(&it.start)) {
         for address in page_map.pages_in_use(mapping)?.into_iter().flat_map(addresses) {
             let pointer = word_at(address);
-            // A block that is freed, or lost itself, holds nothing.
-            if ledger.block_at(pointer).is_some()
-                && ledger.block_at(address).is_none()
-                && !is_poisoned(address)
+            if span.contains(&pointer)
+                && ledger.block_at(pointer).is_some()
+                && is_live(ledger, address)
             {
                 ledger.reach(pointer, words_of);
             }
@@ -118,6 +118,13 @@ fn search_all_memory(ledger: &mut Ledger) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// A block that is freed or lost holds nothing. Nor does a frame that an exception has left behind.
+fn is_live(ledger: &Ledger, address: usize) -> bool {
+    let is_in_a_frame =
+        RUNTIME.address.as_ref().is_some_and(|it| !it.variables_beside(address).is_empty());
+    ledger.block_at(address).is_none() && !is_poisoned(address) && !is_in_a_frame
 }
 
 fn ledger() -> MutexGuard<'static, Option<Ledger>> {
