@@ -45,6 +45,12 @@ pub(crate) const MAX_ANSWERS_LEN: usize = 64 << 20;
 /// if it then returns, the rest get eight times as many.
 pub(crate) const FIRST_STEPS: u64 = 100_000;
 
+/// How many more it may run for each byte of a packet, a buffer or a string.
+pub(crate) const STEPS_A_BYTE: u64 = 32;
+
+/// An input with more characters than this is a long one.
+pub(crate) const LONG_INPUT: usize = 1000;
+
 /// How much of a call stack is kept.
 pub(crate) const MAX_FRAMES: usize = 128;
 

@@ -15,7 +15,7 @@ pub enum Domain {
     Of(Kind),
     /// An int from the first to the second, both included.
     Ints(i32, i32),
-    /// An address with the wildcards of OSC 1.0.
+    /// An address with the wildcards of OSC 1.0. Its last bracket or brace may be unclosed.
     Pattern,
     /// A message or a bundle as any sender makes it.
     Packet,
@@ -72,7 +72,10 @@ impl Domain {
             }
             _ => smaller(item, self.kind()),
         };
-        items.retain(|item| self.has(item));
+        // A pattern that is closed stays so, or shrinking would slide to another fault.
+        let is_closed = |item: &Item| matches!(item, Item::Argument(Arg { value: Value::String(text), .. }) if is_closed_pattern(text.as_bytes()));
+        let stays_closed = self == Self::Pattern && is_closed(item);
+        items.retain(|item| self.has(item) && (!stays_closed || is_closed(item)));
         items
     }
 
@@ -110,6 +113,10 @@ pub(super) fn is_address(text: &[u8]) -> bool {
 }
 
 fn is_pattern(text: &[u8]) -> bool {
+    ["", "]", "}"].iter().any(|end| is_closed_pattern(&[text, end.as_bytes()].concat()))
+}
+
+fn is_closed_pattern(text: &[u8]) -> bool {
     let is_part = |part: &[u8]| {
         let close = part.iter().try_fold(None, |close, byte| match (close, byte) {
             (None, b'[') => Some(Some(b']')),
@@ -155,7 +162,12 @@ impl Generator {
                 let address = self.address();
                 // So that an address which is drawn later often matches.
                 (0..4).for_each(|_| self.remember(&address));
-                Item::Argument(string(self.pattern_for(&address)))
+                let mut pattern = self.pattern_for(&address);
+                let last_close = pattern.iter().rposition(|byte| b"]}".contains(byte));
+                if let Some(close) = last_close.filter(|_| self.below(8) == 0) {
+                    pattern.truncate(close);
+                }
+                Item::Argument(string(pattern))
             }
             Domain::Packet => self.as_any_sender(|this| this.item(Kind::Element)),
             Domain::Bytes => Item::Packet(self.bytes()),
@@ -203,5 +215,5 @@ fn whatever_is_drawn_changed_or_shrunk_stays_in_its_domain() {
             );
         }
     }
-    assert!(["/a[b", "/a}", "//a", "/a,b", "a"].iter().all(|text| !is_pattern(text.as_bytes())));
+    assert!(["/a[b/c", "/a}", "//a", "/a,b", "a"].iter().all(|text| !is_pattern(text.as_bytes())));
 }

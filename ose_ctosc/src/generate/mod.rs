@@ -6,6 +6,7 @@ mod hints;
 mod mutate;
 mod random;
 mod raw;
+mod seeds;
 mod shrink;
 mod words;
 
@@ -13,6 +14,7 @@ pub use self::descent::Descent;
 pub use self::domain::Domain;
 pub use self::hints::Hint;
 pub use self::random::Generator;
+pub use self::seeds::Seeds;
 pub use self::shrink::smaller;
 
 /// Text in which no two bytes are alike, up to 90 of them. Each `variety` starts elsewhere, so two

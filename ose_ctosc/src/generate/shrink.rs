@@ -48,6 +48,8 @@ fn shorter<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
         len - len / 32 * 4,
         len.saturating_sub(4),
     ];
+    // Ever smaller cuts find the length that overflows a large buffer in few steps.
+    kept.extend((6..16).map(|shift| len - (len >> shift) * 4));
     kept.retain(|&kept| kept < len);
     kept.sort_unstable();
     kept.dedup();
@@ -80,7 +82,10 @@ fn bytes(bytes: &[u8], plain: &[u8]) -> Vec<Vec<u8>> {
     simpler.extend((unlike.len() > 1).then(|| plain.to_vec()));
     let with_plain =
         |&index: &usize| [&bytes[..index], &plain[index..=index], &bytes[index + 1..]].concat();
-    simpler.extend(unlike.iter().take(16).map(with_plain));
+    // In a long value this would take a step for each byte, and nobody reads those.
+    if unlike.len() < 200 {
+        simpler.extend(unlike.iter().take(16).map(with_plain));
+    }
     simpler
 }
 

@@ -164,7 +164,8 @@ impl<'a> Walk<'a, '_, '_> {
                     Some(swept) => swept,
                     None => self.row.resolve(|resolver| sweep.resolve(resolver))?.into(),
                 };
-                if !is_fixed && swept.len() > MAX_ROWS {
+                let takes_one = matches!(self.draw, Draw::One { .. });
+                if !is_fixed && !takes_one && swept.len() > MAX_ROWS {
                     return Err(RowError::LongSweep(self.row.describe()));
                 }
                 self.fixed[index] = is_fixed.then(|| swept.clone());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use ose_ctosc::generate::Generator;
+use ose_ctosc::generate::{Generator, Seeds};
 use ose_ctosc::tree::Item;
 use ose_engine::Failure;
 use ose_engine::search::{InputSource, Oracle, Screened, TryOut};
@@ -54,7 +54,8 @@ impl<'a> InputSource for Draws<'a> {
     fn draw(&mut self, try_out: TryOut<'_, Self>) -> Result<(), RowError> {
         let mut values = Generator::new(self.seed, self.plan.has_image());
         let (mut rooms, mut rows, mut error) = (Generator::new(!self.seed, false), 0, None);
-        for _ in 0..self.count {
+        let mut seeds = Seeds::new(&self.plan.domains(), self.plan.has_image());
+        for number in 0..self.count {
             let mut visit = |row: &Row<'a>| {
                 let room = [Room::Barely(0), Room::Barely(4)].get(rooms.below(6)).copied();
                 let room = room.filter(|_| self.may_cut_room).unwrap_or(Room::Plenty);
@@ -68,7 +69,14 @@ impl<'a> InputSource for Draws<'a> {
                 let is_over = (has_failed && room == Room::Plenty) || timeouts >= MAX_TIMEOUTS;
                 if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };
-            let walked = self.plan.for_each_row(&mut Draw::New(&mut values), &mut visit)?;
+            // A quarter of the draws are left to chance.
+            let seed = (number < self.count * 3 / 4).then(|| seeds.next(&mut values)).flatten();
+            let mut draw = match &seed {
+                // A sweep over a long value could be longer than all the rest of the case.
+                Some(seed) => Draw::One { values: seed, choice: number },
+                None => Draw::New(&mut values),
+            };
+            let walked = self.plan.for_each_row(&mut draw, &mut visit)?;
             if walked.is_break() || rows >= self.count.saturating_mul(ROWS_A_DRAW) {
                 break;
             }

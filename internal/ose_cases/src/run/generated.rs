@@ -7,12 +7,12 @@ use ose_engine::search::{Pursued, Search};
 use ose_engine::{Place, Subject};
 
 use super::draws::{CaseOracle, DrawnRow, Draws, Room};
-use super::row::{CaseRun, RowVerdict, encode};
+use super::row::{CaseRun, RowVerdict, encode, length};
 use super::table::RowTally;
 use crate::limits::DEFAULT_DRAWS;
 use crate::plan::Row;
 use crate::seed::seed_of;
-use crate::syntax::{Binder, Case, Clause, Expect, Name, RowError, Scoped};
+use crate::syntax::{Binder, Case, Clause, Expect, Name, OfResult, RowError, Scoped};
 
 impl<'a> CaseRun<'a> {
     pub(super) fn generated_rows(&self, tally: &mut RowTally) -> Result<(), RowError> {
@@ -98,12 +98,22 @@ impl<'a> CaseRun<'a> {
         self.fits(row, space).then(|| self.run(row, space))
     }
 
-    /// Whether the image has room for each of the row's bundles.
+    /// Whether the image has room for each of the row's bundles, and the buffer for what is written.
     pub fn fits(&self, row: &Row<'_>, space: Option<usize>) -> bool {
         let fits = |start: Subject| {
             self.bundles(row).iter().all(|(place, bundle)| start.has_room(place, bundle))
         };
-        self.start(row, space).map_or(true, fits)
+        self.start(row, space).map_or(true, fits) && self.fits_the_buffer(row)
+    }
+
+    fn fits_the_buffer(&self, row: &Row<'_>) -> bool {
+        let Some(Ok(room)) = self.plan.buffer.map(|len| length(row, len, "")) else { return true };
+        self.plan.expectations().all(|expect| match expect {
+            Expect::Result(OfResult::Written(packet)) => {
+                encode(row, packet).map_or(true, |bytes| bytes.len() <= room)
+            }
+            _ => true,
+        })
     }
 
     /// The row as a case with no `for` or `any`, that has `outer` before its own clauses.

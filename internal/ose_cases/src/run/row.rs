@@ -336,7 +336,7 @@ pub(super) fn encode(row: &Row<'_>, packet: &Packet) -> Result<Vec<u8>, Failure>
         .map_err(mistake)
 }
 
-fn length(row: &Row<'_>, len: &Arg, what: &str) -> Result<usize, Failure> {
+pub(super) fn length(row: &Row<'_>, len: &Arg, what: &str) -> Result<usize, Failure> {
     let len = row.resolve(|resolver| resolver.argument(len)).map_err(mistake)?;
     let bytes = results::integer(&len)
         .and_then(|len| usize::try_from(len).ok())

@@ -99,7 +99,7 @@ impl CaseRun<'_> {
                 CaseStatus::Failed(CaseFailure::saying("no row ran, so the case checked nothing"))
             }
             _ if ran * 9 < counts.set_aside => CaseStatus::Failed(CaseFailure::saying(format!(
-                "{} of {} generated rows do not fit in the image, so the case checked too little; give it more space",
+                "{} of {} generated rows do not fit in the image or the buffer, so the case checked too little; give it more space",
                 counts.set_aside,
                 ran + counts.set_aside
             ))),

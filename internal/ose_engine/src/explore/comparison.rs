@@ -224,7 +224,7 @@ impl Oracle<Inputs> for OtherBuild<'_> {
             for ((index, (answer, is_novel)), shown) in
                 std::mem::take(&mut due).into_iter().zip(answers).zip(shown)
             {
-                self.progress.spent += self.guide.cost(&answer) - 1;
+                self.progress.spent += self.guide.cost(&inputs[index], &answer) - 1;
                 match shown {
                     Shown::Change(sign) => {
                         suspects.extend(is_wanted(sign).then_some((index, sign)))

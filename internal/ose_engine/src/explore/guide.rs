@@ -69,8 +69,10 @@ impl Guide {
     }
 
     /// How many inputs `answer` counts as, so that a count of inputs also bounds the time.
-    pub fn cost(&self, answer: &Answer) -> usize {
+    pub fn cost(&self, input: &Input, answer: &Answer) -> usize {
         match answer.reaction.harm() {
+            // There are few of these, and they must not use up a small count.
+            Some(crate::Harm::Hangs) if input.is_long() => 1,
             _ if answer.has_hung() => 1000,
             Some(crate::Harm::Hangs) => (self.steps / 5000).min(1000) as usize,
             _ => 1,

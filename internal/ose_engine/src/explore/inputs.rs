@@ -1,9 +1,9 @@
 //! The source of an exploration's inputs: new ones, changed ones, and those that follow a comparison.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use ose_ctosc::generate::{Domain, Generator, Hint};
+use ose_ctosc::generate::{Domain, Generator, Hint, Seeds};
 
 use super::behaviour::digest;
 use super::corpus::Corpus;
@@ -64,6 +64,8 @@ pub(super) struct Inputs {
     shape: Shape,
     generator: Generator,
     corpus: Corpus,
+    /// They come before all others.
+    seeds: VecDeque<Input>,
     /// For later rounds: accepted inputs with little room, and those that follow a comparison.
     cramped: Vec<Input>,
     hinted: Vec<Input>,
@@ -73,9 +75,16 @@ pub(super) struct Inputs {
 
 impl Inputs {
     pub fn new(shape: Shape, seed: u64, words: Arc<[String]>) -> Self {
-        let generator = Generator::new(seed, shape.is_for_libose).knowing(words);
+        let mut generator = Generator::new(seed, shape.is_for_libose).knowing(words);
+        let mut seeds = Seeds::new(&shape.domains, shape.is_for_libose);
+        let seeds = std::iter::from_fn(|| seeds.next(&mut generator)).map(|values| Input {
+            values: values.into_iter().map(Arc::new).collect(),
+            spare: None,
+            guards_start: false,
+        });
         Self {
             round_len: 0,
+            seeds: seeds.collect(),
             shape,
             generator,
             corpus: Corpus::default(),
@@ -114,6 +123,20 @@ impl Inputs {
             }
         }
         Input { values, spare: None, guards_start: generator.below(4) == 0 }
+    }
+
+    /// A round may end early, and the seeds that it did not get to wait for the next.
+    fn draw_seeds(&mut self, try_out: TryOut<'_, Self>) -> Result<(), CallError> {
+        let inputs = Vec::from_iter(self.seeds.iter().take(self.round_len).cloned());
+        let lessons = try_out(&inputs)?;
+        self.seeds.drain(..lessons.len().max(1));
+        for (input, lesson) in inputs.into_iter().zip(&lessons) {
+            // Its offspring would slow the whole search.
+            if !input.is_long() {
+                self.learn(input, lesson);
+            }
+        }
+        Ok(())
     }
 
     fn learn(&mut self, input: Input, lesson: &Lesson) {
@@ -194,6 +217,9 @@ impl InputSource for Inputs {
     type Error = CallError;
 
     fn draw(&mut self, try_out: TryOut<'_, Self>) -> Result<(), CallError> {
+        if !self.seeds.is_empty() {
+            return self.draw_seeds(try_out);
+        }
         let mut inputs = std::mem::take(&mut self.cramped);
         inputs.truncate(self.round_len / 4);
         let hinted = self.hinted.split_off(self.hinted.len().saturating_sub(self.round_len / 2));

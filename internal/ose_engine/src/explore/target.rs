@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Behaviour, CallError, Conduct};
 use crate::isolation::{Entry, Run, SideEffects, Terms, Trace};
+use crate::limits::LONG_INPUT;
 use crate::{Failure, Harm, Site, Symptoms};
 
 /// It is built in one profile or more. Profile 0 is the contract: only an input that is sound there
@@ -122,6 +123,10 @@ impl Input {
     /// The length of its values as text, to choose the simpler of two.
     pub fn size(&self) -> usize {
         self.values.iter().map(|value| value.to_string().len()).sum()
+    }
+
+    pub(super) fn is_long(&self) -> bool {
+        self.size() > LONG_INPUT
     }
 }
 

@@ -20,7 +20,7 @@ use crate::ending::Ending;
 use crate::harm::Harm;
 use crate::isolation::stage::Areas;
 use crate::isolation::{Process, SideEffects, catch_panic};
-use crate::limits::{MAX_ANSWERS_LEN, SERIES_SLICE, SLEEP_LIMIT};
+use crate::limits::{MAX_ANSWERS_LEN, SERIES_SLICE, SLEEP_LIMIT, STEPS_A_BYTE};
 use crate::memory::Area;
 
 /// After so many calls the sink is emptied, even if none has aborted.
@@ -81,6 +81,7 @@ pub(crate) struct Series<'p> {
 pub(crate) struct Turn<'t, 'm> {
     pages: &'t mut Areas<'m>,
     sink: &'t Sink,
+    tracer: &'t Tracer,
 }
 
 impl Turn<'_, '_> {
@@ -90,8 +91,12 @@ impl Turn<'_, '_> {
         contents: impl Fn(Area) -> Option<&'c [u8]>,
         flush: Flush,
     ) -> impl Iterator<Item = (Area, &mut [u8])> {
+        let tracer = self.tracer;
         self.pages.iter_mut().filter_map(move |(area, pages)| {
             let contents = contents(*area)?;
+            if *area != Area::Image {
+                tracer.allow_more_steps(STEPS_A_BYTE * contents.len() as u64);
+            }
             let own = flush.place(*area, contents.len(), pages.len());
             flush::remove_fence(pages);
             pages[own.clone()].copy_from_slice(contents);
@@ -204,7 +209,10 @@ impl<'p> Series<'p> {
                     for index in indexes {
                         hang_timer::begin_call();
                         header.tracer.begin(terms.steps);
-                        let (answer, plane) = call(index, Turn { pages: &mut pages, sink: &sink });
+                        let (answer, plane) = call(
+                            index,
+                            Turn { pages: &mut pages, sink: &sink, tracer: &header.tracer },
+                        );
                         if child::is_a_copy() {
                             return;
                         }

@@ -233,6 +233,10 @@ impl Tracer {
         self.epoch.update(|epoch| epoch.wrapping_add(1));
     }
 
+    pub fn allow_more_steps(&self, steps: u64) {
+        self.steps_left.update(|left| left.saturating_add(steps));
+    }
+
     /// What is new in the call that has ended. With nothing `seen`, no feature is wanted.
     pub fn end(&self, plane: Plane, mut seen: Option<&mut Seen>) -> Trace {
         let mut trace = Trace {
