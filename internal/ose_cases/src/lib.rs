@@ -30,9 +30,9 @@ pub use worker::Unsanitized;
 pub use {
     build::{Library, LibrarySettings, Profile},
     explore::{
-        Agenda, Budget, ChangeOfBehaviour, ChangedLine, Comparison, DiscoveredCase, Exploration,
-        Function, Revision, Takes, TargetReport, Terms, Thoroughness, compare, explore,
-        functions_to_explore,
+        Agenda, Budget, ChangeOfBehaviour, ChangedLine, Comparison, DiscoveredCase, Doubt,
+        Exploration, Function, Outdated, Revision, Takes, TargetReport, Terms, Thoroughness,
+        Update, compare, explore, functions_to_explore,
     },
     run::{
         CaseFailure, CaseStatus, CaseVerdict, FixtureImage, RowCounts, RunSettings, Runner, capture,

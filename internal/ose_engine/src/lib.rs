@@ -16,6 +16,7 @@ mod memory;
 mod place;
 mod sanitizer;
 pub mod search;
+mod share;
 mod site;
 mod subject;
 #[cfg(unix)]
@@ -29,6 +30,7 @@ pub use judge::{Expectation, Judge, is_of_a_context};
 pub use memory::{Area, Memory};
 pub use place::Place;
 pub use sanitizer::is_sanitizer_report;
+pub use share::Share;
 pub use site::{Cause, Clue, Fault, Frame, Site};
 pub use subject::{Subject, Tolerance, rule_ids};
 pub use symptom::{Symptom, Symptoms};

@@ -78,12 +78,6 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// All that `cause` has, wherever in its function they are. `None` for bytes that are left in the
-    /// free space: each such statement lacks a `memset` of its own.
-    pub fn any_of(cause: Cause) -> Option<Self> {
-        (cause.rule != Some(Rule::ContextFreeDirty)).then_some(Self { cause, statement: None })
-    }
-
     /// That of `cause`, which was done at `site`.
     pub fn new(cause: Cause, site: Option<&Site>) -> Self {
         // These may be caught anywhere in their loop.

@@ -1,20 +1,32 @@
 //! The causes that `known failure` cases already have. Only running them tells how they fail today.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use ose_engine::{Cause, Failure, Fault};
+use ose_engine::{Cause, Failure, Fault, Harm, Share};
 
 use super::bench::{Bench, Roster};
+use super::outdated::{KnownRun, Outdated};
 use crate::build::{Library, Profile};
+use crate::parallel;
 use crate::run::{CaseStatus, Purpose, RunSettings};
+use crate::syntax::{Case, CaseFile};
 
 #[derive(Default)]
 pub(super) struct KnownCauses {
     /// By profile and fault, the parts of an image that it is known to damage.
     spreads: HashMap<(usize, Fault), u8>,
-    /// For each known case that no longer fails so, what to do.
-    pub outdated: Vec<String>,
+    /// By profile and the name of a case with `any`.
+    wrong_results: HashMap<(usize, String), KnownWrongResults>,
+    pub outdated: Vec<Outdated>,
+}
+
+#[derive(Default)]
+pub(super) struct KnownWrongResults {
+    /// The essence of each known case.
+    pub cases: HashSet<String>,
+    /// Those that the cases state.
+    pub shares: Vec<Share>,
 }
 
 /// With no site, the function that was called stands in for the one to blame.
@@ -27,11 +39,6 @@ pub(super) fn fault_in(target: &str, failure: &Failure) -> Fault {
     Fault::new(cause_in(target, failure), failure.site())
 }
 
-/// A known failure excuses whatever has one of these too.
-fn faults_in(target: &str, failure: &Failure) -> impl Iterator<Item = Fault> + use<> {
-    Fault::any_of(cause_in(target, failure)).into_iter().chain([fault_in(target, failure)])
-}
-
 impl KnownCauses {
     /// They have a build of their own. In the one that is searched they would move the library's
     /// code, and with it the coverage that steers the search.
@@ -41,64 +48,68 @@ impl KnownCauses {
         roster: &Roster<'_>,
         settings: &RunSettings,
     ) -> Result<Self> {
-        let cases: Vec<_> = roster.users_cases().enumerate().collect();
+        let cases: Vec<_> = roster.users_cases().collect();
         let has = |profile: usize, index: usize| {
-            cases.get(index).is_some_and(|(_, (file, case))| {
-                file.is_known_to_fail(case, &profiles[profile].name)
-            })
+            let name = &profiles[profile].name;
+            cases.get(index).is_some_and(|(file, case)| file.is_known_to_fail(case, name))
         };
+        let is_known = |&index: &usize| (0..profiles.len()).any(|profile| has(profile, index));
+        let indexes = Vec::from_iter((0..cases.len()).filter(is_known));
         let mut known = Self::default();
-        if !(0..cases.len()).any(|index| (0..profiles.len()).any(|profile| has(profile, index))) {
+        if indexes.is_empty() {
             return Ok(known);
         }
         let bench = Bench::new(library, profiles, roster, settings, Purpose::Excusing, has)?;
-        let runs = cases.iter().flat_map(|&(index, (file, case))| {
-            bench.profiles_of(index).into_iter().map(move |profile| (index, file, case, profile))
-        });
-        let runs: Vec<_> = runs.collect();
-        let verdicts =
-            crate::parallel::map(&runs, library.settings.threads, |&(index, .., profile)| {
-                bench.runners[profile].run(index)
-            });
-        for ((_, file, case, profile), verdict) in runs.into_iter().zip(verdicts) {
-            let failures = match verdict.status {
-                CaseStatus::Known(_, failures) => failures,
-                CaseStatus::Failed(failure) => {
-                    let place = format!(
-                        "{}:{} ({})",
-                        file.source.label(),
-                        case.line,
-                        bench.runners[profile].profile.name
-                    );
-                    known.outdated.push(format!("{place} excuses nothing: {}", failure.summary()));
-                    continue;
-                }
-                CaseStatus::Passed | CaseStatus::Skipped(_) => continue,
+        let run = |&index: &usize| {
+            let in_profile = |profile: usize| {
+                let runner = &bench.runners[profile];
+                let marker = runner.plans[index].known_failure?.clone();
+                Some(KnownRun { profile, marker, status: runner.run(index).status })
             };
-            for failure in failures {
-                let call = failure.damage().map_or(0, |damage| damage.call);
-                let called = roster
-                    .functions
-                    .iter()
-                    .map(|function| &*function.name)
-                    .filter(|name| case.calls_of(name).any(|each| each == call));
-                // What is saved of an `any` case has its name in front.
-                let sources = cases
-                    .iter()
-                    .map(|(_, (_, source))| &*source.name)
-                    .filter(|name| case.name.starts_with(name));
-                for fault in called.chain(sources).flat_map(|target| faults_in(target, &failure)) {
-                    *known.spreads.entry((profile, fault)).or_default() |=
-                        failure.symptoms().spread();
-                }
-            }
+            Vec::from_iter(bench.profiles_of(index).into_iter().filter_map(in_profile))
+        };
+        for (&index, runs) in
+            indexes.iter().zip(parallel::map(&indexes, library.settings.threads, run))
+        {
+            let (file, case) = cases[index];
+            let source = source_of(case, &cases);
+            runs.iter().for_each(|run| known.add(case, source, run, roster));
+            known.outdated.extend(Outdated::of(file, case, source.is_none(), &runs, profiles));
         }
         Ok(known)
     }
 
-    pub fn has(&self, profile: usize, target: &str, failure: &Failure) -> bool {
-        let mut spreads =
-            faults_in(target, failure).filter_map(|fault| self.spreads.get(&(profile, fault)));
-        spreads.any(|known| failure.symptoms().spread() & !known == 0)
+    fn add(&mut self, case: &Case, source: Option<&str>, run: &KnownRun, roster: &Roster<'_>) {
+        let CaseStatus::Known(_, failures) = &run.status else { return };
+        for failure in failures {
+            let call = failure.damage().map_or(0, |damage| damage.call);
+            let functions = roster.functions.iter().map(|function| &*function.name);
+            let called = functions.filter(|name| case.calls_of(name).any(|each| each == call));
+            for target in called.chain(source) {
+                *self.spreads.entry((run.profile, fault_in(target, failure))).or_default() |=
+                    failure.symptoms().spread();
+            }
+            if let (Some(source), Harm::WrongResult) = (source, failure.symptoms().harm) {
+                let wrong = self.wrong_results.entry((run.profile, source.into())).or_default();
+                wrong.cases.insert(case.essence());
+                wrong.shares.extend(run.marker.share);
+            }
+        }
     }
+
+    /// Whether a known case fails at the same statement. That is not enough for a wrong result.
+    pub fn has(&self, profile: usize, target: &str, failure: &Failure) -> bool {
+        let known = self.spreads.get(&(profile, fault_in(target, failure)));
+        known.is_some_and(|known| failure.symptoms().spread() & !known == 0)
+    }
+
+    pub fn wrong_results(&self, profile: usize, target: &str) -> Option<&KnownWrongResults> {
+        self.wrong_results.get(&(profile, target.into()))
+    }
+}
+
+/// The name of the case with `any` that `case` was saved from, which stands in front of its own.
+fn source_of<'c>(case: &Case, all: &[(&CaseFile, &'c Case)]) -> Option<&'c str> {
+    let names = all.iter().filter(|(_, other)| other.has_any()).map(|(_, other)| &*other.name);
+    names.filter(|name| case.name.starts_with(name)).max_by_key(|name| name.len())
 }

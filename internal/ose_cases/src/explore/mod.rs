@@ -4,30 +4,32 @@ mod bench;
 mod case;
 mod changes;
 mod compare;
+mod doubts;
+mod findings;
 mod function;
 mod known;
+mod outdated;
 mod report;
 mod schedule;
 
-use std::collections::HashSet;
-
 use anyhow::{Result, bail};
-use ose_engine::explore::{Discovery, Placement, find_placement};
-use ose_engine::isolation::SideEffects;
-use ose_engine::{Cause, Fault};
+use ose_engine::explore::{Placement, find_placement};
 
 use self::bench::{Bench, Explored, Roster, caller, vocabulary};
 pub use self::changes::ChangedLine;
 pub use self::compare::{ChangeOfBehaviour, Comparison, Revision, Terms, compare};
+pub use self::doubts::Doubt;
+use self::findings::Found;
 pub use self::function::{Function, functions_to_explore};
-use self::known::{KnownCauses, cause_in, fault_in};
+use self::known::KnownCauses;
+pub use self::outdated::{Outdated, Update};
 pub use self::report::{DiscoveredCase, Takes, TargetReport, Thoroughness};
 pub use self::schedule::Budget;
 use self::schedule::Clock;
 use crate::build::{Library, Profile};
 use crate::parallel;
 use crate::run::{Purpose, RunSettings};
-use crate::syntax::{Case, CaseFile};
+use crate::syntax::CaseFile;
 
 /// With few targets, each is explored by several campaigns, so that this many can run at once. It
 /// does not depend on the machine, and so neither do the findings.
@@ -58,8 +60,8 @@ pub struct Exploration {
     pub is_guided: bool,
     /// The library allocates memory, and no profile has a sanitizer to guard that.
     pub has_unguarded_heap: bool,
-    /// A sentence for each known case that no longer fails as it says.
-    pub outdated: Vec<String>,
+    /// The cases of a baseline that are no longer true.
+    pub outdated: Vec<Outdated>,
 }
 
 /// Looks for harm. The first of `profiles` is the contract.
@@ -132,59 +134,32 @@ pub fn explore<'a>(
     for ((explored, lanes), &index) in targets.iter().zip(lanes.chunks_mut(each)).zip(&indexes) {
         let own = bench.profiles_of(index);
         let (build, ran) = &coverage[own[0]];
-        let (report, progress) = TargetReport::new(
+        let (mut report, progress) = TargetReport::new(
             explored,
             lanes,
             roster.function(index).and_then(|function| build.share_of(&function.name, ran)),
         );
-        found.extend(progress.discoveries.into_iter().map(|discovery| Found {
-            target: reports.len(),
-            explored,
-            own: own.clone(),
-            side_effects: progress.side_effects,
-            discovery,
-        }));
+        let was_cut_short = progress.was_cut_short() || (budget.is_interrupted)();
+        report.doubt = Doubt::of(&report, was_cut_short, &roster);
+        found.extend(Found::all(reports.len(), explored, profiles, &own, &progress));
         reports.push(report);
     }
 
-    // The simplest case for each cause is the one to keep.
-    let mut order: Vec<_> = (0..found.len()).collect();
-    order.sort_by_cached_key(|&index| {
-        (
-            found[index].discovery.input.spare.is_some(),
-            found[index].case(profiles).to_string().len(),
-        )
-    });
-    let mut seen = HashSet::new();
-    order.retain(|&index| {
-        agenda.marks_known && !found[index].is_known(&known) && seen.insert(found[index].identity())
-    });
-    let mut marked: std::collections::HashMap<_, _> = order
-        .iter()
-        .copied()
-        .zip(parallel::map(&order, threads, |&index| found[index].marked(profiles)))
-        .collect();
-    for (index, found) in found.into_iter().enumerate() {
-        let (case, is_known, cause) = (found.case(profiles), found.is_known(&known), found.cause());
-        let profile = found.own[found.discovery.profile];
-        let Discovery { input, failure, .. } = found.discovery;
-        let (profile, is_short_of_room, marked) =
-            (profiles[profile].name.clone(), input.spare.is_some(), marked.remove(&index));
-        reports[found.target].findings.push(DiscoveredCase {
-            cause,
-            profile,
-            is_short_of_room,
-            is_known,
-            case,
-            marked,
-            failure,
-        });
+    found.iter_mut().try_for_each(|found| found.hold_against(&known))?;
+    let marked = match agenda.marks_known {
+        true => findings::baselines(&found, threads)?,
+        false => vec![Vec::new(); found.len()],
+    };
+    for (found, marked) in found.into_iter().zip(marked) {
+        reports[found.target].findings.push(found.into_finding(marked));
     }
+    let mut outdated = known.outdated;
+    outdated.extend(doubts::settled(&reports, &roster));
     Ok(Exploration {
         targets: reports,
         is_guided: bench.traced().all(|build| build.built.is_guided),
         has_unguarded_heap: bench.traced().all(|build| build.built.has_unguarded_heap()),
-        outdated: known.outdated,
+        outdated,
     })
 }
 
@@ -208,66 +183,4 @@ fn placement(
         .filter(|_| !(budget.is_interrupted)())
         .and_then(find)
         .unwrap_or(Placement::Context)
-}
-
-/// A discovery, and what it was made in.
-struct Found<'a> {
-    target: usize,
-    explored: &'a Explored<'a>,
-    /// The indexes of the profiles that have the target.
-    own: Vec<usize>,
-    /// Those of all the target's calls.
-    side_effects: SideEffects,
-    discovery: Discovery,
-}
-
-impl Found<'_> {
-    fn cause(&self) -> Cause {
-        cause_in(self.explored.name(), &self.discovery.failure)
-    }
-
-    fn identity(&self) -> (usize, Fault, u8) {
-        let Discovery { profile, failure, .. } = &self.discovery;
-        (self.own[*profile], fault_in(self.explored.name(), failure), failure.symptoms().spread())
-    }
-
-    fn is_known(&self, known: &KnownCauses) -> bool {
-        known.has(self.own[self.discovery.profile], self.explored.name(), &self.discovery.failure)
-    }
-
-    fn case(&self, profiles: &[Profile]) -> Case {
-        let Discovery { input, failure, .. } = &self.discovery;
-        let when = if input.spare.is_some() { " when short of room" } else { "" };
-        let (name, harm) = (self.explored.name(), failure.symptoms().harm);
-        let name = if self.explored.target().shape().is_for_libose {
-            format!("{name} {harm}{when}")
-        } else {
-            format!("{name} {harm:#}")
-        };
-        let case = self
-            .explored
-            .plain_case(input, Some(failure))
-            .renamed(name)
-            .confined_for(self.side_effects);
-        let is_lacking = |(index, _): &(usize, &Profile)| {
-            matches!(self.explored, Explored::Function(_)) && !self.own.contains(index)
-        };
-        case.skipped_in(
-            profiles.iter().enumerate().filter(is_lacking).map(|(_, profile)| &*profile.name),
-            "this profile does not define the function",
-        )
-    }
-
-    /// It may pass in another profile, or fail in another way.
-    fn marked(&self, profiles: &[Profile]) -> Case {
-        let Discovery { profile: own, input, failure } = &self.discovery;
-        let kind = |(index, &profile): (usize, &usize)| {
-            let other = || self.explored.target().run_alone(index, input).ok()??.failure;
-            let failure = if index == *own { Some(failure.clone()) } else { other() };
-            (&*profiles[profile].name, failure.map(|failure| failure.cause()))
-        };
-        let reason = format!("a fault in {}", self.cause().function.unwrap_or_default());
-        self.case(profiles)
-            .known_to_fail(&reason, &Vec::from_iter(self.own.iter().enumerate().map(kind)))
-    }
 }

@@ -4,6 +4,7 @@ use ose_engine::explore::{CallError, Placement, Progress};
 use ose_engine::isolation::SideEffects;
 use ose_engine::{Cause, Failure};
 
+use super::Doubt;
 use super::bench::Explored;
 use super::function::steering_case;
 use super::schedule::Lane;
@@ -30,6 +31,8 @@ pub struct TargetReport {
     pub findings: Vec<DiscoveredCase>,
     /// What it means that there are none.
     pub thoroughness: Thoroughness,
+    /// Whether a baseline lets that pass.
+    pub doubt: Doubt,
 }
 
 /// What a target's inputs are.
@@ -70,8 +73,10 @@ pub struct DiscoveredCase {
     pub is_known: bool,
     /// The smallest case that shows it, named after the target.
     pub case: Case,
-    /// The same with its markers, if the agenda asked for those and this is the one to keep.
-    pub marked: Option<Case>,
+    /// The known cases that would excuse it, if the agenda asked for those and no other finding's do.
+    pub marked: Vec<Case>,
+    /// Why a known case with its cause does not excuse it.
+    pub note: Option<String>,
     /// Why that case fails.
     pub failure: Failure,
 }
@@ -111,6 +116,7 @@ impl TargetReport {
                 covered,
                 findings: Vec::new(),
                 thoroughness,
+                doubt: Doubt::Unrecordable,
             },
             progress,
         )

@@ -201,7 +201,11 @@ impl<'a> Plan<'a> {
             Clause::Timeout(limit) => self.timeout = Some(*limit),
             Clause::Confined => self.is_confined = true,
             Clause::Skip(reason) => self.skip = Some(reason),
-            Clause::KnownFailure(known) => self.known_failure = Some(known),
+            Clause::KnownFailure(known) => {
+                self.known_failure = Some(known);
+                // An earlier version saved generated values with no `confined`.
+                self.is_confined |= known.culprit().is_some();
+            }
         }
     }
 

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use ose_ctosc::generate::Generator;
-use ose_engine::Failure;
 use ose_engine::isolation::SideEffects;
+use ose_engine::{Failure, Harm, HarmDone};
 use ose_validate::words::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict};
@@ -64,18 +64,24 @@ impl RowTally {
             return None;
         }
         if let Some(known) = plan.known_failure.filter(|_| self.failure.notes.is_empty()) {
-            let kind = damage.map(|damage| damage.symptoms.harm);
-            let step = KnownFailure {
-                kind,
-                rule: known.rule.and(damage.and_then(|damage| damage.rule)),
-                ..known.clone()
-            };
-            self.failure.notes.push(format!(
-                "`{known}` does not excuse this; if it is the known fault, write `{step}`"
-            ));
+            self.failure.notes.push(advice(known, damage, &case.runner.profile.name));
         }
         Some(failure)
     }
+}
+
+/// For a case that has failed in `profile` with `damage`, and not as it is `known` to.
+fn advice(known: &KnownFailure, damage: Option<HarmDone>, profile: &str) -> String {
+    let kind = damage.map(|damage| damage.symptoms.harm);
+    if kind == Some(Harm::Aborts) {
+        return format!(
+            "`{known}` has become an abort; if an assertion is right to refuse this input, write \
+             `in {profile} expect abort`, and keep the marker only for a profile that still fails"
+        );
+    }
+    let rule = known.rule.and(damage.and_then(|damage| damage.rule));
+    let step = KnownFailure { reason: known.reason.clone(), kind, rule, share: None };
+    format!("`{known}` does not excuse this; if it is the known fault, write `{step}`")
 }
 
 impl CaseRun<'_> {
@@ -103,10 +109,10 @@ impl CaseRun<'_> {
                 counts.set_aside,
                 ran + counts.set_aside
             ))),
-            (.., Some(_)) => CaseStatus::Failed(CaseFailure::saying(format!(
-                "the case now passes; remove `{}`",
-                plan.marker()
-            ))),
+            (.., Some(_)) => CaseStatus::Failed(CaseFailure {
+                is_mended: true,
+                ..CaseFailure::saying(format!("the case now passes; remove `{}`", plan.marker()))
+            }),
             (.., None) => CaseStatus::Passed,
         };
         let rows = plan.has_rows().then_some(counts);

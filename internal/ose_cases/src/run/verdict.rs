@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
 use ose_engine::isolation::Refusals;
-use ose_engine::{Failure, Problem, Site};
+use ose_engine::{Cause, Failure, Problem, Site};
 use ose_validate::words::Printable;
 
 /// One case in one profile.
@@ -68,6 +68,8 @@ pub struct CaseFailure {
     pub(super) explained: Vec<(String, Failure)>,
     /// What else there is to say, in whole lines.
     pub(super) notes: Vec<String>,
+    /// All that is wrong is its `known failure`.
+    pub(crate) is_mended: bool,
 }
 
 impl CaseFailure {
@@ -76,12 +78,17 @@ impl CaseFailure {
     }
 
     pub(super) fn of(problem: Problem) -> Self {
-        Self { explained: vec![(String::new(), problem.into())], notes: Vec::new() }
+        Self { explained: vec![(String::new(), problem.into())], ..Self::default() }
     }
 
     /// Where its first row went wrong, if that has been found.
     pub fn site(&self) -> Option<&Site> {
         self.explained.first()?.1.site()
+    }
+
+    /// That of its first row.
+    pub(crate) fn cause(&self) -> Option<Cause> {
+        self.explained.first().map(|(_, failure)| failure.cause())
     }
 
     /// The worst that its rows have done.

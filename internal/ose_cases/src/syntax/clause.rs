@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use ose_ctosc::names::Resolver;
 use ose_ctosc::{Arg, Error, Packet};
-use ose_engine::{Expectation, Harm, Place};
+use ose_engine::{Cause, Expectation, Harm, Place, Share};
 use ose_validate::Rule;
 
 use super::Code;
@@ -35,13 +35,36 @@ pub(crate) enum Clause {
     KnownFailure(KnownFailure),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct KnownFailure {
     pub reason: String,
     /// With none it is a failed expectation or an invalid image.
     pub kind: Option<Harm>,
     /// The first that its invalid image breaks. With none it is any.
     pub rule: Option<Rule>,
+    /// How often the case that it came from gives a wrong result. With none it stands only for its
+    /// own values.
+    pub share: Option<Share>,
+}
+
+/// How the reason starts in a marker that `explore` has written.
+const SAVED: &str = "a fault in ";
+
+impl KnownFailure {
+    /// The marker that `explore` writes. `culprit` is the function to blame.
+    pub fn saved(culprit: &str, cause: &Cause) -> Self {
+        Self {
+            reason: format!("{SAVED}{culprit}"),
+            kind: Some(cause.harm),
+            rule: cause.rule,
+            share: None,
+        }
+    }
+
+    /// The function to blame, if `explore` has written it.
+    pub fn culprit(&self) -> Option<&str> {
+        self.reason.strip_prefix(SAVED)
+    }
 }
 
 /// What a case is given, where that is not a new context or VM.

@@ -13,7 +13,6 @@ use std::sync::Arc;
 
 use ose_ctosc::names::Kind;
 use ose_ctosc::tree::Item;
-use ose_engine::Cause;
 use ose_engine::isolation::SideEffects;
 
 pub(crate) use self::binder::{Binder, Bounds, Name, Sweep};
@@ -120,31 +119,46 @@ impl Case {
         self
     }
 
-    /// The same case, known to fail in each profile that has a cause in `causes`, and with no other
-    /// marker.
-    pub(crate) fn known_to_fail(mut self, reason: &str, causes: &[(&str, Option<Cause>)]) -> Self {
-        let kind = |cause: &Option<Cause>| cause.as_ref().map(|cause| (cause.harm, cause.rule));
-        let is_for_all = causes.iter().all(|(_, cause)| kind(cause) == kind(&causes[0].1));
-        let marker = |(profile, cause): &(&str, Option<Cause>)| {
-            let (harm, rule) = kind(cause)?;
-            let clause = Clause::KnownFailure(KnownFailure {
-                reason: reason.into(),
-                kind: Some(harm),
-                rule,
-            });
+    /// The same case, with these markers in place of its own. There is an entry for each profile.
+    pub(crate) fn known_to_fail(mut self, markers: &[(&str, Option<KnownFailure>)]) -> Self {
+        let is_for_all = markers.iter().all(|(_, marker)| *marker == markers[0].1);
+        let scoped = |(profile, marker): &(&str, Option<KnownFailure>)| {
+            let clause = Clause::KnownFailure(marker.clone()?);
             Some(Scoped { profile: (!is_for_all).then(|| (*profile).into()), call: None, clause })
         };
         self.clauses.retain(|scoped| !matches!(scoped.clause, Clause::KnownFailure(_)));
-        self.clauses.splice(
-            ..0,
-            causes.iter().take(if is_for_all { 1 } else { causes.len() }).filter_map(marker),
-        );
+        let markers = markers.iter().take(if is_for_all { 1 } else { markers.len() });
+        self.clauses.splice(..0, markers.filter_map(scoped));
         self
+    }
+
+    /// The same case skipped for this reason.
+    pub(crate) fn skipped(mut self, why: &str) -> Self {
+        self.clauses
+            .insert(0, Scoped { profile: None, call: None, clause: Clause::Skip(why.into()) });
+        self
+    }
+
+    /// Its values and its C as text, which is the same in a finding and in the case saved of that.
+    pub(crate) fn essence(&self) -> String {
+        let mut case = self.renamed(String::new());
+        case.clauses.retain(|scoped| {
+            !matches!(
+                scoped.clause,
+                Clause::KnownFailure(_) | Clause::Confined | Clause::Timeout(_)
+            )
+        });
+        case.to_string()
     }
 
     /// Whether it has generated values, and so can be explored.
     pub fn has_any(&self) -> bool {
         self.binders.iter().any(|binder| matches!(binder, Binder::Any(..)))
+    }
+
+    /// Whether it runs any C of its own.
+    pub fn has_call(&self) -> bool {
+        self.clauses.iter().any(|scoped| matches!(scoped.clause, Clause::Call(_) | Clause::Step(_)))
     }
 
     /// The same case under another name.

@@ -154,7 +154,8 @@ impl Display for KnownFailure {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "known failure {:?}", self.reason)?;
         self.kind.iter().try_for_each(|kind| write!(f, " as {}", kind.id()))?;
-        self.rule.iter().try_for_each(|rule| write!(f, " by {}", rule.id()))
+        self.rule.iter().try_for_each(|rule| write!(f, " by {}", rule.id()))?;
+        self.share.iter().try_for_each(|share| write!(f, " on {share}"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The exploration of one target, round by round.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -8,7 +8,9 @@ use super::comparison::{self, OtherBuild};
 use super::guide::Guide;
 use super::inputs::{Inputs, Lesson};
 use super::oracle::{self, Identity, StandardChecks};
-use super::{CallError, Difference, Discovery, Input, Reaction, Shape, Sides, Target};
+use super::{
+    CallError, Difference, Discovery, Input, Reaction, Shape, Sides, Target, WrongResults,
+};
 use crate::Harm;
 use crate::isolation::SideEffects;
 use crate::limits::{ENOUGH_TESTED, MAX_SERIES_LEN};
@@ -32,6 +34,8 @@ pub struct Progress {
     pub unconfirmed: usize,
     /// The smallest input for each cause in each profile, the worst first.
     pub discoveries: Vec<Discovery>,
+    /// By profile.
+    pub wrong_results: BTreeMap<usize, WrongResults>,
     /// In a comparison: an input for each way in which the builds differ.
     pub differences: Vec<Difference>,
     /// In a comparison: on how many a build disagreed with itself.
@@ -62,6 +66,11 @@ impl Progress {
         self.tested < ENOUGH_TESTED
     }
 
+    /// Whether any target would be hardly explored with such a budget, unless it took most inputs.
+    pub fn was_cut_short(&self) -> bool {
+        self.spent < 2 * ENOUGH_TESTED
+    }
+
     /// Whether it seemed to do harm that it does not do alone. A stray access accounts for that, since
     /// what it meets differs from one process to the next.
     pub fn may_keep_state(&self) -> bool {
@@ -74,6 +83,10 @@ impl Progress {
         self.inputs += other.inputs;
         self.accepted += other.accepted;
         self.tested += other.tested;
+        self.spent += other.spent;
+        for (profile, wrong) in &other.wrong_results {
+            self.wrong_results.entry(*profile).or_default().merge(wrong);
+        }
         self.unconfirmed += other.unconfirmed;
         self.unstable += other.unstable;
         self.old_harms += other.old_harms;

@@ -17,6 +17,7 @@ mod placement;
 mod screen;
 mod space;
 mod target;
+mod wrong_results;
 
 pub use self::behaviour::{Behaviour, Conduct, Content};
 pub use self::campaign::{Campaign, Progress, Round};
@@ -29,3 +30,4 @@ pub use self::placement::Placement;
 pub use self::screen::{Batch, CallReport, Screening, screen};
 pub use self::space::{plenty_of_space, space_taken};
 pub use self::target::{Answer, Input, Reaction, Shape, Target, Trial};
+pub use self::wrong_results::WrongResults;

@@ -94,6 +94,9 @@ impl Oracle<Inputs> for StandardChecks<'_> {
             for (index, answer) in due.into_iter().zip(answers) {
                 suspects
                     .extend(self.signs_of(profile, &answer).into_iter().map(|sign| (index, sign)));
+                if answer.0.reaction.harm() == Some(Harm::WrongResult) {
+                    self.progress.wrong_results.entry(profile).or_default().add(&inputs[index]);
+                }
                 self.progress.spent += self.guide.cost(&inputs[index], &answer.0) - 1;
                 if profile == 0 {
                     feedback.push(Lesson::new(answer.0, answer.1, self.guide))

@@ -27,6 +27,7 @@ pub(super) struct CauseResult {
     pub known: bool,
     pub case: Streamed<Case>,
     pub message: Streamed<Failure>,
+    note: Option<String>,
     #[serde(skip)]
     pub cause: Cause,
 }
@@ -84,6 +85,7 @@ pub(super) fn group<'a>(
             known: lead.is_known,
             case: Streamed(lead.case.clone()),
             message: Streamed(lead.failure.clone()),
+            note: lead.note.clone(),
             cause: cause.clone(),
         }
     };
@@ -162,6 +164,7 @@ impl Display for CauseResult {
         if !self.also.is_empty() {
             writeln!(f, "  = also shows as {}", self.also.join(", "))?;
         }
+        self.note.iter().try_for_each(|note| writeln!(f, "  = {note}"))?;
         write_output(f, failure)?;
         write!(f, "{}", Printable(&self.case.0.in_short()))
     }

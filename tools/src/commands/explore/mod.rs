@@ -19,6 +19,7 @@ use ose_cases::{Agenda, Budget, CaseFile, Library, Profile, RunSettings};
 use signal_hook::consts::SIGINT;
 
 use self::results::ExploreResults;
+use self::save::{CaseFileToExtend, Saved};
 use super::options::{Judging, seconds};
 use super::running::{OpenProject, progress_line, warn_if_unconfined};
 use crate::outcome::withdraw_report;
@@ -59,7 +60,7 @@ pub(super) struct Args {
     /// Add the new findings to this case file
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Save them as known failures, so that only later ones fail a run
+    /// Save them as known failures, so that only later ones fail a run, and remove those that are mended
     #[arg(long, requires = "save")]
     known: bool,
 
@@ -104,7 +105,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let saved = args
         .save
         .as_ref()
-        .map(|path| save::CaseFileToExtend::open(path, project, layout.as_ref()))
+        .map(|path| CaseFileToExtend::open(path, project, layout.as_ref()))
         .transpose()?;
     let (findings, settings) = open.check_fixtures(&args.judging)?;
     if !findings.is_ok() {
@@ -155,27 +156,39 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let mut results = ExploreResults::new(exploration, is_interrupted(), args.table);
 
     // Saved first, so that a closed pipe loses nothing. A full disk must not hide the report either.
-    match saved.map(|target| (target.path, target.add(&results.to_save(args.known), args.known))) {
-        None | Some((_, Ok(0))) => {}
-        Some((path, Ok(added))) => {
-            results.written.push(path.display().to_string());
-            if args.known {
+    if let Some(file) = saved {
+        save(file, &mut results, args.known, reporting);
+    }
+    results.into_outcome(&project.label()).report(reporting, args.junit.as_deref())
+}
+
+fn save(
+    file: CaseFileToExtend<'_>,
+    results: &mut ExploreResults,
+    as_known: bool,
+    reporting: &Reporting,
+) {
+    let path = file.path.display();
+    let new = results.to_save(as_known);
+    match file.save(&new, as_known.then_some(&mut results.outdated)) {
+        Ok(Saved { added, updated }) => {
+            if as_known {
                 results.accept_all();
             }
-            if !reporting.json {
-                report::status(
-                    GREEN,
-                    "wrote",
-                    format_args!("{} to {}", Count(added, "case"), path.display()),
-                );
+            results.written.extend((added + updated > 0).then(|| path.to_string()));
+            if added > 0 && !reporting.json {
+                report::status(GREEN, "wrote", format_args!("{} to {path}", Count(added, "case")));
+            }
+            if updated > 0 && !reporting.json {
+                let cases = Count(updated, "outdated case");
+                report::status(GREEN, "revised", format_args!("or removed {cases} in {path}"));
             }
         }
-        Some((_, Err(error))) => {
+        Err(error) => {
             report::could_not(&error, &Reporting { json: false, ..*reporting });
             results.error = Some(format!("{error:#}"));
         }
     }
-    results.into_outcome(&project.label()).report(reporting, args.junit.as_deref())
 }
 
 /// `names` with the contract profile in front.

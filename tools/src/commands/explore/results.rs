@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use ose_cases::{Case, DiscoveredCase, Exploration, Takes, TargetReport, Thoroughness};
+use ose_cases::{
+    Case, DiscoveredCase, Doubt, Exploration, Outdated, Takes, TargetReport, Thoroughness,
+};
 use ose_engine::isolation::Refusals;
 use ose_engine::{Failure, Frame, Harm};
 use ose_validate::Rule;
@@ -13,7 +15,7 @@ use crate::outcome::{Check, CheckResult, RunOutcome, Shortfall};
 use crate::report::json::Streamed;
 use crate::report::{Findings, Verdict};
 
-pub(super) const EXCUSE: &str = "a function that cannot be called clean fails the run; to excuse it, list it in `exclude` under [explore]";
+pub(super) const EXCUSE: &str = "a function that cannot be called clean fails the run; to excuse it, save a baseline with `--save FILE --known`, or list it in `exclude` under [explore]";
 
 /// A function with no more than this share of its lines run is not called clean.
 const HALF: f64 = 0.5;
@@ -29,8 +31,8 @@ pub(super) struct ExploreResults {
     pub written: Vec<String>,
     pub causes: Vec<CauseResult>,
     pub functions: Vec<FunctionResult>,
-    /// Each says of a known case that it no longer fails so.
-    pub outdated: Vec<String>,
+    #[serde(serialize_with = "sentences")]
+    pub outdated: Vec<Outdated>,
     #[serde(skip)]
     pub has_full_table: bool,
 }
@@ -47,6 +49,8 @@ pub(super) struct FunctionResult {
     pub findings: Vec<FindingResult>,
     #[serde(rename = "steering_case", serialize_with = "steering_case")]
     pub thoroughness: Thoroughness,
+    #[serde(rename = "known", serialize_with = "is_known")]
+    pub doubt: Doubt,
     #[serde(skip)]
     pub tested: usize,
 }
@@ -75,11 +79,19 @@ pub(super) struct FindingResult {
     case: Streamed<Case>,
     message: Streamed<Failure>,
     #[serde(skip)]
-    marked: Option<Case>,
+    marked: Vec<Case>,
 }
 
 fn id<S: Serializer>(harm: &Harm, serializer: S) -> Result<S::Ok, S::Error> {
     harm.id().serialize(serializer)
+}
+
+fn sentences<S: Serializer>(outdated: &[Outdated], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(outdated.iter().flat_map(|case| &case.sentences))
+}
+
+fn is_known<S: Serializer>(doubt: &Doubt, serializer: S) -> Result<S::Ok, S::Error> {
+    matches!(doubt, Doubt::Known).serialize(serializer)
 }
 
 fn steering_case<S: Serializer>(
@@ -106,6 +118,7 @@ impl FunctionResult {
             covered,
             findings,
             thoroughness,
+            doubt,
         }: TargetReport,
     ) -> Self {
         let finding = |DiscoveredCase {
@@ -116,6 +129,7 @@ impl FunctionResult {
                            case,
                            marked,
                            failure,
+                           ..
                        }| FindingResult {
             kind: cause.harm,
             rule: cause.rule.map(Rule::id),
@@ -138,6 +152,7 @@ impl FunctionResult {
             refused: side_effects.refused,
             findings,
             thoroughness,
+            doubt,
             tested,
         };
         result.judge();
@@ -163,6 +178,10 @@ impl FunctionResult {
     pub fn is_doubtful(&self) -> bool {
         use FunctionStatus::*;
         matches!(self.status, HardlyExplored | KeepsState | NotCalled)
+    }
+
+    pub fn has_known_doubt(&self) -> bool {
+        matches!(self.doubt, Doubt::Known)
     }
 
     pub fn not_called(&self) -> Option<String> {
@@ -218,17 +237,8 @@ impl ExploreResults {
                 .flat_map(|target| target.findings.iter().map(|finding| (&*target.name, finding))),
         );
         let functions: Vec<_> = targets.into_iter().map(FunctionResult::new).collect();
-        let none_explored = functions
-            .iter()
-            .all(FunctionResult::is_doubtful)
-            .then(|| "no function was explored enough to be called clean".into());
-        let error = functions
-            .iter()
-            .find_map(FunctionResult::not_called)
-            .or(none_explored)
-            .filter(|_| causes.iter().all(|cause| cause.known));
         Self {
-            error,
+            error: None,
             interrupted,
             guided: is_guided,
             unguarded_heap: has_unguarded_heap,
@@ -247,29 +257,45 @@ impl ExploreResults {
 
     /// A case for each new cause. To be known, it needs one for each profile that it was found in.
     pub fn to_save(&self, as_known: bool) -> Vec<Case> {
-        let marked = self
-            .functions
-            .iter()
-            .flat_map(|function| &function.findings)
-            .filter_map(|finding| finding.marked.clone());
-        if as_known {
-            marked.collect()
-        } else {
-            self.new_causes().map(|cause| cause.case.0.clone()).collect()
+        if !as_known {
+            return self.new_causes().map(|cause| cause.case.0.clone()).collect();
         }
+        let findings = self.functions.iter().flat_map(|function| &function.findings);
+        let doubts = self.functions.iter().filter_map(|function| match &function.doubt {
+            Doubt::New(case) => Some(case),
+            Doubt::Known | Doubt::Unrecordable => None,
+        });
+        findings.flat_map(|finding| &finding.marked).chain(doubts).cloned().collect()
     }
 
-    /// Every cause has just been saved as known.
+    /// Every cause and doubt has just been saved as known.
     pub fn accept_all(&mut self) {
         self.causes.iter_mut().for_each(|cause| cause.known = true);
         for function in &mut self.functions {
             function.findings.iter_mut().for_each(|finding| finding.known = true);
+            if let Doubt::New(_) = function.doubt {
+                function.doubt = Doubt::Known;
+            }
             function.judge();
         }
     }
 
+    /// Why there is no verdict, if there is none.
+    fn why_undecided(&self) -> Option<String> {
+        if self.new_causes().next().is_some() {
+            return None;
+        }
+        let none_explored = self.functions.iter().all(FunctionResult::is_doubtful);
+        let not_called = self.functions.iter().find_map(FunctionResult::not_called);
+        not_called
+            .or(self.interrupted.then(|| "the search was interrupted".into()))
+            .or(none_explored.then(|| "no function was explored enough to be called clean".into()))
+    }
+
     pub fn doubtful(&self) -> impl Iterator<Item = &FunctionResult> {
-        self.functions.iter().filter(|function| function.is_doubtful())
+        self.functions
+            .iter()
+            .filter(|function| function.is_doubtful() && !function.has_known_doubt())
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -282,7 +308,8 @@ impl ExploreResults {
     }
 
     /// A finding with no site is about `manifest`.
-    pub fn into_outcome(self, manifest: &str) -> RunOutcome<Self> {
+    pub fn into_outcome(mut self, manifest: &str) -> RunOutcome<Self> {
+        self.error = self.error.take().or_else(|| self.why_undecided());
         let (mut findings, mut checks) = (Findings::default(), Vec::new());
         for cause @ CauseResult {
             case: Streamed(case),
@@ -312,6 +339,7 @@ impl ExploreResults {
                 FunctionStatus::Failed => continue,
                 FunctionStatus::Clean | FunctionStatus::PartlyExplored => CheckResult::Passed,
                 FunctionStatus::KnownFailure => CheckResult::Skipped("known failure".into()),
+                _ if function.has_known_doubt() => CheckResult::Skipped(function.in_words()),
                 _ => {
                     let doubt = format!("{name} cannot be called clean");
                     findings.add_one(manifest, Rule::CaseFailed, |finding| {
@@ -326,6 +354,7 @@ impl ExploreResults {
                 }
             }));
         }
+        checks.extend(self.error.clone().map(|why| Check::of_the_run("explore", why)));
         RunOutcome { verdict: self.verdict(), findings, checks, details: self }
     }
 }

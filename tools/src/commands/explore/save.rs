@@ -1,10 +1,10 @@
-//! `--save`: findings are added to a case file, and nothing in it is replaced.
+//! `--save`: findings are added to a case file. Nothing that a person wrote in it is replaced.
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use ose_cases::Case;
+use ose_cases::{Case, Outdated, Update};
 use ose_input::files;
 use ose_layout::Layout;
 
@@ -21,13 +21,21 @@ const HEADING: &str =
 
 const KNOWN_HEADING: &str =
     "// Known failures, found by `ose-verify explore`. Each excuses its own cause, and no other.
-// Once a function is mended, `ose-verify test` says which marker to remove.
+// Once a function is mended, saving again with `--known` removes its cases.
 ";
 
 pub(super) struct CaseFileToExtend<'a> {
     pub path: &'a Path,
     project: &'a Project,
     layout: Option<&'a Layout>,
+}
+
+/// Counts of cases.
+#[derive(Default)]
+pub(super) struct Saved {
+    pub added: usize,
+    /// They were outdated, and have been revised or removed.
+    pub updated: usize,
 }
 
 impl<'a> CaseFileToExtend<'a> {
@@ -50,31 +58,62 @@ impl<'a> CaseFileToExtend<'a> {
         Ok(file.cases)
     }
 
-    /// Returns how many cases it added. The file is read again, since it may have changed meanwhile.
-    pub fn add(self, new: &[Case], are_known: bool) -> Result<usize> {
-        let mut added = 0;
-        if new.is_empty() {
-            return Ok(0);
+    /// With `outdated` it saves a baseline, and takes from those the cases that it has revised. The
+    /// file is read again, since it may have changed meanwhile.
+    pub fn save(self, new: &[Case], outdated: Option<&mut Vec<Outdated>>) -> Result<Saved> {
+        let mut saved = Saved::default();
+        if new.is_empty() && !outdated.iter().flat_map(|all| all.iter()).any(|case| self.has(case))
+        {
+            return Ok(saved);
         }
         Writer::default().edit(self.path, |old| {
-            let mut text =
-                old.unwrap_or(if are_known { KNOWN_HEADING } else { HEADING }).to_owned();
-            let cases = self.cases_in(&text)?;
-            let unnamed = |case: &Case| case.renamed(String::new()).to_string();
-            let mut bodies: HashSet<_> = cases.iter().map(unnamed).collect();
-            let mut names: HashSet<_> = cases.into_iter().map(|case| case.name).collect();
-            for case in new {
-                if bodies.insert(unnamed(case)) {
-                    let numbered = (2..).map(|number| format!("{} ({number})", case.name));
-                    let mut candidates = [case.name.clone()].into_iter().chain(numbered);
-                    let name =
-                        candidates.find(|name| names.insert(name.clone())).unwrap_or_default();
-                    text += &format!("\n{}", case.renamed(name));
-                    added += 1;
-                }
+            let heading = if outdated.is_some() { KNOWN_HEADING } else { HEADING };
+            let mut text = old.unwrap_or(heading).to_owned();
+            if let Some(outdated) = outdated {
+                let revised =
+                    outdated.extract_if(.., |case| self.has(case) && revise(&mut text, case));
+                saved.updated = revised.count();
             }
+            saved.added = self.append(&mut text, new)?;
             Ok(text)
         })?;
+        Ok(saved)
+    }
+
+    fn has(&self, case: &Outdated) -> bool {
+        paths::identity(&case.path) == paths::identity(self.path)
+    }
+
+    /// Returns how many of `new` the text did not have yet.
+    fn append(&self, text: &mut String, new: &[Case]) -> Result<usize> {
+        let cases = self.cases_in(text)?;
+        // A record of a doubt has nothing but its name to tell it apart.
+        let body = |case: &Case| {
+            if case.has_call() { case.renamed(String::new()).to_string() } else { case.to_string() }
+        };
+        let mut bodies: HashSet<_> = cases.iter().map(body).collect();
+        let mut names: HashSet<_> = cases.into_iter().map(|case| case.name).collect();
+        let mut added = 0;
+        for case in new.iter().filter(|case| bodies.insert(body(case))) {
+            let numbered = (2..).map(|number| format!("{} ({number})", case.name));
+            let mut candidates = [case.name.clone()].into_iter().chain(numbered);
+            let name = candidates.find(|name| names.insert(name.clone())).unwrap_or_default();
+            *text += &format!("\n{}", case.renamed(name));
+            added += 1;
+        }
         Ok(added)
     }
+}
+
+/// Whether it has changed `text`. A case that someone has commented or laid out anew is theirs.
+fn revise(text: &mut String, outdated: &Outdated) -> bool {
+    let new = match &outdated.update {
+        Update::Leave => return false,
+        Update::Remove => String::new(),
+        Update::Replace(case) => format!("\n{case}"),
+    };
+    let old = format!("\n\n{}", outdated.case);
+    let Some(start) = text.find(&old) else { return false };
+    text.replace_range(start + 1..start + old.len(), &new);
+    true
 }

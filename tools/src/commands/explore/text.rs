@@ -54,7 +54,7 @@ impl FunctionResult {
                 Some(format!("could not be called: {}", Printable(&why.to_string())))
             }
         });
-        words.join("; ")
+        words.join("; ") + if self.has_known_doubt() { " (known)" } else { "" }
     }
 
     fn row(&self) -> String {
@@ -84,7 +84,7 @@ impl Display for ExploreResults {
         let is_listed = |function: &&FunctionResult| {
             self.has_full_table
                 || self.functions.len() <= SHORT_TABLE
-                || function.is_doubtful()
+                || (function.is_doubtful() && !function.has_known_doubt())
                 || function.status == FunctionStatus::PartlyExplored
         };
         f.write_str(&table_of(self.functions.iter().filter(is_listed)))?;
@@ -125,8 +125,8 @@ impl ExploreResults {
             self.unguarded_heap.then_some(UNGUARDED_HEAP),
             refusals.as_deref(),
         ];
-        for sentence in self.outdated.iter().map(String::as_str).chain(limits.into_iter().flatten())
-        {
+        let outdated = self.outdated.iter().flat_map(|case| &case.sentences);
+        for sentence in outdated.map(String::as_str).chain(limits.into_iter().flatten()) {
             writeln!(f, "{note} {}\n", Printable(sentence))?;
         }
         let mut to_steer = self.doubtful().filter_map(|function| match &function.thoroughness {

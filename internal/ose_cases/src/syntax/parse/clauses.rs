@@ -6,7 +6,7 @@ use ose_ctosc::limits::MAX_PACKET_LEN;
 use ose_ctosc::notation::text::place_of;
 use ose_ctosc::notation::{Cursor, Literal, SyntaxError};
 use ose_ctosc::{Arg, Packet};
-use ose_engine::{Harm, Place};
+use ose_engine::{Harm, Place, Share};
 use ose_validate::{Rule, UnknownRule};
 
 use super::{Grammar, Parsed, equals, one_of};
@@ -44,14 +44,7 @@ impl Grammar<'_> {
                 Clause::Skip(tokens.string("a reason, as in `skip \"needs 64-bit tags\"`")?)
             }
             Some("known") if tokens.eat_word("failure") => {
-                let reason = tokens.string("a reason, in quotes")?;
-                let kind = tokens.eat_word("as").then(|| harm(tokens)).transpose()?;
-                let has_rule = kind == Some(Harm::InvalidImage) && tokens.eat_word("by");
-                Clause::KnownFailure(KnownFailure {
-                    reason,
-                    kind,
-                    rule: has_rule.then(|| rule(tokens)).transpose()?,
-                })
+                Clause::KnownFailure(known_failure(tokens)?)
             }
             Some(word @ ("let" | "for" | "any")) => {
                 return Err(SyntaxError::new(
@@ -212,6 +205,27 @@ fn id(tokens: &mut Cursor, expected: &str) -> Parsed<String> {
 fn rule(tokens: &mut Cursor) -> Parsed<Rule> {
     let (span, id) = (tokens.span(), id(tokens, "a rule, as in `allow padding`")?);
     id.parse().map_err(|error: UnknownRule| SyntaxError::new(span, error.to_string()))
+}
+
+fn known_failure(tokens: &mut Cursor) -> Parsed<KnownFailure> {
+    let reason = tokens.string("a reason, in quotes")?;
+    let kind = tokens.eat_word("as").then(|| harm(tokens)).transpose()?;
+    let has_rule = kind == Some(Harm::InvalidImage) && tokens.eat_word("by");
+    let rule = has_rule.then(|| rule(tokens)).transpose()?;
+    let has_share = kind == Some(Harm::WrongResult) && tokens.eat_word("on");
+    Ok(KnownFailure { reason, kind, rule, share: has_share.then(|| share(tokens)).transpose()? })
+}
+
+fn share(tokens: &mut Cursor) -> Parsed<Share> {
+    let word = |tokens: &mut Cursor, word| match tokens.eat_word(word) {
+        true => Ok(()),
+        false => Err(tokens.error("expected a share, as in `on 12 of 1000 inputs`")),
+    };
+    let wrong = tokens.int_in(0..=i32::MAX.into())?;
+    word(tokens, "of")?;
+    let of = tokens.int_in(wrong.max(1)..=i32::MAX.into())?;
+    word(tokens, "inputs")?;
+    Ok(Share { wrong: wrong as usize, of: of as usize })
 }
 
 fn harm(tokens: &mut Cursor) -> Parsed<Harm> {
