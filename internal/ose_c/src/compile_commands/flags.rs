@@ -1,9 +1,12 @@
 //! One recorded command, without all that says what to write, what to warn of, or how to link.
+//!
+//! A word that is not known is kept, since it may change the code.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::words::spelt_out;
 use super::{Recorded, settled};
 use crate::Language;
 
@@ -11,32 +14,24 @@ const DRIVERS: [&str; 6] = ["cc", "c++", "gcc", "g++", "clang", "clang++"];
 /// The operand of each of these is the rest of its word, or else the next word.
 const WITH_A_PATH: [&str; 8] =
     ["-I", "-isystem", "-iquote", "-idirafter", "-isysroot", "--sysroot", "-include", "-imacros"];
-const DROPPED_WITH_OPERAND: [&str; 10] = [
-    "-o",
-    "-MF",
-    "-MT",
-    "-MQ",
-    "-MJ",
-    "--serialize-diagnostics",
-    "-L",
-    "-l",
-    "-Xlinker",
-    "-include-pch",
-];
+const DROPPED_WITH_OPERAND: [&str; 8] =
+    ["-o", "-MF", "-MT", "-MQ", "-MJ", "-L", "-l", "-include-pch"];
+/// They only start like one of those.
+const NAMESAKES: [&str; 4] = ["-I-", "-isystem-after", "-objc", "-openmp"];
+
 /// The operand of each of these is the next word, whatever that looks like.
-const KEPT_WITH_OPERAND: [&str; 8] = [
-    "-Xclang",
-    "-Xpreprocessor",
-    "-Xassembler",
-    "-mllvm",
-    "-arch",
-    "-target",
-    "--param",
-    "-iframework",
-];
-const DROPPED: [&str; 7] = ["-c", "-S", "-E", "-w", "-shared", "-static", "-pie"];
+const DROPPED_WITH_NEXT_WORD: [&str; 4] =
+    ["-Xlinker", "--serialize-diagnostics", "-dumpbase", "-dumpdir"];
+const KEPT_WITH_NEXT_WORD: [&str; 4] = ["-Xclang", "-Xpreprocessor", "-Xassembler", "-mllvm"];
+
+const DROPPED: [&str; 7] = ["-c", "--compile", "-S", "-E", "-shared", "-static", "-pie"];
 const DROPPED_STARTS: [&str; 7] =
     ["-M", "-W", "-pedantic", "-save-temps", "-fdiagnostics-", "-fcolor-diagnostics", "-fdeps-"];
+/// To turn a warning off may be to turn off an error. `-Wa,` is for the assembler.
+const KEPT_STARTS: [&str; 2] = ["-Wno-", "-Wa,"];
+
+/// A word with one of these extensions is something else to compile or to link, and no operand.
+const INPUTS: [&str; 7] = ["c", "s", "S", "o", "a", "so", "dylib"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Flag {
@@ -76,9 +71,12 @@ impl Flag {
         }
     }
 
-    /// The code around a case needs C++11.
-    pub fn is_ancient_cpp(&self) -> bool {
-        matches!(self, Self::Other(word) if word.starts_with("-std=") && (word.ends_with("++98") || word.ends_with("++03")))
+    /// The code around a case needs C++11, and the compiler's word on a case that calls wrongly.
+    pub fn suits_a_case(&self) -> bool {
+        let Self::Other(word) = self else { return true };
+        let is_ancient =
+            word.starts_with("-std=") && (word.ends_with("++98") || word.ends_with("++03"));
+        !is_ancient && word != "-w"
     }
 }
 
@@ -94,14 +92,14 @@ pub(super) fn read(
         .and_then(|index| driver_name(&command[index]))
         .is_some_and(|name| name.ends_with("++"));
     let mut language = if is_named_cpp { Language::Cpp } else { Language::of(&source) };
-    let (mut words, mut flags) =
-        (with_response_files(&command[driver.unwrap_or(0)..], directory)?.into_iter(), Vec::new());
+    let arguments = command.get(driver.unwrap_or(0) + 1..).unwrap_or_default();
+    let (mut words, mut flags) = (spelt_out(arguments, directory)?.into_iter(), Vec::new());
     while let Some(word) = words.next() {
+        let is_a_namesake = NAMESAKES.iter().any(|start| word.starts_with(start));
         let mut operand_of = |option: &str| match word.strip_prefix(option)? {
+            _ if is_a_namesake => None,
             "" => words.next(),
-            rest => Some(
-                rest.strip_prefix('=').filter(|_| option.starts_with("--")).unwrap_or(rest).into(),
-            ),
+            rest => Some(rest.into()),
         };
         if DROPPED_WITH_OPERAND.iter().any(|option| operand_of(option).is_some()) {
             continue;
@@ -115,9 +113,9 @@ pub(super) fn read(
                 option,
                 if is_searched_for { path.into() } else { settled(&directory.join(path)) },
             ));
-        } else if let Some(define) = operand_of("-D").or_else(|| operand_of("-Wp,-D")) {
+        } else if let Some(define) = operand_of("-D") {
             flags.push(Flag::Define(define));
-        } else if let Some(name) = operand_of("-U").or_else(|| operand_of("-Wp,-U")) {
+        } else if let Some(name) = operand_of("-U") {
             flags.push(Flag::Other(format!("-U{name}")));
         } else if let Some(name) = operand_of("-x") {
             match &*name {
@@ -126,21 +124,47 @@ pub(super) fn read(
                 _ if name.ends_with("-header") => return Ok(None),
                 _ => {}
             }
-        } else if KEPT_WITH_OPERAND.contains(&&*word) {
+        } else if DROPPED_WITH_NEXT_WORD.contains(&&*word) {
+            words.next();
+        } else if KEPT_WITH_NEXT_WORD.contains(&&*word) {
             match words.next() {
                 // CMake's precompiled header was made with other flags than ours.
                 Some(operand) if operand == "-include-pch" => _ = words.nth(1),
                 Some(operand) if operand == "-emit-pch" => return Ok(None),
                 operand => flags.extend([word].into_iter().chain(operand).map(Flag::Other)),
             }
-        } else if word.starts_with('-')
-            && !DROPPED.contains(&&*word)
-            && !DROPPED_STARTS.iter().any(|start| word.starts_with(start))
-        {
-            flags.push(Flag::Other(word));
+        } else if !is_dropped(&word) && !is_an_input(&word, directory, &source) {
+            flags.push(Flag::Other(with_whole_path(word, directory)));
         }
     }
     Ok(Some(Recorded { source, language, flags }))
+}
+
+fn is_dropped(word: &str) -> bool {
+    let starts_with_any = |starts: &[&str]| starts.iter().any(|start| word.starts_with(start));
+    DROPPED.contains(&word) || (starts_with_any(&DROPPED_STARTS) && !starts_with_any(&KEPT_STARTS))
+}
+
+fn is_an_input(word: &str, directory: &Path, source: &Path) -> bool {
+    let is_of_an_input =
+        |extension: &OsStr| INPUTS.iter().chain(&Language::CPP_SOURCES).any(|it| extension == *it);
+    !word.starts_with('-')
+        && (Path::new(word).extension().is_some_and(is_of_an_input)
+            || settled(&directory.join(word)) == source)
+}
+
+/// We run the compiler in another folder. So an operand that names a file there gets its whole path.
+fn with_whole_path(word: String, directory: &Path) -> String {
+    let start =
+        if word.starts_with('-') { word.find('=').map_or(word.len(), |at| at + 1) } else { 0 };
+    let (option, operand) = word.split_at(start);
+    let path = directory.join(operand);
+    // `-march=native` names no file, even if one is called that.
+    if operand.contains(['.', '/']) && path.exists() {
+        format!("{option}{}", settled(&path).display())
+    } else {
+        word
+    }
 }
 
 /// `g++` for `/usr/bin/x86_64-linux-gnu-g++-12`.
@@ -150,21 +174,4 @@ fn driver_name(word: &str) -> Option<&str> {
         .rsplit('/')
         .next()?;
     name.split('-').find(|part| DRIVERS.contains(part))
-}
-
-fn with_response_files(command: &[String], directory: &Path) -> io::Result<Vec<String>> {
-    let mut words = Vec::new();
-    for word in command {
-        let Some(name) = word.strip_prefix('@') else {
-            words.push(word.clone());
-            continue;
-        };
-        let unreadable = |why: &dyn std::fmt::Display| {
-            io::Error::other(format!("names {word}, which cannot be read: {why}"))
-        };
-        let text =
-            std::fs::read_to_string(directory.join(name)).map_err(|error| unreadable(&error))?;
-        words.extend(shlex::split(&text).ok_or_else(|| unreadable(&"it has an open quote"))?);
-    }
-    Ok(words)
 }

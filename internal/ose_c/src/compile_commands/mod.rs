@@ -1,6 +1,7 @@
 //! `compile_commands.json`: how a project's own build system compiles each source.
 
 mod flags;
+mod words;
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -126,20 +127,11 @@ impl CompileCommands {
     /// Those of the first source in `language`, with the folders and macros that only others have.
     pub(crate) fn flags_for_headers(&self, language: Language) -> Vec<OsString> {
         let first = self.recorded.iter().find(|recorded| recorded.language == language);
-        let others = self
-            .recorded
-            .iter()
-            .flat_map(|recorded| &recorded.flags)
-            .filter(|flag| flag.shapes_headers());
-        let mut seen = HashSet::new();
-        let all = first
-            .iter()
-            .flat_map(|first| &first.flags)
-            .filter(|flag| !flag.is_ancient_cpp())
-            .chain(others);
-        all.filter(|flag| !flag.shapes_headers() || seen.insert(flag.subject()))
-            .flat_map(Flag::words)
-            .collect()
+        let own = first.iter().flat_map(|first| &first.flags).filter(|flag| flag.suits_a_case());
+        let mut seen = HashSet::<_>::from_iter(own.clone().map(Flag::subject));
+        let others = self.recorded.iter().flat_map(|recorded| &recorded.flags);
+        let others = others.filter(|flag| flag.shapes_headers() && seen.insert(flag.subject()));
+        own.chain(others).flat_map(Flag::words).collect()
     }
 }
 
@@ -172,4 +164,51 @@ fn only_what_shapes_the_code_is_kept() {
         commands.flags_for_headers(Language::C),
         ["-DT=\"a b\"", "-I/p/b/inc", "-isystem", "/s", "-DC"]
     );
+}
+
+#[cfg(test)]
+fn flags_of(arguments: &str, directory: &Path) -> Result<String, Error> {
+    let entry = serde_json::json!([{"directory": directory, "file": "a.c", "command": format!("cc {arguments} -c a.c")}]);
+    let commands = CompileCommands::parse(&entry.to_string(), directory)?;
+    let flags = commands.of(&directory.join("a.c")).unwrap().flags;
+    assert_eq!(flags, commands.flags_for_headers(Language::C));
+    Ok(flags.join(" ".as_ref()).to_string_lossy().replace(&*directory.to_string_lossy(), "HERE"))
+}
+
+#[test]
+fn what_is_not_known_to_be_idle_is_passed_on() {
+    for (recorded, kept) in [
+        ("-Wp,-UA,-DB=7 -DB=1", "-DB=1 -UA -DB=7"),
+        ("-Wp,-MD,a.d,-D,A,-traditional -Xpreprocessor -DC", "-DA -Xpreprocessor -traditional -DC"),
+        ("-DA=1 -UA -DA=2", "-DA=1 -UA -DA=2"),
+        (
+            "-A system=unix -iprefix /no/where/ --std c99",
+            "-A system=unix -iprefix /no/where/ --std c99",
+        ),
+        ("--include=b.h --include c.h --define-macro=A=1", "-include b.h -include c.h -DA=1"),
+        ("--include-directory=inc --sysroot=/s --output=a.o", "-IHERE/inc --sysroot /s"),
+        (
+            "-Wno-narrowing -Werror=all -Wa,--noexecstack -Wl,-z,now",
+            "-Wno-narrowing -Wa,--noexecstack",
+        ),
+        ("-Xlinker -z -Xlinker now b.o -l m", ""),
+    ] {
+        assert_eq!(flags_of(recorded, Path::new("/p")).unwrap(), kept);
+    }
+}
+
+#[test]
+fn response_files_nest_and_paths_start_at_the_directory() {
+    let folder = tempfile::tempdir().unwrap();
+    let here = folder.path().canonicalize().unwrap();
+    for (name, text) in [
+        ("outer", "\u{feff}-DA\r\n@inner\r\n"),
+        ("inner", "-specs=my.specs"),
+        ("my.specs", ""),
+        ("loop", "@loop"),
+    ] {
+        std::fs::write(here.join(name), text).unwrap();
+    }
+    assert_eq!(flags_of("@outer", &here).unwrap(), "-DA -specs=HERE/my.specs");
+    assert!(flags_of("@loop", &here).unwrap_err().to_string().contains("nest"));
 }
