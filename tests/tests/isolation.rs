@@ -256,3 +256,14 @@ fn a_child_can_print_and_panic_while_other_threads_do() {
     });
     assert_eq!(endings, vec![Ending::Panicked("oh no".into()); 10]);
 }
+
+#[test]
+#[cfg(target_env = "gnu")]
+fn ending_the_thread_is_no_abort() {
+    unsafe extern "C-unwind" {
+        fn pthread_exit(result: usize);
+    }
+    let outcome = CONTEXT.given(osc! { bundle {} }).when(|_| unsafe { pthread_exit(0) });
+    let failure = outcome.expect_abort("").verify().unwrap_err();
+    assert!(failure.summary().starts_with("the call ended its thread"), "{failure}");
+}

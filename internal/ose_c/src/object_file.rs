@@ -37,6 +37,22 @@ fn symbols<'d, 'f>(
 }
 
 impl ObjectFile {
+    /// How many bytes the function or variable `name` has. Only ELF says.
+    pub fn len_of(&self, name: &str) -> Option<u64> {
+        let file = self.parse().ok()?;
+        let (_, symbol) = symbols(&file).find(|(each, _)| *each == name)?;
+        Some(symbol.size()).filter(|&len| len > 0)
+    }
+
+    /// The names of the functions that an object file defines for others to call.
+    pub fn global_functions(&self) -> Result<Vec<&str>, Error> {
+        let file = self.parse()?;
+        let is_one = |symbol: &object::Symbol<'_, '_>| {
+            symbol.kind() == SymbolKind::Text && symbol.is_definition() && symbol.is_global()
+        };
+        Ok(symbols(&file).filter(|(_, symbol)| is_one(symbol)).map(|(name, _)| name).collect())
+    }
+
     /// The file with these bytes. They are parsed when they are asked about.
     pub fn new(bytes: Vec<u8>) -> Self {
         Self { bytes }

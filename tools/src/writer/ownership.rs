@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use ose_validate::likeness::{Envelope, Likeness, starts_like_a_capture};
+use quick_xml::events::Event;
 
 use crate::limits::MARK_SEARCH_LEN;
 use crate::literal::{Mark, one_line};
@@ -95,7 +96,7 @@ fn foreign(start: &[u8], content: Content) -> Option<String> {
                 .then(|| "not a line of bytes; move it away first".into());
         }
         Content::JUnit => {
-            return (!text.contains("<testsuite")).then(|| "not a JUnit report".into());
+            return (!is_a_junit_report(&text)).then(|| "not a JUnit report".into());
         }
         Content::Bytes if starts_like_a_capture(start) => "a capture".into(),
         Content::Bytes if Mark::of(&text).is_some() => return None,
@@ -106,4 +107,30 @@ fn foreign(start: &[u8], content: Content) -> Option<String> {
         }
     };
     Some(what + "; move it away first")
+}
+
+/// Whether the root element of the XML that begins with `start` is that of a report.
+fn is_a_junit_report(start: &str) -> bool {
+    let mut reader = quick_xml::Reader::from_str(start);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(root) | Event::Empty(root)) => {
+                return matches!(root.name().as_ref(), b"testsuite" | b"testsuites");
+            }
+            Ok(Event::Decl(_) | Event::PI(_) | Event::Comment(_) | Event::DocType(_)) => {}
+            Ok(Event::Text(text)) if text.trim_ascii().is_empty() => {}
+            _ => return false,
+        }
+    }
+}
+
+#[test]
+fn a_file_that_only_mentions_a_report_is_none() {
+    assert!(is_a_junit_report("<?xml version='1.0'?>\r\n<!-- old -->\n<testsuites name='a'><test"));
+    assert!(is_a_junit_report("<testsuite/>"));
+    for text in
+        ["print('<testsuite>')", "<html><testsuite>", "<!-- <testsuite> -->", "<testsuite-list>"]
+    {
+        assert!(!is_a_junit_report(text), "{text}");
+    }
 }

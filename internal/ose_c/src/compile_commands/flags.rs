@@ -94,7 +94,12 @@ pub(super) fn read(
     let mut language = if is_named_cpp { Language::Cpp } else { Language::of(&source) };
     let arguments = command.get(driver.unwrap_or(0) + 1..).unwrap_or_default();
     let (mut words, mut flags) = (spelt_out(arguments, directory)?.into_iter(), Vec::new());
+    let mut may_take_an_operand = false;
     while let Some(word) = words.next() {
+        let is_an_option = word.starts_with('-');
+        if !std::mem::take(&mut may_take_an_operand) && !is_an_option {
+            continue;
+        }
         let is_a_namesake = NAMESAKES.iter().any(|start| word.starts_with(start));
         let mut operand_of = |option: &str| match word.strip_prefix(option)? {
             _ if is_a_namesake => None,
@@ -134,6 +139,7 @@ pub(super) fn read(
                 operand => flags.extend([word].into_iter().chain(operand).map(Flag::Other)),
             }
         } else if !is_dropped(&word) && !is_an_input(&word, directory, &source) {
+            may_take_an_operand = is_an_option && !word.contains('=');
             flags.push(Flag::Other(with_whole_path(word, directory)));
         }
     }

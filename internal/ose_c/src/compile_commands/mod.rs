@@ -191,7 +191,7 @@ fn what_is_not_known_to_be_idle_is_passed_on() {
             "-Wno-narrowing -Werror=all -Wa,--noexecstack -Wl,-z,now",
             "-Wno-narrowing -Wa,--noexecstack",
         ),
-        ("-Xlinker -z -Xlinker now b.o -l m", ""),
+        ("launched-compiler -Xlinker -z -Xlinker now b.o -l m", ""),
     ] {
         assert_eq!(flags_of(recorded, Path::new("/p")).unwrap(), kept);
     }

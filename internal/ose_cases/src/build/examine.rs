@@ -11,6 +11,7 @@ use anyhow::{Result, ensure};
 use ose_c::Compiler;
 use ose_engine::Problem;
 
+use super::declarations::idle_declarations;
 use super::glue::{Glue, OURS};
 use crate::plan::{Doubt, Examination, Expand, Plan, Question};
 
@@ -37,6 +38,16 @@ const FILE_NAME: &str = "ose-verify-question-";
 
 /// For the index of each of `glue`'s plans that has such C, what is wrong with it.
 pub(crate) fn idle_code(
+    compiler: &Compiler,
+    glue: &Glue<'_>,
+    expand: Expand<'_>,
+) -> Result<HashMap<usize, Problem>> {
+    let mut problems = idle_declarations(compiler, glue)?;
+    problems.extend(by_warnings(compiler, glue, expand)?);
+    Ok(problems)
+}
+
+fn by_warnings(
     compiler: &Compiler,
     glue: &Glue<'_>,
     expand: Expand<'_>,

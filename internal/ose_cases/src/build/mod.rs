@@ -1,6 +1,7 @@
 //! The library and the cases' C, built into one shared library for each profile.
 
 mod action;
+mod declarations;
 mod examine;
 mod glue;
 mod headers;
@@ -262,6 +263,7 @@ impl<'a> Library<'a> {
             .with(["-shared"])
             .with(BIND_LOCALLY)
             .with(&flags.link)
+            .with(runtime::LINK_FLAGS)
             .with(if checks_memory { memory_checks::LINK_FLAGS } else { &[] })
             .with(toolchain.link_flags())
             .with(&objects);

@@ -30,16 +30,44 @@ const INCLUDES: &str = r#"
 #include <stdint.h>
 #include <string.h>
 #include <unistd.h>
+#include <stdlib.h>
 #ifdef __cplusplus
 #include <cxxabi.h>
 #include <exception>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string>
 #include <typeinfo>
 #endif
 #define EXPORTED __attribute__((visibility("default")))
 "#;
+
+/// To end the calling thread would unwind through frames that abort on that, as an assertion does.
+const ENDING_THREADS: &str = r#"
+static __thread int is_the_caller;
+
+#ifndef __APPLE__
+static void exit_if_the_caller(void)
+{
+    static const char said[] = "it has ended the thread that called it\n";
+    if (is_the_caller)
+        exit(write(2, said, sizeof said - 1) < 0);
+}
+
+#define WRAP_EXIT(name, type) \
+    void __real_##name(type) __attribute__((weak)); \
+    __attribute__((visibility("hidden"))) void __wrap_##name(type result) \
+    { \
+        exit_if_the_caller(); \
+        __real_##name(result); \
+    }
+WRAP_EXIT(pthread_exit, void *)
+WRAP_EXIT(thrd_exit, int)
+#endif
+"#;
+
+/// They send the library's calls to those wrappers.
+pub(super) const LINK_FLAGS: &[&str] =
+    if cfg!(target_vendor = "apple") { &[] } else { &["-Wl,--wrap=pthread_exit,--wrap=thrd_exit"] };
 
 /// An exception must not reach Rust. `ose_verify_listener` is how the host's struct starts.
 const CALLING: &str = r#"
@@ -64,6 +92,7 @@ void ose_verify_note_exception(const void *host, int is_expected)
 
 EXPORTED int ose_verify_call(void (*function)(const void *), const void *host)
 {
+    is_the_caller = 1;
     try { function(host); } catch (...) { ose_verify_note_exception(host, 0); return 3; }
     return 1;
 }
@@ -76,6 +105,7 @@ EXPORTED int ose_verify_call_uncaught(void (*function)(const void *), const void
 #else
 EXPORTED int ose_verify_call(void (*function)(const void *), const void *host)
 {
+    is_the_caller = 1;
     function(host);
     return 1;
 }
@@ -146,6 +176,7 @@ pub(super) fn source(is_watched: bool, is_guided: bool, checks_memory: bool) -> 
     INCLUDES.to_owned()
         + &ObjectFile::with_c_linkage(
             &[
+                ENDING_THREADS,
                 CALLING,
                 CATCHING_ABORTS,
                 if checks_memory { FILLING_ALLOCA } else { "" },

@@ -85,6 +85,16 @@ pub(crate) fn is_expression(text: &str) -> bool {
         && !(0..tokens.len()).any(declares)
 }
 
+/// The statements before the last, and the last, if that may be a declaration.
+pub(crate) fn split_declaration(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_end_matches(|last: char| last == ';' || last.is_whitespace());
+    let outer = outermost(text);
+    let first = outer.iter().rposition(|each| each.token == Punct(';')).map_or(0, |end| end + 1);
+    let Outer { start, token } = *outer.get(first)?;
+    (token.name().is_some() && !starts_a_statement(token) && !is_expression(text))
+        .then(|| text.split_at(start))
+}
+
 /// Without the parentheses around all of it.
 pub(super) fn unwrapped(mut text: &str) -> &str {
     for _ in 0..MAX_DEPTH {

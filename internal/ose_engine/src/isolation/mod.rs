@@ -32,6 +32,9 @@ use crate::Clue;
 use crate::limits::DEFAULT_TIMEOUT;
 use crate::subject::Subject;
 
+/// glibc aborts with this when a thread is cancelled or ends itself, and the unwinding is caught.
+pub(crate) const THREAD_ENDED: &str = "FATAL: exception not rethrown";
+
 /// Which end of the image a guard page is flush with. It cannot be flush with both at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

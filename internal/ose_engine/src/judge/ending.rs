@@ -6,7 +6,7 @@ use super::Judge;
 use crate::ending::{Ending, OutOfBounds};
 use crate::failure::Problem;
 use crate::harm::Harm;
-use crate::isolation::{Leak, Run};
+use crate::isolation::{Leak, Run, THREAD_ENDED};
 use crate::{Area, Clue, sanitizer};
 
 /// Addresses below this are taken for an offset from a null pointer, on either side of it.
@@ -20,6 +20,9 @@ impl Judge<'_> {
                 Some(finding) => format!("drew a sanitizer's report of {finding}"),
                 None => "drew a sanitizer's report".into(),
             },
+            _ if run.alarm().is_some_and(|alarm| alarm.contains(THREAD_ENDED)) => {
+                "ended its thread, and never returned".into()
+            }
             _ if run.was_stopped_by_libc() => {
                 "was stopped by the C library for corrupting memory".into()
             }

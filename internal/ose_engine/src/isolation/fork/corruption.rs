@@ -1,4 +1,4 @@
-//! Whether an abort is the C library's alarm at corrupt memory, which is no assertion's doing.
+//! Whether an abort is the C library's alarm at corrupt memory or an ended thread, which is no assertion's doing.
 
 use std::ffi::{CStr, c_char, c_uint};
 use std::ptr;
@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use nix::libc;
 
-const STARTS: [&str; 13] = [
+use crate::isolation::THREAD_ENDED;
+
+const STARTS: [&str; 14] = [
     "*** stack smashing",
     "*** buffer overflow",
     "double free or corruption",
@@ -20,6 +22,7 @@ const STARTS: [&str; 13] = [
     "tcache_thread_shutdown(): ",
     "invalid fastbin entry",
     "Fatal glibc error: malloc",
+    THREAD_ENDED,
 ];
 
 #[repr(C)]
