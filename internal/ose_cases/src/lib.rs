@@ -28,14 +28,15 @@ pub use syntax::{Case, CaseFile, CaseFileError, Code, Source, Vocabulary};
 pub use worker::Unsanitized;
 #[cfg(unix)]
 pub use {
-    build::{Library, LibrarySettings, Profile},
+    build::{Library, LibrarySettings, Profile, UnlistedHeader},
     explore::{
-        Agenda, Budget, ChangeOfBehaviour, ChangedLine, Comparison, DiscoveredCase, Doubt,
-        Exploration, Function, Outdated, Revision, Takes, TargetReport, Terms, Thoroughness,
-        Update, compare, explore, functions_to_explore,
+        Agenda, Budget, Catalogue, ChangeOfBehaviour, ChangedLine, Comparison, DiscoveredCase,
+        Doubt, Exploration, Function, Outdated, Revision, Takes, TargetReport, Terms, Thoroughness,
+        Update, catalogue, compare, explore,
     },
     run::{
-        CaseFailure, CaseStatus, CaseVerdict, FixtureImage, RowCounts, RunSettings, Runner, capture,
+        Capture, Captured, CaseFailure, CaseStatus, CaseVerdict, FixtureImage, RowCounts,
+        RunSettings, Runner, capture,
     },
     worker::{exit, serve},
 };

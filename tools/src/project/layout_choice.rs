@@ -12,7 +12,7 @@ use ose_validate::Rule;
 use super::Project;
 
 /// Which layout applies. Each option overrides the manifest's, or adds to it.
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Layout")]
 pub(crate) struct LayoutOptions {
     /// The project's manifest [default: the nearest ose-verify.toml upwards]

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use ose_c::{Compilers, Language};
-use ose_cases::{CaseFile, Library, LibrarySettings, Profile, Source, Vocabulary, parallel};
+use ose_cases::{
+    Capture, Captured, CaseFile, Library, LibrarySettings, Profile, Source, Vocabulary, parallel,
+};
 use ose_input::files;
 use ose_layout::Layout;
 use toml::Spanned;
 
 use super::manifest::{self, LibrarySection};
 use super::sources::Sources;
-use super::{LayoutChoice, Project};
+use super::{LayoutChoice, MODEST_SEARCH, Project, can_be_included, default_threads};
 use crate::limits::MAX_NOTATION_LEN;
 use crate::paths;
 use crate::report::{self, CYAN};
@@ -23,8 +25,16 @@ pub(crate) const WORKER_FLAG: &str = "--internal-worker";
 const CACHE_FOLDER: &str = ".ose-verify";
 const DEFAULT_PROFILE: &str = "default";
 
-pub(crate) fn default_threads() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+/// The flags of `choice` and then the library's `own`, which may name a folder more modestly.
+fn with_own_flags(choice: &LayoutChoice, own: Vec<OsString>) -> Vec<OsString> {
+    let is_replaced = |flag: &OsString| {
+        let Some(folder) = flag.to_str().and_then(|flag| flag.strip_prefix("-I")) else {
+            return false;
+        };
+        MODEST_SEARCH.iter().any(|option| own.contains(&format!("{option}{folder}").into()))
+    };
+    let shared = Vec::from_iter(choice.c_flags.iter().filter(|flag| !is_replaced(flag)).cloned());
+    [shared, own].concat()
 }
 
 impl Project {
@@ -118,6 +128,7 @@ impl Project {
             sources: self.sources()?.files.clone(),
             headers: self.case_headers(section, layout)?,
             libs: section.libs.iter().map(|lib| self.linker_argument(lib)).collect(),
+            unlisted_headers: self.unlisted_headers(layout)?,
             cache,
             worker: vec![std::env::current_exe()?.into(), WORKER_FLAG.into()],
             threads,
@@ -164,8 +175,7 @@ impl Project {
                 .chain(section.cflags.iter().chain(&cflags).map(|flag| self.resolve_flag(flag)))
                 .collect();
             let layout = choice.is_named().then(|| choice.layout_with(&flags)).transpose()?;
-            let (compiler, compilers) =
-                self.compilers([&*choice.c_flags, &flags].concat(), name)?;
+            let (compiler, compilers) = self.compilers(with_own_flags(choice, flags), name)?;
             anyhow::Ok(Profile { name: name.clone(), compiler, compilers, layout })
         };
         parallel::map(names, threads, profile).into_iter().collect()
@@ -230,7 +240,7 @@ impl Project {
         Ok(CaseFile::parse(Source { path: path.into(), text }, &vocabulary)?)
     }
 
-    fn case_headers(
+    pub(super) fn case_headers(
         &self,
         section: &LibrarySection,
         layout: Option<&Layout>,
@@ -242,9 +252,7 @@ impl Project {
                 .flat_map(|each| [each.context.header.clone(), each.vm.header.clone()])
                 .collect());
         };
-        match headers.iter().find(|header| {
-            header.get_ref().contains(|character: char| character == '"' || character.is_control())
-        }) {
+        match headers.iter().find(|header| !can_be_included(header.get_ref())) {
             Some(header) => Err(self.error_at(
                 header.span(),
                 "`#include` cannot name a file with a quote or a control character",
@@ -267,9 +275,9 @@ impl Project {
         }
     }
 
-    /// The path in `-IDIR`, `-LDIR` or `@FILE` counts from the manifest, as every other does.
+    /// The path in `-IDIR`, `-LDIR`, `@FILE` and their kin counts from the manifest, as every other does.
     fn resolve_flag(&self, flag: &str) -> OsString {
-        let resolved = ["-I", "-L", "@"].into_iter().find_map(|option| {
+        let resolved = ["-I", "-L", "@"].into_iter().chain(MODEST_SEARCH).find_map(|option| {
             let path = flag.strip_prefix(option).filter(|path| !path.is_empty())?;
             Some(OsString::from_iter([option.as_ref(), self.resolve(path).as_os_str()]))
         });
@@ -287,6 +295,10 @@ impl Project {
         let names = self.profile_names().with_context(|| format!("cannot capture {name}"))?;
         let profile = self.profiles(&names[..1], choice, 1)?.remove(0);
         let library = self.open_library(profile.layout.as_ref(), default_threads(), &drop)?;
-        ose_cases::capture(&library, &profile, name, code, len)
+        let (subject, capture) = (format!("the capture of {name}"), Capture { name, code, len });
+        match ose_cases::capture(&library, &profile, &subject, &[capture])?.swap_remove(0) {
+            Captured { mishap: Some(mishap), .. } => bail!("cannot capture {name}: its C {mishap}"),
+            Captured { image, .. } => Ok(image),
+        }
     }
 }

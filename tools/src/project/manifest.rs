@@ -16,6 +16,9 @@ use crate::literal::Name;
 pub(crate) const FILE_NAME: &str = "ose-verify.toml";
 pub(super) const FORMAT_VERSION: u32 = 1;
 
+/// With these in place of `-I`, a folder's headers do not hide the system's.
+pub(crate) const MODEST_SEARCH: [&str; 2] = ["-iquote", "-idirafter"];
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Manifest {
@@ -56,6 +59,7 @@ pub(crate) struct FixtureEntry {
     pub outputs: Vec<Spanned<PathBuf>>,
     pub pinned: Option<Spanned<PathBuf>>,
     pub capture: Option<Spanned<String>>,
+    pub constructor: Option<Spanned<String>>,
     #[serde(default, with = "rule_ids")]
     pub allow: Vec<Rule>,
 }

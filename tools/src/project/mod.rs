@@ -1,6 +1,9 @@
 //! A manifest, and the files that it names.
 
 mod audit;
+#[cfg(unix)]
+mod constructors;
+pub(crate) mod folders;
 mod layout_choice;
 #[cfg(unix)]
 mod library;
@@ -11,6 +14,8 @@ mod orphans;
 pub(crate) mod pins;
 pub(crate) mod sources;
 mod staleness;
+#[cfg(unix)]
+mod unlisted_headers;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -23,11 +28,12 @@ use serde::Deserialize;
 use toml::Spanned;
 
 pub(crate) use self::audit::{Audit, Regeneration};
+pub(crate) use self::folders::can_be_included;
 pub(crate) use self::layout_choice::{LayoutChoice, LayoutOptions};
 #[cfg(unix)]
-pub(crate) use self::library::{WORKER_FLAG, default_threads};
-pub(crate) use self::manifest::FixtureKind;
+pub(crate) use self::library::WORKER_FLAG;
 use self::manifest::{FILE_NAME, FORMAT_VERSION, FixtureEntry, Manifest};
+pub(crate) use self::manifest::{FixtureKind, MODEST_SEARCH};
 pub(crate) use self::mismatch::mismatch_as_findings;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::literal::Format;
@@ -168,11 +174,18 @@ impl Project {
     }
 }
 
+pub(crate) fn default_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 fn conflict(fixture: &FixtureEntry) -> Option<&'static str> {
     let is_described =
         fixture.size.is_some() || fixture.register_size.is_some() || !fixture.contents.is_empty();
     match (&fixture.pinned, &fixture.capture) {
         (Some(_), Some(_)) => Some("a fixture is pinned or captured, not both"),
+        (Some(_), None) if fixture.constructor.is_some() => {
+            Some("a pinned fixture has no `constructor`")
+        }
         (Some(_), None) if is_described => {
             Some("a pinned fixture is taken as it is: remove its size, register-size and contents")
         }

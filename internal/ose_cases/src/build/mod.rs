@@ -51,6 +51,8 @@ pub struct LibrarySettings {
     pub sources: Vec<PathBuf>,
     /// What the cases' C includes.
     pub headers: Vec<String>,
+    /// Other public headers. Exploring includes those that declare more of its functions.
+    pub unlisted_headers: Vec<UnlistedHeader>,
     /// Arguments for the linker.
     pub libs: Vec<OsString>,
     /// The folder for what is built.
@@ -63,6 +65,15 @@ pub struct LibrarySettings {
     pub confines: bool,
     /// Every build has a sanitizer, and fills what is not initialised.
     pub checks_memory: bool,
+}
+
+/// A header that the cases do not name.
+#[derive(Debug)]
+pub struct UnlistedHeader {
+    /// As `#include` has it.
+    pub name: String,
+    /// Where it is.
+    pub path: PathBuf,
 }
 
 /// One way to build the library.

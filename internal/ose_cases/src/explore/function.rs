@@ -1,9 +1,5 @@
-//! A library's functions on images: which there are, calling one, and its inputs as cases.
+//! A library's function on images: calling it, and its inputs as cases.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use anyhow::Result;
-use ose_c::debug::demangled;
 use ose_ctosc::generate::Domain;
 use ose_ctosc::names::Kind;
 use ose_ctosc::notation::text::parse_text;
@@ -16,76 +12,9 @@ use ose_engine::{Clue, Failure, Harm, Place, Site, Subject, Tolerance};
 use ose_layout::Layout;
 
 use super::bench::Station;
-use crate::build::{CaseHeaders, Glue, Library, Profile, Tracing, Variant};
 use crate::run::value_in_words;
 use crate::syntax::{Binder, Case, Clause, Code, Expect, Name};
 use crate::worker::{RowRun, Script};
-
-/// A function to explore.
-#[derive(Clone, Debug)]
-pub struct Function {
-    /// Its name in C.
-    pub name: String,
-    /// It is known to take a VM. If not, its behaviour decides.
-    pub takes_a_vm: bool,
-    /// The indexes of the profiles that define it. The first is its contract.
-    pub profiles: Vec<usize>,
-}
-
-/// The functions that the library defines in any profile, and whose one parameter its headers declare
-/// as an `ose_bundle`. `is_compared` only says which build is worth making.
-///
-/// # Errors
-///
-/// The library does not build.
-pub fn functions_to_explore(
-    library: &Library<'_>,
-    profiles: &[Profile],
-    is_compared: bool,
-) -> Result<Vec<Function>> {
-    let (headers, mut all) = (&library.settings.headers, BTreeMap::<String, Vec<usize>>::new());
-    let variant =
-        Variant { is_watched: false, tracing: is_compared.then_some(Tracing::Comparison) };
-    let of_profile = |profile: &Profile| {
-        if profile.layout.is_none() {
-            return Ok(Vec::new());
-        }
-        let built = library.build(
-            profile,
-            &Glue { variant, ..Glue::plain("the headers", "functions", headers, &[]) },
-        )?;
-        let declared = CaseHeaders::new(&profile.compiler, Glue::head(headers, &[]));
-        let defined: BTreeSet<_> =
-            built.file.functions()?.into_iter().map(|(name, _)| demangled(name)).collect();
-        let names = declared.functions();
-        let candidates: Vec<_> = defined
-            .iter()
-            .filter(|name| {
-                is_plain_name(name)
-                    && name.rsplit("::").next().is_some_and(|own| names.contains(own))
-            })
-            .map(String::as_str)
-            .collect();
-        anyhow::Ok(declared.bundle_functions(&candidates)?.into_iter().map(String::from).collect())
-    };
-    for (index, names) in
-        crate::parallel::map(profiles, library.settings.threads, of_profile).into_iter().enumerate()
-    {
-        names?.into_iter().for_each(|name| all.entry(name).or_default().push(index));
-    }
-    Ok(all
-        .into_iter()
-        .map(|(name, profiles)| Function { name, takes_a_vm: false, profiles })
-        .collect())
-}
-
-/// It may have namespaces, but is no operator or instance of a template, nor the C++ library's.
-fn is_plain_name(name: &str) -> bool {
-    !name.starts_with("std::")
-        && name
-            .chars()
-            .all(|character| character.is_ascii_alphanumeric() || "_:".contains(character))
-}
 
 pub(super) fn call_of(function: &str) -> Clause {
     Clause::Call(Code::ours(format!("{function}(bundle)")))

@@ -2,6 +2,7 @@
 
 mod bench;
 mod case;
+mod catalogue;
 mod changes;
 mod compare;
 mod doubts;
@@ -16,11 +17,11 @@ use anyhow::{Result, bail};
 use ose_engine::explore::{Placement, find_placement};
 
 use self::bench::{Bench, Explored, Roster, caller, vocabulary};
+pub use self::catalogue::{Catalogue, Function, catalogue};
 pub use self::changes::ChangedLine;
 pub use self::compare::{ChangeOfBehaviour, Comparison, Revision, Terms, compare};
 pub use self::doubts::Doubt;
 use self::findings::Found;
-pub use self::function::{Function, functions_to_explore};
 use self::known::KnownCauses;
 pub use self::outdated::{Outdated, Update};
 pub use self::report::{DiscoveredCase, Takes, TargetReport, Thoroughness};

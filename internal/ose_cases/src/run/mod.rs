@@ -8,6 +8,7 @@ mod locate;
 mod results;
 mod row;
 mod table;
+mod trial_build;
 mod unreached;
 mod verdict;
 
@@ -22,7 +23,7 @@ use ose_validate::Rule;
 use tempfile::NamedTempFile;
 
 pub(crate) use self::build::Build;
-pub use self::capture::capture;
+pub use self::capture::{Capture, Captured, capture};
 pub(crate) use self::draws::Room;
 pub(crate) use self::results::value_in_words;
 pub(crate) use self::row::{CaseRun, Job, Reached};

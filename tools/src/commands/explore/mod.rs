@@ -24,7 +24,7 @@ use super::options::{Judging, seconds};
 use super::running::{OpenProject, progress_line, warn_if_unconfined};
 use crate::outcome::withdraw_report;
 use crate::project::{LayoutOptions, default_threads};
-use crate::report::{self, Count, GREEN, Reporting, Verdict};
+use crate::report::{self, Count, GREEN, Printable, Reporting, Verdict, YELLOW};
 
 /// For each function, when neither a count nor a time is given.
 const DEFAULT_INPUTS: usize = 10_000;
@@ -115,14 +115,18 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     warn_if_unconfined(project)?;
     let progress = progress_line(true);
     let show_progress = |message| progress.set_message(message);
-    let library = project.open_library(layout.as_ref(), threads, &show_progress)?;
-    let (defined, files) = (
-        ose_cases::functions_to_explore(&library, &profiles, args.against.is_some())?,
-        project.case_files_if_any(layout.as_ref())?,
-    );
+    let mut library = project.open_library(layout.as_ref(), threads, &show_progress)?;
+    let catalogue = ose_cases::catalogue(&mut library, &profiles, args.against.is_some())?;
+    let files = project.case_files_if_any(layout.as_ref())?;
+    for header in &catalogue.added_headers {
+        let note = format!(
+            "`headers` lacks {header}; its functions are explored too, but no case can call them until you add it"
+        );
+        progress.suspend(|| report::status(YELLOW, "note:", Printable(&note)));
+    }
     let agenda = Agenda {
         marks_known: args.known,
-        ..selection::agenda(defined, &files, &profiles, &args.patterns, project)?
+        ..selection::agenda(&catalogue, &files, &profiles, &args.patterns, project)?
     };
 
     // A second SIGINT does no more than the first, since `timeout` sends two at once.
@@ -157,7 +161,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
     // Saved first, so that a closed pipe loses nothing. A full disk must not hide the report either.
     if let Some(file) = saved {
-        save(file, &mut results, args.known, reporting);
+        save(file.including(&catalogue.added_headers), &mut results, args.known, reporting);
     }
     results.into_outcome(&project.label()).report(reporting, args.junit.as_deref())
 }

@@ -28,6 +28,8 @@ pub(super) struct CaseFileToExtend<'a> {
     pub path: &'a Path,
     project: &'a Project,
     layout: Option<&'a Layout>,
+    /// Those that its new cases need, and that the manifest lacks.
+    headers: &'a [String],
 }
 
 /// Counts of cases.
@@ -41,11 +43,15 @@ pub(super) struct Saved {
 impl<'a> CaseFileToExtend<'a> {
     /// Reads it now, so that a file that cannot take cases is refused before the time is spent.
     pub fn open(path: &'a Path, project: &'a Project, layout: Option<&'a Layout>) -> Result<Self> {
-        let target = Self { path, project, layout };
+        let target = Self { path, project, layout, headers: &[] };
         if path.exists() && !paths::is_stream(path) {
             target.cases_in(&files::read_text(path, MAX_NOTATION_LEN)?)?;
         }
         Writer::default().ensure_replaceable(path, Content::Claimed).map(|()| target)
+    }
+
+    pub fn including(self, headers: &'a [String]) -> Self {
+        Self { headers, ..self }
     }
 
     fn cases_in(&self, text: &str) -> Result<Vec<Case>> {
@@ -93,6 +99,12 @@ impl<'a> CaseFileToExtend<'a> {
         };
         let mut bodies: HashSet<_> = cases.iter().map(body).collect();
         let mut names: HashSet<_> = cases.into_iter().map(|case| case.name).collect();
+        for header in self.headers.iter().filter(|_| !new.is_empty()) {
+            let prelude = format!("\nprelude {:?}\n", format!("#include \"{header}\""));
+            if !text.contains(&prelude) {
+                *text += &prelude;
+            }
+        }
         let mut added = 0;
         for case in new.iter().filter(|case| bodies.insert(body(case))) {
             let numbered = (2..).map(|number| format!("{} ({number})", case.name));

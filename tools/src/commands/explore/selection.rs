@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use glob::Pattern;
-use ose_cases::{Agenda, CaseFile, Function, Profile};
+use ose_cases::{Agenda, CaseFile, Catalogue, Function, Profile};
 use toml::Spanned;
 
 use crate::project::Project;
@@ -14,7 +14,7 @@ pub(super) fn matches(patterns: &[Pattern], name: &str) -> bool {
 }
 
 pub(super) fn agenda(
-    defined: Vec<Function>,
+    catalogue: &Catalogue,
     files: &[CaseFile],
     profiles: &[Profile],
     patterns: &[Pattern],
@@ -27,7 +27,8 @@ pub(super) fn agenda(
             case.has_any() && !profiles.iter().all(|profile| file.is_skipped(case, &profile.name))
         })
         .collect();
-    let names: Vec<_> = defined
+    let names: Vec<_> = catalogue
+        .functions
         .iter()
         .map(|function| &*function.name)
         .chain(cases.iter().map(|(_, (_, case))| &*case.name))
@@ -48,6 +49,12 @@ pub(super) fn agenda(
         is_named(name)
             || ((patterns.is_empty() || matches(patterns, name)) && !matches(&excluded, name))
     };
+    if let Some((name, header)) = catalogue.out_of_reach.iter().find(|(name, _)| is_wanted(name)) {
+        bail!(
+            "{name} cannot be explored: {header} does not compile after the `headers`; add it to them \
+             to see why, or list the function in `exclude` under [explore]"
+        );
+    }
     for pattern in patterns {
         let mut own =
             names.iter().filter(|name| matches(std::slice::from_ref(pattern), name)).peekable();
@@ -64,7 +71,8 @@ pub(super) fn agenda(
         "`exclude` under [explore] leaves no function to explore"
     );
 
-    let functions = defined.into_iter().filter(|function| is_wanted(&function.name));
+    let functions =
+        catalogue.functions.iter().cloned().filter(|function| is_wanted(&function.name));
     Ok(Agenda {
         functions: functions
             .map(|function| Function { takes_a_vm: matches(&on_vm, &function.name), ..function })

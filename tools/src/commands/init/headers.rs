@@ -2,31 +2,52 @@
 
 use ose_c::Compiler;
 
-use super::folders::includes;
+use super::text::{first_error, includes, left_out};
+use crate::project::can_be_included;
 
-/// As many of `candidates` as compile together, in an order in which they do.
-pub(super) fn that_go_together(compiler: &Compiler, mut candidates: Vec<String>) -> Vec<String> {
-    candidates.retain(|header| {
-        !header.contains(|character: char| character == '"' || character.is_control())
-    });
+#[derive(Default)]
+pub(super) struct Headers {
+    /// In an order in which they compile.
+    pub chosen: Vec<String>,
+    /// A sentence on each of the others.
+    pub notes: Vec<String>,
+}
+
+/// As many of `candidates` as compile together.
+pub(super) fn that_go_together(compiler: &Compiler, candidates: Vec<String>) -> Headers {
+    let (mut rest, odd): (Vec<_>, Vec<_>) =
+        candidates.into_iter().partition(|name| can_be_included(name));
     let mut chosen = Vec::new();
     // A header may need one that sorts after it.
     for _ in 0..2 {
-        add(compiler, &mut chosen, &candidates);
-        candidates.retain(|header| !chosen.contains(header));
+        add(compiler, &mut chosen, &rest);
+        rest.retain(|header| !chosen.contains(header));
     }
-    chosen
+    let mut notes =
+        Vec::from_iter(odd.iter().map(|name| left_out(name, "`#include` cannot name it")));
+    for header in rest {
+        match compile(compiler, &chosen, std::slice::from_ref(&header)) {
+            Ok(()) => chosen.push(header),
+            Err(error) => notes.push(left_out(&header, &first_error(&error))),
+        }
+    }
+    Headers { chosen, notes }
 }
 
 /// Most go together, so halving asks the compiler far less often than going one by one.
 fn add(compiler: &Compiler, chosen: &mut Vec<String>, more: &[String]) {
-    let text =
-        format!("#include <stddef.h>\n#include <stdint.h>\n{}{}", includes(chosen), includes(more));
-    if more.is_empty() || compiler.compile(&text, "").is_ok() {
+    if more.is_empty() || compile(compiler, chosen, more).is_ok() {
         chosen.extend_from_slice(more);
     } else if more.len() > 1 {
         let (first, second) = more.split_at(more.len() / 2);
         add(compiler, chosen, first);
         add(compiler, chosen, second);
     }
+}
+
+/// After the standard headers that every case has.
+fn compile(compiler: &Compiler, chosen: &[String], more: &[String]) -> Result<(), ose_c::Error> {
+    let standard = ["stddef", "stdint", "stdio", "stdlib", "string"]
+        .map(|name| format!("#include <{name}.h>\n"));
+    compiler.compile(&(standard.concat() + &includes(chosen) + &includes(more)), "").map(drop)
 }

@@ -1,14 +1,19 @@
 //! The manifest and the first cases of a project with libose's headers.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use ose_c::Tokens;
+use ose_c::{CompileCommands, Compiler, Compilers, Tokens};
 use ose_layout::Layout;
 
 use super::Proposal;
-use super::folders::{files_in, includes, key, relative};
+use super::constructors::Constructors;
+use super::headers::that_go_together;
+use super::sources::Sources;
+use super::text::{includes, key};
+use crate::project::folders::{files_in, relative};
 use crate::project::{LayoutChoice, LayoutOptions};
 
 const PROFILES: &str = r#"cases = ["cases/*.osetest"]
@@ -60,38 +65,38 @@ pub(super) fn propose(
     layout: &Layout,
     choice: &LayoutChoice,
 ) -> Result<Proposal> {
-    let library = options
-        .headers
-        .as_deref()
-        .map(|dir| Sources::find(dir, root, layout, choice))
-        .transpose()?
-        .flatten();
-    let section = library.as_ref().map(Sources::section).unwrap_or_default();
-    let manifest = format!(
-        "version = 1\n\n[headers]\n{}{}{section}",
-        headers_section(options, root)?,
-        fixtures(root)
-    );
-    Ok(Proposal { manifest, example: library.map(|library| library.example) })
+    let library = options.headers.as_deref().map(|dir| Library::find(dir, root, layout, choice));
+    let Some(library) = library.transpose()?.flatten() else {
+        let manifest = manifest(options, root, &Constructors::default())?;
+        return Ok(Proposal { manifest, example: None, notes: Vec::new() });
+    };
+    let manifest = manifest(options, root, &library.constructors)? + &library.section;
+    Ok(Proposal { manifest, example: Some(library.example), notes: library.notes })
 }
 
-fn fixtures(root: &Path) -> String {
+fn manifest(options: &LayoutOptions, root: &Path, constructors: &Constructors) -> Result<String> {
     let is_cargo_project = std::path::absolute(root)
         .is_ok_and(|root| root.ancestors().any(|folder| folder.join("Cargo.toml").is_file()));
-    let fixture = |(name, kind)| {
+    let fixture = |name, kind, constructor: &Option<String>| {
         let rust = is_cargo_project.then(|| format!("fixtures/{kind}.rs"));
         let outputs = [format!("fixtures/{kind}.bin")]
             .into_iter()
             .chain(rust)
             .chain([format!("fixtures/{name}_literal.h")]);
         format!(
-            "\n[[fixture]]\n{}{}{}",
+            "\n[[fixture]]\n{}{}{}{}",
             key("name", name),
             key("kind", kind),
-            key("outputs", outputs.collect::<Vec<_>>())
+            key("outputs", outputs.collect::<Vec<_>>()),
+            constructor.as_deref().map(|call| key("constructor", call)).unwrap_or_default()
         )
     };
-    [("ose_test_bundle", "context"), ("ose_test_vm", "vm")].map(fixture).concat()
+    Ok(format!(
+        "version = 1\n\n[headers]\n{}{}{}",
+        headers_section(options, root)?,
+        fixture("ose_test_bundle", "context", &constructors.context),
+        fixture("ose_test_vm", "vm", &constructors.vm)
+    ))
 }
 
 fn headers_section(args: &LayoutOptions, root: &Path) -> Result<String> {
@@ -121,13 +126,16 @@ fn headers_section(args: &LayoutOptions, root: &Path) -> Result<String> {
     Ok(section)
 }
 
-struct Sources {
-    pattern: String,
-    headers: Vec<String>,
+/// What was found of the library's code.
+struct Library {
+    section: String,
+    constructors: Constructors,
     example: String,
+    notes: Vec<String>,
 }
 
-impl Sources {
+impl Library {
+    /// `None` if there are no sources near the headers in `dir`.
     fn find(
         dir: &Path,
         root: &Path,
@@ -135,52 +143,74 @@ impl Sources {
         choice: &LayoutChoice,
     ) -> Result<Option<Self>> {
         let folders = [dir.to_owned(), dir.join("src"), dir.join("../src")];
-        let Some(folder) = folders.iter().find(|folder| !files_in(folder, "c").is_empty()) else {
+        let Some(files) =
+            folders.iter().map(|folder| files_in(folder, "c")).find(|it| !it.is_empty())
+        else {
             return Ok(None);
         };
-        let pattern = format!("{}/*.c", glob::Pattern::escape(&relative(folder, root)?));
-
-        // Cases can call all that the library declares, if its headers go together.
-        let declaration = layout.declaration();
-        let mut headers = vec![declaration.context.header.clone(), declaration.vm.header.clone()];
-        let others = files_in(dir, "h")
-            .into_iter()
-            .filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
-        let all: Vec<_> = headers
-            .iter()
-            .cloned()
-            .chain(others.filter(|name| !headers.contains(name) && !name.contains(['"', '\n'])))
-            .collect();
+        let compilers = Compilers::new(CompileCommands::default(), choice.c_flags.clone(), None)?;
+        let sources = Sources::choose(&files, &compilers);
         let compiler = choice.compiler()?;
-        let compiles = |headers: &[String], rest: &str| {
-            compiler.compile(&(includes(headers) + rest), "the headers").is_ok()
-        };
-        if compiles(&all, "") {
-            headers = all;
-        }
-        let declared = compiler.preprocess(&includes(&headers), "the headers").unwrap_or_default();
-        let names: BTreeSet<_> = Tokens::new(&declared).names().collect();
-        let case = |(operation, text): (&str, &str)| {
-            let takes_a_bundle = |name: &&str| {
-                let test =
-                    format!("__builtin_types_compatible_p(__typeof__({name}), void(ose_bundle))");
-                compiles(&headers, &format!("char ose_verify_fits[{test} ? 1 : -1];\n"))
-            };
-            let is_named_so =
-                |name: &&str| name.split_once('_').is_some_and(|(_, rest)| rest == operation);
-            let function = names.iter().copied().filter(is_named_so).find(takes_a_bundle)?;
-            Some(text.replace("FUNCTION", function))
-        };
-        let cases: String = EXAMPLES.into_iter().filter_map(case).collect();
-        let example = HEADING.to_owned() + if cases.is_empty() { UNNAMED_EXAMPLE } else { &cases };
-        Ok(Some(Self { pattern: pattern.trim_start_matches("./").into(), headers, example }))
-    }
+        let headers = that_go_together(&compiler, header_names(dir, layout));
 
-    fn section(&self) -> String {
-        format!(
+        let includes = includes(&headers.chosen);
+        let declared = compiler.preprocess(&includes, "the headers").unwrap_or_default();
+        let code = String::from_iter(
+            sources
+                .chosen
+                .iter()
+                .flat_map(fs::read)
+                .map(|it| String::from_utf8_lossy(&it).into_owned()),
+        );
+        let in_code: BTreeSet<_> = Tokens::new(&code).names().collect();
+        let names: BTreeSet<_> = Tokens::new(&declared).names().collect();
+        let constructors = Constructors::find(&compiler, &includes, &(&names & &in_code), layout);
+
+        let mut notes = [sources.notes(root)?, headers.notes].concat();
+        for (kind, constructor) in [("context", &constructors.context), ("VM", &constructors.vm)] {
+            notes.extend(constructor.is_none().then(|| {
+                format!("found no function that makes a new {kind}; give its fixture a `constructor`, so that `test` checks that")
+            }));
+        }
+        let section = format!(
             "\n[library]\n{}{}{PROFILES}",
-            key("sources", vec![self.pattern.clone()]),
-            key("headers", self.headers.clone())
-        )
+            key("sources", sources.patterns(root)?),
+            key("headers", headers.chosen)
+        );
+        Ok(Some(Self {
+            section,
+            constructors,
+            example: example(&compiler, &includes, &names),
+            notes,
+        }))
     }
+}
+
+/// The layout's own come first.
+fn header_names(dir: &Path, layout: &Layout) -> Vec<String> {
+    let declaration = layout.declaration();
+    let mut names = vec![declaration.context.header.clone(), declaration.vm.header.clone()];
+    for path in files_in(dir, "h") {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+/// `includes` declare `names`.
+fn example(compiler: &Compiler, includes: &str, names: &BTreeSet<&str>) -> String {
+    let takes_a_bundle = |name: &&str| {
+        let test = format!("__builtin_types_compatible_p(__typeof__({name}), void(ose_bundle))");
+        compiler.compile(&format!("{includes}char ose_verify_fits[{test} ? 1 : -1];\n"), "").is_ok()
+    };
+    let case = |(operation, text): (&str, &str)| {
+        let is_named_so =
+            |name: &&str| name.split_once('_').is_some_and(|(_, rest)| rest == operation);
+        let function = names.iter().copied().filter(is_named_so).find(takes_a_bundle)?;
+        Some(text.replace("FUNCTION", function))
+    };
+    let cases: String = EXAMPLES.into_iter().filter_map(case).collect();
+    HEADING.to_owned() + if cases.is_empty() { UNNAMED_EXAMPLE } else { &cases }
 }

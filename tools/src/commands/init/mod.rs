@@ -1,9 +1,12 @@
 //! `init`: a manifest, its first fixtures, and a first case if there are sources.
 
-mod folders;
+mod constructors;
 mod headers;
 mod libose;
 mod plain;
+mod search_path;
+mod sources;
+mod text;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,8 +17,8 @@ use ose_layout::Layout;
 use super::{check, regen};
 use crate::paths::folder_of;
 use crate::project::manifest::FILE_NAME;
-use crate::project::{Audit, LayoutChoice, LayoutOptions, Project, Regeneration};
-use crate::report::{Findings, Reporting, Verdict};
+use crate::project::{Audit, LayoutChoice, LayoutOptions, Project, Regeneration, folders};
+use crate::report::{self, Findings, Printable, Reporting, Verdict, YELLOW};
 
 const EXAMPLE_PATH: &str = "cases/example.osetest";
 
@@ -34,6 +37,8 @@ pub(super) struct Args {
 struct Proposal {
     manifest: String,
     example: Option<String>,
+    /// What it leaves out, and why.
+    notes: Vec<String>,
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
@@ -43,7 +48,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let (options, is_libose) = with_headers(args.layout.clone(), root)?;
     let choice = LayoutChoice::new(&options, None)?;
     let layout = is_libose.then(|| choice.layout()).transpose()?;
-    let Proposal { manifest, example } = match &layout {
+    let Proposal { manifest, example, notes } = match &layout {
         Some(layout) => libose::propose(&options, root, layout, &choice)?,
         None => plain::propose(&options, root)?.with_context(|| {
             format!(
@@ -76,6 +81,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     regeneration.files.extend(example);
     let reporting = Reporting { json: args.json, github: false };
     let written = regen::write(&project, &regeneration, &reporting)?;
+    notes.iter().for_each(|note| report::status(YELLOW, "note:", Printable(note)));
+    #[cfg(unix)]
+    if project.manifest.library.is_some() {
+        build(&project, layout.as_ref()).with_context(|| {
+            format!(
+                "the library does not build as {} describes it; mend its [library]",
+                project.label()
+            )
+        })?;
+    }
     findings.conclude_with(
         &reporting,
         &written,
@@ -87,6 +102,17 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             ),
         },
     )
+}
+
+/// Builds and loads it in each profile, as `test` will.
+#[cfg(unix)]
+fn build(project: &Project, layout: Option<&Layout>) -> Result<()> {
+    let choice = LayoutChoice::new(&LayoutOptions::default(), Some(project))?;
+    let threads = crate::project::default_threads();
+    let profiles = project.profiles(&project.profile_names()?, &choice, threads)?;
+    let progress = super::running::progress_line(true);
+    let show_progress = |message| progress.set_message(message);
+    project.open_library(layout, threads, &show_progress)?.ensure_builds(&profiles)
 }
 
 /// `options` with the one folder that has libose's headers, if they name none, and whether the

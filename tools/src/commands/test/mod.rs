@@ -86,11 +86,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.list {
         return list(&runs);
     }
-    ensure!(
-        !runs.iter().all(|run| run.file.is_skipped(run.case, run.profile)),
-        "every case is skipped, so nothing would be checked; remove a `skip`, or add a case"
-    );
-    let (findings, usual) = open.check_fixtures(&args.judging)?;
+    let (mut findings, usual) = open.check_fixtures(&args.judging)?;
     if !findings.is_ok() {
         return findings.print(&args.judging.reporting);
     }
@@ -109,6 +105,15 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let progress = progress_line(!in_process);
     let show_progress = |message| progress.set_message(message);
     let library = project.open_library(layout.as_ref(), threads, &show_progress)?;
+    project.check_constructors(&library, &profiles, threads, &mut findings)?;
+    if !findings.is_ok() {
+        progress.finish_and_clear();
+        return findings.print(&args.judging.reporting);
+    }
+    ensure!(
+        !runs.iter().all(|run| run.file.is_skipped(run.case, run.profile)),
+        "every case is skipped, so nothing would be checked; remove a `skip`, or add a case"
+    );
     let selected: Vec<_> =
         runs.iter().filter(|run| run.profile_index == 0).map(|run| run.case_index).collect();
     let start = |&(index, profile): &(usize, _)| {

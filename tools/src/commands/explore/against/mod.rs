@@ -40,9 +40,13 @@ pub(super) fn compare(
         let choice = LayoutChoice::new(&moved(&args.layout, &checkout), Some(&old))?
             .allowing(&args.judging.allow);
         let profiles = old.profiles(&profile_names, &choice, threads)?;
-        let library =
+        let mut library =
             old.open_library_in(folder.clone(), profiles[0].layout.as_ref(), threads, progress)?;
-        anyhow::Ok((ose_cases::functions_to_explore(&library, &profiles, true)?, library, profiles))
+        anyhow::Ok((
+            ose_cases::catalogue(&mut library, &profiles, true)?.functions,
+            library,
+            profiles,
+        ))
     };
     let (old_functions, old_library, old_profiles) = build().with_context(in_old)?;
 

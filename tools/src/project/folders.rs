@@ -11,7 +11,7 @@ use crate::limits::INIT_SEARCH_DEPTH;
 const MADE: [&str; 3] = ["build", "target", "node_modules"];
 
 /// `root` and the folders below it, in order.
-pub(super) fn folders_under(root: &Path) -> Vec<PathBuf> {
+pub(crate) fn folders_under(root: &Path) -> Vec<PathBuf> {
     let (mut all, mut level) = (Vec::new(), vec![root.to_owned()]);
     for _ in 0..=INIT_SEARCH_DEPTH {
         let entries = level.iter().flat_map(fs::read_dir).flatten().flatten();
@@ -28,7 +28,7 @@ pub(super) fn folders_under(root: &Path) -> Vec<PathBuf> {
     all
 }
 
-pub(super) fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+pub(crate) fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut paths: Vec<_> =
         entries.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
@@ -37,7 +37,7 @@ pub(super) fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
 }
 
 /// `path` from the manifest's folder, so that the manifest holds nothing of this machine.
-pub(super) fn relative(path: &Path, root: &Path) -> Result<String> {
+pub(crate) fn relative(path: &Path, root: &Path) -> Result<String> {
     let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
     let relative =
         pathdiff::diff_paths(resolved(path)?, resolved(root)?).unwrap_or_else(|| path.into());
@@ -47,10 +47,6 @@ pub(super) fn relative(path: &Path, root: &Path) -> Result<String> {
     Ok(if text.is_empty() { ".".into() } else { text.into() })
 }
 
-pub(super) fn key(name: &str, value: impl Into<toml::Value>) -> String {
-    format!("{name} = {}\n", value.into())
-}
-
-pub(super) fn includes(headers: &[String]) -> String {
-    headers.iter().map(|header| format!("#include \"{header}\"\n")).collect()
+pub(crate) fn can_be_included(name: &str) -> bool {
+    !name.contains(|character: char| character == '"' || character.is_control())
 }
