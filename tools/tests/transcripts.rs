@@ -154,6 +154,7 @@ fn other_toolchains_work_too() {
             "constants",
             "idle_c",
             "sites",
+            "following_bytes",
             "guidance",
             "cpp",
             "compile_commands",

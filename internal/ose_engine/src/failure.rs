@@ -4,7 +4,7 @@ use ose_validate::words::Printable;
 use ose_validate::{Difference, Finding, Report, Rule};
 
 use crate::harm::Harm;
-use crate::site::{Cause, Clue, Site};
+use crate::site::{Cause, Clue, Damage, Site};
 use crate::symptom::Symptoms;
 
 /// Everything that was wrong with a fixture, a call or a suite.
@@ -141,7 +141,7 @@ impl Failure {
     pub fn clue(&self) -> Option<Clue> {
         let chief = self.chief()?;
         let mut clue = chief.clue?;
-        if let Clue::Write { call, .. } | Clue::Dirt { call, .. } = &mut clue {
+        if let Clue::Write(Damage { call, .. }) | Clue::Dirt { call, .. } = &mut clue {
             *call = chief.call;
         }
         Some(clue)

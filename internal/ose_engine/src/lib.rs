@@ -4,6 +4,8 @@
 //! a record of it, and the [`Judge`] holds that against what was expected. Rust tests and case files
 //! both go this way, so they cannot disagree.
 
+#[cfg(unix)]
+mod blame;
 mod ending;
 #[cfg(unix)]
 pub mod explore;
@@ -31,6 +33,6 @@ pub use memory::{Area, Memory};
 pub use place::Place;
 pub use sanitizer::is_sanitizer_report;
 pub use share::Share;
-pub use site::{Cause, Clue, Fault, Frame, Site};
+pub use site::{Cause, Clue, Damage, Fault, Frame, Site, Uncertainty};
 pub use subject::{Subject, Tolerance, rule_ids};
 pub use symptom::{Symptom, Symptoms};

@@ -23,11 +23,56 @@ pub enum Clue {
     Hang,
     /// Where it allocates a block that it loses.
     Leak,
-    /// The last write of a call to `len` bytes.
-    Write { call: usize, area: Area, offset: usize, len: usize },
+    /// The write that did this.
+    Write(Damage),
     /// The last write that left a byte of the image both dirty and free. `size_word` is that of the
     /// bundle before it.
     Dirt { call: usize, offset: usize, size_word: usize },
+}
+
+/// Bytes that a call has left wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Damage {
+    pub(crate) call: usize,
+    pub(crate) area: Area,
+    pub(crate) offset: usize,
+    pub(crate) len: usize,
+    /// The start and the end of the message or bundle that they are in, if that is wrong wherever it
+    /// lies. Then they can be followed back from whoever has moved it.
+    pub(crate) element: Option<(usize, usize)>,
+    /// They have changed, and lie near a fault that may have another cause.
+    pub(crate) is_a_guess: bool,
+}
+
+impl Damage {
+    pub(crate) fn of(area: Area, offset: usize, len: usize) -> Self {
+        Self { call: 0, area, offset, len, element: None, is_a_guess: false }
+    }
+}
+
+/// Why the line that is named may be innocent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Uncertainty {
+    /// It has copied the bytes from where they cannot be followed.
+    Moved,
+    /// They were only cleared, and it is the write that came nearest.
+    Unwritten,
+    /// It is not known which bytes are the damaged ones.
+    Guessed,
+}
+
+impl Display for Uncertainty {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Moved => "this line may only have moved bytes that were wrong already",
+            Self::Unwritten => {
+                "no line filled in the byte after it was cleared; this one came nearest"
+            }
+            Self::Guessed => {
+                "this line changed a byte near the fault, which may have another cause"
+            }
+        })
+    }
 }
 
 /// The library's call stack where it did the harm.
@@ -39,6 +84,8 @@ pub struct Site {
     pub helpers: Vec<Frame>,
     /// The text of the line to blame.
     pub source: Option<String>,
+    /// `None` if that line is sure to have done it.
+    pub uncertainty: Option<Uncertainty>,
 }
 
 /// A function, and how far it had got.
@@ -126,6 +173,7 @@ impl Display for Site {
         }
         text.extend((self.stack.len() > MOST_CALLERS + 1).then_some(", …"));
         writeln!(f, "  --> {}", Printable(&text))?;
-        self.source.iter().try_for_each(|source| writeln!(f, "      {}", Printable(source)))
+        self.source.iter().try_for_each(|source| writeln!(f, "      {}", Printable(source)))?;
+        self.uncertainty.iter().try_for_each(|why| writeln!(f, "  = unsure: {why}"))
     }
 }

@@ -1,9 +1,10 @@
 //! From an address to the function and the line.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use addr2line::gimli::{Dwarf, EndianSlice, RunTimeEndian, SectionId};
+use addr2line::gimli::{DwarfSections, EndianSlice, RunTimeEndian, SectionId};
 use addr2line::{Context, Location};
 use object::{Object, ObjectSection};
 
@@ -55,24 +56,35 @@ pub fn demangled(symbol: &str) -> String {
         .map_or_else(|| symbol.into(), |name| name.replace("[abi:cxx11]", ""))
 }
 
-impl ObjectFile {
-    /// `None` if its debug information cannot be read.
+struct DebugSections<'f> {
+    bytes: DwarfSections<Cow<'f, [u8]>>,
+    endian: RunTimeEndian,
+}
+
+impl DebugSections<'_> {
     fn dwarf(&self) -> Option<Context<EndianSlice<'_, RunTimeEndian>>> {
+        Context::from_dwarf(self.bytes.borrow(|bytes| EndianSlice::new(bytes, self.endian))).ok()
+    }
+}
+
+impl ObjectFile {
+    /// With `-gz` they are compressed. `None` if they cannot be read.
+    fn debug_sections(&self) -> Option<DebugSections<'_>> {
         let file = self.parse().ok()?;
         let endian =
             if file.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big };
         let section = |id: SectionId| {
-            let bytes =
-                file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
-            bytes.map(|bytes| EndianSlice::new(bytes, endian))
+            file.section_by_name(id.name()).map_or(Ok(Cow::default()), |it| it.uncompressed_data())
         };
-        Context::from_dwarf(Dwarf::load(section).ok()?).ok()
+        Some(DebugSections { bytes: DwarfSections::load(section).ok()?, endian })
     }
 
     /// For each of `addresses` in a shared library, what runs there, the innermost first. An
     /// address outside its code has nothing.
     pub fn frames(&self, addresses: &[u64]) -> Result<Vec<Vec<SourceFrame>>, Error> {
-        let (dwarf, functions) = (self.dwarf(), self.function_ranges()?);
+        let sections = self.debug_sections();
+        let dwarf = sections.as_ref().and_then(DebugSections::dwarf);
+        let functions = self.function_ranges()?;
         let at = |&address: &u64| {
             let Some((symbol, _)) = functions.iter().find(|(_, range)| range.contains(&address))
             else {
@@ -104,7 +116,10 @@ impl ObjectFile {
 
     /// The line of each stretch of code, in the order of their addresses.
     pub(super) fn line_table(&self) -> Vec<(Range<u64>, SourceLine)> {
-        let Some(dwarf) = self.dwarf() else { return Vec::new() };
+        let sections = self.debug_sections();
+        let Some(dwarf) = sections.as_ref().and_then(DebugSections::dwarf) else {
+            return Vec::new();
+        };
         let rows = dwarf.find_location_range(0, u64::MAX).into_iter().flatten();
         let mut table: Vec<_> = rows
             .filter_map(|(start, len, location)| {

@@ -42,6 +42,7 @@ impl Build {
         };
         Some(Site {
             source: stack[blamed].line.as_ref().and_then(quote),
+            uncertainty: trail.uncertainty,
             helpers: stack[..blamed].iter().rev().map(frame).collect(),
             stack: stack[blamed..].iter().map(frame).collect(),
         })

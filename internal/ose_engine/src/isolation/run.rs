@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::SideEffects;
+use crate::Uncertainty;
 use crate::ending::Ending;
 use crate::limits::MAX_WATCHED;
 use crate::memory::Memory;
@@ -55,6 +56,8 @@ pub struct Trail {
     pub stack: Vec<u64>,
     /// How many blocks of instrumented code had begun.
     pub(crate) steps: u64,
+    /// Why that may be the wrong moment.
+    pub uncertainty: Option<Uncertainty>,
 }
 
 /// One call of a run.

@@ -28,7 +28,10 @@ impl CallJudge<'_> {
                 ),
                 Some(clue),
             ),
-            None => (title, clues::of_findings(&report, &before, after)),
+            None => {
+                let is_valid = |image: &[u8]| self.judge.subject.faults(image).is_none();
+                (title, clues::of_findings(&report, &before, after, is_valid))
+            }
         };
         let mut problem =
             Problem::with(title, Evidence::Findings(report)).harm(Harm::InvalidImage).clue(clue);

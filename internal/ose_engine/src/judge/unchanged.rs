@@ -12,7 +12,7 @@ use super::{Expectation, Judge, diff};
 use crate::failure::{Evidence, Problem};
 use crate::harm::Harm;
 use crate::place::Place;
-use crate::{Area, Clue};
+use crate::{Area, Clue, Damage};
 
 const OUTER_TIME_TAG: std::ops::Range<usize> = 12..20;
 
@@ -102,12 +102,11 @@ impl Judge<'_> {
         let problem = || {
             Problem::new("the call wrote to the time tag of the image's outer bundle")
                 .harm(Harm::TouchesMore)
-                .clue(Some(Clue::Write {
-                    call: 0,
-                    area: Area::Image,
-                    offset: OUTER_TIME_TAG.start,
-                    len: OUTER_TIME_TAG.len(),
-                }))
+                .clue(Some(Clue::Write(Damage::of(
+                    Area::Image,
+                    OUTER_TIME_TAG.start,
+                    OUTER_TIME_TAG.len(),
+                ))))
         };
         (!is_same && !self.subject.tolerance.allowed.contains(&Rule::ContextTimetag)).then(problem)
     }

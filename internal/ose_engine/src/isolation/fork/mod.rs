@@ -21,6 +21,7 @@ mod spawn;
 mod stack;
 mod tracer;
 mod trail;
+mod write_log;
 mod writes;
 
 use std::io::{self, PipeWriter};
@@ -37,6 +38,7 @@ pub use self::series::{CallEnd, Entry, Terms};
 use self::spawn::{Ended, LastWords};
 pub(crate) use self::tracer::Plane;
 pub use self::tracer::{Marks, Operands, Probe, Seen, TRACER, Trace};
+use self::write_log::WriteLog;
 use super::journal::{Journal, Notes};
 use super::stage::{Isolation, Stage};
 use super::{Body, Guards, Process, Run, Settings};
@@ -116,7 +118,8 @@ fn run_once(
     let place =
         |area, pages_len| flush.place(area, start.get(area).map_or(0, <[u8]>::len), pages_len);
     let lens = start.areas().map(|(area, bytes)| (area, bytes.len()));
-    let mut arena = Arena::<Notes>::new(Journal::len(start, settings.calls), lens)?;
+    let log_len = WriteLog::room_for(settings.clue);
+    let mut arena = Arena::<Notes>::new(log_len + Journal::len(start, settings.calls), lens)?;
     for (area, pages) in arena.parts().pages {
         let own = place(area, pages.len());
         pages[own].copy_from_slice(start.get(area).unwrap_or_default());
@@ -135,9 +138,11 @@ fn run_once(
                 (area, &mut pages[own])
             });
             let own: Vec<_> = own.collect();
+            let (log, spare) = spare.split_at_mut(log_len);
+            let log = WriteLog { bytes: log, len: &record.trail.write_log_len };
             settings
                 .clue
-                .map(|clue| trail::follow(clue, record, &own, settings.timeout, process))
+                .map(|clue| trail::follow(clue, record, &own, log, settings.timeout, process))
                 .transpose()?;
             memory_cap::start()?;
             child::confine(process, later_end.as_fd())?;
@@ -170,12 +175,17 @@ fn run_once(
     let Ended { ending, stray_address, is_sanitizer_report, alarm_len } =
         last_words.explain(status, access, process);
     let Regions { record, header, spare, pages } = arena.parts();
-    let trail = record.trail.read();
+    let (log, spare) = spare.split_at_mut(log_len);
     let mut last = Memory::default();
     for (area, pages) in pages {
         last.set(area, pages[place(area, pages.len())].to_vec());
     }
     let mut run = Journal::new(header, spare, start).read(ending, last, settings.calls);
+    let log = WriteLog { bytes: log, len: &record.trail.write_log_len };
+    let trail = settings
+        .clue
+        .and_then(|clue| log.trail(clue, &run, process.probe))
+        .or_else(|| record.trail.read());
     if let Ending::Panicked(message) = &mut run.ending {
         *message = String::from_utf8_lossy(&run.results.pop().unwrap_or_default()).into_owned();
     }

@@ -192,6 +192,11 @@ impl<'a> Probe<'a> {
         unsafe { self.variable.write(tracer) };
     }
 
+    /// Whether `address` is the library's, as far as its blocks tell. The last may be long.
+    pub(super) fn has_code_at(self, address: u64) -> bool {
+        (address as usize).wrapping_sub(self.slide) < 4 * self.marks.len + 4096
+    }
+
     fn tracer(self) -> &'static Tracer {
         // SAFETY: by the contracts of `new` and `attach`.
         unsafe { &**self.variable }

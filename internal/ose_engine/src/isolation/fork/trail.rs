@@ -12,6 +12,7 @@ use nix::sys::signal::Signal;
 
 use super::record::Record;
 use super::tracer::Steps;
+use super::write_log::WriteLog;
 use super::{child, stack, writes};
 use crate::Clue;
 use crate::isolation::stage::Areas;
@@ -31,6 +32,7 @@ pub(super) struct TrailNote {
     len: AtomicUsize,
     stack: [AtomicUsize; MAX_FRAMES],
     steps: AtomicU64,
+    pub write_log_len: AtomicUsize,
 }
 
 struct Following {
@@ -49,7 +51,7 @@ impl TrailNote {
             .iter()
             .take(self.len.load(SeqCst))
             .map(|address| address.load(SeqCst) as u64);
-        Some(Trail { stack: stack.collect(), steps: self.steps.load(SeqCst) })
+        Some(Trail { stack: stack.collect(), steps: self.steps.load(SeqCst), uncertainty: None })
             .filter(|trail| !trail.stack.is_empty())
     }
 
@@ -58,11 +60,12 @@ impl TrailNote {
     }
 }
 
-/// `record` and `areas` must stay mapped until the child exits.
+/// `record`, `areas` and `log` must stay mapped until the child exits.
 pub(super) fn follow(
     clue: Clue,
     record: &Record,
     areas: &Areas<'_>,
+    log: WriteLog<'_>,
     timeout: Duration,
     process: Process<'_>,
 ) -> nix::Result<()> {
@@ -82,32 +85,48 @@ pub(super) fn follow(
             child::handle(Signal::SIGALRM, on_sample)?;
             child::set_timer(libc::ITIMER_REAL, LONGEST_WAIT.min(timeout / 2), SAMPLE_TICK)?;
         }
-        Clue::Write { .. } | Clue::Dirt { .. } => writes::watch(clue, areas)?,
+        Clue::Write(_) | Clue::Dirt { .. } => writes::watch(clue, areas, log)?,
     }
     Ok(())
 }
 
-/// Makes this moment the trail. `instruction` stands in for the one that a signal interrupted.
-pub(super) fn note_here(instruction: Option<usize>) {
-    let Some(Following { note, steps, .. }) = FOLLOWING.get() else { return };
-    note.len.store(0, SeqCst);
-    note.steps.store(steps.as_ref().map_or(0, Steps::so_far), SeqCst);
+/// Makes this moment the trail.
+fn note_here() {
+    let Some(Following { note, .. }) = FOLLOWING.get() else { return };
+    note.steps.store(steps_so_far(), SeqCst);
+    // Each frame is noted at once, since a smashed stack may end the walk in a crash.
     let mut is_in_handler = true;
     stack::walk(&mut |address, is_interrupted| {
         if is_interrupted && std::mem::take(&mut is_in_handler) {
             note.len.store(0, SeqCst);
-            note.push(instruction.unwrap_or(address));
-        } else {
-            note.push(address);
+        }
+        note.push(address);
+    });
+}
+
+pub(super) fn steps_so_far() -> u64 {
+    FOLLOWING.get().and_then(|following| following.steps.as_ref()).map_or(0, Steps::so_far)
+}
+
+/// Fills `frames` with the stack that a signal has interrupted just after `instruction`, and says
+/// how many it has.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+pub(super) fn interrupted_stack(instruction: usize, frames: &mut [u64; MAX_FRAMES]) -> usize {
+    let mut depth = 0;
+    stack::walk(&mut |address, is_interrupted| {
+        if depth > 0 || is_interrupted {
+            frames[depth] = if depth == 0 { instruction } else { address } as u64;
+            depth += 1;
         }
     });
+    depth
 }
 
 pub(super) extern "C" fn note_ending() {
     if FOLLOWING.get().is_some_and(|following| {
         matches!(following.clue, Clue::Ending | Clue::Throw) && following.note.len.load(SeqCst) == 0
     }) {
-        note_here(None);
+        note_here();
     }
 }
 

@@ -3,7 +3,11 @@
 //! Only x86-64 lets a program step itself, so elsewhere a damaged byte has no site.
 
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-pub(super) fn watch(_: crate::Clue, _: &crate::isolation::stage::Areas<'_>) -> nix::Result<()> {
+pub(super) fn watch(
+    _: crate::Clue,
+    _: &crate::isolation::stage::Areas<'_>,
+    _: super::write_log::WriteLog<'_>,
+) -> nix::Result<()> {
     Ok(())
 }
 
@@ -18,52 +22,56 @@ mod stepping {
     use std::ffi::{c_int, c_void};
     use std::ops::Range;
     use std::ptr;
-    use std::sync::OnceLock;
     use std::sync::atomic::Ordering::SeqCst;
-    use std::sync::atomic::{AtomicU64, AtomicUsize};
+    use std::sync::atomic::{AtomicBool, AtomicUsize};
+    use std::sync::{Mutex, OnceLock};
 
     use nix::libc;
     use nix::sys::signal::Signal;
 
+    use super::super::write_log::{WriteLog, watched_by};
     use super::super::{child, trail};
+    use crate::Clue;
+    use crate::blame::Write;
     use crate::isolation::stage::Areas;
-    use crate::{Area, Clue};
+    use crate::limits::MAX_FRAMES;
 
     const PAGE_LEN: usize = 4096;
     const TRAP_FLAG: i64 = 1 << 8;
 
+    /// The most that an instruction writes without repeating.
+    const WIDEST_WRITE: usize = 64;
+
     struct Watch {
-        clue: Clue,
         call: usize,
         /// The addresses of the area.
         area: Range<usize>,
-        /// Of the write that is being stepped over: its instruction, its address, and the state before it.
+        log: Mutex<WriteLog<'static>>,
+        /// Of the write that is being stepped over.
         instruction: AtomicUsize,
         address: AtomicUsize,
-        before: AtomicU64,
+        has_repeated: AtomicBool,
     }
 
     /// Only ever set in a child.
     static WATCH: OnceLock<Watch> = OnceLock::new();
 
-    pub fn watch(clue: Clue, areas: &Areas<'_>) -> nix::Result<()> {
-        let (call, wanted) = match clue {
-            Clue::Write { call, area, .. } => (call, area),
-            Clue::Dirt { call, .. } => (call, Area::Image),
-            Clue::Ending | Clue::Throw | Clue::Hang | Clue::Leak => return Ok(()),
-        };
+    /// `areas` and `log` must stay mapped until the child exits.
+    pub fn watch(clue: Clue, areas: &Areas<'_>, log: WriteLog<'_>) -> nix::Result<()> {
+        let Some((call, wanted)) = watched_by(clue) else { return Ok(()) };
         let Some((_, bytes)) = areas.iter().find(|(area, _)| *area == wanted) else {
             return Ok(());
         };
         let start = bytes.as_ptr().expose_provenance();
-        let (instruction, address, before) = Default::default();
+        // SAFETY: a child never returns from the function that forked it, which holds the mapping.
+        let log = unsafe { std::mem::transmute::<WriteLog<'_>, WriteLog<'static>>(log) };
         let _ = WATCH.set(Watch {
-            clue,
             call,
             area: start..start + bytes.len(),
-            instruction,
-            address,
-            before,
+            log: Mutex::new(log),
+            instruction: AtomicUsize::new(0),
+            address: AtomicUsize::new(0),
+            has_repeated: AtomicBool::new(false),
         });
         child::handle(Signal::SIGSEGV, on_write)?;
         child::handle(Signal::SIGTRAP, on_step)
@@ -87,34 +95,28 @@ mod stepping {
             };
         }
 
-        fn number_at(&self, offset: usize, len: usize) -> u64 {
-            let addresses = self.area.clone().skip(offset).take(len);
-            // SAFETY: each address is the area's, which can always be read.
-            let bytes = addresses.map(|address| unsafe {
-                ptr::with_exposed_provenance::<u8>(address).read_volatile()
-            });
-            bytes.fold(0, |number, byte| number << 8 | u64::from(byte))
-        }
-
-        /// A number that changes when the clue is met.
-        fn state(&self) -> u64 {
-            match self.clue {
-                Clue::Write { offset, len, .. } => self.number_at(offset, len),
-                // The length of the free space follows the bundle.
-                Clue::Dirt { offset, size_word, .. }
-                    if offset as u64 >= size_word as u64 + self.number_at(size_word, 4) + 8 =>
-                {
-                    self.number_at(offset, 1)
-                }
-                _ => 0,
+        /// Notes the write that has just been made. One that repeats has got as far as `reached`.
+        fn note(&self, reached: usize) {
+            let address = self.address.load(SeqCst);
+            let reached = if self.has_repeated.swap(false, SeqCst) { reached } else { address };
+            let within = |address: usize| address.clamp(self.area.start, self.area.end);
+            let start = within(address.min(reached).saturating_sub(WIDEST_WRITE));
+            let end = within(address.max(reached).saturating_add(WIDEST_WRITE));
+            let mut stack = [0; MAX_FRAMES];
+            let depth = trail::interrupted_stack(self.instruction.load(SeqCst), &mut stack);
+            let write = Write {
+                target: address.wrapping_sub(self.area.start),
+                start: start - self.area.start,
+                // SAFETY: these are the area's bytes, which can always be read.
+                bytes: unsafe {
+                    std::slice::from_raw_parts(ptr::with_exposed_provenance(start), end - start)
+                },
+                stack: &stack[..depth],
+                steps: trail::steps_so_far(),
+            };
+            if let Ok(mut log) = self.log.lock() {
+                log.push(&write);
             }
-        }
-
-        /// A write of the value that was there already counts too.
-        fn is_met(&self) -> bool {
-            let written = self.address.load(SeqCst).wrapping_sub(self.area.start);
-            let is_aimed = matches!(self.clue, Clue::Write { offset, len, .. } if (offset..offset + len).contains(&written));
-            is_aimed || self.state() != self.before.load(SeqCst)
         }
     }
 
@@ -134,7 +136,6 @@ mod stepping {
         };
         watch.instruction.store(registers[libc::REG_RIP as usize] as usize, SeqCst);
         watch.address.store(address, SeqCst);
-        watch.before.store(watch.state(), SeqCst);
         watch.protect(false);
         registers[libc::REG_EFL as usize] |= TRAP_FLAG;
     }
@@ -147,14 +148,12 @@ mod stepping {
         else {
             return child::on_fatal_signal(signal, info, context);
         };
-        let instruction = watch.instruction.load(SeqCst);
         // An instruction that repeats stops after each of its bytes.
-        if registers[libc::REG_RIP as usize] as usize != instruction {
-            registers[libc::REG_EFL as usize] &= !TRAP_FLAG;
-            watch.protect(true);
-            if watch.is_met() {
-                trail::note_here(Some(instruction));
-            }
+        if registers[libc::REG_RIP as usize] as usize == watch.instruction.load(SeqCst) {
+            return watch.has_repeated.store(true, SeqCst);
         }
+        registers[libc::REG_EFL as usize] &= !TRAP_FLAG;
+        watch.protect(true);
+        watch.note(registers[libc::REG_RDI as usize] as usize);
     }
 }
