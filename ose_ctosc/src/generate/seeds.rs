@@ -1,4 +1,4 @@
-//! The inputs that every run tries first, since chance would miss them: long ones, and each way to
+//! The inputs that every run tries first, since chance would miss them: the smallest, long ones, and each way to
 //! break a packet or a pattern with one fault.
 
 use std::collections::VecDeque;
@@ -13,7 +13,11 @@ use crate::{Arg, Bundle, Message, Packet};
 /// The usual sizes of a buffer, which each lack room for the NUL, and nearly the longest datagram.
 const LENGTHS: [usize; 6] = [256, 512, 1024, 2048, 4096, 65_000];
 
-/// An image needs room for several copies, and a matcher may recurse for each byte.
+/// A string or a blob that a case hands to a function comes from the library's user, and not from the
+/// network. A library may trust it to be shorter than a page.
+const LONGEST_VALUE: usize = 2048;
+
+/// An image needs room for several copies. The first is for a pattern too.
 const MODEST_LENGTHS: [usize; 2] = [1024, 4096];
 
 /// More than a byte can count.
@@ -59,8 +63,9 @@ fn of(domain: Domain, lengths: &[usize]) -> Vec<Item> {
     fn each<T>(values: impl IntoIterator<Item = T>, wrap: fn(T) -> Item) -> Vec<Item> {
         values.into_iter().map(wrap).collect()
     }
-    let strings = || lengths.iter().map(|&len| string(name(len)));
-    let blobs = || lengths.iter().map(|&len| Arg::blob(distinct_bytes(len, 0)));
+    let of_values = || lengths.iter().copied().filter(|&len| len <= LONGEST_VALUE);
+    let strings = || of_values().map(|len| string(name(len)));
+    let blobs = || of_values().map(|len| Arg::blob(distinct_bytes(len, 0)));
     let messages = || long_messages(lengths);
     let bundles = || messages().map(|message| bundle_of([message])).chain(crowded_bundles());
     match domain {
@@ -68,7 +73,7 @@ fn of(domain: Domain, lengths: &[usize]) -> Vec<Item> {
         Domain::Of(Kind::String) => each(strings(), Item::Argument),
         Domain::Of(Kind::Blob) => each(blobs(), Item::Argument),
         Domain::Of(Kind::Address) => {
-            each(lengths.iter().map(|&len| string(address(len))), Item::Argument)
+            each(of_values().map(|len| string(address(len))), Item::Argument)
         }
         Domain::Of(Kind::Argument) => each(strings().chain(blobs()), Item::Argument),
         Domain::Of(Kind::Arguments) => each(long_arguments(lengths), Item::Arguments),
@@ -78,7 +83,10 @@ fn of(domain: Domain, lengths: &[usize]) -> Vec<Item> {
         Domain::Of(Kind::Elements) => {
             each(long_packets(lengths).map(|it| vec![it]), Item::Elements)
         }
-        Domain::Stack => each(messages().map(|it| bundle_of([it.clone(), it])), Item::Packet),
+        Domain::Stack => {
+            let long = messages().map(|it| bundle_of([it.clone(), it]));
+            each(smallest_stacks().chain(long), Item::Packet)
+        }
         Domain::Pattern => each(patterns().map(string), Item::Argument),
         Domain::Bytes => each(packets_of_any_kind(lengths).into_iter().map(as_bytes), Item::Packet),
     }
@@ -94,6 +102,17 @@ fn address(len: usize) -> Vec<u8> {
 
 fn bundle_of(elements: impl IntoIterator<Item = Packet>) -> Packet {
     Bundle::new().elements(elements).into()
+}
+
+/// Each smallest element of a kind, alone and twice.
+fn smallest_stacks() -> impl Iterator<Item = Packet> {
+    let values = [0.into(), 0.0_f32.into(), Arg::string(""), Arg::blob([])];
+    let messages = [Message::new(""), Message::new("/a")]
+        .into_iter()
+        .chain(values.map(|it| Message::new("").arg(it)));
+    let elements = messages.map(Packet::from).chain([bundle_of([])]);
+    let stacks = elements.flat_map(|it| [bundle_of([it.clone()]), bundle_of([it.clone(), it])]);
+    [bundle_of([])].into_iter().chain(stacks)
 }
 
 fn long_arguments(lengths: &[usize]) -> impl Iterator<Item = Vec<Arg>> {
@@ -123,7 +142,7 @@ fn patterns() -> impl Iterator<Item = Vec<u8>> {
         let within = |open: &[u8], close: &[u8]| [open, &name(len), close].concat();
         [address(len), within(b"/{", b"}"), within(b"/[", b"]")]
     };
-    UNCLOSED_PATTERNS.map(Vec::from).into_iter().chain(MODEST_LENGTHS.into_iter().flat_map(long))
+    UNCLOSED_PATTERNS.map(Vec::from).into_iter().chain(long(MODEST_LENGTHS[0]))
 }
 
 /// Those that break most decoders come first, for a short run.

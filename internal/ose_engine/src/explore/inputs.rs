@@ -75,9 +75,10 @@ pub(super) struct Inputs {
 
 impl Inputs {
     pub fn new(shape: Shape, seed: u64, words: Arc<[String]>) -> Self {
-        let mut generator = Generator::new(seed, shape.is_for_libose).knowing(words);
+        let generator = Generator::new(seed, shape.is_for_libose).knowing(words);
+        let mut for_seeds = Generator::new(!seed, shape.is_for_libose);
         let mut seeds = Seeds::new(&shape.domains, shape.is_for_libose);
-        let seeds = std::iter::from_fn(|| seeds.next(&mut generator)).map(|values| Input {
+        let seeds = std::iter::from_fn(|| seeds.next(&mut for_seeds)).map(|values| Input {
             values: values.into_iter().map(Arc::new).collect(),
             spare: None,
             guards_start: false,
