@@ -23,10 +23,15 @@ const USUAL_ASAN_OPTIONS: &str = concat!(
     ":detect_odr_violation=0:print_legend=0:",
 );
 
+/// The user's own options cannot override these.
+const NEEDED_OPTIONS: &str = concat!(
+    ":halt_on_error=1:abort_on_error=0:log_path=stderr:symbolize=0",
+    // That check starts a process, and its report would hide that the library has called `exit`.
+    ":leak_check_at_exit=0",
+);
+
 pub(super) fn environment(built: &Built) -> Vec<(&'static str, OsString)> {
-    let needed = format!(
-        ":halt_on_error=1:abort_on_error=0:log_path=stderr:symbolize=0:exitcode={SANITIZER_EXIT}"
-    );
+    let needed = format!("{NEEDED_OPTIONS}:exitcode={SANITIZER_EXIT}");
     let options = |name| {
         let usual = if name == "ASAN_OPTIONS" { USUAL_ASAN_OPTIONS } else { "" };
         let users = env::var_os(name).unwrap_or_default();
