@@ -11,8 +11,8 @@ use ose_c::{Compiler, ObjectFile};
 use ose_engine::Problem;
 
 use super::glue::Glue;
-use crate::plan::{Action, split_declaration};
-use crate::syntax::Code;
+use crate::plan::{Action, CallPlan, split_declaration};
+use crate::syntax::{Code, OfResult};
 
 /// With these, a variable that is only declared takes no code.
 const PLAIN: [&str; 3] = ["-O0", "-fno-sanitize=all", "-fno-stack-protector"];
@@ -25,7 +25,11 @@ pub(super) fn idle_declarations(
     let (mut functions, mut suspects) = (String::new(), Vec::new());
     for (index, plan) in glue.plans.iter().enumerate() {
         let Some(plan) = plan else { continue };
-        for call in &plan.calls {
+        // `a * b` looks like a declaration too, but a declaration has no value to be asked for.
+        let has_value = |call: &&CallPlan<'_>| {
+            matches!(call.value(), Some(OfResult::Returns(_) | OfResult::Written(_)))
+        };
+        for call in plan.calls.iter().filter(|call| !has_value(call)) {
             let Action::Call(code) = call.action else { continue };
             let Some((before, declaration)) = split_declaration(&code.text) else { continue };
             for (name, last) in names(suspects.len()).into_iter().zip([declaration, ""]) {
