@@ -62,7 +62,16 @@ impl References {
                 }
             }
         }
+        all.forget_the_sanitizers_constructors();
         Ok(Some(all))
+    }
+
+    /// They name every variable, and so every function in a table, but they call none.
+    fn forget_the_sanitizers_constructors(&mut self) {
+        let start = Node::Symbol("__asan_init".into());
+        for constructor in self.users.remove(&start).unwrap_or_default() {
+            self.users.remove(&constructor);
+        }
     }
 
     /// The functions that can lead to one of `targets`, those included. `None` if a constructor can.

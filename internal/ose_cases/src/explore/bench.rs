@@ -141,17 +141,19 @@ impl<'a> Bench<'a> {
         profiles.iter().filter_map(station).collect()
     }
 
-    /// The strings of the library that could be words: a format, a message or a function's name is none.
+    /// The strings of the library that could be words. A format or a message is none, and nor are the
+    /// names of functions, variables and files, which assertions and the sanitizer keep.
     pub fn words(&self) -> Result<BTreeSet<String>> {
         let mut words = BTreeSet::new();
         for Build { built, .. } in self.traced() {
-            let functions: HashSet<_> =
-                built.file.functions()?.into_iter().map(|(name, _)| name).collect();
+            let functions = built.file.functions()?.into_iter().map(|(name, _)| name);
+            let symbols: HashSet<_> = functions.chain(built.file.data()?.into_keys()).collect();
             let is_word = |text: &&str| {
                 (2..=MAX_WORD_LEN).contains(&text.len())
                     && !text.contains([' ', '%', '('])
-                    && !text.ends_with(".c")
-                    && !functions.contains(text)
+                    && !text.starts_with("*.L")
+                    && ![".c", ".h", ".cc", ".cpp", ".hpp"].iter().any(|end| text.ends_with(end))
+                    && !symbols.contains(text)
             };
             for path in &built.objects {
                 let object = ObjectFile::new(
