@@ -7,12 +7,10 @@
 mod scratch;
 mod tally;
 
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-#[path = "linux/mod.rs"]
-mod system;
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-#[path = "elsewhere.rs"]
-mod system;
+mod elsewhere;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod linux;
 
 use std::io;
 use std::os::fd::RawFd;
@@ -21,8 +19,11 @@ use std::path::PathBuf;
 use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::signal::{SigHandler, Signal, signal};
 
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+use self::elsewhere::Sandbox;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+use self::linux::Sandbox;
 use self::scratch::Scratch;
-use self::system::Sandbox;
 pub(super) use self::tally::Tally;
 use crate::limits::MAX_SCRATCH_FILE_LEN;
 
