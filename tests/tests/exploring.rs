@@ -30,7 +30,7 @@ fn a_sound_function_passes_and_its_aborts_are_not_counted() {
 #[test]
 fn damage_is_shown_on_the_smallest_input() {
     let failure = explorer().verify(with(Fault::DirtyFreeSpace, sample_drop)).unwrap_err();
-    assert_eq!(failure.summary(), r#"it leaves the image invalid, given bundle { "/a"() }:"#);
+    assert_eq!(failure.summary(), r#"it leaves the image invalid, given bundle { ""() }:"#);
     assert!(failure.to_string().contains("context-free-dirty"), "{failure}");
     explorer().allow(Rule::ContextFreeDirty).assert(with(Fault::DirtyFreeSpace, sample_drop));
 }

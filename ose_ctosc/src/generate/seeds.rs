@@ -1,5 +1,5 @@
-//! The inputs that every run tries first, since chance would miss them: the smallest, long ones, and each way to
-//! break a packet or a pattern with one fault.
+//! The inputs that every run tries first, since chance would miss them: the smallest, long ones,
+//! and each way to break a packet or a pattern with one fault.
 
 use std::collections::VecDeque;
 

@@ -17,5 +17,5 @@ pub(super) fn left_out(file: &str, why: &str) -> String {
 pub(super) fn first_error(error: &ose_c::Error) -> String {
     let said = error.to_string();
     let first = said.lines().find(|line| line.contains("error: ")).unwrap_or(&said);
-    format!("it does not compile ({})", first.trim())
+    format!("it does not compile ({})", first.trim().trim_start_matches("./"))
 }
