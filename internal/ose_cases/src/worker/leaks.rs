@@ -17,11 +17,11 @@ pub(super) fn follow_heap() {
         ["ASAN_OPTIONS", "LSAN_OPTIONS"].map(|name| std::env::var(name).unwrap_or_default());
     let is_wanted = !options.iter().any(|options| options.contains("detect_leaks=0"));
     let has_own_allocator = cfg!(all(target_os = "linux", target_env = "gnu"));
+    if !is_wanted || !has_own_allocator {
+        return;
+    }
     // SAFETY: a worker calls this once, and its allocator is `Unsanitized`.
-    if is_wanted
-        && has_own_allocator
-        && let Some(heap) = unsafe { Heap::follow() }
-    {
+    if let Some(heap) = unsafe { Heap::follow() } {
         let _ = HEAP.set(heap);
     }
 }

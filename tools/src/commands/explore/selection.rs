@@ -72,7 +72,7 @@ pub(super) fn agenda(
     );
 
     let functions =
-        catalogue.functions.iter().cloned().filter(|function| is_wanted(&function.name));
+        catalogue.functions.iter().filter(|function| is_wanted(&function.name)).cloned();
     Ok(Agenda {
         functions: functions
             .map(|function| Function { takes_a_vm: matches(&on_vm, &function.name), ..function })
