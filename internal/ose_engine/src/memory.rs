@@ -24,6 +24,7 @@ impl Area {
     }
 
     /// That of `malloc`, and for an image what libose asks for.
+    #[cfg(unix)]
     pub(crate) fn alignment(self) -> usize {
         if self == Self::Image { 4 } else { 16 }
     }
