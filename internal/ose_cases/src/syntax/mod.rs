@@ -97,9 +97,14 @@ impl Case {
 
     /// The same case with `confined`, if the search that has found it had side effects. Its values
     /// are no longer generated, and could do just as much harm.
-    pub(crate) fn confined_for(mut self, side_effects: SideEffects) -> Self {
-        let has_it = self.clauses.iter().any(|scoped| matches!(scoped.clause, Clause::Confined));
-        if !side_effects.is_empty() && !has_it {
+    pub(crate) fn confined_for(self, side_effects: SideEffects) -> Self {
+        if side_effects.is_empty() { self } else { self.confined() }
+    }
+
+    /// The same case with `confined`.
+    #[must_use]
+    pub fn confined(mut self) -> Self {
+        if !self.clauses.iter().any(|scoped| matches!(scoped.clause, Clause::Confined)) {
             self.clauses.insert(0, Scoped { profile: None, call: None, clause: Clause::Confined });
         }
         self

@@ -94,8 +94,9 @@ impl<'a> CaseFileToExtend<'a> {
     fn append(&self, text: &mut String, new: &[Case]) -> Result<usize> {
         let cases = self.cases_in(text)?;
         // A record of a doubt has nothing but its name to tell it apart.
-        let body = |case: &Case| {
-            if case.has_call() { case.renamed(String::new()).to_string() } else { case.to_string() }
+        let body = |case: &Case| match case.has_call() {
+            true => to_store(case, String::new()).to_string(),
+            false => case.to_string(),
         };
         let mut bodies: HashSet<_> = cases.iter().map(body).collect();
         let mut names: HashSet<_> = cases.into_iter().map(|case| case.name).collect();
@@ -110,11 +111,17 @@ impl<'a> CaseFileToExtend<'a> {
             let numbered = (2..).map(|number| format!("{} ({number})", case.name));
             let mut candidates = [case.name.clone()].into_iter().chain(numbered);
             let name = candidates.find(|name| names.insert(name.clone())).unwrap_or_default();
-            *text += &format!("\n{}", case.renamed(name));
+            *text += &format!("\n{}", to_store(case, name));
             added += 1;
         }
         Ok(added)
     }
+}
+
+/// Once its fault is mended, the call goes on to code that its generated values have never reached.
+fn to_store(case: &Case, name: String) -> Case {
+    let case = case.renamed(name);
+    if case.has_call() && !case.has_any() { case.confined() } else { case }
 }
 
 /// Whether it has changed `text`. A case that someone has commented or laid out anew is theirs.

@@ -1,6 +1,7 @@
 //! Confinement by seccomp and Landlock.
 
 mod filter;
+mod shared_files;
 mod syscalls;
 mod trap;
 
@@ -18,6 +19,7 @@ use nix::errno::Errno;
 use nix::libc;
 
 use self::filter::Filter;
+use self::shared_files::SharedFile;
 use super::Tally;
 
 /// The first that knows of truncation. The filter sees to all that later ones add.
@@ -31,6 +33,7 @@ pub(super) struct Sandbox {
     file_rules: Option<RulesetCreated>,
     /// It is open only for reading.
     null: File,
+    shared_files: Vec<SharedFile>,
 }
 
 impl Sandbox {
@@ -44,6 +47,7 @@ impl Sandbox {
             filter: Self::is_enforced().then(Filter::new),
             file_rules: file_rules(writable).map_err(io::Error::other)?,
             null: File::open("/dev/null")?,
+            shared_files: SharedFile::all()?,
         })
     }
 
@@ -56,6 +60,7 @@ impl Sandbox {
             }
         }
         self.revoke_descriptors(kept)?;
+        self.shared_files.iter().try_for_each(SharedFile::make_private)?;
         if let Some(filter) = &self.filter {
             trap::install(tally, self.file_rules.is_some())?;
             filter.apply()?;

@@ -58,7 +58,7 @@ pub(super) struct PathArgument {
     pub path: usize,
 }
 
-/// A system call that changes files, and that Landlock can hold to a folder.
+/// A system call that changes files, and that Landlock or the trap can hold to a folder.
 pub(super) struct FileChange {
     pub number: c_long,
     /// The index of its flags, if it opens a file and so may only be reading.
@@ -90,6 +90,7 @@ const RENAMEAT: c_long = if cfg!(target_arch = "x86_64") { 264 } else { 38 };
 pub(super) const FILE_CHANGES: &[FileChange] = &[
     opens(SYS_openat, 2),
     changes(SYS_mkdirat, &[]),
+    changes(SYS_fchmod, &[]),
     changes(SYS_unlinkat, &[at(0)]),
     changes(RENAMEAT, &[at(0), at(2)]),
     changes(SYS_renameat2, &[at(0), at(2)]),
@@ -117,7 +118,7 @@ pub(super) fn purpose_of(number: c_long) -> Purpose {
         | SYS_shutdown | SYS_setsockopt | SYS_getsockopt | SYS_getsockname
         | SYS_getpeername => Purpose::Socket,
         SYS_clone | SYS_execve | SYS_execveat => Purpose::Program,
-        SYS_truncate | SYS_fchmod | SYS_fchmodat | SYS_fchown | SYS_fchownat | SYS_utimensat
+        SYS_truncate | SYS_fchmodat | SYS_fchown | SYS_fchownat | SYS_utimensat
         | SYS_linkat | SYS_symlinkat | SYS_mknodat | SYS_setxattr | SYS_lsetxattr | SYS_fsetxattr
         | SYS_removexattr | SYS_lremovexattr | SYS_fremovexattr => Purpose::File,
         #[cfg(target_arch = "x86_64")]

@@ -73,12 +73,22 @@ impl Trap {
 
     fn change_file(&self, call: &Syscall, change: &FileChange) -> Answer {
         let flags = change.open_flags.map(|index| call.arguments[index] as c_int);
+        // `tmpfile` ignores `$TMPDIR`, and a file with no name need not be in any folder.
+        if flags.is_some_and(|flags| flags & libc::O_TMPFILE == libc::O_TMPFILE) {
+            // SAFETY: the name is a C string.
+            return Errno::result(unsafe {
+                libc::syscall(libc::SYS_memfd_create, c"tmpfile".as_ptr(), 0)
+            });
+        }
+        // Landlock does not look at modes.
+        let changes_anothers_mode =
+            call.number == libc::SYS_fchmod && !is_own_file(call.arguments[0] as c_int);
         // Landlock before Linux 6.2 takes this for reading.
         let only_truncates =
             flags.is_some_and(|flags| flags & (libc::O_ACCMODE | libc::O_TRUNC) == libc::O_TRUNC);
         // Each link in the scratch folder stands for a file of the user's.
         let removes_a_link = change.unlinks.iter().any(|&name| call.names_a_link(name));
-        if !self.has_landlock || only_truncates || removes_a_link {
+        if !self.has_landlock || only_truncates || removes_a_link || changes_anothers_mode {
             return self.refuse(Purpose::File);
         }
         let [a, b, c, d, e] = call.arguments;
@@ -91,6 +101,17 @@ impl Trap {
                 Ok(result)
             }
         }
+    }
+}
+
+/// A plain file that is open for writing can only be in the scratch folder.
+fn is_own_file(descriptor: c_int) -> bool {
+    // SAFETY: all zeros is a `stat`, and both calls refuse a descriptor that is not open.
+    unsafe {
+        let mut status = std::mem::zeroed::<libc::stat>();
+        libc::fstat(descriptor, &raw mut status) == 0
+            && status.st_mode & libc::S_IFMT == libc::S_IFREG
+            && libc::fcntl(descriptor, libc::F_GETFL) & libc::O_ACCMODE != libc::O_RDONLY
     }
 }
 
