@@ -109,14 +109,16 @@ fn foreign(start: &[u8], content: Content) -> Option<String> {
     Some(what + "; move it away first")
 }
 
-/// Whether the root element of the XML that begins with `start` is that of a report.
+/// Whether the XML that begins with `start` has only suites, and no text, before its first other element.
 fn is_a_junit_report(start: &str) -> bool {
-    let mut reader = quick_xml::Reader::from_str(start);
+    let (mut reader, mut has_a_suite) = (quick_xml::Reader::from_str(start), false);
     loop {
         match reader.read_event() {
-            Ok(Event::Start(root) | Event::Empty(root)) => {
-                return matches!(root.name().as_ref(), b"testsuite" | b"testsuites");
-            }
+            Ok(Event::Start(tag) | Event::Empty(tag)) => match tag.name().as_ref() {
+                b"testsuite" | b"testsuites" => has_a_suite = true,
+                _ => return has_a_suite,
+            },
+            Ok(Event::End(_) | Event::Eof) | Err(_) => return has_a_suite,
             Ok(Event::Decl(_) | Event::PI(_) | Event::Comment(_) | Event::DocType(_)) => {}
             Ok(Event::Text(text)) if text.trim_ascii().is_empty() => {}
             _ => return false,
@@ -128,9 +130,14 @@ fn is_a_junit_report(start: &str) -> bool {
 fn a_file_that_only_mentions_a_report_is_none() {
     assert!(is_a_junit_report("<?xml version='1.0'?>\r\n<!-- old -->\n<testsuites name='a'><test"));
     assert!(is_a_junit_report("<testsuite/>"));
-    for text in
-        ["print('<testsuite>')", "<html><testsuite>", "<!-- <testsuite> -->", "<testsuite-list>"]
-    {
+    for text in [
+        "print('<testsuite>')",
+        "<html><testsuite>",
+        "<!-- <testsuite> -->",
+        "<testsuite-list>",
+        "<testsuite> is the root.",
+        "<testsuites>\n<testsuite>{% for case in cases %}",
+    ] {
         assert!(!is_a_junit_report(text), "{text}");
     }
 }
