@@ -167,7 +167,9 @@ fn with_whole_path(word: String, directory: &Path) -> String {
     let path = directory.join(operand);
     // `-march=native` names no file, even if one is called that.
     if operand.contains(['.', '/']) && path.exists() {
-        format!("{option}{}", settled(&path).display())
+        // The operand may be a prefix, to which the compiler adds a name.
+        let slash = if operand.ends_with('/') { "/" } else { "" };
+        format!("{option}{}{slash}", settled(&path).display())
     } else {
         word
     }

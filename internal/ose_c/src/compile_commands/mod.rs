@@ -210,5 +210,6 @@ fn response_files_nest_and_paths_start_at_the_directory() {
         std::fs::write(here.join(name), text).unwrap();
     }
     assert_eq!(flags_of("@outer", &here).unwrap(), "-DA -specs=HERE/my.specs");
+    assert_eq!(flags_of("-iprefix ./", &here).unwrap(), "-iprefix HERE/");
     assert!(flags_of("@loop", &here).unwrap_err().to_string().contains("nest"));
 }
