@@ -85,14 +85,16 @@ pub(crate) fn is_expression(text: &str) -> bool {
         && !(0..tokens.len()).any(declares)
 }
 
-/// The statements before the last, and the last, if that may be a declaration.
+/// The statements before the last, and the last, if that may be a declaration or a block of them.
 pub(crate) fn split_declaration(text: &str) -> Option<(&str, &str)> {
-    let text = text.trim_end_matches(|last: char| last == ';' || last.is_whitespace());
-    let outer = outermost(text);
+    let (mut outer, mut text) = (outermost(text), text);
+    while let Some(last) = outer.pop_if(|last| last.token == Punct(';')) {
+        text = &text[..last.start];
+    }
     let first = outer.iter().rposition(|each| each.token == Punct(';')).map_or(0, |end| end + 1);
     let Outer { start, token } = *outer.get(first)?;
-    (token.name().is_some() && !starts_a_statement(token) && !is_expression(text))
-        .then(|| text.split_at(start))
+    let may_declare = token.name().is_some() && !starts_a_statement(token) && !is_expression(text);
+    (may_declare || token == Punct('{')).then(|| text.split_at(start))
 }
 
 /// Without the parentheses around all of it.
