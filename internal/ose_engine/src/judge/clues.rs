@@ -114,7 +114,11 @@ pub(super) fn of_findings(
         Rule::ContextFreeDirty => {
             return Some(Clue::Dirt { call: 0, offset, size_word: size_word? });
         }
-        Rule::Padding if has_changed(&offset) => bytes(offset, 1),
+        Rule::Padding | Rule::Address | Rule::TypetagsComma | Rule::TypetagUnknown
+            if has_changed(&offset) =>
+        {
+            bytes(offset, 1)
+        }
         _ if misspelt.is_some() => bytes(word + misspelt?, 1),
         _ if (word..word + 4).any(|index| has_changed(&index)) => bytes(word, 4),
         Rule::ContextFreeLength => bytes(size_word?, 4),
