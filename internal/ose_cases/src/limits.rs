@@ -42,6 +42,9 @@ pub(crate) const LAST_WORDS_LEN: u64 = 8 << 10;
 /// The most characters of a line of C that are quoted.
 pub(crate) const MAX_QUOTED_LINE: usize = 160;
 
+/// How many leaks of one run are traced to their site.
+pub(crate) const MAX_LOCATED_LEAKS: usize = 16;
+
 /// How many failed rows of one known case are traced to their site.
 pub(crate) const MAX_LOCATED_ROWS: usize = 200;
 

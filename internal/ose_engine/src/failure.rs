@@ -153,6 +153,14 @@ impl Failure {
         Self { site: site.map(Box::new), ..self }
     }
 
+    /// The same failure once for each of its sites, or just once if it has none.
+    pub fn at_each_site(&self) -> Vec<Self> {
+        let Some(site) = self.site() else { return vec![self.clone()] };
+        let first = Site { others: Vec::new(), ..site.clone() };
+        let sites = [first].into_iter().chain(site.others.iter().cloned());
+        sites.map(|site| self.clone().at(Some(site))).collect()
+    }
+
     /// Where it was done, if that has been found.
     pub fn site(&self) -> Option<&Site> {
         self.site.as_deref()

@@ -21,8 +21,8 @@ pub enum Clue {
     Throw,
     /// Where it stays.
     Hang,
-    /// Where it allocates a block that it loses.
-    Leak,
+    /// Where it allocates a block that it loses. There may be several places, and this is its index.
+    Leak(usize),
     /// The write that did this.
     Write(Damage),
     /// The last write that left a byte of the image both dirty and free. `size_word` is that of the
@@ -86,6 +86,8 @@ pub struct Site {
     pub source: Option<String>,
     /// `None` if that line is sure to have done it.
     pub uncertainty: Option<Uncertainty>,
+    /// A leak does not end the call, so there may be more of them.
+    pub others: Vec<Site>,
 }
 
 /// A function, and how far it had got.
@@ -174,6 +176,7 @@ impl Display for Site {
         text.extend((self.stack.len() > MOST_CALLERS + 1).then_some(", …"));
         writeln!(f, "  --> {}", Printable(&text))?;
         self.source.iter().try_for_each(|source| writeln!(f, "      {}", Printable(source)))?;
-        self.uncertainty.iter().try_for_each(|why| writeln!(f, "  = unsure: {why}"))
+        self.uncertainty.iter().try_for_each(|why| writeln!(f, "  = unsure: {why}"))?;
+        self.others.iter().try_for_each(|other| other.fmt(f))
     }
 }

@@ -32,7 +32,7 @@ pub(super) struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    /// Each discovery of `progress`, as a new one.
+    /// Each discovery of `progress` as a new one, once for each of its sites.
     pub fn all(
         target: usize,
         explored: &'a Explored<'a>,
@@ -40,7 +40,7 @@ impl<'a> Found<'a> {
         own: &[usize],
         progress: &Progress,
     ) -> Vec<Self> {
-        let found = |discovery: &Discovery| {
+        let found = |discovery: Discovery| {
             let is_wrong = discovery.failure.symptoms().harm == Harm::WrongResult;
             let wrong_results = is_wrong.then(|| {
                 let mut all =
@@ -54,13 +54,22 @@ impl<'a> Found<'a> {
                 profiles,
                 own: own.into(),
                 side_effects: progress.side_effects,
-                discovery: discovery.clone(),
+                discovery,
                 wrong_results,
                 is_known: false,
                 note: None,
             }
         };
-        progress.discoveries.iter().map(found).collect()
+        let (mut all, mut seen) = (Vec::new(), HashSet::new());
+        for Discovery { profile, input, failure } in &progress.discoveries {
+            for failure in failure.at_each_site() {
+                let one = found(Discovery { profile: *profile, input: input.clone(), failure });
+                if seen.insert(one.identity()) {
+                    all.push(one);
+                }
+            }
+        }
+        all
     }
 
     /// A known wrong result excuses its own inputs, or else no larger a share than it states.

@@ -5,7 +5,7 @@ use ose_engine::isolation::Settings;
 use ose_engine::{Clue, Frame, Site};
 
 use super::Build;
-use crate::limits::MAX_QUOTED_LINE;
+use crate::limits::{MAX_LOCATED_LEAKS, MAX_QUOTED_LINE};
 use crate::worker::{RowRun, label};
 
 impl RowRun {
@@ -18,6 +18,19 @@ impl RowRun {
 impl Build {
     /// `None` if the library is not where `job` meets its clue.
     pub fn locate(&self, job: &RowRun) -> Option<Site> {
+        let mut site = self.site_of(job)?;
+        if job.settings.clue == Some(Clue::Leak(0)) {
+            let jobs = (1..MAX_LOCATED_LEAKS).map(|index| job.clone().watching(Clue::Leak(index)));
+            for other in jobs.map_while(|job| self.site_of(&job)) {
+                if [&site].into_iter().chain(&site.others).all(|it| it.frame() != other.frame()) {
+                    site.others.push(other);
+                }
+            }
+        }
+        Some(site)
+    }
+
+    fn site_of(&self, job: &RowRun) -> Option<Site> {
         let trail = self.pool.run(job).into_iter().rev().find_map(|run| run.trail)?;
         let mut stack = self.pool.symbolizer.frames(&trail.stack);
         // An optimiser may cut a function in two, of which one calls the other.
@@ -43,6 +56,7 @@ impl Build {
         Some(Site {
             source: stack[blamed].line.as_ref().and_then(quote),
             uncertainty: trail.uncertainty,
+            others: Vec::new(),
             helpers: stack[..blamed].iter().rev().map(frame).collect(),
             stack: stack[blamed..].iter().map(frame).collect(),
         })

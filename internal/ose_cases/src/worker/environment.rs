@@ -51,6 +51,10 @@ pub(super) fn environment(built: &Built) -> Vec<(&'static str, OsString)> {
             (USERS_PRELOAD, users),
         ]);
     }
+    // The stack of a thread that has ended would be kept, and seem to hold what the thread has lost.
+    let tunables = env::var_os("GLIBC_TUNABLES").unwrap_or_default();
+    let tunables = OsString::from_iter(["glibc.pthread.stack_cache_size=0:".into(), tunables]);
+    environment.push(("GLIBC_TUNABLES", tunables));
     // Without it, macOS's allocator says why it aborts only to a terminal.
     environment.push(("MallocDebugReport", "stderr".into()));
     // With `%m`, each child adds its counts to one file.

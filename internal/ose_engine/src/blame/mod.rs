@@ -51,7 +51,7 @@ pub(crate) fn culprit(
     match clue {
         Clue::Write(damage) => replay.origin_of(damage),
         Clue::Dirt { offset, size_word, .. } => replay.last_to_leave_dirt(offset, size_word),
-        Clue::Ending | Clue::Throw | Clue::Hang | Clue::Leak => None,
+        Clue::Ending | Clue::Throw | Clue::Hang | Clue::Leak(_) => None,
     }
 }
 

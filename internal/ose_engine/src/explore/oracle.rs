@@ -1,5 +1,7 @@
 //! The oracle of an exploration: what the target owes, in each profile.
 
+use std::collections::BTreeSet;
+
 use super::guide::{Guide, Until};
 use super::inputs::{Inputs, Lesson};
 use super::{Answer, CallError, Input, Progress, Reaction, Target};
@@ -27,16 +29,14 @@ pub struct Discovery {
     pub failure: Failure,
 }
 
-/// What tells one discovery from another: its profile, its fault, and how far the damage spreads.
-pub(super) type Identity = (usize, Fault, u8);
+/// What tells one discovery from another: its profile, its faults, and how far the damage spreads.
+pub(super) type Identity = (usize, BTreeSet<Fault>, u8);
 
 impl Discovery {
     pub(super) fn identity(&self) -> Identity {
-        (
-            self.profile,
-            Fault::new(self.failure.cause(), self.failure.site()),
-            self.failure.symptoms().spread(),
-        )
+        let failures = self.failure.at_each_site();
+        let faults = failures.iter().map(|failure| Fault::new(failure.cause(), failure.site()));
+        (self.profile, faults.collect(), self.failure.symptoms().spread())
     }
 }
 

@@ -68,6 +68,6 @@ impl Leak {
                 "if the caller is to free them, keep them in a variable from `setup`, or free them",
             )
             .harm(Harm::Leaks)
-            .clue(Some(Clue::Leak))
+            .clue(Some(Clue::Leak(0)))
     }
 }

@@ -80,7 +80,7 @@ pub(super) fn follow(
     stack::walk(&mut |_, _| {});
     match clue {
         Clue::Ending | Clue::Throw => watch_exits(),
-        Clue::Leak => {}
+        Clue::Leak(_) => {}
         Clue::Hang => {
             child::handle(Signal::SIGALRM, on_sample)?;
             child::set_timer(libc::ITIMER_REAL, LONGEST_WAIT.min(timeout / 2), SAMPLE_TICK)?;
@@ -130,10 +130,15 @@ pub(super) extern "C" fn note_ending() {
     }
 }
 
+/// The index of the leak whose place this run is to find.
+pub(super) fn leak_wanted() -> Option<usize> {
+    if let Clue::Leak(index) = FOLLOWING.get()?.clue { Some(index) } else { None }
+}
+
 /// The calls that are under way, if this run may have to say where a block was allocated.
 pub(super) fn stack_if_wanted() -> Vec<usize> {
     let mut addresses = Vec::new();
-    if FOLLOWING.get().is_some_and(|following| following.clue == Clue::Leak) {
+    if leak_wanted().is_some() {
         stack::walk(&mut |address, _| addresses.push(address));
     }
     addresses

@@ -29,7 +29,7 @@ pub(super) fn watched_by(clue: Clue) -> Option<(usize, Area)> {
     match clue {
         Clue::Write(damage) => Some((damage.call, damage.area)),
         Clue::Dirt { call, .. } => Some((call, Area::Image)),
-        Clue::Ending | Clue::Throw | Clue::Hang | Clue::Leak => None,
+        Clue::Ending | Clue::Throw | Clue::Hang | Clue::Leak(_) => None,
     }
 }
 

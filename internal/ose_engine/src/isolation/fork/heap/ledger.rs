@@ -1,6 +1,6 @@
 //! The blocks that a run has allocated and not freed, and which of them are still pointed to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::{Range, RangeInclusive};
 
 use crate::isolation::Leak;
@@ -82,18 +82,36 @@ impl Ledger {
         Some(range)
     }
 
-    fn lost(&self) -> impl Iterator<Item = &Block> {
-        self.blocks.values().filter(|block| !block.is_reached)
+    fn lost(&self) -> impl Iterator<Item = (Range<usize>, &Block)> {
+        let lost = self.blocks.iter().filter(|(_, block)| !block.is_reached);
+        lost.map(|(key, block)| (!key..!key + block.len, block))
     }
 
     pub fn leak(&self) -> Option<Leak> {
-        let len = self.lost().map(|block| block.len).sum();
+        let len = self.lost().map(|(_, block)| block.len).sum();
         self.has_unreached().then_some(Leak { blocks: self.unreached, len })
     }
 
-    /// That of the oldest block which is lost. Later ones often just hang from it.
-    pub fn stack_of_leak(&self) -> &[usize] {
-        self.lost().min_by_key(|block| block.serial).map_or(&[], |block| &block.stack)
+    /// Each stack that has allocated a lost block, the oldest first. A block that only hangs from
+    /// another lost one does not count, unless they all do.
+    pub fn stacks_of_leaks<Words: Iterator<Item = usize>>(
+        &self,
+        words_of: impl Fn(Range<usize>) -> Words,
+    ) -> Vec<&[usize]> {
+        let mut lost = Vec::from_iter(self.lost());
+        lost.sort_by_key(|(_, block)| block.serial);
+        let mut hanging = HashSet::new();
+        for (range, _) in &lost {
+            let pointed_to = words_of(range.clone()).filter_map(|word| self.block_at(word));
+            hanging.extend(pointed_to.filter(|other| other != range));
+        }
+        if lost.iter().all(|(range, _)| hanging.contains(range)) {
+            lost.truncate(1);
+        } else {
+            lost.retain(|(range, _)| !hanging.contains(range));
+        }
+        let mut seen = HashSet::new();
+        lost.iter().map(|(_, block)| &*block.stack).filter(|stack| seen.insert(*stack)).collect()
     }
 }
 
@@ -112,12 +130,12 @@ mod tests {
             _ => [0, 0].into_iter(),
         };
         roots.iter().for_each(|&root| ledger.reach(root, words_of));
-        ledger.leak().map(|leak| (leak.blocks, leak.len, ledger.stack_of_leak().to_vec()))
+        ledger.leak().map(|leak| (leak.blocks, leak.len, ledger.stacks_of_leaks(words_of).concat()))
     }
 
     #[test]
     fn a_block_is_lost_unless_it_is_freed_or_reached() {
-        assert_eq!(leak_after(&[], &[]), Some((3, 48, vec![100])));
+        assert_eq!(leak_after(&[], &[]), Some((3, 48, vec![300])));
         assert_eq!(leak_after(&[200], &[]), Some((1, 16, vec![300])));
         assert_eq!(leak_after(&[200], &[300, 400]), None);
         assert_eq!(leak_after(&[100, 300], &[100]), Some((1, 16, vec![200])));
@@ -126,6 +144,12 @@ mod tests {
     #[test]
     fn a_pointer_into_a_block_or_to_its_end_holds_it() {
         assert_eq!(leak_after(&[105, 316], &[]), None);
-        assert_eq!(leak_after(&[99, 117, 317], &[]), Some((3, 48, vec![100])));
+        assert_eq!(leak_after(&[99, 117, 317], &[]), Some((3, 48, vec![300])));
+    }
+
+    #[test]
+    fn each_lost_block_has_its_stack_unless_it_hangs_from_another() {
+        assert_eq!(leak_after(&[], &[100]), Some((2, 32, vec![200, 300])));
+        assert_eq!(leak_after(&[300], &[]), Some((2, 32, vec![100])));
     }
 }

@@ -20,6 +20,9 @@ use crate::limits::MAX_HELD_LEN;
 
 const WORD_LEN: usize = size_of::<usize>();
 
+/// A longer block or frame is searched only for pointers that are aligned, which is quicker.
+const MAX_PACKED_LEN: usize = 64 << 10;
+
 /// `None` between runs.
 static LEDGER: Mutex<Option<Ledger>> = Mutex::new(None);
 
@@ -76,7 +79,7 @@ impl Heap {
         let mut ledger = ledger();
         let Some(ledger) = ledger.as_mut().filter(|ledger| ledger.has_unreached()) else { return };
         let moved = RUNTIME.address.as_ref().map(|it| it.variables_beside(variables.sample));
-        for address in addresses(variables.frame.clone()).chain(addresses(moved.unwrap_or(0..0))) {
+        for address in places(variables.frame.clone()).chain(places(moved.unwrap_or(0..0))) {
             if !(variables.has_destructors && is_poisoned(address)) {
                 ledger.reach(word_at(address), words_of);
             }
@@ -93,7 +96,9 @@ impl Heap {
             return Ok(None);
         };
         hang_timer::excusing(|| search_all_memory(&mut ledger))?;
-        trail::note_stack(ledger.stack_of_leak());
+        if let Some(index) = trail::leak_wanted() {
+            trail::note_stack(ledger.stacks_of_leaks(words_of).get(index).copied().unwrap_or(&[]));
+        }
         Ok(ledger.leak())
     }
 }
@@ -156,8 +161,14 @@ fn addresses(range: Range<usize>) -> impl Iterator<Item = usize> {
         .step_by(WORD_LEN)
 }
 
+/// Where a pointer may lie in `range`. In a packed struct that is anywhere.
+fn places(range: Range<usize>) -> impl Iterator<Item = usize> {
+    let step = if range.len() <= MAX_PACKED_LEN { 1 } else { WORD_LEN };
+    (range.start.next_multiple_of(step)..range.end.saturating_sub(WORD_LEN - 1)).step_by(step)
+}
+
 fn words_of(block: Range<usize>) -> impl Iterator<Item = usize> {
-    addresses(block).map(word_at)
+    places(block).map(word_at)
 }
 
 fn word_at(address: usize) -> usize {
