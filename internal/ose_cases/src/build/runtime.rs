@@ -3,7 +3,7 @@
 use ose_c::ObjectFile;
 use ose_engine::isolation::TRACER;
 
-use super::memory_checks::FILLING_ALLOCA;
+use super::memory_checks::{FILLING_ALLOCA, TOLERATING_OVERLAPS};
 
 /// A function whose address, beside the one in the library's file, tells where the library lies.
 pub(crate) const ANCHOR: &str = "ose_verify_anchor";
@@ -179,6 +179,7 @@ pub(super) fn source(is_watched: bool, is_guided: bool, checks_memory: bool) -> 
                 ENDING_THREADS,
                 CALLING,
                 CATCHING_ABORTS,
+                TOLERATING_OVERLAPS,
                 if checks_memory { FILLING_ALLOCA } else { "" },
                 if is_watched { HOOKS } else { "" },
                 if is_guided { TRACER } else { "" },

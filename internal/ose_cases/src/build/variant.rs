@@ -2,7 +2,7 @@
 
 use ose_c::{Compiler, Language};
 
-use super::memory_checks::FILL_VARIABLES;
+use super::memory_checks::{FILL_VARIABLES, TOLERATING_LINK_FLAGS};
 
 /// Each function calls a hook as it starts and as it returns, and keeps its symbol.
 const WATCHED: [&str; 2] = ["-finstrument-functions", "-fno-lto"];
@@ -94,6 +94,9 @@ impl Variant {
                 )
                 .map(String::from),
         );
+        if tracing == Tracing::Comparison {
+            flags.link.extend(TOLERATING_LINK_FLAGS.iter().map(|&flag| flag.into()));
+        }
         if let Some(guided) = GUIDED.into_iter().find(takes) {
             flags.is_guided = true;
             flags.code.extend(
