@@ -52,9 +52,11 @@ pub(super) fn environment(built: &Built) -> Vec<(&'static str, OsString)> {
         ]);
     }
     // The stack of a thread that has ended would be kept, and seem to hold what the thread has lost.
-    let tunables = env::var_os("GLIBC_TUNABLES").unwrap_or_default();
-    let tunables = OsString::from_iter(["glibc.pthread.stack_cache_size=0:".into(), tunables]);
-    environment.push(("GLIBC_TUNABLES", tunables));
+    // After a colon at the end, a sanitizer would take the environment to have ended.
+    let users = env::var_os("GLIBC_TUNABLES").filter(|tunables| !tunables.is_empty());
+    let tunables =
+        Vec::from_iter(users.into_iter().chain(["glibc.pthread.stack_cache_size=0".into()]));
+    environment.push(("GLIBC_TUNABLES", tunables.join(":".as_ref())));
     // Without it, macOS's allocator says why it aborts only to a terminal.
     environment.push(("MallocDebugReport", "stderr".into()));
     // With `%m`, each child adds its counts to one file.
