@@ -88,7 +88,7 @@ pub(crate) enum Command {
     #[cfg(unix)]
     Test(test::Args),
     /// Find faults in the C library with no case written; this runs the project's code
-    #[command(after_help = "Example:\n  ose-verify explore 'sample_d*' --time 1")]
+    #[command(after_help = "Example:\n  ose-verify explore 'sample_d*' --count 1000")]
     #[cfg(unix)]
     Explore(explore::Args),
     /// Grade an OSC library in any language, through a small adapter; this runs COMMAND
