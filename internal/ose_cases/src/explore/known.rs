@@ -81,12 +81,12 @@ impl KnownCauses {
 
     fn add(&mut self, case: &Case, source: Option<&str>, run: &KnownRun, roster: &Roster<'_>) {
         let CaseStatus::Known(_, failures) = &run.status else { return };
-        for failure in &Vec::from_iter(failures.iter().flat_map(Failure::at_each_site)) {
+        for failure in failures.iter().flat_map(Failure::at_each_site) {
             let call = failure.damage().map_or(0, |damage| damage.call);
             let functions = roster.functions.iter().map(|function| &*function.name);
             let called = functions.filter(|name| case.calls_of(name).any(|each| each == call));
             for target in called.chain(source) {
-                *self.spreads.entry((run.profile, fault_in(target, failure))).or_default() |=
+                *self.spreads.entry((run.profile, fault_in(target, &failure))).or_default() |=
                     failure.symptoms().spread();
             }
             if let (Some(source), Harm::WrongResult) = (source, failure.symptoms().harm) {

@@ -23,19 +23,25 @@ fn outermost(text: &str) -> Vec<Outer<'_>> {
     }
 }
 
+/// `text` up to the semicolons at its end, and the outermost tokens of that.
+fn without_last_semicolons(mut text: &str) -> (&str, Vec<Outer<'_>>) {
+    let mut outer = outermost(text);
+    while let Some(last) = outer.pop_if(|last| last.token == Punct(';')) {
+        text = &text[..last.start];
+    }
+    (text, outer)
+}
+
 /// The statements that come first, and the expression that gives the value.
 pub(crate) fn split_value(text: &str) -> (&str, &str) {
-    let (mut outer, mut end) = (outermost(text), text.len());
-    while let Some(last) = outer.pop_if(|last| last.token == Punct(';')) {
-        end = last.start;
-    }
-    let (mut pieces, mut first) = (("", &text[..end]), 0);
+    let (text, outer) = without_last_semicolons(text);
+    let (mut pieces, mut first) = (("", text), 0);
     for (index, &Outer { start, token }) in outer.iter().enumerate() {
         pieces = match token {
             // Any other braces are those of an initialiser or a lambda.
-            Punct('}') if starts_a_statement(outer[first].token) => text[..end].split_at(start + 1),
+            Punct('}') if starts_a_statement(outer[first].token) => text.split_at(start + 1),
             Punct(',') if is_within_angles(&outer[first..], index - first) => continue,
-            Punct(';' | ',') => (&text[..start], &text[start + 1..end]),
+            Punct(';' | ',') => (&text[..start], &text[start + 1..]),
             _ => continue,
         };
         first = index + 1;
@@ -87,10 +93,7 @@ pub(crate) fn is_expression(text: &str) -> bool {
 
 /// The statements before the last, and the last, if that may be a declaration or a block of them.
 pub(crate) fn split_declaration(text: &str) -> Option<(&str, &str)> {
-    let (mut outer, mut text) = (outermost(text), text);
-    while let Some(last) = outer.pop_if(|last| last.token == Punct(';')) {
-        text = &text[..last.start];
-    }
+    let (text, outer) = without_last_semicolons(text);
     let first = outer.iter().rposition(|each| each.token == Punct(';')).map_or(0, |end| end + 1);
     let Outer { start, token } = *outer.get(first)?;
     let may_declare = token.name().is_some() && !starts_a_statement(token) && !is_expression(text);

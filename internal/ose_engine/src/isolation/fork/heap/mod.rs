@@ -64,7 +64,7 @@ impl Heap {
     /// `bytes` can be read.
     pub unsafe fn hold(self, bytes: Range<usize>) {
         if let Some(ledger) = ledger().as_mut().filter(|ledger| ledger.has_unreached()) {
-            for address in bytes.start..bytes.end.saturating_sub(WORD_LEN - 1) {
+            for address in addresses(bytes, 1) {
                 ledger.reach(word_at(address), words_of);
             }
         }
@@ -109,7 +109,8 @@ fn search_all_memory(ledger: &mut Ledger) -> io::Result<()> {
     let shadow = RUNTIME.address.as_ref().map_or(0..0, |sanitizer| sanitizer.shadow(stack));
     let span = ledger.span();
     for mapping in mappings::writable()?.into_iter().filter(|it| !shadow.contains(&it.start)) {
-        for address in page_map.pages_in_use(mapping)?.into_iter().flat_map(addresses) {
+        let pages = page_map.pages_in_use(mapping)?;
+        for address in pages.into_iter().flat_map(|page| addresses(page, WORD_LEN)) {
             let pointer = word_at(address);
             if span.contains(&pointer)
                 && ledger.block_at(pointer).is_some()
@@ -155,16 +156,16 @@ fn is_poisoned(address: usize) -> bool {
     RUNTIME.address.as_ref().is_some_and(|sanitizer| sanitizer.is_poisoned(address))
 }
 
-/// Those of each whole and aligned word in `range`.
-fn addresses(range: Range<usize>) -> impl Iterator<Item = usize> {
-    (range.start.next_multiple_of(WORD_LEN)..range.end.saturating_sub(WORD_LEN - 1))
-        .step_by(WORD_LEN)
+/// Those of each whole word in `range` that has this `alignment`.
+fn addresses(range: Range<usize>, alignment: usize) -> impl Iterator<Item = usize> {
+    (range.start.next_multiple_of(alignment)..range.end.saturating_sub(WORD_LEN - 1))
+        .step_by(alignment)
 }
 
 /// Where a pointer may lie in `range`. In a packed struct that is anywhere.
 fn places(range: Range<usize>) -> impl Iterator<Item = usize> {
-    let step = if range.len() <= MAX_PACKED_LEN { 1 } else { WORD_LEN };
-    (range.start.next_multiple_of(step)..range.end.saturating_sub(WORD_LEN - 1)).step_by(step)
+    let alignment = if range.len() <= MAX_PACKED_LEN { 1 } else { WORD_LEN };
+    addresses(range, alignment)
 }
 
 fn words_of(block: Range<usize>) -> impl Iterator<Item = usize> {
