@@ -3,9 +3,9 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 
+use crate::field_path::{FieldPath, join};
 use crate::limits::{MAX_DEPTH, MAX_INPUT_LEN};
 use crate::print::TimeTag;
-use crate::trail::{Trail, join};
 use crate::walk::{AddressFault, Field, FieldKind, Flaw, FlawAt, Span, Visitor, Walker, is_known};
 use crate::words::{Count, Hex, Quoted};
 use crate::{Dialect, Finding, Report, Rule};
@@ -28,7 +28,7 @@ pub(crate) fn walk(
 /// The visitor that fills a report.
 pub(crate) struct Reporter<'a, 'r> {
     pub report: &'r mut Report,
-    trail: Trail<'a>,
+    field_path: FieldPath<'a>,
     /// For a fault that lies in no message.
     address: &'a [u8],
     /// The path to what is walked. Like every path, it is built only for a finding.
@@ -37,26 +37,30 @@ pub(crate) struct Reporter<'a, 'r> {
 
 impl<'r> Reporter<'_, 'r> {
     pub fn new(report: &'r mut Report, outer_path: &'r dyn Fn() -> String) -> Self {
-        Self { report, trail: Trail::default(), address: &[], outer_path }
+        Self { report, field_path: FieldPath::default(), address: &[], outer_path }
     }
 }
 
 impl<'a> Visitor<'a> for Reporter<'a, '_> {
     #[inline]
     fn field(&mut self, field: Field<'a>) {
-        self.trail.follow(field);
+        self.field_path.follow(field);
     }
 
     fn fault(&mut self, fault: FlawAt<'a>) {
-        let (trail, outer_path) = (&self.trail, self.outer_path);
-        self.report.add_at(rule(fault.problem), trail.address.unwrap_or(self.address), |finding| {
-            explain(finding, fault, trail)
-                .at(fault.span.offset, join(&outer_path(), &path(fault.problem, trail)))
-        });
+        let (field_path, outer_path) = (&self.field_path, self.outer_path);
+        self.report.add_at(
+            rule(fault.problem),
+            field_path.address.unwrap_or(self.address),
+            |finding| {
+                explain(finding, fault, field_path)
+                    .at(fault.span.offset, join(&outer_path(), &path(fault.problem, field_path)))
+            },
+        );
     }
 
     fn end_bundle(&mut self) {
-        self.trail.end_bundle();
+        self.field_path.end_bundle();
     }
 }
 
@@ -82,25 +86,29 @@ pub(crate) fn rule(problem: Flaw) -> Rule {
     }
 }
 
-fn path(problem: Flaw, trail: &Trail<'_>) -> String {
+fn path(problem: Flaw, field_path: &FieldPath<'_>) -> String {
     match problem {
         // A path 128 levels deep would say less than the offset does.
         Flaw::TooLong | Flaw::TooDeep | Flaw::PacketSize => String::new(),
-        Flaw::Trailing => trail.to(""),
-        Flaw::Marker => trail.to("bundle marker"),
-        Flaw::NoTimeTag => trail.to("time tag"),
-        Flaw::NoSlash => trail.to("address"),
+        Flaw::Trailing => field_path.to(""),
+        Flaw::Marker => field_path.to("bundle marker"),
+        Flaw::NoTimeTag => field_path.to("time tag"),
+        Flaw::NoSlash => field_path.to("address"),
         Flaw::NoTypeTags
         | Flaw::NoComma
         | Flaw::UnknownTag
         | Flaw::ArrayNotClosed
-        | Flaw::ArrayNotOpen => trail.to("type tags"),
-        Flaw::Truncated { tag, .. } => trail.to_next_argument(tag),
-        _ => trail.here(),
+        | Flaw::ArrayNotOpen => field_path.to("type tags"),
+        Flaw::Truncated { tag, .. } => field_path.to_next_argument(tag),
+        _ => field_path.here(),
     }
 }
 
-fn explain(finding: Finding, FlawAt { span, problem }: FlawAt<'_>, trail: &Trail<'_>) -> Finding {
+fn explain(
+    finding: Finding,
+    FlawAt { span, problem }: FlawAt<'_>,
+    field_path: &FieldPath<'_>,
+) -> Finding {
     let len = Count(span.len(), "byte");
     let first = span.bytes.first().copied().unwrap_or_default();
     match problem {
@@ -164,7 +172,7 @@ fn explain(finding: Finding, FlawAt { span, problem }: FlawAt<'_>, trail: &Trail
             let finding = finding
                 .says(format!("padding must be zero, and this is {found}"))
                 .values(expected, found);
-            if trail.owner.is_some_and(|owner| owner.span.len() % 4 == 0) {
+            if field_path.owner.is_some_and(|owner| owner.span.len() % 4 == 0) {
                 finding.help(format!("if this word is the next field: {FOUR_MORE_ZEROS}"))
             } else {
                 finding
@@ -180,7 +188,7 @@ fn explain(finding: Finding, FlawAt { span, problem }: FlawAt<'_>, trail: &Trail
             ))
             .values("00", Hex(span.first(1).bytes)),
         Flaw::NonAscii
-            if trail.owner.is_some_and(|owner| owner.kind == FieldKind::Argument(b'c')) =>
+            if field_path.owner.is_some_and(|owner| owner.kind == FieldKind::Argument(b'c')) =>
         {
             finding
                 .says(format!("the character {} is not ASCII", Hex(span.bytes)))

@@ -26,6 +26,7 @@ extern crate alloc;
 #[cfg(feature = "diff")]
 mod diff;
 mod explain;
+mod field_path;
 mod framing;
 mod hint;
 #[cfg(feature = "images")]
@@ -39,7 +40,6 @@ pub mod slip;
 pub mod stream;
 pub mod style;
 mod time_tags;
-mod trail;
 mod walk;
 pub mod words;
 

@@ -4,7 +4,7 @@ use ose_validate::words::Printable;
 use ose_validate::{Difference, Finding, Report, Rule};
 
 use crate::harm::Harm;
-use crate::site::{Cause, Clue, Damage, Site};
+use crate::site::{Cause, Damage, Site, Watchpoint};
 use crate::symptom::Symptoms;
 
 /// Everything that was wrong with a fixture, a call or a suite.
@@ -27,7 +27,7 @@ pub struct Problem {
     pub(crate) harm: Option<Harm>,
     /// The index of the call that it is about.
     pub(crate) call: usize,
-    pub(crate) clue: Option<Clue>,
+    pub(crate) watchpoint: Option<Watchpoint>,
     /// A register has run into the next. The title says so, and the evidence only follows from it.
     pub(crate) is_overflow: bool,
 }
@@ -70,7 +70,7 @@ impl Problem {
             help: None,
             harm: None,
             call: 0,
-            clue: None,
+            watchpoint: None,
             is_overflow: false,
         }
     }
@@ -83,8 +83,8 @@ impl Problem {
 
     /// With what to watch, to find the line that is to blame.
     #[must_use]
-    pub fn clue(self, clue: Option<Clue>) -> Self {
-        Self { clue, ..self }
+    pub fn watchpoint(self, watchpoint: Option<Watchpoint>) -> Self {
+        Self { watchpoint, ..self }
     }
 
     pub(crate) fn harm(self, harm: impl Into<Option<Harm>>) -> Self {
@@ -130,21 +130,23 @@ impl Failure {
         self.damage().map_or(Harm::WrongResult.into(), |damage| damage.symptoms)
     }
 
-    /// The one that has done most harm, or else the first with a clue.
+    /// The one that has done most harm, or else the first with a watchpoint.
     fn chief(&self) -> Option<&Problem> {
         self.problems.iter().min_by_key(|problem| {
-            (problem.harm.unwrap_or(Harm::WrongResult), problem.clue.is_none())
+            (problem.harm.unwrap_or(Harm::WrongResult), problem.watchpoint.is_none())
         })
     }
 
     /// What to watch in another run, to find its site.
-    pub fn clue(&self) -> Option<Clue> {
+    pub fn watchpoint(&self) -> Option<Watchpoint> {
         let chief = self.chief()?;
-        let mut clue = chief.clue?;
-        if let Clue::Write(Damage { call, .. }) | Clue::Dirt { call, .. } = &mut clue {
+        let mut watchpoint = chief.watchpoint?;
+        if let Watchpoint::Write(Damage { call, .. }) | Watchpoint::Dirt { call, .. } =
+            &mut watchpoint
+        {
             *call = chief.call;
         }
-        Some(clue)
+        Some(watchpoint)
     }
 
     /// The same, with where it was done.

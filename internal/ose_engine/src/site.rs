@@ -14,7 +14,7 @@ const MOST_CALLERS: usize = 4;
 /// What a second run must watch, to see where the first went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "a variant explains its fields")]
-pub enum Clue {
+pub enum Watchpoint {
     /// Where the run ends.
     Ending,
     /// Where it throws, which is where it ends if nothing can catch.

@@ -3,8 +3,8 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::field_path::to_element;
 use crate::limits::{MAX_CHANGES, MAX_DEPTH, MAX_LOOKAHEAD};
-use crate::trail::to_element;
 use crate::walk::{BUNDLE_HEADER_LEN, Span, elements, is_bundle};
 
 pub(super) struct Change<'a> {

@@ -7,9 +7,9 @@ use core::fmt::{self, Display, Formatter};
 use super::align::{self, Change, ChangeKind};
 use super::excerpt::first_line;
 use super::locate::Located;
+use crate::field_path::{join, with_address};
 use crate::limits::MAX_DEPTH;
 use crate::print::Brief;
-use crate::trail::{join, with_address};
 use crate::walk::{Field, FieldKind, Span, is_bundle};
 use crate::words::{Count, Hex};
 

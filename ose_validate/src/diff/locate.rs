@@ -3,7 +3,7 @@
 use alloc::string::{String, ToString};
 
 use crate::Dialect;
-use crate::trail::Trail;
+use crate::field_path::FieldPath;
 use crate::walk::{Field, FieldKind, Nesting, Span, Visitor, Walker, is_bundle};
 
 /// The field of a message, or of a bundle's header, that holds a byte.
@@ -35,7 +35,7 @@ impl<'a> Located<'a> {
     fn find(packet: Span<'a>, wanted: &dyn Fn(Field<'a>) -> bool) -> Self {
         let search = Locator {
             wanted,
-            trail: Trail::default(),
+            field_path: FieldPath::default(),
             found: Self::default(),
             awaits_padding: false,
         };
@@ -59,7 +59,7 @@ impl<'a> Located<'a> {
 
 struct Locator<'a, 'w> {
     wanted: &'w dyn Fn(Field<'a>) -> bool,
-    trail: Trail<'a>,
+    field_path: FieldPath<'a>,
     found: Located<'a>,
     awaits_padding: bool,
 }
@@ -68,15 +68,15 @@ impl<'a> Visitor<'a> for Locator<'a, '_> {
     fn field(&mut self, field: Field<'a>) {
         let is_padding = matches!(field.kind, FieldKind::Padding { .. });
         if !is_padding {
-            self.trail.follow(field);
+            self.field_path.follow(field);
         }
         if field.kind == FieldKind::Address {
             self.found.address = Some(field.span.bytes);
         }
         let is_wanted = self.found.owner.is_none() && (self.wanted)(field);
         if is_wanted {
-            self.found.owner = self.trail.owner;
-            self.found.owner_part = self.trail.part().to_string();
+            self.found.owner = self.field_path.owner;
+            self.found.owner_part = self.field_path.part().to_string();
             self.found.in_padding = is_padding;
             self.found.is_sound = field.kind != FieldKind::Unread;
         }

@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 
 use super::{Context, ContextPart, Image};
 use crate::diff::Headline;
-use crate::trail::join;
+use crate::field_path::join;
 use crate::walk::Span;
 use crate::{Dialect, Difference};
 

@@ -125,7 +125,7 @@ impl<'a, 'l> Reader<'a, 'l> {
                     .says(format!("the time tag is {}; libose writes zeros", Hex(time.bytes)));
                 finding
                     .values(Hex(&[0; 8]), Hex(time.bytes))
-                    .at(time.offset, crate::trail::join(&path(), "time tag"))
+                    .at(time.offset, crate::field_path::join(&path(), "time tag"))
             });
         }
 

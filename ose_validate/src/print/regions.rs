@@ -5,8 +5,8 @@ use core::fmt::{Display, Write};
 
 use super::Brief;
 use crate::Dialect;
+use crate::field_path::FieldPath;
 use crate::likeness::Envelope;
-use crate::trail::Trail;
 use crate::walk::{Field, FieldKind, Nesting, Span, Visitor, Walker, integer_address};
 
 /// One field and its padding.
@@ -37,7 +37,7 @@ pub fn packet_regions(packet: &[u8], sink: &mut dyn FnMut(Region<'_>)) {
 pub(crate) struct Annotator<'a, 's> {
     input: Span<'a>,
     pub sink: &'s mut dyn FnMut(Region<'_>),
-    trail: Trail<'a>,
+    field_path: FieldPath<'a>,
     pub depth: usize,
     /// The last region's, kept for its capacity.
     meaning: String,
@@ -48,7 +48,7 @@ impl<'a, 's> Annotator<'a, 's> {
         Self {
             input: Span::new(input),
             sink,
-            trail: Trail::default(),
+            field_path: FieldPath::default(),
             depth,
             meaning: String::new(),
         }
@@ -74,9 +74,9 @@ impl<'a> Visitor<'a> for Annotator<'a, '_> {
     fn field(&mut self, field: Field<'a>) {
         let is_padding = matches!(field.kind, FieldKind::Padding { .. });
         if !is_padding {
-            self.trail.follow(field);
+            self.field_path.follow(field);
         }
-        let Some(owner) = self.trail.owner else { return };
+        let Some(owner) = self.field_path.owner else { return };
         let is_text = matches!(
             owner.kind,
             FieldKind::Marker
@@ -90,7 +90,7 @@ impl<'a> Visitor<'a> for Annotator<'a, '_> {
             return;
         }
         let (span, part) =
-            (self.input.first(field.span.end()).after(owner.span.offset), self.trail.part());
+            (self.input.first(field.span.end()).after(owner.span.offset), self.field_path.part());
         match (owner.kind, integer_address(self.input.after(span.offset).bytes)) {
             (FieldKind::Marker, _) => self.emit(span, part, is_text),
             (FieldKind::Address, Some(integer)) => {
@@ -105,7 +105,7 @@ impl<'a> Visitor<'a> for Annotator<'a, '_> {
     }
 
     fn end_bundle(&mut self) {
-        self.trail.end_bundle();
+        self.field_path.end_bundle();
         self.depth = self.depth.saturating_sub(1);
     }
 }

@@ -12,7 +12,7 @@ pub(super) const FOR_CPP: &str = r#"
 extern "C" void ose_verify_note_exception(const void *, int);
 namespace ose_verify_cpp {
 struct keeper { const ose_verify_host *host; };
-inline void keep(keeper it, const void *value, size_t size, int kind) { it.host->keep(it.host->kept, value, size, kind); }
+inline void keep(keeper it, const void *value, size_t size, int kind) { it.host->keep(it.host->return_value, value, size, kind); }
 inline void keep(keeper it, const char *const &text, int) { keep(it, &text, sizeof text, -1); }
 template <class T> void keep(keeper it, T *const &pointer, int) { keep(it, &pointer, sizeof pointer, 5); }
 template <class T> auto keep(keeper it, const T &bytes, int) -> decltype(void(bytes.data()), void(bytes.size()))
@@ -138,7 +138,7 @@ fn any_value_in_c(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
         f,
         "{line}{{ OSE_VERIFY_AUTO unused_value = __builtin_choose_expr(\
          __builtin_types_compatible_p(__typeof__({value}), void), ({value}, 0), {value});{OURS}\n\
-         ose_verify->keep(ose_verify->kept, &unused_value, sizeof unused_value, \
+         ose_verify->keep(ose_verify->return_value, &unused_value, sizeof unused_value, \
          __builtin_types_compatible_p(__typeof__(unused_value), const char *) ? -1 : \
          __builtin_classify_type(unused_value)); }}"
     )

@@ -33,7 +33,7 @@ struct ose_verify_host {
     void (*end_call)(void *);
     void (*condition)(void *, int);
     void (*report)(void *);
-    void *kept;
+    void *return_value;
     void (*keep)(void *, const void *, size_t, int);
     void (*hold)(const void *, size_t);
     void (*hold_variables)(const void *, const void *, const void *, int);

@@ -8,7 +8,7 @@ use ose_ctosc::tree::Item;
 use ose_engine::explore::{
     Answer, Behaviour, CallError, Conduct, Input, Reaction, Shape, Target, Trial,
 };
-use ose_engine::isolation::{Rows, Run, Terms};
+use ose_engine::isolation::{Rows, Run, SeriesSettings};
 use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::{Ending, Failure, Harm, Site};
 
@@ -94,7 +94,7 @@ impl<'a> CaseTarget<'a> {
         &self,
         case: &CaseRun<'a>,
         inputs: &[&Input],
-        terms: Terms,
+        settings: SeriesSettings,
     ) -> Result<Vec<Answer>, CallError> {
         let jobs = inputs
             .iter()
@@ -114,7 +114,7 @@ impl<'a> CaseTarget<'a> {
                 subject: first.subject.clone(),
                 calls: first.settings.calls,
                 memories,
-                terms,
+                settings,
             };
             RowSeries {
                 function: first.function,
@@ -194,10 +194,10 @@ impl Target for CaseTarget<'_> {
         &self,
         profile: usize,
         inputs: &[&Input],
-        terms: Terms,
+        settings: SeriesSettings,
     ) -> Result<Vec<Answer>, CallError> {
         let [case, _] = &self.runs[profile];
-        let mut answers = self.screen_once(case, inputs, terms.clone())?;
+        let mut answers = self.screen_once(case, inputs, settings.clone())?;
         if case.build.has_address_sanitizer {
             return Ok(answers);
         }
@@ -212,7 +212,7 @@ impl Target for CaseTarget<'_> {
             }
         }
         let aligned = Vec::from_iter(doubtful.iter().map(|(_, input)| input));
-        let mut again = self.screen_once(case, &aligned, terms)?.into_iter();
+        let mut again = self.screen_once(case, &aligned, settings)?.into_iter();
         for (index, _) in doubtful {
             match again.next() {
                 Some(answer) => answers[index] = answer,

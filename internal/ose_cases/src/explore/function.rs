@@ -8,7 +8,7 @@ use ose_ctosc::{Arg, Packet, Value};
 use ose_engine::explore::{Batch, CallError, Caller, FunctionTarget, Input, Screening};
 use ose_engine::isolation::{Run, Settings};
 use ose_engine::limits::SLEEP_LIMIT;
-use ose_engine::{Clue, Failure, Harm, Place, Site, Subject, Tolerance};
+use ose_engine::{Failure, Harm, Place, Site, Subject, Tolerance, Watchpoint};
 use ose_layout::Layout;
 
 use super::bench::Station;
@@ -67,8 +67,8 @@ impl Caller for InWorkers<'_> {
         value_in_words(run, 0)
     }
 
-    fn locate(&self, profile: usize, subject: &Subject, clue: Clue) -> Option<Site> {
-        self.stations[profile].traced.locate(&self.job(subject).watching(clue))
+    fn locate(&self, profile: usize, subject: &Subject, watchpoint: Watchpoint) -> Option<Site> {
+        self.stations[profile].traced.locate(&self.job(subject).watching(watchpoint))
     }
 }
 

@@ -2,25 +2,29 @@
 
 use ose_c::debug::{SourceFrame, SourceLine, only_does_as_told};
 use ose_engine::isolation::Settings;
-use ose_engine::{Clue, Frame, Site};
+use ose_engine::{Frame, Site, Watchpoint};
 
 use super::Build;
 use crate::limits::{MAX_LOCATED_LEAKS, MAX_QUOTED_LINE};
 use crate::worker::{RowRun, label};
 
 impl RowRun {
-    /// The same run in isolation, watching for `clue`.
-    pub(crate) fn watching(self, clue: Clue) -> Self {
-        Self { settings: Settings { clue: Some(clue), in_process: false, ..self.settings }, ..self }
+    /// The same run in isolation, watching for `watchpoint`.
+    pub(crate) fn watching(self, watchpoint: Watchpoint) -> Self {
+        Self {
+            settings: Settings { watchpoint: Some(watchpoint), in_process: false, ..self.settings },
+            ..self
+        }
     }
 }
 
 impl Build {
-    /// `None` if the library is not where `job` meets its clue.
+    /// `None` if the library is not where `job` meets its watchpoint.
     pub fn locate(&self, job: &RowRun) -> Option<Site> {
         let mut site = self.site_of(job)?;
-        if job.settings.clue == Some(Clue::Leak(0)) {
-            let jobs = (1..MAX_LOCATED_LEAKS).map(|index| job.clone().watching(Clue::Leak(index)));
+        if job.settings.watchpoint == Some(Watchpoint::Leak(0)) {
+            let jobs =
+                (1..MAX_LOCATED_LEAKS).map(|index| job.clone().watching(Watchpoint::Leak(index)));
             for other in jobs.map_while(|job| self.site_of(&job)) {
                 if [&site].into_iter().chain(&site.others).all(|it| it.frame() != other.frame()) {
                     site.others.push(other);
@@ -31,8 +35,8 @@ impl Build {
     }
 
     fn site_of(&self, job: &RowRun) -> Option<Site> {
-        let trail = self.pool.run(job).into_iter().rev().find_map(|run| run.trail)?;
-        let mut stack = self.pool.symbolizer.frames(&trail.stack);
+        let stack_trace = self.pool.run(job).into_iter().rev().find_map(|run| run.stack_trace)?;
+        let mut stack = self.pool.symbolizer.frames(&stack_trace.stack);
         // An optimiser may cut a function in two, of which one calls the other.
         stack.dedup_by(|caller, callee| caller.function == callee.function);
 
@@ -55,7 +59,7 @@ impl Build {
         };
         Some(Site {
             source: stack[blamed].line.as_ref().and_then(quote),
-            uncertainty: trail.uncertainty,
+            uncertainty: stack_trace.uncertainty,
             others: Vec::new(),
             helpers: stack[..blamed].iter().rev().map(frame).collect(),
             stack: stack[blamed..].iter().map(frame).collect(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ose_ctosc::{Arg, Error, Value};
 use ose_engine::isolation::Run;
-use ose_engine::{Area, Clue, Expectation, Problem};
+use ose_engine::{Area, Expectation, Problem, Watchpoint};
 use ose_validate::{Dialect, diff_in};
 
 use crate::syntax::{Code, Expect, Integer, OfResult, Return, StatusWord};
@@ -128,9 +128,9 @@ impl<'a> CallResults<'a> {
                 expected.len()
             ),
         };
-        let clue = Clue::of_difference(Area::Buffer, 0, expected, written);
+        let watchpoint = Watchpoint::of_difference(Area::Buffer, 0, expected, written);
         ose_validate::diff(expected, written)
-            .map(|difference| Problem::differing(title, difference).clue(clue))
+            .map(|difference| Problem::differing(title, difference).watchpoint(watchpoint))
     }
 }
 

@@ -9,7 +9,8 @@ use ose_ctosc::{Arg, Packet};
 use ose_engine::explore::Placement;
 use ose_engine::isolation::{Run, Settings, SideEffects};
 use ose_engine::{
-    Area, Clue, Ending, Expectation, Failure, Harm, Judge, Place, Problem, Site, Subject, Tolerance,
+    Area, Ending, Expectation, Failure, Harm, Judge, Place, Problem, Site, Subject, Tolerance,
+    Watchpoint,
 };
 use ose_layout::Layout;
 
@@ -105,29 +106,29 @@ impl<'a> CaseRun<'a> {
     /// Where the row, which has come to `failure`, went wrong.
     pub fn locate(&self, row: &Row<'_>, space: Option<usize>, failure: &Failure) -> Option<Site> {
         // What the library prints in process is meant to be seen once.
-        let clue = failure.clue().filter(|_| !self.runner.settings.in_process)?;
+        let watchpoint = failure.watchpoint().filter(|_| !self.runner.settings.in_process)?;
         let build = self.runner.traced()?;
         build.locate(
             &Self::new(self.runner, self.function, build, &build.pool)
                 .prepare(row, space)
                 .ok()?
                 .run
-                .watching(clue),
+                .watching(watchpoint),
         )
     }
 
     /// A write that does not crash would not stop a debugger, so it is found first, in isolation.
     fn prepare_debugger(&self, job: &Job) {
         let Some(here) = self.pool.here().filter(|_| self.build.built.is_guided) else { return };
-        let isolated = job.run.clone().watching(Clue::Ending);
+        let isolated = job.run.clone().watching(Watchpoint::Ending);
         let Ok(RowVerdict { result: Err(failure), .. }) =
             self.judge(job, &here.run(&isolated, None))
         else {
             return;
         };
         let is_silent = !(Harm::Crashes..=Harm::Aborts).contains(&failure.symptoms().harm);
-        if let Some(clue) = failure.clue().filter(|_| is_silent) {
-            here.stop_debugger_at(&isolated.watching(clue));
+        if let Some(watchpoint) = failure.watchpoint().filter(|_| is_silent) {
+            here.stop_debugger_at(&isolated.watching(watchpoint));
         }
     }
 

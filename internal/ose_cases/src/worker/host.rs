@@ -11,9 +11,9 @@ use std::ptr;
 use ose_engine::isolation::{CallEnd, Stage};
 use ose_engine::{Area, Exception};
 
-use super::kept::{Kept, keep};
 use super::leaks;
 use super::protocol::{CallScript, Observed, Pointee, Returned, Script, ScriptValue};
+use super::return_value::{ReturnValue, keep};
 use crate::limits::MAX_RETURNED_LEN;
 
 pub(super) type CaseFunction = unsafe extern "C" fn(&Host);
@@ -42,8 +42,8 @@ pub(super) struct Host {
     end_call: extern "C" fn(*mut c_void),
     condition: extern "C" fn(*mut c_void, c_int),
     report: extern "C" fn(*mut c_void),
-    /// A `Kept`, or null if the value of a call matters only where the case expects one.
-    kept: *mut c_void,
+    /// A `ReturnValue`, or null if the value of a call matters only where the case expects one.
+    return_value: *mut c_void,
     keep: unsafe extern "C" fn(*mut c_void, *const u8, usize, c_int),
     hold: unsafe extern "C" fn(*const u8, usize),
     hold_variables: unsafe extern "C" fn(*const u8, *const u8, *const u8, c_int),
@@ -58,7 +58,7 @@ struct CValue {
 
 impl Host {
     /// For a call that is judged only by what it leaves in the image.
-    pub fn silent(bundle: *mut u8, kept: *mut Kept) -> Self {
+    pub fn silent(bundle: *mut u8, return_value: *mut ReturnValue) -> Self {
         Self {
             threw,
             state: ptr::null_mut(),
@@ -77,7 +77,7 @@ impl Host {
             end_call,
             condition,
             report,
-            kept: kept.cast(),
+            return_value: return_value.cast(),
             keep,
             hold: leaks::hold,
             hold_variables: leaks::hold_variables,
@@ -101,7 +101,7 @@ struct HostState<'r, 'm> {
     call: CallScript,
     calls_begun: usize,
     observed: Observed,
-    kept: *mut Kept,
+    return_value: *mut ReturnValue,
     entered: BTreeSet<u64>,
 }
 
@@ -126,15 +126,15 @@ pub(super) fn perform(
     let [(packet, packet_size), (buffer, buffer_size)] = [Area::Packet, Area::Buffer]
         .map(|area| (stage.area(area).as_mut_ptr(), stage.area(area).len() as i32));
     let (observed, entered) = (Observed::default(), BTreeSet::new());
-    let mut kept = Kept::default();
+    let mut return_value = ReturnValue::default();
     let variables = (0..script.values.len()).map(Area::Variable);
     for area in [Area::Image, Area::Packet, Area::Buffer].into_iter().chain(variables) {
         let range = stage.area(area).as_ptr_range();
         let origin = if area == Area::Image { bundle.addr() } else { range.start.addr() };
-        kept.areas.push((range.start.addr()..range.end.addr(), origin));
+        return_value.areas.push((range.start.addr()..range.end.addr(), origin));
     }
-    let areas = Vec::from_iter(kept.areas.iter().map(|(area, _)| area.clone()));
-    let kept = if keeps_values { &raw mut kept } else { ptr::null_mut() };
+    let areas = Vec::from_iter(return_value.areas.iter().map(|(area, _)| area.clone()));
+    let return_value = if keeps_values { &raw mut return_value } else { ptr::null_mut() };
     let mut state = HostState {
         stage,
         script,
@@ -142,7 +142,7 @@ pub(super) fn perform(
         call: CallScript::default(),
         calls_begun: 0,
         observed,
-        kept,
+        return_value,
         entered,
     };
     let state = (&raw mut state).cast();
@@ -155,7 +155,7 @@ pub(super) fn perform(
         buffer_size,
         case_name,
         values,
-        ..Host::silent(bundle, kept)
+        ..Host::silent(bundle, return_value)
     };
     // SAFETY: the functions were generated for this struct and this hook, and hand `state` to each
     // callback only while it lives. What the case's own C does is what isolation is for.
@@ -245,8 +245,10 @@ unsafe extern "C" fn threw(
         [type_name, what].map(|text| unsafe { CStr::from_ptr(text) }.to_string_lossy());
     let exception = Exception::new(&type_name, &what);
     // SAFETY: it is null, or lives as long as `host`.
-    if let Some(kept) = unsafe { host.kept.cast::<Kept>().as_mut() }.filter(|_| is_expected == 0) {
-        kept.value = Some(exception.to_string());
+    if let Some(return_value) =
+        unsafe { host.return_value.cast::<ReturnValue>().as_mut() }.filter(|_| is_expected == 0)
+    {
+        return_value.value = Some(exception.to_string());
     }
     with_state(host.state, |state| match is_expected {
         0 => state.stage.end_by(&exception),
@@ -269,7 +271,9 @@ extern "C" fn report(state: *mut c_void) {
     with_state(state, |state| {
         let mut observed = std::mem::take(&mut state.observed);
         // SAFETY: it is null, or lives as long as `state`.
-        if let Some(value) = unsafe { state.kept.as_mut() }.and_then(|kept| kept.value.take()) {
+        if let Some(value) = unsafe { state.return_value.as_mut() }
+            .and_then(|return_value| return_value.value.take())
+        {
             observed.returned = Returned::InWords(value);
         }
         state.stage.report(&postcard::to_allocvec(&observed).unwrap_or_default());

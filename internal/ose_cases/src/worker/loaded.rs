@@ -11,18 +11,18 @@ use std::sync::OnceLock;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
-use ose_engine::Clue;
+use ose_engine::Watchpoint;
 use ose_engine::explore::{Batch, CallError, CallReport, Screening, screen};
 use ose_engine::isolation::{
-    CallEnd, Confinement, Entry, Exemptions, Marks, Probe, Process, Run, Settings, Stage, run,
-    run_rows, stop_debugger_at,
+    CallEnd, Confinement, Execution, Exemptions, Marks, Process, Run, Settings, Stage,
+    TracerHandle, run, run_rows, stop_debugger_at,
 };
 
 use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Host, SetHook, Tracing};
-use super::kept::Kept;
 use super::leaks;
 use super::protocol::{Load, RowRun, RowSeries};
+use super::return_value::ReturnValue;
 use crate::build::{ANCHOR, CALL, CALL_UNCAUGHT, CATCH_ABORT, SET_HOOK, TABLE, TRACER_VARIABLE};
 
 const NOT_BUILT: &str = "the library was built without it";
@@ -103,8 +103,8 @@ impl Loaded {
 
     fn process<'a>(&'a self, lifeline: Option<BorrowedFd<'a>>) -> Process<'a> {
         // SAFETY: it is the variable's address, and the library is never unloaded.
-        let probe = |variable| unsafe {
-            Probe::new(
+        let tracer = |variable| unsafe {
+            TracerHandle::new(
                 std::ptr::with_exposed_provenance_mut(variable),
                 self.slide as usize,
                 &self.marks,
@@ -115,7 +115,7 @@ impl Loaded {
             lifeline,
             before_exit: self.write_coverage,
             sanitizer_exit: Some(SANITIZER_EXIT),
-            probe: self.tracer.map(probe),
+            tracer: self.tracer.map(tracer),
             confinement: None,
         }
     }
@@ -149,20 +149,23 @@ impl Loaded {
         })
     }
 
-    /// The addresses in a trail are those in the library's file.
+    /// The addresses in a stack trace are those in the library's file.
     pub fn run(&self, job: &RowRun, lifeline: Option<BorrowedFd<'_>>) -> Vec<Run> {
         let mut runs = self.run_here(job, lifeline);
-        let addresses =
-            runs.iter_mut().flat_map(|run| &mut run.trail).flat_map(|trail| &mut trail.stack);
+        let addresses = runs
+            .iter_mut()
+            .flat_map(|run| &mut run.stack_trace)
+            .flat_map(|stack_trace| &mut stack_trace.stack);
         addresses.for_each(|address| *address = address.wrapping_sub(self.slide));
         runs
     }
 
-    /// `job` is isolated, and has a clue. The next run of it in process stops a debugger there.
+    /// `job` is isolated, and has a watchpoint. The next run of it in process stops a debugger there.
     pub fn stop_debugger_at(&self, job: &RowRun) {
-        let trail = self.run_here(job, None).into_iter().rev().find_map(|run| run.trail);
-        if let Some((trail, probe)) = trail.zip(self.process(None).probe) {
-            stop_debugger_at(&trail, probe);
+        let stack_trace =
+            self.run_here(job, None).into_iter().rev().find_map(|run| run.stack_trace);
+        if let Some((stack_trace, tracer)) = stack_trace.zip(self.process(None).tracer) {
+            stop_debugger_at(&stack_trace, tracer);
         }
     }
 
@@ -181,8 +184,10 @@ impl Loaded {
     fn run_as(&self, job: &RowRun, settings: &Settings, process: Process<'_>) -> Vec<Run> {
         let RowRun { function, subject, script, .. } = job;
         let Ok(function) = self.function(*function) else { return vec![Run::not_made(NOT_BUILT)] };
-        let caller =
-            self.call_uncaught.filter(|_| settings.clue == Some(Clue::Throw)).unwrap_or(self.call);
+        let caller = self
+            .call_uncaught
+            .filter(|_| settings.watchpoint == Some(Watchpoint::Throw))
+            .unwrap_or(self.call);
         let body = |stage: &mut Stage<'_>| {
             // SAFETY: the function was generated for this host. What its C does is what isolation is for.
             let call = |host: &Host| call_end(unsafe { caller(function, host) });
@@ -202,7 +207,7 @@ impl Loaded {
         &self,
         RowSeries { function, rows, scripts }: &RowSeries,
         lifeline: Option<BorrowedFd<'_>>,
-    ) -> Result<Vec<Entry<Run>>, CallError> {
+    ) -> Result<Vec<Execution<Run>>, CallError> {
         let (function, tracing) = (self.function(*function)?, self.tracing());
         let process = self.confined(lifeline)?;
         let body = |index: usize, stage: &mut Stage<'_>| {
@@ -226,13 +231,14 @@ impl Loaded {
                 let pointer = bundle.as_mut_ptr();
                 let image = bundle.image().as_ptr_range();
                 let image = image.start.addr()..image.end.addr();
-                let mut kept = Kept { areas: vec![(image.clone(), pointer.addr())], value: None };
+                let mut return_value =
+                    ReturnValue { areas: vec![(image.clone(), pointer.addr())], value: None };
                 let host = Host::silent(
                     pointer,
-                    if self.keeps_values { &raw mut kept } else { std::ptr::null_mut() },
+                    if self.keeps_values { &raw mut return_value } else { std::ptr::null_mut() },
                 );
                 let (end, leak) = leaks::checking(&[image], || self.call_caught(function, &host));
-                CallReport { end, value: kept.value.unwrap_or_default().into(), leak }
+                CallReport { end, value: return_value.value.unwrap_or_default().into(), leak }
             })
         })
     }

@@ -7,11 +7,11 @@
 mod allocator;
 mod environment;
 mod host;
-mod kept;
 mod leaks;
 mod loaded;
 mod pool;
 mod protocol;
+mod return_value;
 mod serve;
 mod symbolizer;
 

@@ -17,7 +17,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use ose_engine::Ending;
 use ose_engine::explore::{Batch, CallError, Screening};
-use ose_engine::isolation::{Entry, Run};
+use ose_engine::isolation::{Execution, Run};
 use ose_engine::supervisor::Child;
 use serde::de::DeserializeOwned;
 
@@ -142,7 +142,7 @@ impl Pool {
             .map_err(|error| CallError::Target(format!("{error:#}")))?
     }
 
-    pub fn run_rows(&self, series: &RowSeries) -> Result<Vec<Entry<Run>>, CallError> {
+    pub fn run_rows(&self, series: &RowSeries) -> Result<Vec<Execution<Run>>, CallError> {
         self.ask(&Request::Rows(series), Some(WORKER_PATIENCE))
             .map_err(|error| CallError::Target(format!("{error:#}")))?
     }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use self::history::Statement;
 pub(crate) use self::history::Write;
 use crate::Area;
-use crate::site::{Clue, Damage, Uncertainty};
+use crate::site::{Damage, Uncertainty, Watchpoint};
 
 /// The write to blame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,9 +36,9 @@ struct Sighting {
     element: Option<Range<usize>>,
 }
 
-/// `None` if none of `writes`, which began with the area as it was `before`, has met `clue`.
+/// `None` if none of `writes`, which began with the area as it was `before`, has met `watchpoint`.
 pub(crate) fn culprit(
-    clue: Clue,
+    watchpoint: Watchpoint,
     before: &[u8],
     writes: &[Write<'_>],
     is_of_the_library: impl Fn(u64) -> bool,
@@ -48,10 +48,10 @@ pub(crate) fn culprit(
         writes,
         statements: history::statements(before, writes, is_of_the_library),
     };
-    match clue {
-        Clue::Write(damage) => replay.origin_of(damage),
-        Clue::Dirt { offset, size_word, .. } => replay.last_to_leave_dirt(offset, size_word),
-        Clue::Ending | Clue::Throw | Clue::Hang | Clue::Leak(_) => None,
+    match watchpoint {
+        Watchpoint::Write(damage) => replay.origin_of(damage),
+        Watchpoint::Dirt { offset, size_word, .. } => replay.last_to_leave_dirt(offset, size_word),
+        Watchpoint::Ending | Watchpoint::Throw | Watchpoint::Hang | Watchpoint::Leak(_) => None,
     }
 }
 

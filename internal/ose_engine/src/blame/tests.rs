@@ -25,7 +25,7 @@ fn blame(
         Damage { element: Some((start, start + SOUND.len())), ..Damage::of(area, start + at, 1) };
     let mut memory = before.to_vec();
     memory.resize(48, if area == Area::Buffer { 0xa5 } else { 0 });
-    culprit(Clue::Write(damage), &memory, &writes, |address| address > 0)
+    culprit(Watchpoint::Write(damage), &memory, &writes, |address| address > 0)
         .map(|it| (it.write, it.uncertainty))
 }
 

@@ -146,13 +146,15 @@ impl OtherBuild<'_> {
     ) -> Result<Vec<Shown>, CallError> {
         let old = self.answers(self.old(), profile, &inputs[..new.len()])?;
         // A line that was removed runs only in the old build.
-        new.iter_mut().zip(&old).for_each(|(new, old)| new.trace.reached |= old.trace.reached);
+        new.iter_mut()
+            .zip(&old)
+            .for_each(|(new, old)| new.coverage.reached |= old.coverage.reached);
         let shown =
             |(new, old): (&&mut Answer, &Answer)| match Change::between(old.conduct, new.conduct) {
                 Some(change) => Shown::Change(Sign {
                     change,
                     profile,
-                    reached: new.trace.reached & !NEAR_CHANGE,
+                    reached: new.coverage.reached & !NEAR_CHANGE,
                 }),
                 None => Shown::Same(if old.conduct == new.conduct {
                     old.conduct
@@ -300,7 +302,7 @@ impl Oracle<Inputs> for OtherBuild<'_> {
         let [target, _] = self.sides.new;
         let [before, now] =
             [self.old(), Some(target)].map(|side| self.answers(side, profile, &[input]));
-        let reached = (before?[0].trace.reached | now?[0].trace.reached) & !NEAR_CHANGE;
+        let reached = (before?[0].coverage.reached | now?[0].coverage.reached) & !NEAR_CHANGE;
         new.failure = new.failure.map(|failure| {
             let site = self.shrinks.then(|| target.locate(profile, input, &failure)).flatten();
             failure.at(site)

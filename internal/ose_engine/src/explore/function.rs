@@ -11,9 +11,9 @@ use super::{
     Answer, Behaviour, CallError, Conduct, Input, Placement, Reaction, Shape, Target, Trial,
     plenty_of_space, space_taken,
 };
-use crate::isolation::{Run, Terms};
+use crate::isolation::{Run, SeriesSettings};
 use crate::subject::PortableLayout;
-use crate::{Clue, Ending, Failure, Harm, Judge, Place, Site, Subject, Tolerance};
+use crate::{Ending, Failure, Harm, Judge, Place, Site, Subject, Tolerance, Watchpoint};
 
 /// Calls one function, in each of the profiles that it is built in.
 pub trait Caller {
@@ -38,8 +38,8 @@ pub trait Caller {
         String::new()
     }
 
-    /// Makes that call once more, and says where it meets `clue`.
-    fn locate(&self, _profile: usize, _subject: &Subject, _clue: Clue) -> Option<Site> {
+    /// Makes that call once more, and says where it meets `watchpoint`.
+    fn locate(&self, _profile: usize, _subject: &Subject, _clue: Watchpoint) -> Option<Site> {
         None
     }
 }
@@ -127,7 +127,7 @@ impl<C: Caller> Target for FunctionTarget<C> {
         &self,
         profile: usize,
         inputs: &[&Input],
-        terms: Terms,
+        settings: SeriesSettings,
     ) -> Result<Vec<Answer>, CallError> {
         let (mut encoder, mut entries) = (Encoder::default(), Vec::new());
         for input in inputs {
@@ -151,7 +151,7 @@ impl<C: Caller> Target for FunctionTarget<C> {
             ignored: self.ignored.clone(),
             bundles: encoder.bytes.into(),
             entries,
-            terms,
+            settings,
         };
         let answer = |entry| {
             let mut answer = Answer::of(entry, |verdict: (Reaction, Conduct)| verdict);
@@ -193,6 +193,6 @@ impl<C: Caller> Target for FunctionTarget<C> {
     }
 
     fn locate(&self, profile: usize, input: &Input, failure: &Failure) -> Option<Site> {
-        self.caller.locate(profile, &self.subject(profile, input).ok()??, failure.clue()?)
+        self.caller.locate(profile, &self.subject(profile, input).ok()??, failure.watchpoint()?)
     }
 }

@@ -1,7 +1,7 @@
 //! What a campaign has seen of its target's code, and screening by it.
 
 use super::{Answer, CallError, Input, Target};
-use crate::isolation::{Seen, Terms};
+use crate::isolation::{FeatureSet, SeriesSettings};
 use crate::limits::FIRST_STEPS;
 
 /// Past this, the timer ends a hang sooner.
@@ -10,7 +10,7 @@ const MOST_STEPS: u64 = 1 << 26;
 #[derive(Debug)]
 pub(super) struct Guide {
     /// For each profile.
-    seen: Vec<Seen>,
+    seen: Vec<FeatureSet>,
     steps: u64,
 }
 
@@ -49,10 +49,10 @@ impl Guide {
         inputs: &[&Input],
         until: Until<'_>,
     ) -> Result<Vec<(Answer, bool)>, CallError> {
-        self.seen.resize_with(target.profiles(), Seen::default);
+        self.seen.resize_with(target.profiles(), FeatureSet::default);
         let answers = self.screen_by(Some(&self.seen[profile]), target, profile, inputs, until)?;
         let with_novelty = |answer: Answer| {
-            let is_novel = self.seen[profile].absorb(&answer.trace);
+            let is_novel = self.seen[profile].absorb(&answer.coverage);
             (answer, is_novel)
         };
         Ok(answers.into_iter().map(with_novelty).collect())
@@ -60,7 +60,7 @@ impl Guide {
 
     /// Whether a call took so many of its steps that inputs like it would slow the search.
     pub fn is_slow(&self, answer: &Answer) -> bool {
-        answer.trace.steps_left < self.steps / 8 * 7
+        answer.coverage.steps_left < self.steps / 8 * 7
     }
 
     /// Many calls that seemed to hang were only long.
@@ -81,7 +81,7 @@ impl Guide {
 
     fn screen_by(
         &self,
-        seen: Option<&Seen>,
+        seen: Option<&FeatureSet>,
         target: &dyn Target,
         profile: usize,
         inputs: &[&Input],
@@ -92,7 +92,7 @@ impl Guide {
             let more = target.screen(
                 profile,
                 &inputs[answers.len()..],
-                Terms { seen: seen.cloned(), steps: self.steps, most_deaths },
+                SeriesSettings { seen: seen.cloned(), steps: self.steps, most_deaths },
             )?;
             most_deaths =
                 most_deaths.saturating_sub(more.iter().filter(|answer| answer.has_died).count());

@@ -50,10 +50,10 @@ impl Lesson {
     /// What another profile has made of it.
     pub fn add(&mut self, answer: Answer, is_novel: bool) {
         self.is_novel |= is_novel;
-        self.is_first |= is_novel && answer.trace.is_first;
-        self.reached |= answer.trace.reached;
+        self.is_first |= is_novel && answer.coverage.is_first;
+        self.reached |= answer.coverage.reached;
         self.side_effects += answer.side_effects;
-        self.operands.extend(answer.trace.operands.into_iter().filter(|_| is_novel));
+        self.operands.extend(answer.coverage.operands.into_iter().filter(|_| is_novel));
     }
 }
 

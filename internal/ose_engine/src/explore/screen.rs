@@ -10,7 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::behaviour::{contexts, digest};
 use super::{CallError, Conduct, Placement, Reaction};
-use crate::isolation::{CallEnd, Entry, Flush, Leak, Plane, Process, Series, Terms, WorkingBundle};
+use crate::isolation::{
+    CallEnd, CoverageClass, Execution, GuardSide, Leak, Process, Series, SeriesSettings,
+    WorkingBundle,
+};
 use crate::subject::PortableLayout;
 use crate::{Area, Harm, Judge, Place, Subject, Symptoms, Tolerance};
 
@@ -25,7 +28,7 @@ pub struct Batch {
     pub(super) ignored: Option<Vec<String>>,
     pub(super) bundles: serde_bytes::ByteBuf,
     pub(super) entries: Vec<BatchEntry>,
-    pub(super) terms: Terms,
+    pub(super) settings: SeriesSettings,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -37,7 +40,7 @@ pub(super) struct BatchEntry {
 }
 
 /// What became of the first inputs of a batch.
-pub type Screening = Vec<Entry<(Reaction, Conduct)>>;
+pub type Screening = Vec<Execution<(Reaction, Conduct)>>;
 
 /// What a call that came back tells besides its memory.
 #[derive(Debug)]
@@ -69,10 +72,10 @@ pub fn screen(
     let longest =
         blanks.values().map(|blank| blank.subject.memory.image().len()).max().unwrap_or(0);
     let (series, mut before) =
-        (Series::new([(Area::Image, longest)], &batch.terms, process)?, Vec::new());
+        (Series::new([(Area::Image, longest)], &batch.settings, process)?, Vec::new());
     let entries = series.run(batch.entries.len(), |index, mut turn| {
         let BatchEntry { givens, space, guards_start } = &batch.entries[index];
-        let (blank, flush) = (&blanks[space], Flush::of_input(*guards_start));
+        let (blank, side) = (&blanks[space], GuardSide::of_input(*guards_start));
         before.clear();
         before.extend_from_slice(blank.subject.memory.image());
         let give = |(place, bundle): &(usize, Range<usize>)| {
@@ -81,9 +84,9 @@ pub fn screen(
             })
         };
         let has_room = givens.iter().all(give);
-        let Some((_, image)) = turn.place(|_| Some(&before), flush).next().filter(|_| has_room)
+        let Some((_, image)) = turn.place(|_| Some(&before), side).next().filter(|_| has_room)
         else {
-            return ((Reaction::Unfit, Conduct::Unfit), Plane::Aborted);
+            return ((Reaction::Unfit, Conduct::Unfit), CoverageClass::Aborted);
         };
         let CallReport { end, value, leak } = call(&mut WorkingBundle::new(image, &blank.subject));
         let judged = match end {
@@ -92,25 +95,29 @@ pub fn screen(
             CallEnd::Threw => {
                 let harm = if leak.is_some() { Harm::Leaks } else { Harm::Throws };
                 let conduct = Conduct::Throws(digest(value.iter()));
-                return ((Reaction::Harmed(harm.into()), conduct), Plane::Aborted);
+                return ((Reaction::Harmed(harm.into()), conduct), CoverageClass::Aborted);
             }
             CallEnd::Aborted => {
                 turn.after_abort();
-                return ((Reaction::Harmed(Harm::Aborts.into()), Conduct::Aborts), Plane::Aborted);
+                return (
+                    (Reaction::Harmed(Harm::Aborts.into()), Conduct::Aborts),
+                    CoverageClass::Aborted,
+                );
             }
         };
         match judged {
-            Ok((_, Conduct::Returns(result))) if leak.is_some() => {
-                ((Reaction::Harmed(Harm::Leaks.into()), Conduct::Leaks(result)), Plane::Returned)
-            }
-            Ok(verdict) => (verdict, Plane::Returned),
+            Ok((_, Conduct::Returns(result))) if leak.is_some() => (
+                (Reaction::Harmed(Harm::Leaks.into()), Conduct::Leaks(result)),
+                CoverageClass::Returned,
+            ),
+            Ok(verdict) => (verdict, CoverageClass::Returned),
             // A generated message can pass for a broken context, which is no fault of the call.
             Err(_) if blank.subject.faults(&before).is_some() => {
-                ((Reaction::Unfit, Conduct::Unfit), Plane::Aborted)
+                ((Reaction::Unfit, Conduct::Unfit), CoverageClass::Aborted)
             }
             Err(symptoms) => {
                 let kind = 16 * u16::from(symptoms.spread()) + symptoms.harm as u16;
-                ((Reaction::Harmed(symptoms), Conduct::Harms), Plane::Harmed(kind))
+                ((Reaction::Harmed(symptoms), Conduct::Harms), CoverageClass::Harmed(kind))
             }
         }
     });

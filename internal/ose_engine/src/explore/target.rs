@@ -7,7 +7,7 @@ use ose_ctosc::tree::Item;
 use serde::{Deserialize, Serialize};
 
 use super::{Behaviour, CallError, Conduct};
-use crate::isolation::{Entry, Run, SideEffects, Terms, Trace};
+use crate::isolation::{Coverage, Execution, Run, SeriesSettings, SideEffects};
 use crate::limits::LONG_INPUT;
 use crate::{Failure, Harm, Site, Symptoms};
 
@@ -29,7 +29,7 @@ pub trait Target {
         &self,
         profile: usize,
         inputs: &[&Input],
-        terms: Terms,
+        settings: SeriesSettings,
     ) -> Result<Vec<Answer>, CallError>;
 
     /// Runs one input in isolation, before the judge of any test. `None` if it does not fit.
@@ -93,7 +93,7 @@ pub struct Answer {
     /// Whatever it owes.
     pub conduct: Conduct,
     /// What it ran.
-    pub trace: Trace,
+    pub coverage: Coverage,
     /// What it tried to do outside its process.
     pub side_effects: SideEffects,
     /// It ended its process.
@@ -143,13 +143,13 @@ impl Reaction {
 impl Answer {
     /// `judge` is for a call that came back.
     pub fn of<T>(
-        Entry { answer, trace, side_effects }: Entry<T>,
+        Execution { answer, coverage, side_effects }: Execution<T>,
         judge: impl FnOnce(T) -> (Reaction, Conduct),
     ) -> Self {
         let has_died = answer.is_err();
         let (reaction, conduct) = answer
             .map_or_else(|harm| (Reaction::Harmed(harm.into()), Conduct::of_harm(harm)), judge);
-        Self { reaction, conduct, trace, side_effects, has_died }
+        Self { reaction, conduct, coverage, side_effects, has_died }
     }
 
     /// For an input that was not tried.
@@ -157,7 +157,7 @@ impl Answer {
         Self {
             reaction: Reaction::Unfit,
             conduct: Conduct::Unfit,
-            trace: Trace::default(),
+            coverage: Coverage::default(),
             side_effects: SideEffects::default(),
             has_died: false,
         }

@@ -18,17 +18,17 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(unix)]
 pub use self::fork::{
-    CallEnd, Confinement, Entry, Exemptions, Heap, Marks, Operands, Probe, Rows, Seen, TRACER,
-    Terms, Trace, Variables, run_rows, stop_debugger_at,
+    CallEnd, Confinement, Coverage, Execution, Exemptions, FeatureSet, Heap, Marks, Operands, Rows,
+    SeriesSettings, TRACER, TracerHandle, Variables, run_rows, stop_debugger_at,
 };
 #[cfg(unix)]
-pub(crate) use self::fork::{Flush, Plane, Series};
-pub use self::run::{Call, Leak, Run, Trail};
+pub(crate) use self::fork::{CoverageClass, GuardSide, Series};
+pub use self::run::{Call, Leak, Run, StackTrace};
 pub(crate) use self::run::{Checkpoint, Stepping};
 pub use self::side_effects::{Refusals, SideEffects};
 pub use self::stage::Stage;
 pub use self::working_bundle::WorkingBundle;
-use crate::Clue;
+use crate::Watchpoint;
 use crate::limits::DEFAULT_TIMEOUT;
 use crate::subject::Subject;
 
@@ -59,8 +59,8 @@ pub struct Settings {
     pub in_process: bool,
     /// How many calls the body makes.
     pub calls: usize,
-    /// The run is to leave a trail of this.
-    pub clue: Option<Clue>,
+    /// The run is to leave a stack trace of this.
+    pub watchpoint: Option<Watchpoint>,
 }
 
 impl Default for Settings {
@@ -70,7 +70,7 @@ impl Default for Settings {
             guards: Guards::Both,
             in_process: false,
             calls: 1,
-            clue: None,
+            watchpoint: None,
         }
     }
 }
@@ -92,7 +92,7 @@ pub struct Process<'a> {
     pub sanitizer_exit: Option<i32>,
     /// The way to follow code that is instrumented.
     #[cfg(unix)]
-    pub probe: Option<Probe<'a>>,
+    pub tracer: Option<TracerHandle<'a>>,
     /// What each child enters before it runs any code under test.
     #[cfg(unix)]
     pub confinement: Option<&'a Confinement>,

@@ -21,8 +21,8 @@ pub struct Run {
     pub last: Memory,
     /// All that it printed.
     pub output: String,
-    /// Where it met its clue, if it had one.
-    pub trail: Option<Trail>,
+    /// Where it met its watchpoint, if it had one.
+    pub stack_trace: Option<StackTrace>,
     /// What it had lost by its end, if its heap was followed.
     pub leak: Option<Leak>,
     /// What it tried to do outside its process, if it was confined.
@@ -49,9 +49,9 @@ pub struct Leak {
     pub(crate) len: usize,
 }
 
-/// The moment at which a run met its clue.
+/// The moment at which a run met its watchpoint.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Trail {
+pub struct StackTrace {
     /// An address within the instruction that each frame was at, the innermost first.
     pub stack: Vec<u64>,
     /// How many blocks of instrumented code had begun.
@@ -110,7 +110,7 @@ impl Run {
             results: Vec::new(),
             last: Memory::default(),
             output: String::new(),
-            trail: None,
+            stack_trace: None,
             leak: None,
             side_effects: SideEffects::default(),
             last_call_output: 0,

@@ -2,7 +2,7 @@
 
 use super::call::CallJudge;
 use super::diff;
-use crate::Clue;
+use crate::Watchpoint;
 use crate::failure::Problem;
 use crate::place::Place;
 
@@ -24,7 +24,7 @@ impl CallJudge<'_> {
         };
         Some(
             Problem::differing("the bundle is not as expected:", diff(expected, actual)?)
-                .clue(Some(Clue::of_bundle(4, expected, actual))),
+                .watchpoint(Some(Watchpoint::of_bundle(4, expected, actual))),
         )
     }
 }

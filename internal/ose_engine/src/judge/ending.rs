@@ -7,7 +7,7 @@ use crate::ending::{Ending, OutOfBounds};
 use crate::failure::Problem;
 use crate::harm::Harm;
 use crate::isolation::{Leak, Run, THREAD_ENDED};
-use crate::{Area, Clue, sanitizer};
+use crate::{Area, Watchpoint, sanitizer};
 
 /// Addresses below this are taken for an offset from a null pointer, on either side of it.
 const NEAR_NULL: usize = 1 << 16;
@@ -50,12 +50,12 @@ impl Judge<'_> {
             true => Some(Harm::Crashes),
             false => Harm::of(&run.ending, run.is_sanitizer_report),
         };
-        let clue = harm.map(|harm| match harm {
-            Harm::Hangs => Clue::Hang,
-            Harm::Throws => Clue::Throw,
-            _ => Clue::Ending,
+        let watchpoint = harm.map(|harm| match harm {
+            Harm::Hangs => Watchpoint::Hang,
+            Harm::Throws => Watchpoint::Throw,
+            _ => Watchpoint::Ending,
         });
-        Problem::new(format!("{who} {what}{place}{missed}")).harm(harm).clue(clue)
+        Problem::new(format!("{who} {what}{place}{missed}")).harm(harm).watchpoint(watchpoint)
     }
 }
 
@@ -68,6 +68,6 @@ impl Leak {
                 "if the caller is to free them, keep them in a variable from `setup`, or free them",
             )
             .harm(Harm::Leaks)
-            .clue(Some(Clue::Leak(0)))
+            .watchpoint(Some(Watchpoint::Leak(0)))
     }
 }

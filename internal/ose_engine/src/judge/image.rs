@@ -5,8 +5,8 @@ use ose_validate::image::{Context, ContextPart, Image};
 use ose_validate::words::Count;
 
 use super::call::CallJudge;
-use super::{clues, diff};
-use crate::Clue;
+use super::{diff, watchpoints};
+use crate::Watchpoint;
 use crate::failure::{Evidence, Problem};
 use crate::harm::Harm;
 use crate::place::Place;
@@ -19,22 +19,23 @@ impl CallJudge<'_> {
         let after = self.call.after.image();
         let report = self.judge.subject.faults(after)?;
         let before = Image::read(self.call.before.image(), self.judge.subject.layout()?, None);
-        let overflow = clues::overflow(&before, after);
-        let (title, clue) = match overflow {
-            Some(([full, next], clue)) => (
+        let overflow = watchpoints::overflow(&before, after);
+        let (title, watchpoint) = match overflow {
+            Some(([full, next], watchpoint)) => (
                 format!(
                     "{} it wrote past the end of {full}, into {next}:",
                     title.replace(':', ";")
                 ),
-                Some(clue),
+                Some(watchpoint),
             ),
             None => {
                 let is_valid = |image: &[u8]| self.judge.subject.faults(image).is_none();
-                (title, clues::of_findings(&report, &before, after, is_valid))
+                (title, watchpoints::of_findings(&report, &before, after, is_valid))
             }
         };
-        let mut problem =
-            Problem::with(title, Evidence::Findings(report)).harm(Harm::InvalidImage).clue(clue);
+        let mut problem = Problem::with(title, Evidence::Findings(report))
+            .harm(Harm::InvalidImage)
+            .watchpoint(watchpoint);
         problem.is_overflow = overflow.is_some();
         Some(problem)
     }
@@ -67,8 +68,9 @@ impl CallJudge<'_> {
             };
             let (difference, title) =
                 (diff(expected, actual)?, format!("{} is not as expected:", bundle_title(context)));
-            let clue = context.bundle_start.map(|start| Clue::of_bundle(start, expected, actual));
-            Some(Problem::differing(title, difference).clue(clue))
+            let watchpoint =
+                context.bundle_start.map(|start| Watchpoint::of_bundle(start, expected, actual));
+            Some(Problem::differing(title, difference).watchpoint(watchpoint))
         })
     }
 
@@ -84,7 +86,7 @@ impl CallJudge<'_> {
             };
             let (title, words) = (status_title(context), [found, expected].map(status));
             let problem = Problem::new(format!("{title} is {}; expected {}", words[0], words[1]))
-                .clue(status_clue(context));
+                .watchpoint(status_watchpoint(context));
             match found {
                 _ if found == expected => None,
                 _ if found.swap_bytes() == expected => Some(problem.help(MERELY_SWAPPED)),
@@ -140,8 +142,8 @@ pub(super) fn bundle_title(context: &Context) -> String {
     }
 }
 
-pub(super) fn status_clue(context: &Context) -> Option<Clue> {
-    context.status_offset().map(Clue::of_word)
+pub(super) fn status_watchpoint(context: &Context) -> Option<Watchpoint> {
+    context.status_offset().map(Watchpoint::of_word)
 }
 
 pub(super) fn status_title(context: &Context) -> String {

@@ -2,12 +2,12 @@
 
 mod bare;
 mod call;
-mod clues;
 mod conditions;
 mod ending;
 mod expectation;
 mod image;
 mod unchanged;
+mod watchpoints;
 
 use std::cmp::Reverse;
 
@@ -15,8 +15,8 @@ use ose_validate::image::Image;
 use ose_validate::{Dialect, Difference, diff_in};
 
 use self::call::CallJudge;
-pub use self::clues::is_of_a_context;
 pub use self::expectation::Expectation;
+pub use self::watchpoints::is_of_a_context;
 use crate::ending::Ending;
 use crate::failure::{Failure, Problem, worst};
 use crate::isolation::{Leak, Run};

@@ -7,12 +7,12 @@ use ose_validate::Rule;
 use ose_validate::image::{Context, ContextPart, Image};
 
 use super::call::CallJudge;
-use super::image::{bundle_title, status, status_clue, status_title};
+use super::image::{bundle_title, status, status_title, status_watchpoint};
 use super::{Expectation, Judge, diff};
 use crate::failure::{Evidence, Problem};
 use crate::harm::Harm;
 use crate::place::Place;
-use crate::{Area, Clue, Damage};
+use crate::{Area, Damage, Watchpoint};
 
 const OUTER_TIME_TAG: std::ops::Range<usize> = 12..20;
 
@@ -38,7 +38,8 @@ impl CallJudge<'_> {
         let (before, after) = (self.call.before.get(area)?, self.call.after.get(area)?);
         let evidence = Evidence::Difference(diff(before, after)?.over_time().into());
         (!self.may_change.contains(place)).then(|| {
-            changed(title, place, evidence).clue(Clue::of_difference(area, 0, before, after))
+            changed(title, place, evidence)
+                .watchpoint(Watchpoint::of_difference(area, 0, before, after))
         })
     }
 }
@@ -102,7 +103,7 @@ impl Judge<'_> {
         let problem = || {
             Problem::new("the call wrote to the time tag of the image's outer bundle")
                 .harm(Harm::TouchesMore)
-                .clue(Some(Clue::Write(Damage::of(
+                .watchpoint(Some(Watchpoint::Write(Damage::of(
                     Area::Image,
                     OUTER_TIME_TAG.start,
                     OUTER_TIME_TAG.len(),
@@ -130,10 +131,11 @@ impl Pair<'_> {
         }
         let (title, place) = (bundle_title(self.old), Place::of(self.old));
         if let Some(difference) = diff(&old, &new) {
-            let clue = self.new.bundle_start.map(|start| Clue::of_bundle(start, &old, &new));
+            let watchpoint =
+                self.new.bundle_start.map(|start| Watchpoint::of_bundle(start, &old, &new));
             return Some(
                 changed(&title, &place, Evidence::Difference(difference.over_time().into()))
-                    .clue(clue),
+                    .watchpoint(watchpoint),
             );
         }
         let spot = |context: &Context| (context.address, context.span.clone());
@@ -162,7 +164,7 @@ impl Pair<'_> {
             Problem::new(title)
                 .help(remedy(&place))
                 .harm(Harm::TouchesMore)
-                .clue(status_clue(self.new))
+                .watchpoint(status_watchpoint(self.new))
         })
     }
 }

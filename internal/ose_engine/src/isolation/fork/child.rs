@@ -136,7 +136,7 @@ pub(super) fn die_of(signal: c_int, fault: Option<BadAccess>) -> ! {
     if let Some(child) = CHILD.get() {
         let is_first = child.record.signal().is_none();
         child.record.note_signal(signal, fault);
-        super::trail::note_ending();
+        super::stack_trace::note_ending();
         if is_first && signal == libc::SIGABRT {
             glibc_alarm_len().inspect(|&len| child.record.note_alarm(len));
             child.before_exit.inspect(|before_exit| before_exit());
@@ -150,14 +150,14 @@ extern "C" fn on_sanitizer_report() {
     if let (Some(child), Some(fault)) = (CHILD.get().filter(|_| !is_a_copy()), fault) {
         child.record.note_fault(fault);
     }
-    super::trail::note_ending();
+    super::stack_trace::note_ending();
 }
 
 /// Notes that the child holds too much memory, and exits. It does nothing outside a child.
 pub(super) fn die_out_of_memory() {
     if let Some(child) = CHILD.get() {
         child.record.is_out_of_memory.store(true, SeqCst);
-        super::trail::note_ending();
+        super::stack_trace::note_ending();
         exit();
     }
 }

@@ -1,4 +1,4 @@
-//! Stops a debugger at the instruction that a trail starts with.
+//! Stops a debugger at the instruction that a stack trace starts with.
 //!
 //! That instruction may run often before it does harm. So the blocks are counted down, and only
 //! then is it replaced by one that faults. The handler puts it back, and the run can go on.
@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicU8, AtomicUsize};
 use nix::libc;
 use nix::sys::signal::{SigHandler, Signal, signal};
 
-use super::{Probe, child};
-use crate::isolation::Trail;
+use super::{TracerHandle, child};
+use crate::isolation::StackTrace;
 
 /// x86's `hlt`, which only the kernel may run.
 const FAULTS: u8 = 0xf4;
@@ -21,11 +21,11 @@ const PAGE_LEN: usize = 4096;
 static INSTRUCTION: AtomicUsize = AtomicUsize::new(0);
 static REPLACED: AtomicU8 = AtomicU8::new(0);
 
-/// The next run in this process must be the one that left `trail` in a child of it.
-pub fn stop_debugger_at(trail: &Trail, probe: Probe<'_>) {
+/// The next run in this process must be the one that left `stack_trace` in a child of it.
+pub fn stop_debugger_at(stack_trace: &StackTrace, tracer: TracerHandle<'_>) {
     if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
-        INSTRUCTION.store(trail.stack[0] as usize, SeqCst);
-        probe.after_steps(trail.steps, arm);
+        INSTRUCTION.store(stack_trace.stack[0] as usize, SeqCst);
+        tracer.after_steps(stack_trace.steps, arm);
     }
 }
 

@@ -7,7 +7,7 @@ mod child;
 mod confinement;
 mod corruption;
 mod debugger;
-mod flush;
+mod guard_side;
 mod hang_timer;
 mod heap;
 mod memory_cap;
@@ -19,8 +19,8 @@ mod sanitizer_runtime;
 mod series;
 mod spawn;
 mod stack;
+mod stack_trace;
 mod tracer;
-mod trail;
 mod write_log;
 mod writes;
 
@@ -30,14 +30,14 @@ use std::os::fd::AsFd;
 use self::arena::{Arena, Regions, Shared};
 pub use self::confinement::{Confinement, Exemptions};
 pub use self::debugger::stop_debugger_at;
-pub(crate) use self::flush::Flush;
+pub(crate) use self::guard_side::GuardSide;
 pub use self::heap::{Heap, Variables};
 pub use self::rows::{Rows, run_rows};
 pub(crate) use self::series::Series;
-pub use self::series::{CallEnd, Entry, Terms};
+pub use self::series::{CallEnd, Execution, SeriesSettings};
 use self::spawn::{Ended, LastWords};
-pub(crate) use self::tracer::Plane;
-pub use self::tracer::{Marks, Operands, Probe, Seen, TRACER, Trace};
+pub(crate) use self::tracer::CoverageClass;
+pub use self::tracer::{Coverage, FeatureSet, Marks, Operands, TRACER, TracerHandle};
 use self::write_log::WriteLog;
 use super::journal::{Journal, Notes};
 use super::stage::{Isolation, Stage};
@@ -46,7 +46,7 @@ use crate::ending::Ending;
 use crate::isolation::catch_panic;
 use crate::memory::Memory;
 use crate::subject::Subject;
-use crate::{Clue, sanitizer};
+use crate::{Watchpoint, sanitizer};
 
 // SAFETY: it is made of atomic integers, and of flags that are only ever stored as `bool`s.
 unsafe impl Shared for Notes {}
@@ -57,23 +57,24 @@ pub(super) fn run(
     process: Process<'_>,
     body: &Body<'_>,
 ) -> io::Result<Vec<Run>> {
-    let run = |flush| run_once(subject, settings, process, body, flush);
-    let first = run(if settings.guards == Guards::End { Flush::EXACT_END } else { Flush::Start })?;
+    let run = |side| run_once(subject, settings, process, body, side);
+    let first =
+        run(if settings.guards == Guards::End { GuardSide::EXACT_END } else { GuardSide::Start })?;
     if settings.guards != Guards::Both
         || subject.memory.len() == 0
         || matches!(
             first.ending,
             Ending::OutOfBounds(_) | Ending::TimedOut(_) | Ending::OutOfMemory
         )
-        || first.trail.is_some() && settings.clue != Some(Clue::Ending)
+        || first.stack_trace.is_some() && settings.watchpoint != Some(Watchpoint::Ending)
     {
         return Ok(vec![first]);
     }
-    let second = run(Flush::of_second_run())?;
+    let second = run(GuardSide::of_second_run())?;
     Ok(match second.ending {
         // An access out of bounds is the likely cause of whatever else went wrong.
         Ending::OutOfBounds(_) => vec![second],
-        _ if Flush::of_second_run().misaligns(&subject.memory) => vec![first],
+        _ if GuardSide::of_second_run().misaligns(&subject.memory) => vec![first],
         _ if first.went_like(&second) => vec![first],
         // That is no fault in itself: the image or the result may hold a pointer.
         _ => vec![first, second],
@@ -112,13 +113,13 @@ fn run_once(
     settings: &Settings,
     process: Process<'_>,
     body: &Body<'_>,
-    flush: Flush,
+    side: GuardSide,
 ) -> io::Result<Run> {
     let start = &subject.memory;
     let place =
-        |area, pages_len| flush.place(area, start.get(area).map_or(0, <[u8]>::len), pages_len);
+        |area, pages_len| side.place(area, start.get(area).map_or(0, <[u8]>::len), pages_len);
     let lens = start.areas().map(|(area, bytes)| (area, bytes.len()));
-    let log_len = WriteLog::room_for(settings.clue);
+    let log_len = WriteLog::room_for(settings.watchpoint);
     let mut arena = Arena::<Notes>::new(log_len + Journal::len(start, settings.calls), lens)?;
     for (area, pages) in arena.parts().pages {
         let own = place(area, pages.len());
@@ -134,15 +135,17 @@ fn run_once(
             child::print_to(earlier_end.as_fd())?;
             let own = pages.into_iter().map(|(area, pages)| {
                 let own = place(area, pages.len());
-                flush::fence(area, pages, own.clone());
+                guard_side::fence(area, pages, own.clone());
                 (area, &mut pages[own])
             });
             let own: Vec<_> = own.collect();
             let (log, spare) = spare.split_at_mut(log_len);
-            let log = WriteLog { bytes: log, len: &record.trail.write_log_len };
+            let log = WriteLog { bytes: log, len: &record.stack_trace.write_log_len };
             settings
-                .clue
-                .map(|clue| trail::follow(clue, record, &own, log, settings.timeout, process))
+                .watchpoint
+                .map(|watchpoint| {
+                    stack_trace::follow(watchpoint, record, &own, log, settings.timeout, process)
+                })
                 .transpose()?;
             memory_cap::start()?;
             child::confine(process, later_end.as_fd())?;
@@ -181,11 +184,11 @@ fn run_once(
         last.set(area, pages[place(area, pages.len())].to_vec());
     }
     let mut run = Journal::new(header, spare, start).read(ending, last, settings.calls);
-    let log = WriteLog { bytes: log, len: &record.trail.write_log_len };
-    let trail = settings
-        .clue
-        .and_then(|clue| log.trail(clue, &run, process.probe))
-        .or_else(|| record.trail.read());
+    let log = WriteLog { bytes: log, len: &record.stack_trace.write_log_len };
+    let stack_trace = settings
+        .watchpoint
+        .and_then(|watchpoint| log.stack_trace(watchpoint, &run, process.tracer))
+        .or_else(|| record.stack_trace.read());
     if let Ending::Panicked(message) = &mut run.ending {
         *message = String::from_utf8_lossy(&run.results.pop().unwrap_or_default()).into_owned();
     }
@@ -203,7 +206,7 @@ fn run_once(
         stray_address,
         is_sanitizer_report,
         alarm_len,
-        trail,
+        stack_trace,
         side_effects: record.side_effects.take(),
         ..run
     })

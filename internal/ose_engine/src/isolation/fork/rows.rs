@@ -5,7 +5,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CallEnd, Entry, Flush, Plane, Series, Terms};
+use super::{CallEnd, CoverageClass, Execution, GuardSide, Series, SeriesSettings};
 use crate::isolation::journal::{Journal, Notes};
 use crate::isolation::stage::{NoIsolation, Stage};
 use crate::isolation::{Process, Run};
@@ -22,13 +22,13 @@ pub struct Rows {
     /// That of each, and whether the guard is flush with its start.
     pub memories: Vec<(Memory, bool)>,
     /// Those of the series.
-    pub terms: Terms,
+    pub settings: SeriesSettings,
 }
 
 impl Rows {
     /// Whether a row with no sanitizer to fence it would lie where `malloc` puts nothing.
     pub fn is_misaligned(memory: &Memory, guards_start: bool) -> bool {
-        !guards_start && Flush::EXACT_END.misaligns(memory)
+        !guards_start && GuardSide::EXACT_END.misaligns(memory)
     }
 }
 
@@ -41,7 +41,7 @@ pub fn run_rows(
     rows: &Rows,
     process: Process<'_>,
     body: &dyn Fn(usize, &mut Stage<'_>) -> CallEnd,
-) -> io::Result<Vec<Entry<Run>>> {
+) -> io::Result<Vec<Execution<Run>>> {
     let mut lens = BTreeMap::new();
     for (area, bytes) in rows.memories.iter().flat_map(|(memory, _)| memory.areas()) {
         let (_, len) = lens.entry(area.index()).or_insert((area, 0));
@@ -51,13 +51,13 @@ pub fn run_rows(
     // Only a child makes it, since whatever the parent has touched slows each fork.
     let mut journal = None;
 
-    Series::new(lens.into_values(), &rows.terms, process)?.run(
+    Series::new(lens.into_values(), &rows.settings, process)?.run(
         rows.memories.len(),
         |index, mut turn| {
             let ((start, guards_start), notes) = (&rows.memories[index], Notes::new());
             let bytes = journal.get_or_insert_with(|| vec![0; longest.unwrap_or(0)]);
             let mut areas: Vec<_> =
-                turn.place(|area| start.get(area), Flush::of_input(*guards_start)).collect();
+                turn.place(|area| start.get(area), GuardSide::of_input(*guards_start)).collect();
             let lent = areas.iter_mut().map(|(area, bytes)| (*area, &mut **bytes)).collect();
             let end = body(
                 index,
@@ -72,18 +72,18 @@ pub fn run_rows(
 
             let mut last = Memory::default();
             areas.into_iter().for_each(|(area, bytes)| last.set(area, bytes.to_vec()));
-            let (ending, output, plane) = match end {
-                CallEnd::Returned => (Ending::Returned(()), String::new(), Plane::Returned),
+            let (ending, output, class) = match end {
+                CallEnd::Returned => (Ending::Returned(()), String::new(), CoverageClass::Returned),
                 // The journal has the exception.
-                CallEnd::Threw => (Ending::Returned(()), String::new(), Plane::Aborted),
-                CallEnd::Aborted => (Ending::Aborted, turn.after_abort(), Plane::Aborted),
+                CallEnd::Threw => (Ending::Returned(()), String::new(), CoverageClass::Aborted),
+                CallEnd::Aborted => (Ending::Aborted, turn.after_abort(), CoverageClass::Aborted),
                 CallEnd::OutOfSteps => {
-                    (Ending::TimedOut(SLEEP_LIMIT), String::new(), Plane::Harmed(0))
+                    (Ending::TimedOut(SLEEP_LIMIT), String::new(), CoverageClass::Harmed(0))
                 }
             };
             (
                 Run { output, ..Journal::new(&notes, bytes, start).read(ending, last, rows.calls) },
-                plane,
+                class,
             )
         },
     )

@@ -12,9 +12,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::arena::{Arena, Regions, Shared};
-use super::flush::{self, Flush};
+use super::guard_side::{self, GuardSide};
 use super::spawn::{self, LastWords};
-use super::tracer::{Plane, Seen, Trace, Tracer};
+use super::tracer::{Coverage, CoverageClass, FeatureSet, Tracer};
 use super::{child, corruption, hang_timer};
 use crate::ending::Ending;
 use crate::harm::Harm;
@@ -28,9 +28,9 @@ const CALLS_TO_A_DRAIN: usize = 32;
 
 /// What holds for every call of a series.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Terms {
+pub struct SeriesSettings {
     /// `None` if no features are wanted.
-    pub(crate) seen: Option<Seen>,
+    pub(crate) seen: Option<FeatureSet>,
     /// How many blocks of instrumented code a call may run.
     pub(crate) steps: u64,
     /// It ends once so many calls have ended their child, or one has outlasted the timer.
@@ -52,11 +52,11 @@ pub enum CallEnd {
 
 /// One call of a series.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Entry<T> {
+pub struct Execution<T> {
     /// What it answered, or how it ended its child.
     pub answer: Result<T, Harm>,
     /// What it ran.
-    pub trace: Trace,
+    pub coverage: Coverage,
     /// What it tried to do outside its process.
     pub side_effects: SideEffects,
 }
@@ -73,7 +73,7 @@ unsafe impl Shared for SeriesHeader {}
 /// Memory for a series.
 pub(crate) struct Series<'p> {
     arena: Arena<SeriesHeader>,
-    terms: Terms,
+    settings: SeriesSettings,
     process: Process<'p>,
 }
 
@@ -89,7 +89,7 @@ impl Turn<'_, '_> {
     pub fn place<'c>(
         &mut self,
         contents: impl Fn(Area) -> Option<&'c [u8]>,
-        flush: Flush,
+        side: GuardSide,
     ) -> impl Iterator<Item = (Area, &mut [u8])> {
         let tracer = self.tracer;
         self.pages.iter_mut().filter_map(move |(area, pages)| {
@@ -97,10 +97,10 @@ impl Turn<'_, '_> {
             if *area != Area::Image {
                 tracer.allow_more_steps(STEPS_A_BYTE * contents.len() as u64);
             }
-            let own = flush.place(*area, contents.len(), pages.len());
-            flush::remove_fence(pages);
+            let own = side.place(*area, contents.len(), pages.len());
+            guard_side::remove_fence(pages);
             pages[own.clone()].copy_from_slice(contents);
-            flush::fence(*area, pages, own.clone());
+            guard_side::fence(*area, pages, own.clone());
             Some((*area, &mut pages[own]))
         })
     }
@@ -142,37 +142,39 @@ impl<'p> Series<'p> {
     /// `lens` are the most bytes that each area will have.
     pub fn new(
         lens: impl IntoIterator<Item = (Area, usize)>,
-        terms: &Terms,
+        settings: &SeriesSettings,
         process: Process<'p>,
     ) -> io::Result<Self> {
-        Ok(Self { arena: Arena::new(MAX_ANSWERS_LEN, lens)?, terms: terms.clone(), process })
+        Ok(Self { arena: Arena::new(MAX_ANSWERS_LEN, lens)?, settings: settings.clone(), process })
     }
 
     /// Makes the first of `count` calls, for one slice of time, in as few children as they let it.
     pub fn run<T: Serialize + DeserializeOwned>(
         mut self,
         count: usize,
-        mut call: impl FnMut(usize, Turn<'_, '_>) -> (T, Plane),
-    ) -> io::Result<Vec<Entry<T>>> {
+        mut call: impl FnMut(usize, Turn<'_, '_>) -> (T, CoverageClass),
+    ) -> io::Result<Vec<Execution<T>>> {
         let (started, mut entries) = (Instant::now(), Vec::new());
         while entries.len() < count
-            && self.terms.most_deaths > 0
+            && self.settings.most_deaths > 0
             && started.elapsed() < SERIES_SLICE
         {
             let earlier = entries.len();
             let death = self.in_one_child(earlier..count, &mut call, &mut entries)?;
-            if let Some(seen) = &mut self.terms.seen {
-                entries[earlier..].iter().for_each(|entry| _ = seen.absorb(&entry.trace));
+            if let Some(seen) = &mut self.settings.seen {
+                entries[earlier..].iter().for_each(|entry| _ = seen.absorb(&entry.coverage));
             }
             if let Some(harm) = death.filter(|_| entries.len() < count) {
                 let Regions { record, header, .. } = self.arena.parts();
-                entries.push(Entry {
+                entries.push(Execution {
                     answer: Err(harm),
-                    trace: header.tracer.end(Plane::Harmed(harm as u16), self.terms.seen.as_mut()),
+                    coverage: header
+                        .tracer
+                        .end(CoverageClass::Harmed(harm as u16), self.settings.seen.as_mut()),
                     side_effects: record.side_effects.take(),
                 });
-                self.terms.most_deaths =
-                    if harm == Harm::Hangs { 0 } else { self.terms.most_deaths - 1 };
+                self.settings.most_deaths =
+                    if harm == Harm::Hangs { 0 } else { self.settings.most_deaths - 1 };
             } else if entries.len() == earlier {
                 return Err(io::Error::other(format!(
                     "the memory of one call passes the limit of {} MiB",
@@ -187,10 +189,10 @@ impl<'p> Series<'p> {
     fn in_one_child<T: Serialize + DeserializeOwned>(
         &mut self,
         indexes: std::ops::Range<usize>,
-        call: &mut impl FnMut(usize, Turn<'_, '_>) -> (T, Plane),
-        entries: &mut Vec<Entry<T>>,
+        call: &mut impl FnMut(usize, Turn<'_, '_>) -> (T, CoverageClass),
+        entries: &mut Vec<Execution<T>>,
     ) -> io::Result<Option<Harm>> {
-        let Self { arena, terms, process } = self;
+        let Self { arena, settings, process } = self;
         let Regions { record, header, .. } = arena.parts();
         record.clear();
         header.written.store(0, SeqCst);
@@ -201,24 +203,24 @@ impl<'p> Series<'p> {
             timeout,
             |Regions { record, header, spare, mut pages }| {
                 child::print_to(sink.1.as_fd())?;
-                process.probe.inspect(|probe| probe.attach(&header.tracer));
+                process.tracer.inspect(|tracer| tracer.attach(&header.tracer));
                 child::confine(*process, sink.1.as_fd())?;
                 hang_timer::start()?;
                 let started = Instant::now();
                 let calls = || {
                     for index in indexes {
                         hang_timer::begin_call();
-                        header.tracer.begin(terms.steps);
-                        let (answer, plane) = call(
+                        header.tracer.begin(settings.steps);
+                        let (answer, class) = call(
                             index,
                             Turn { pages: &mut pages, sink: &sink, tracer: &header.tracer },
                         );
                         if child::is_a_copy() {
                             return;
                         }
-                        let entry = Entry {
+                        let entry = Execution {
                             answer: Ok(answer),
-                            trace: header.tracer.end(plane, terms.seen.as_mut()),
+                            coverage: header.tracer.end(class, settings.seen.as_mut()),
                             side_effects: record.side_effects.take(),
                         };
                         let Ok(bytes) =

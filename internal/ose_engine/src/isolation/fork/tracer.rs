@@ -59,7 +59,7 @@ struct Texts {
 
 /// What a call did that none before it had.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Trace {
+pub struct Coverage {
     /// Each is an edge, and a bit for how it was taken.
     features: Vec<(u16, u8)>,
     /// There are none unless it has features.
@@ -83,7 +83,7 @@ pub enum Operands {
 
 /// How a call ended. An edge is new for each of these apart.
 #[derive(Clone, Copy)]
-pub(crate) enum Plane {
+pub(crate) enum CoverageClass {
     Returned,
     Aborted,
     /// With a number for the kind of harm.
@@ -92,18 +92,18 @@ pub(crate) enum Plane {
 
 /// The features that calls have had so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Seen(ByteBuf);
+pub struct FeatureSet(ByteBuf);
 
-impl Default for Seen {
+impl Default for FeatureSet {
     fn default() -> Self {
         Self(vec![0; EDGES].into())
     }
 }
 
-impl Seen {
-    /// Adds those of `trace`, and says whether one was new.
-    pub(crate) fn absorb(&mut self, trace: &Trace) -> bool {
-        trace.features.iter().filter(|&&feature| self.insert(feature)).count() > 0
+impl FeatureSet {
+    /// Adds those of `coverage`, and says whether one was new.
+    pub(crate) fn absorb(&mut self, coverage: &Coverage) -> bool {
+        coverage.features.iter().filter(|&&feature| self.insert(feature)).count() > 0
     }
 
     fn insert(&mut self, (edge, bit): (u16, u8)) -> bool {
@@ -167,13 +167,13 @@ impl Drop for Marks {
 
 /// The tracer of a library that is loaded in this process.
 #[derive(Clone, Copy, Debug)]
-pub struct Probe<'a> {
+pub struct TracerHandle<'a> {
     variable: *mut *const Tracer,
     slide: usize,
     marks: &'a Marks,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> TracerHandle<'a> {
     /// `slide` is what the loader added to each address in the library's file.
     ///
     /// # Safety
@@ -220,9 +220,9 @@ unsafe impl Send for Steps {}
 unsafe impl Sync for Steps {}
 
 impl Steps {
-    pub fn from_now(probe: Probe<'_>) -> Self {
-        probe.tracer().steps_left.set(0);
-        Self(&probe.tracer().steps_left)
+    pub fn from_now(tracer: TracerHandle<'_>) -> Self {
+        tracer.tracer().steps_left.set(0);
+        Self(&tracer.tracer().steps_left)
     }
 
     pub fn so_far(&self) -> u64 {
@@ -243,30 +243,30 @@ impl Tracer {
     }
 
     /// What is new in the call that has ended. With nothing `seen`, no feature is wanted.
-    pub fn end(&self, plane: Plane, mut seen: Option<&mut Seen>) -> Trace {
-        let mut trace = Trace {
+    pub fn end(&self, class: CoverageClass, mut seen: Option<&mut FeatureSet>) -> Coverage {
+        let mut coverage = Coverage {
             reached: self.reached.get() & !1,
             steps_left: self.steps_left.get(),
             is_first: self.is_first.take() != 0,
-            ..Trace::default()
+            ..Coverage::default()
         };
         for edge in self.touched.iter().take(self.touched_len.take() as usize).map(Cell::get) {
-            let feature = match (plane, self.counts[usize::from(edge) % EDGES].take()) {
-                (Plane::Returned, count @ 0..=3) => (edge, 1 << count.saturating_sub(1)),
-                (Plane::Returned, 4..8) => (edge, 8),
-                (Plane::Returned, 8..32) => (edge, 16),
-                (Plane::Returned, _) => (edge, 32),
-                (Plane::Aborted, _) => (edge, 64),
-                (Plane::Harmed(kind), _) => (edge ^ kind, 128),
+            let feature = match (class, self.counts[usize::from(edge) % EDGES].take()) {
+                (CoverageClass::Returned, count @ 0..=3) => (edge, 1 << count.saturating_sub(1)),
+                (CoverageClass::Returned, 4..8) => (edge, 8),
+                (CoverageClass::Returned, 8..32) => (edge, 16),
+                (CoverageClass::Returned, _) => (edge, 32),
+                (CoverageClass::Aborted, _) => (edge, 64),
+                (CoverageClass::Harmed(kind), _) => (edge ^ kind, 128),
             };
-            trace
+            coverage
                 .features
                 .extend(seen.as_mut().is_some_and(|seen| seen.insert(feature)).then_some(feature));
         }
-        if !trace.features.is_empty() && !matches!(plane, Plane::Harmed(_)) {
-            trace.operands = self.operands();
+        if !coverage.features.is_empty() && !matches!(class, CoverageClass::Harmed(_)) {
+            coverage.operands = self.operands();
         }
-        trace
+        coverage
     }
 
     fn operands(&self) -> Vec<Operands> {

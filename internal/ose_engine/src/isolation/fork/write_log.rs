@@ -8,10 +8,10 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::Probe;
+use super::TracerHandle;
 use crate::blame::{self, Write};
-use crate::isolation::{Run, Trail};
-use crate::{Area, Clue};
+use crate::isolation::{Run, StackTrace};
+use crate::{Area, Watchpoint};
 
 /// It takes address space, and little memory.
 const MAX_LEN: usize = 64 << 20;
@@ -24,19 +24,19 @@ pub(super) struct WriteLog<'m> {
     pub len: &'m AtomicUsize,
 }
 
-/// The call and the area whose writes `clue` is about, if it is about any.
-pub(super) fn watched_by(clue: Clue) -> Option<(usize, Area)> {
-    match clue {
-        Clue::Write(damage) => Some((damage.call, damage.area)),
-        Clue::Dirt { call, .. } => Some((call, Area::Image)),
-        Clue::Ending | Clue::Throw | Clue::Hang | Clue::Leak(_) => None,
+/// The call and the area whose writes `watchpoint` is about, if it is about any.
+pub(super) fn watched_by(watchpoint: Watchpoint) -> Option<(usize, Area)> {
+    match watchpoint {
+        Watchpoint::Write(damage) => Some((damage.call, damage.area)),
+        Watchpoint::Dirt { call, .. } => Some((call, Area::Image)),
+        Watchpoint::Ending | Watchpoint::Throw | Watchpoint::Hang | Watchpoint::Leak(_) => None,
     }
 }
 
 impl WriteLog<'_> {
-    /// How many bytes a run with `clue` needs for one.
-    pub fn room_for(clue: Option<Clue>) -> usize {
-        if clue.and_then(watched_by).is_some() { MAX_LEN } else { 0 }
+    /// How many bytes a run with `watchpoint` needs for one.
+    pub fn room_for(watchpoint: Option<Watchpoint>) -> usize {
+        if watchpoint.and_then(watched_by).is_some() { MAX_LEN } else { 0 }
     }
 
     /// It is safe to call from a signal handler.
@@ -47,9 +47,14 @@ impl WriteLog<'_> {
         self.len.store(written.map_or(OVERFLOWED, |written| len + written.len()), SeqCst);
     }
 
-    /// That of the write to blame for `clue`, in `run`.
-    pub fn trail(&self, clue: Clue, run: &Run, probe: Option<Probe<'_>>) -> Option<Trail> {
-        let (call, area) = watched_by(clue)?;
+    /// That of the write to blame for `watchpoint`, in `run`.
+    pub fn stack_trace(
+        &self,
+        watchpoint: Watchpoint,
+        run: &Run,
+        tracer: Option<TracerHandle<'_>>,
+    ) -> Option<StackTrace> {
+        let (call, area) = watched_by(watchpoint)?;
         let (mut rest, mut writes) =
             (self.bytes.get(..self.len.load(SeqCst))?, Vec::<Write<'_>>::new());
         while !rest.is_empty() {
@@ -57,14 +62,14 @@ impl WriteLog<'_> {
             writes.push(write);
             rest = after;
         }
-        let is_of_the_library = |address| probe.is_none_or(|probe| probe.has_code_at(address));
+        let is_of_the_library = |address| tracer.is_none_or(|tracer| tracer.has_code_at(address));
         let culprit = blame::culprit(
-            clue,
+            watchpoint,
             run.calls.get(call)?.before.get(area)?,
             &writes,
             is_of_the_library,
         )?;
         let Write { stack, steps, .. } = writes.swap_remove(culprit.write);
-        Some(Trail { stack, steps, uncertainty: culprit.uncertainty })
+        Some(StackTrace { stack, steps, uncertainty: culprit.uncertainty })
     }
 }

@@ -4,7 +4,7 @@
 
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
 pub(super) fn watch(
-    _: crate::Clue,
+    _: crate::Watchpoint,
     _: &crate::isolation::stage::Areas<'_>,
     _: super::write_log::WriteLog<'_>,
 ) -> nix::Result<()> {
@@ -30,8 +30,8 @@ mod stepping {
     use nix::sys::signal::Signal;
 
     use super::super::write_log::{WriteLog, watched_by};
-    use super::super::{child, trail};
-    use crate::Clue;
+    use super::super::{child, stack_trace};
+    use crate::Watchpoint;
     use crate::blame::Write;
     use crate::isolation::stage::Areas;
     use crate::limits::MAX_FRAMES;
@@ -57,8 +57,8 @@ mod stepping {
     static WATCH: OnceLock<Watch> = OnceLock::new();
 
     /// `areas` and `log` must stay mapped until the child exits.
-    pub fn watch(clue: Clue, areas: &Areas<'_>, log: WriteLog<'_>) -> nix::Result<()> {
-        let Some((call, wanted)) = watched_by(clue) else { return Ok(()) };
+    pub fn watch(watchpoint: Watchpoint, areas: &Areas<'_>, log: WriteLog<'_>) -> nix::Result<()> {
+        let Some((call, wanted)) = watched_by(watchpoint) else { return Ok(()) };
         let Some((_, bytes)) = areas.iter().find(|(area, _)| *area == wanted) else {
             return Ok(());
         };
@@ -103,7 +103,7 @@ mod stepping {
             let start = within(address.min(reached).saturating_sub(WIDEST_WRITE));
             let end = within(address.max(reached).saturating_add(WIDEST_WRITE));
             let mut stack = [0; MAX_FRAMES];
-            let depth = trail::interrupted_stack(self.instruction.load(SeqCst), &mut stack);
+            let depth = stack_trace::interrupted_stack(self.instruction.load(SeqCst), &mut stack);
             let write = Write {
                 target: address.wrapping_sub(self.area.start),
                 start: start - self.area.start,
@@ -112,7 +112,7 @@ mod stepping {
                     std::slice::from_raw_parts(ptr::with_exposed_provenance(start), end - start)
                 },
                 stack: &stack[..depth],
-                steps: trail::steps_so_far(),
+                steps: stack_trace::steps_so_far(),
             };
             if let Ok(mut log) = self.log.lock() {
                 log.push(&write);

@@ -14,7 +14,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use self::ledger::Ledger;
 use self::mappings::PageMap;
 use super::sanitizer_runtime::RUNTIME;
-use super::{arena, child, hang_timer, trail};
+use super::{arena, child, hang_timer, stack_trace};
 use crate::isolation::Leak;
 use crate::limits::MAX_HELD_LEN;
 
@@ -96,8 +96,10 @@ impl Heap {
             return Ok(None);
         };
         hang_timer::excusing(|| search_all_memory(&mut ledger))?;
-        if let Some(index) = trail::leak_wanted() {
-            trail::note_stack(ledger.stacks_of_leaks(words_of).get(index).copied().unwrap_or(&[]));
+        if let Some(index) = stack_trace::leak_wanted() {
+            stack_trace::note_stack(
+                ledger.stacks_of_leaks(words_of).get(index).copied().unwrap_or(&[]),
+            );
         }
         Ok(ledger.leak())
     }
@@ -139,7 +141,7 @@ fn ledger() -> MutexGuard<'static, Option<Ledger>> {
 
 extern "C" fn on_malloc(block: *const c_void, len: usize) {
     if let Some(ledger) = ledger().as_mut() {
-        ledger.add(block.expose_provenance(), len, trail::stack_if_wanted());
+        ledger.add(block.expose_provenance(), len, stack_trace::stack_if_wanted());
         if ledger.held_len() > MAX_HELD_LEN {
             child::die_out_of_memory();
         }

@@ -13,13 +13,13 @@ const POINTER: c_int = 5;
 const REAL: c_int = 8;
 
 #[derive(Default)]
-pub(super) struct Kept {
+pub(super) struct ReturnValue {
     /// Each stretch of the call's memory, with the address that the call was given for it.
     pub areas: Vec<(Range<usize>, usize)>,
     pub value: Option<String>,
 }
 
-impl Kept {
+impl ReturnValue {
     fn place(&self, address: usize) -> Option<String> {
         let (_, origin) =
             self.areas.iter().find(|(area, _)| (area.start..=area.end).contains(&address))?;
@@ -29,23 +29,27 @@ impl Kept {
 
 /// # Safety
 ///
-/// `kept` is null or a `Kept`, and `value` has `len` bytes, of a type in `class`. If the library
+/// `return_value` is null or a `ReturnValue`, and `value` has `len` bytes, of a type in `class`. If the library
 /// returns a string that is none, the read crashes the isolated case.
 pub(super) unsafe extern "C" fn keep(
-    kept: *mut c_void,
+    return_value: *mut c_void,
     value: *const u8,
     len: usize,
     class: c_int,
 ) {
     // SAFETY: by this function's contract.
-    let Some(kept) = (unsafe { kept.cast::<Kept>().as_mut() }).filter(|_| len > 0) else { return };
+    let Some(return_value) =
+        (unsafe { return_value.cast::<ReturnValue>().as_mut() }).filter(|_| len > 0)
+    else {
+        return;
+    };
     // SAFETY: by this function's contract.
     let bytes = unsafe { std::slice::from_raw_parts(value, len) };
     let address = bytes.try_into().map_or(0, usize::from_ne_bytes);
-    kept.value = Some(match (class, bytes) {
+    return_value.value = Some(match (class, bytes) {
         (BYTES, _) => format!("b\"{}\"", bytes.escape_ascii()),
         (TEXT | POINTER, _) if address == 0 => "null".into(),
-        (TEXT | POINTER, _) => kept.place(address).unwrap_or_else(|| match class {
+        (TEXT | POINTER, _) => return_value.place(address).unwrap_or_else(|| match class {
             // SAFETY: by this function's contract.
             TEXT => format!("{:?}", unsafe {
                 CStr::from_ptr(value.cast::<*const c_char>().read_unaligned())
@@ -67,7 +71,7 @@ pub(super) unsafe extern "C" fn keep(
             let word = |word: &[u8]| {
                 word.try_into()
                     .ok()
-                    .and_then(|word| kept.place(usize::from_ne_bytes(word)))
+                    .and_then(|word| return_value.place(usize::from_ne_bytes(word)))
                     .unwrap_or_else(|| format!("{word:02x?}"))
             };
             Vec::from_iter(bytes.chunks(size_of::<usize>()).map(word)).join(", ")

@@ -10,7 +10,7 @@ use crate::{Area, Memory};
 
 /// The end of its pages that an area lies at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Flush {
+pub(crate) enum GuardSide {
     Start,
     /// As near to the end as leaves its start a multiple of this, or of the area's own alignment.
     End {
@@ -18,7 +18,7 @@ pub(crate) enum Flush {
     },
 }
 
-impl Flush {
+impl GuardSide {
     pub const EXACT_END: Self = Self::End { alignment: 1 };
     const ALIGNED_END: Self = Self::End { alignment: usize::MAX };
 
@@ -78,14 +78,14 @@ fn needs_a_fence(area: Area, own: &Range<usize>) -> bool {
 
 #[test]
 fn an_area_is_aligned_unless_its_end_is_to_be_exact() {
-    assert_eq!(Flush::ALIGNED_END.place(Area::Packet, 5, 4096), 4080..4085);
-    assert_eq!(Flush::ALIGNED_END.place(Area::Image, 20, 4096), 4076..4096);
-    assert_eq!(Flush::EXACT_END.place(Area::Packet, 5, 4096), 4091..4096);
-    let misaligns = |flush: Flush, len| {
+    assert_eq!(GuardSide::ALIGNED_END.place(Area::Packet, 5, 4096), 4080..4085);
+    assert_eq!(GuardSide::ALIGNED_END.place(Area::Image, 20, 4096), 4076..4096);
+    assert_eq!(GuardSide::EXACT_END.place(Area::Packet, 5, 4096), 4091..4096);
+    let misaligns = |side: GuardSide, len| {
         let mut memory = Memory::default();
         memory.set(Area::Buffer, vec![0; len]);
-        flush.misaligns(&memory)
+        side.misaligns(&memory)
     };
-    assert!(misaligns(Flush::EXACT_END, 20) && !misaligns(Flush::EXACT_END, 32));
-    assert!(!misaligns(Flush::ALIGNED_END, 5) && !misaligns(Flush::Start, 5));
+    assert!(misaligns(GuardSide::EXACT_END, 20) && !misaligns(GuardSide::EXACT_END, 32));
+    assert!(!misaligns(GuardSide::ALIGNED_END, 5) && !misaligns(GuardSide::Start, 5));
 }

@@ -1,4 +1,4 @@
-//! Notes where a child is when it meets its clue.
+//! Notes where a child is when it meets its watchpoint.
 
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
@@ -14,9 +14,9 @@ use super::record::Record;
 use super::tracer::Steps;
 use super::write_log::WriteLog;
 use super::{child, stack, writes};
-use crate::Clue;
+use crate::Watchpoint;
 use crate::isolation::stage::Areas;
-use crate::isolation::{Process, Trail};
+use crate::isolation::{Process, StackTrace};
 use crate::limits::MAX_FRAMES;
 
 /// A hang is sampled this often, with this long between, once it has lasted a while.
@@ -28,7 +28,7 @@ const LONGEST_WAIT: Duration = Duration::from_millis(100);
 const HANDLER_STACK_LEN: usize = 256 << 10;
 
 /// All zeros is a new one.
-pub(super) struct TrailNote {
+pub(super) struct SharedStackTrace {
     len: AtomicUsize,
     stack: [AtomicUsize; MAX_FRAMES],
     steps: AtomicU64,
@@ -36,23 +36,27 @@ pub(super) struct TrailNote {
 }
 
 struct Following {
-    clue: Clue,
-    note: &'static TrailNote,
+    watchpoint: Watchpoint,
+    note: &'static SharedStackTrace,
     steps: Option<Steps>,
 }
 
 /// Only ever set in a child.
 static FOLLOWING: OnceLock<Following> = OnceLock::new();
 
-impl TrailNote {
-    pub fn read(&self) -> Option<Trail> {
+impl SharedStackTrace {
+    pub fn read(&self) -> Option<StackTrace> {
         let stack = self
             .stack
             .iter()
             .take(self.len.load(SeqCst))
             .map(|address| address.load(SeqCst) as u64);
-        Some(Trail { stack: stack.collect(), steps: self.steps.load(SeqCst), uncertainty: None })
-            .filter(|trail| !trail.stack.is_empty())
+        Some(StackTrace {
+            stack: stack.collect(),
+            steps: self.steps.load(SeqCst),
+            uncertainty: None,
+        })
+        .filter(|stack_trace| !stack_trace.stack.is_empty())
     }
 
     fn push(&self, address: usize) {
@@ -62,7 +66,7 @@ impl TrailNote {
 
 /// `record`, `areas` and `log` must stay mapped until the child exits.
 pub(super) fn follow(
-    clue: Clue,
+    watchpoint: Watchpoint,
     record: &Record,
     areas: &Areas<'_>,
     log: WriteLog<'_>,
@@ -70,27 +74,28 @@ pub(super) fn follow(
     process: Process<'_>,
 ) -> nix::Result<()> {
     // SAFETY: a child never returns from the function that forked it, which holds the mapping.
-    let note = unsafe { &*std::ptr::from_ref(&record.trail) };
-    let _ = FOLLOWING.set(Following { clue, note, steps: process.probe.map(Steps::from_now) });
+    let note = unsafe { &*std::ptr::from_ref(&record.stack_trace) };
+    let _ =
+        FOLLOWING.set(Following { watchpoint, note, steps: process.tracer.map(Steps::from_now) });
     let room = Vec::leak(vec![0_u8; HANDLER_STACK_LEN]);
     let room = libc::stack_t { ss_sp: room.as_mut_ptr().cast(), ss_flags: 0, ss_size: room.len() };
     // SAFETY: the stack is never freed.
     Errno::result(unsafe { libc::sigaltstack(&raw const room, std::ptr::null_mut()) })?;
     // The unwinder sets itself up on first use, which a handler must not do.
     stack::walk(&mut |_, _| {});
-    match clue {
-        Clue::Ending | Clue::Throw => watch_exits(),
-        Clue::Leak(_) => {}
-        Clue::Hang => {
+    match watchpoint {
+        Watchpoint::Ending | Watchpoint::Throw => watch_exits(),
+        Watchpoint::Leak(_) => {}
+        Watchpoint::Hang => {
             child::handle(Signal::SIGALRM, on_sample)?;
             child::set_timer(libc::ITIMER_REAL, LONGEST_WAIT.min(timeout / 2), SAMPLE_TICK)?;
         }
-        Clue::Write(_) | Clue::Dirt { .. } => writes::watch(clue, areas, log)?,
+        Watchpoint::Write(_) | Watchpoint::Dirt { .. } => writes::watch(watchpoint, areas, log)?,
     }
     Ok(())
 }
 
-/// Makes this moment the trail.
+/// Makes this moment the stack trace.
 fn note_here() {
     let Some(Following { note, .. }) = FOLLOWING.get() else { return };
     note.steps.store(steps_so_far(), SeqCst);
@@ -124,7 +129,8 @@ pub(super) fn interrupted_stack(instruction: usize, frames: &mut [u64; MAX_FRAME
 
 pub(super) extern "C" fn note_ending() {
     if FOLLOWING.get().is_some_and(|following| {
-        matches!(following.clue, Clue::Ending | Clue::Throw) && following.note.len.load(SeqCst) == 0
+        matches!(following.watchpoint, Watchpoint::Ending | Watchpoint::Throw)
+            && following.note.len.load(SeqCst) == 0
     }) {
         note_here();
     }
@@ -132,7 +138,7 @@ pub(super) extern "C" fn note_ending() {
 
 /// The index of the leak whose place this run is to find.
 pub(super) fn leak_wanted() -> Option<usize> {
-    if let Clue::Leak(index) = FOLLOWING.get()?.clue { Some(index) } else { None }
+    if let Watchpoint::Leak(index) = FOLLOWING.get()?.watchpoint { Some(index) } else { None }
 }
 
 /// The calls that are under way, if this run may have to say where a block was allocated.
@@ -144,7 +150,7 @@ pub(super) fn stack_if_wanted() -> Vec<usize> {
     addresses
 }
 
-/// Makes such a stack the trail.
+/// Makes such a stack the stack trace.
 pub(super) fn note_stack(stack: &[usize]) {
     if let Some(Following { note, .. }) = FOLLOWING.get() {
         stack.iter().for_each(|&address| note.push(address));

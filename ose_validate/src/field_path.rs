@@ -9,7 +9,7 @@ use crate::walk::{Field, FieldKind};
 use crate::words::Quoted;
 
 #[derive(Default)]
-pub(crate) struct Trail<'a> {
+pub(crate) struct FieldPath<'a> {
     /// How many elements each open bundle has begun.
     elements: Vec<usize>,
     pub address: Option<&'a [u8]>,
@@ -20,7 +20,7 @@ pub(crate) struct Trail<'a> {
     in_padding: bool,
 }
 
-impl<'a> Trail<'a> {
+impl<'a> FieldPath<'a> {
     #[inline]
     pub fn follow(&mut self, field: Field<'a>) {
         let after_blob_size = self.owner.is_some_and(|owner| owner.kind == FieldKind::BlobSize);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ose_validate::image::{Context, ContextPart, Image};
 use ose_validate::{Report, Rule};
 
-use crate::{Area, Clue, Damage};
+use crate::{Area, Damage, Watchpoint};
 
 /// What starts a context: its size, its address and the first of its type tags.
 const HEAD_LEN: usize = 12;
@@ -21,7 +21,7 @@ pub fn is_of_a_context(rule: Rule) -> bool {
     ["context-", "vm-", "image-"].iter().any(|start| rule.id().starts_with(start))
 }
 
-impl Clue {
+impl Watchpoint {
     /// The first byte of `actual`, which lies at `start` in `area`, that is not as `expected`.
     pub fn of_difference(area: Area, start: usize, expected: &[u8], actual: &[u8]) -> Option<Self> {
         let offset = expected.iter().zip(actual).position(|(one, other)| one != other)?;
@@ -67,7 +67,7 @@ fn element_around(packet: &[u8], offset: usize) -> Range<usize> {
 pub(super) fn overflow<'i>(
     before: &'i Image<'_>,
     after: &[u8],
-) -> Option<([&'i Context; 2], Clue)> {
+) -> Option<([&'i Context; 2], Watchpoint)> {
     let registers = before
         .contexts
         .iter()
@@ -80,13 +80,13 @@ pub(super) fn overflow<'i>(
         let is_full = after.get(last.clone())? != &before.bytes[last]
             || size_at(after, start) > full.room()
             || size_at(before.bytes, start).map(|size| 4 * size) > full.room();
-        let clue = Clue::of_difference(
+        let watchpoint = Watchpoint::of_difference(
             Area::Image,
             head.start,
             &before.bytes[head.clone()],
             after.get(head)?,
         )?;
-        is_full.then_some(([full, next], clue))
+        is_full.then_some(([full, next], watchpoint))
     })
 }
 
@@ -100,7 +100,7 @@ pub(super) fn of_findings(
     before: &Image<'_>,
     after: &[u8],
     is_valid: impl Fn(&[u8]) -> bool,
-) -> Option<Clue> {
+) -> Option<Watchpoint> {
     let first = report.first_error().or(report.findings().first())?;
     let offset = first.offset?.min(after.len().checked_sub(1)?);
     let around = before.contexts.iter().rfind(|context| context.span.contains(&offset));
@@ -112,7 +112,7 @@ pub(super) fn of_findings(
     let bytes = |offset, len| Some(Damage::of(Area::Image, offset, len));
     let damage = match first.rule {
         Rule::ContextFreeDirty => {
-            return Some(Clue::Dirt { call: 0, offset, size_word: size_word? });
+            return Some(Watchpoint::Dirt { call: 0, offset, size_word: size_word? });
         }
         Rule::Padding | Rule::Address | Rule::TypetagsComma | Rule::TypetagUnknown
             if has_changed(&offset) =>
@@ -142,7 +142,7 @@ pub(super) fn of_findings(
         let element = element_around(bundle, within);
         Some((start + element.start, start + element.end))
     });
-    Some(Clue::Write(Damage { element, ..damage }))
+    Some(Watchpoint::Write(Damage { element, ..damage }))
 }
 
 /// The first wrong byte, if `bytes` start with nearly `#bundle`.
