@@ -62,8 +62,8 @@ impl<'a> FieldPath<'a> {
     }
 
     /// The last field's name within its element.
-    pub fn part(&self) -> Part {
-        Part {
+    pub fn part(&self) -> FieldName {
+        FieldName {
             kind: self.owner.map_or(FieldKind::Unread, |owner| owner.kind),
             argument: self.arguments.saturating_sub(1),
             is_padding: self.in_padding,
@@ -72,21 +72,24 @@ impl<'a> FieldPath<'a> {
 
     /// The path to the argument that should have come next.
     pub fn to_next_argument(&self, tag: u8) -> String {
-        let next =
-            Part { kind: FieldKind::Argument(tag), argument: self.arguments, is_padding: false };
+        let next = FieldName {
+            kind: FieldKind::Argument(tag),
+            argument: self.arguments,
+            is_padding: false,
+        };
         self.to(&next.to_string())
     }
 }
 
 /// A field's name within its element.
 #[derive(Clone, Copy)]
-pub(crate) struct Part {
+pub(crate) struct FieldName {
     kind: FieldKind,
     argument: usize,
     is_padding: bool,
 }
 
-impl Display for Part {
+impl Display for FieldName {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.kind {
             FieldKind::Marker => f.write_str("bundle marker"),

@@ -4,7 +4,7 @@ use ose_validate::words::Printable;
 use ose_validate::{Difference, Finding, Report, Rule};
 
 use crate::harm::Harm;
-use crate::site::{Cause, Damage, Site, Watchpoint};
+use crate::site::{Cause, DamagedBytes, Site, Watchpoint};
 use crate::symptom::Symptoms;
 
 /// Everything that was wrong with a fixture, a call or a suite.
@@ -141,7 +141,7 @@ impl Failure {
     pub fn watchpoint(&self) -> Option<Watchpoint> {
         let chief = self.chief()?;
         let mut watchpoint = chief.watchpoint?;
-        if let Watchpoint::Write(Damage { call, .. }) | Watchpoint::Dirt { call, .. } =
+        if let Watchpoint::Write(DamagedBytes { call, .. }) | Watchpoint::Dirt { call, .. } =
             &mut watchpoint
         {
             *call = chief.call;

@@ -33,6 +33,6 @@ pub use memory::{Area, Memory};
 pub use place::Place;
 pub use sanitizer::is_sanitizer_report;
 pub use share::Share;
-pub use site::{Cause, Damage, Fault, Frame, Site, Uncertainty, Watchpoint};
+pub use site::{Cause, DamagedBytes, Fault, Site, StackFrame, Uncertainty, Watchpoint};
 pub use subject::{Subject, Tolerance, rule_ids};
 pub use symptom::{Symptom, Symptoms};

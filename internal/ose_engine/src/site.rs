@@ -24,7 +24,7 @@ pub enum Watchpoint {
     /// Where it allocates a block that it loses. There may be several places, and this is its index.
     Leak(usize),
     /// The write that did this.
-    Write(Damage),
+    Write(DamagedBytes),
     /// The last write that left a byte of the image both dirty and free. `size_word` is that of the
     /// bundle before it.
     Dirt { call: usize, offset: usize, size_word: usize },
@@ -32,7 +32,7 @@ pub enum Watchpoint {
 
 /// Bytes that a call has left wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Damage {
+pub struct DamagedBytes {
     pub(crate) call: usize,
     pub(crate) area: Area,
     pub(crate) offset: usize,
@@ -44,7 +44,7 @@ pub struct Damage {
     pub(crate) is_a_guess: bool,
 }
 
-impl Damage {
+impl DamagedBytes {
     pub(crate) fn of(area: Area, offset: usize, len: usize) -> Self {
         Self { call: 0, area, offset, len, element: None, is_a_guess: false }
     }
@@ -79,9 +79,9 @@ impl Display for Uncertainty {
 #[derive(Clone, Debug)]
 pub struct Site {
     /// The function to blame, and then its callers. There is one at least.
-    pub stack: Vec<Frame>,
+    pub stack: Vec<StackFrame>,
     /// What that had called to do as it was told, the outermost first.
-    pub helpers: Vec<Frame>,
+    pub helpers: Vec<StackFrame>,
     /// The text of the line to blame.
     pub source: Option<String>,
     /// `None` if that line is sure to have done it.
@@ -92,7 +92,7 @@ pub struct Site {
 
 /// A function, and how far it had got.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Frame {
+pub struct StackFrame {
     /// As it is reached from the current folder. `None` with no debug information.
     pub file: Option<String>,
     /// From 1.
@@ -142,12 +142,12 @@ impl Fault {
 
 impl Site {
     /// The line to blame.
-    pub fn frame(&self) -> &Frame {
+    pub fn frame(&self) -> &StackFrame {
         &self.stack[0]
     }
 
     /// `function at line`, with the file if that is not the blamed one.
-    fn name(&self, frame: &Frame) -> String {
+    fn name(&self, frame: &StackFrame) -> String {
         match (&frame.file, frame.line) {
             (Some(file), Some(line)) if frame.file != self.frame().file => {
                 format!("{} at {file}:{line}", frame.function)
@@ -161,7 +161,7 @@ impl Site {
 /// As rustc points at a line.
 impl Display for Site {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Frame { file, line, function, .. } = self.frame();
+        let StackFrame { file, line, function, .. } = self.frame();
         let mut text = file
             .as_ref()
             .zip(*line)

@@ -26,8 +26,8 @@ pub(crate) enum Feature {
     Doubtful,
     Faulty(FaultyPart),
     Pattern(Syntax),
-    Slip(Flow),
-    Size(Flow),
+    Slip(Delivery),
+    Size(Delivery),
 }
 
 /// What an address pattern is made of.
@@ -49,7 +49,7 @@ pub(crate) enum Syntax {
 
 /// How packets come through a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Flow {
+pub(crate) enum Delivery {
     Sent,
     Whole,
     Escaped,
@@ -132,7 +132,7 @@ impl Feature {
 
     /// The simpler features whose failures would explain a failure of this one.
     pub fn rests_on(self) -> Vec<Self> {
-        use Flow::*;
+        use Delivery::*;
         use Syntax::*;
         let of_flow = |flow| match flow {
             Escaped | Several | OneEnd => &[Whole][..],
@@ -176,7 +176,7 @@ impl Syntax {
     }
 }
 
-impl Flow {
+impl Delivery {
     /// With SLIP, and with sizes.
     fn names(self) -> (&'static str, &'static str) {
         match self {

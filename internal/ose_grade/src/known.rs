@@ -7,11 +7,11 @@ use crate::{Class, Failing, Job, ListError, Trial, TrialStatus, requests};
 
 /// The failures that are expected.
 #[derive(Debug, Default)]
-pub struct KnownList(Vec<Entry>);
+pub struct KnownList(Vec<KnownEntry>);
 
 /// What a line leaves out matches anything.
 #[derive(Debug)]
-struct Entry {
+struct KnownEntry {
     line: usize,
     job: Option<Job>,
     /// Only a line for dropped elements has none.
@@ -53,7 +53,7 @@ impl KnownList {
             };
             let requests =
                 jobs.into_iter().filter(|&&each| job.is_none_or(|job| job == each)).count();
-            entries.push(Entry { line, job, name: name.map(String::from), failing, requests });
+            entries.push(KnownEntry { line, job, name: name.map(String::from), failing, requests });
         }
         Ok(Self(entries))
     }
@@ -65,7 +65,7 @@ impl KnownList {
     /// Marks the failures that it lists. Returns a sentence for each line whose vector did not fail.
     pub(crate) fn excuse(&self, trials: &mut [Trial]) -> Vec<String> {
         let mut stale = Vec::new();
-        for entry @ Entry { line, name, .. } in &self.0 {
+        for entry @ KnownEntry { line, name, .. } in &self.0 {
             if entry.is_mended(trials) {
                 let what = name.as_ref().map_or("it no longer drops elements".into(), |name| {
                     format!("{name} no longer fails")
@@ -113,7 +113,7 @@ impl KnownList {
     }
 }
 
-impl Entry {
+impl KnownEntry {
     fn is_about(&self, trial: &Trial) -> bool {
         self.name.as_ref().is_none_or(|name| *name == trial.request.name)
             && self.job.is_none_or(|job| job == trial.request.job())

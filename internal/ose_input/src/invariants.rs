@@ -2,7 +2,7 @@
 
 use ose_validate::{Dialect, Report};
 
-use crate::capture::{Capture, CaptureFile};
+use crate::capture::{CaptureFile, CaptureReader};
 use crate::paste::{self, Refusal};
 
 /// Any text is read or refused, and any bytes come back from each kind of paste.
@@ -49,7 +49,7 @@ pub fn paste(bytes: &[u8]) {
 pub fn capture(bytes: &[u8]) {
     for ports in [&[][..], &[9000]] {
         let mut report = Report::default();
-        let packets = Capture::new(CaptureFile::new(bytes), ports).map_while(Result::ok);
+        let packets = CaptureReader::new(CaptureFile::new(bytes), ports).map_while(Result::ok);
         let len: usize = packets
             .inspect(|packet| _ = report.check(packet, Dialect::Osc))
             .map(|packet| packet.bytes.len())

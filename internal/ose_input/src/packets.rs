@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ose_validate::Framing;
 use ose_validate::stream::{Arrival, Deframer};
 
-use super::capture::{Capture, CaptureFile, FrameSource, Skipped};
+use super::capture::{CaptureFile, CaptureReader, FrameSource, Skipped};
 use super::{LeftOut, Options};
 use crate::files;
 use ose_validate::words::Count;
@@ -69,7 +69,7 @@ impl Packets {
     ) -> Self {
         let Options { ports, note, .. } = *options;
         let (mut capture, label, mut is_empty) =
-            (Capture::new(frames, ports), files::label(path), true);
+            (CaptureReader::new(frames, ports), files::label(path), true);
         let (what, remedy) = match ports {
             [] => (
                 "that never looked like OSC",

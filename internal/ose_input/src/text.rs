@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use ose_validate::likeness::Likeness;
 use ose_validate::stream::{Arrival, Damage, Origin};
 
-use super::capture::{Captured, FrameSource, Link, Remainder};
+use super::capture::{CapturedFrame, FrameSource, Link, Remainder};
 use super::paste::{self, Extent, Paste, Pasted, Refusal};
 use super::{Framing, Input, LeftOut, Options, Packets, of_bytes, skip};
 use crate::limits::MAX_INPUT_LEN;
@@ -129,9 +129,14 @@ struct Dumped {
 }
 
 impl FrameSource for Dumped {
-    fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Remainder> {
+    fn next(&mut self, take: &mut dyn FnMut(Option<CapturedFrame<'_>>)) -> Result<Remainder> {
         let Some(frame) = self.frames.next() else { return Ok(Remainder::End) };
-        take(Some(Captured { link: self.link, bytes: &frame.bytes, is_cut: false, time: None }));
+        take(Some(CapturedFrame {
+            link: self.link,
+            bytes: &frame.bytes,
+            is_cut: false,
+            time: None,
+        }));
         Ok(Remainder::More)
     }
 }

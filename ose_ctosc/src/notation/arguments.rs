@@ -8,7 +8,7 @@ use super::names::computed;
 use super::strings::{BYTES_WORDS, without_nul};
 use super::{Cursor, HoleKind, Literal, Parsed, Parser, SyntaxError};
 use crate::names::{Kind, Scalar};
-use crate::tree::{Arg, Bytes, Irregular, Packet, Slot, Text, Value};
+use crate::tree::{Arg, Bytes, HoleSlot, Irregular, Packet, Text, Value};
 
 impl Parser<'_> {
     pub(super) fn argument(&mut self, tokens: &mut Cursor) -> Parsed<Arg> {
@@ -149,7 +149,7 @@ impl Parser<'_> {
         let hole = self.hole(tokens, word, span, HoleKind::Scalar(scalar))?;
         // A `u8` is the last byte of its word.
         let offset = scalar.width().next_multiple_of(4) - scalar.width();
-        Ok(with_holes(value, vec![Slot { offset, hole }]))
+        Ok(with_holes(value, vec![HoleSlot { offset, hole }]))
     }
 
     fn advice_for(&self, word: &str) -> String {

@@ -12,7 +12,7 @@ const LOOKAHEAD: usize = 8;
 
 /// The tokens that are still to be read.
 pub struct Cursor {
-    tokens: VecDeque<Token>,
+    tokens: VecDeque<CursorToken>,
     later: Unlexed,
     end: Span,
 }
@@ -27,7 +27,7 @@ pub(super) enum Lexed {
 }
 
 /// Words are looked at many times, and in a macro each look at an `Ident` is a call to rustc.
-enum Token {
+enum CursorToken {
     Word(String, Span),
     /// A group that is too long to be any rule's operands.
     Long {
@@ -58,14 +58,14 @@ impl Cursor {
             match self.later.next() {
                 Some(Lexed::Tokens(stream)) => self.append(stream),
                 Some(Lexed::Group { delimiter, open, close, inside }) => {
-                    self.tokens.push_back(Token::Long { delimiter, open, close, inside })
+                    self.tokens.push_back(CursorToken::Long { delimiter, open, close, inside })
                 }
                 None => break,
             }
         }
     }
 
-    fn take(&mut self) -> Option<Token> {
+    fn take(&mut self) -> Option<CursorToken> {
         let token = self.tokens.pop_front();
         self.look_ahead();
         token
@@ -80,16 +80,16 @@ impl Cursor {
                 }
                 TokenTree::Group(group) if self.drop_doc_comment(&group) => {}
                 TokenTree::Ident(word) => {
-                    self.tokens.push_back(Token::Word(word.to_string(), word.span()))
+                    self.tokens.push_back(CursorToken::Word(word.to_string(), word.span()))
                 }
-                other => self.tokens.push_back(Token::Other(other)),
+                other => self.tokens.push_back(CursorToken::Other(other)),
             }
         }
     }
 
     /// `/// text` and `//! text` reach us as `#[doc = "text"]` and `#![doc = "text"]`.
     fn drop_doc_comment(&mut self, group: &Group) -> bool {
-        let mut before = self.tokens.iter().rev().map(Token::punct);
+        let mut before = self.tokens.iter().rev().map(CursorToken::punct);
         let marks = match (before.next().flatten(), before.next().flatten()) {
             (Some('#'), _) => 1,
             (Some('!'), Some('#')) => 2,
@@ -110,9 +110,9 @@ impl Cursor {
     /// Where the next token is.
     pub fn span(&self) -> Span {
         match self.tokens.front() {
-            Some(Token::Word(_, span) | Token::Long { open: span, .. }) => *span,
-            Some(Token::Other(TokenTree::Group(group))) => group.span_open(),
-            Some(Token::Other(other)) => other.span(),
+            Some(CursorToken::Word(_, span) | CursorToken::Long { open: span, .. }) => *span,
+            Some(CursorToken::Other(TokenTree::Group(group))) => group.span_open(),
+            Some(CursorToken::Other(other)) => other.span(),
             None => self.end,
         }
     }
@@ -129,14 +129,14 @@ impl Cursor {
 
     /// Whether the token `index` places ahead is in parentheses.
     pub fn has_operands_at(&self, index: usize) -> bool {
-        self.tokens.get(index).and_then(Token::delimiter) == Some(Delimiter::Parenthesis)
+        self.tokens.get(index).and_then(CursorToken::delimiter) == Some(Delimiter::Parenthesis)
     }
 
     /// The token `index` places ahead, if it is a word.
     pub fn word_at(&self, index: usize) -> Option<&str> {
         match self.tokens.get(index)? {
-            Token::Word(word, _) => Some(word),
-            Token::Long { .. } | Token::Other(_) => None,
+            CursorToken::Word(word, _) => Some(word),
+            CursorToken::Long { .. } | CursorToken::Other(_) => None,
         }
     }
 
@@ -154,24 +154,24 @@ impl Cursor {
 
     /// Whether the token after the next is `punct`.
     pub fn second_is(&self, punct: char) -> bool {
-        self.tokens.get(1).and_then(Token::punct) == Some(punct)
+        self.tokens.get(1).and_then(CursorToken::punct) == Some(punct)
     }
 
     /// Whether the next token is a literal.
     pub fn at_literal(&self) -> bool {
-        matches!(self.tokens.front(), Some(Token::Other(TokenTree::Literal(_))))
+        matches!(self.tokens.front(), Some(CursorToken::Other(TokenTree::Literal(_))))
     }
 
     /// Takes the next token, if it is `punct`.
     pub fn eat(&mut self, punct: char) -> bool {
-        self.tokens.front().and_then(Token::punct) == Some(punct) && self.take().is_some()
+        self.tokens.front().and_then(CursorToken::punct) == Some(punct) && self.take().is_some()
     }
 
     /// The next token if it is a literal, with any minus sign before it.
     pub fn literal(&mut self) -> Parsed<Option<Literal>> {
         let minus = self.span();
         let negated = self.eat('-');
-        let Some(Token::Other(TokenTree::Literal(token))) = self.tokens.front() else {
+        let Some(CursorToken::Other(TokenTree::Literal(token))) = self.tokens.front() else {
             return if negated {
                 Err(SyntaxError::new(minus, "expected a number after `-`"))
             } else {
@@ -185,22 +185,24 @@ impl Cursor {
 
     /// Whether the next token is a byte string.
     pub(super) fn at_byte_string(&self) -> bool {
-        matches!(self.tokens.front(), Some(Token::Other(TokenTree::Literal(token))) if token.to_string().starts_with('b'))
+        matches!(self.tokens.front(), Some(CursorToken::Other(TokenTree::Literal(token))) if token.to_string().starts_with('b'))
     }
 
     pub(super) fn at_number(&self) -> bool {
-        matches!(self.tokens.front(), Some(Token::Other(TokenTree::Literal(token))) if token.to_string().starts_with(char::is_numeric))
+        matches!(self.tokens.front(), Some(CursorToken::Other(TokenTree::Literal(token))) if token.to_string().starts_with(char::is_numeric))
     }
 
     /// Whether one literal, with any minus sign, is all that is left.
     pub(super) fn is_one_literal(&self) -> bool {
-        let signs = usize::from(self.tokens.front().and_then(Token::punct) == Some('-'));
+        let signs = usize::from(self.tokens.front().and_then(CursorToken::punct) == Some('-'));
         self.tokens.len() == signs + 1
-            && matches!(self.tokens.back(), Some(Token::Other(TokenTree::Literal(_))))
+            && matches!(self.tokens.back(), Some(CursorToken::Other(TokenTree::Literal(_))))
     }
 
     pub(super) fn group(&mut self, delimiter: Delimiter) -> Option<Group> {
-        let Some(Token::Other(TokenTree::Group(group))) = self.tokens.front() else { return None };
+        let Some(CursorToken::Other(TokenTree::Group(group))) = self.tokens.front() else {
+            return None;
+        };
         let group = Some(group.clone()).filter(|group| group.delimiter() == delimiter)?;
         self.take();
         Some(group)
@@ -210,8 +212,8 @@ impl Cursor {
     pub fn enter(&mut self, delimiter: Delimiter) -> Option<Self> {
         self.tokens.front().filter(|token| token.delimiter() == Some(delimiter))?;
         let group = match self.take()? {
-            Token::Long { inside, close, .. } => return Some(Self::lazy(inside, close)),
-            Token::Other(TokenTree::Group(group)) => group,
+            CursorToken::Long { inside, close, .. } => return Some(Self::lazy(inside, close)),
+            CursorToken::Other(TokenTree::Group(group)) => group,
             _ => return None,
         };
         let (stream, end) = (group.stream(), group.span_close());
@@ -271,7 +273,7 @@ impl std::fmt::Debug for Cursor {
     }
 }
 
-impl Token {
+impl CursorToken {
     fn delimiter(&self) -> Option<Delimiter> {
         match self {
             Self::Long { delimiter, .. } => Some(*delimiter),

@@ -4,7 +4,7 @@ use proc_macro2::{Group, Span, TokenStream, TokenTree};
 
 use super::{Cursor, Literal, Outside, Parsed, Parser, SyntaxError};
 use crate::names::Scalar;
-use crate::tree::{Arg, HoleId, Irregular, Slot, Value};
+use crate::tree::{Arg, HoleId, HoleSlot, Irregular, Value};
 
 /// A Rust expression in `osc!`.
 #[derive(Debug)]
@@ -96,7 +96,7 @@ impl Parser<'_> {
             let mut tokens = Cursor::new(expression.clone(), first_span(&expression));
             if self.is_macro() && !tokens.is_one_literal() {
                 let hole = self.add_hole(HoleKind::Scalar(scalar), expression);
-                slots.push(Slot { offset: index * scalar.width(), hole });
+                slots.push(HoleSlot { offset: index * scalar.width(), hole });
                 continue;
             }
             let (span, literal) = (tokens.span(), tokens.literal()?);
@@ -109,7 +109,7 @@ impl Parser<'_> {
 }
 
 /// `value`, with the bytes at `slots` left to Rust.
-pub(super) fn with_holes(value: Value, slots: Vec<Slot>) -> Arg {
+pub(super) fn with_holes(value: Value, slots: Vec<HoleSlot>) -> Arg {
     if slots.is_empty() {
         Arg::flat(value)
     } else {

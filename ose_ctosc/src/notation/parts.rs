@@ -23,7 +23,7 @@ pub(super) struct Cut {
 }
 
 /// The text as a whole, or a group that is still open.
-struct Level {
+struct OpenGroup {
     delimiter: Delimiter,
     open: usize,
     parts: Vec<Part>,
@@ -32,7 +32,7 @@ struct Level {
     tokens: usize,
 }
 
-impl Level {
+impl OpenGroup {
     fn new(delimiter: Delimiter, open: usize, start: usize) -> Self {
         Self { delimiter, open, parts: Vec::new(), start, tokens: 0 }
     }
@@ -57,7 +57,7 @@ pub(super) fn cut(text: &str, most_tokens: usize) -> Result<Cut, usize> {
     if text.len() <= most_tokens {
         return Ok(Cut { parts: vec![Part::Short(0..text.len())], too_deep: None });
     }
-    let (mut outer, mut level, mut at) = (Vec::new(), Level::new(Delimiter::None, 0, 0), 0);
+    let (mut outer, mut level, mut at) = (Vec::new(), OpenGroup::new(Delimiter::None, 0, 0), 0);
     while let Some(&byte) = text.as_bytes().get(at).filter(|_| outer.len() < MAX_BRACKET_DEPTH) {
         // The lexer would skip a byte order mark at the start of a part.
         if level.tokens >= most_tokens && byte.is_ascii() {
@@ -71,7 +71,7 @@ pub(super) fn cut(text: &str, most_tokens: usize) -> Result<Cut, usize> {
             _ => Delimiter::Brace,
         };
         if b"([{".contains(&byte) {
-            outer.push(replace(&mut level, Level::new(delimiter, at, next)));
+            outer.push(replace(&mut level, OpenGroup::new(delimiter, at, next)));
         } else if b")]}".contains(&byte) {
             let around = outer.pop().filter(|_| level.delimiter == delimiter).ok_or(at)?;
             match replace(&mut level, around) {

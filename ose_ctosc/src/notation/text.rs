@@ -18,11 +18,11 @@ const STACK_SIZE: usize = 8 << 20;
 
 thread_local! {
     /// A span counts from the start of its part. Like proc-macro2's own record, this is a thread's.
-    static LEXED: RefCell<Record> = RefCell::default();
+    static LEXED: RefCell<LexedParts> = RefCell::default();
 }
 
 #[derive(Default)]
-struct Record {
+struct LexedParts {
     /// A span in each part that has been lexed, and where that part starts.
     parts: Vec<(Span, Place)>,
     /// Where the first text that is no token lies.
@@ -60,7 +60,7 @@ pub fn parse_text<T: Send>(
 
 /// Where the token at `span` lies, in the text that [`parse_text`] is reading.
 pub fn place_of(span: Span) -> Place {
-    let start = LEXED.with_borrow(|Record { parts, .. }| {
+    let start = LEXED.with_borrow(|LexedParts { parts, .. }| {
         Some(parts.iter().rfind(|(part, _)| part.join(span).is_some())?.1.clone())
     });
     let (start, within, bytes) = (start.unwrap_or(Place::START), span.start(), span.byte_range());

@@ -8,9 +8,9 @@ use super::{
 };
 
 /// Items with commas between them.
-struct List<'a, T>(&'a [T]);
+struct CommaSeparated<'a, T>(&'a [T]);
 
-impl<T: Display> Display for List<'_, T> {
+impl<T: Display> Display for CommaSeparated<'_, T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let separator = |index| if index == 0 { "" } else { ", " };
         self.0
@@ -68,7 +68,7 @@ impl Display for Bundle {
         if elements.is_empty() {
             f.write_str(" {}")
         } else {
-            write!(f, " {{ {} }}", List(&elements))
+            write!(f, " {{ {} }}", CommaSeparated(&elements))
         }
     }
 }
@@ -84,7 +84,7 @@ impl Display for Message {
             }
             Tags::Absent => f.write_str(" tags(none) ")?,
         }
-        write!(f, "({})", List(&self.args))
+        write!(f, "({})", CommaSeparated(&self.args))
     }
 }
 
@@ -112,8 +112,8 @@ impl Display for Value {
             },
             Self::Time(0, 1) => f.write_str("time(immediate)"),
             Self::Time(seconds, fraction) => write!(f, "time({seconds}, {fraction})"),
-            Self::Rgba(bytes) => write!(f, "rgba({})", List(bytes)),
-            Self::Midi(bytes) => write!(f, "midi({})", List(bytes)),
+            Self::Rgba(bytes) => write!(f, "rgba({})", CommaSeparated(bytes)),
+            Self::Midi(bytes) => write!(f, "midi({})", CommaSeparated(bytes)),
             Self::Bool(flag) => write!(f, "{flag}"),
             Self::Nil => f.write_str("nil"),
             Self::Impulse => f.write_str("impulse"),
@@ -122,7 +122,7 @@ impl Display for Value {
                 write!(f, "symbol({}){}", Unpadded(text), Pad(text.pad.as_deref()))
             }
             Self::Blob(blob) => write!(f, "{blob}"),
-            Self::Array(items) => write!(f, "[{}]", List(items)),
+            Self::Array(items) => write!(f, "[{}]", CommaSeparated(items)),
             Self::Other(other) => write!(f, "{other}"),
         }
     }
@@ -209,7 +209,7 @@ impl Display for Expression {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Name(name) => f.write_str(name),
-            Self::Concat(parts) => write!(f, "concat({})", List(parts)),
+            Self::Concat(parts) => write!(f, "concat({})", CommaSeparated(parts)),
             Self::Len(item) => write!(f, "len({item})"),
             Self::Zeros(count) => write!(f, "zeros({count})"),
             Self::Arithmetic(left, operator, right) => {
@@ -224,9 +224,9 @@ impl Display for Item {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Argument(arg) => write!(f, "{arg}"),
-            Self::Arguments(args) => write!(f, "{}", List(args)),
+            Self::Arguments(args) => write!(f, "{}", CommaSeparated(args)),
             Self::Packet(packet) => write!(f, "{packet}"),
-            Self::Elements(elements) => write!(f, "{}", List(elements)),
+            Self::Elements(elements) => write!(f, "{}", CommaSeparated(elements)),
         }
     }
 }

@@ -11,7 +11,7 @@ pub use self::argument::{Arg, Blob, Other, Value};
 pub(crate) use self::open::{Expression, Irregular, Word};
 pub use self::open::{HoleId, Item};
 #[cfg(feature = "tokens")]
-pub(crate) use self::open::{Operator, Slot};
+pub(crate) use self::open::{HoleSlot, Operator};
 pub(crate) use self::packet::{Body, SizeWord, Tags};
 pub use self::packet::{Bundle, Message, Packet};
 pub(crate) use self::text::Bytes;

@@ -48,7 +48,7 @@ pub(crate) enum Irregular {
     /// A number, time tag or the like, parts of which Rust expressions supply.
     WithHoles {
         value: Value,
-        slots: Vec<Slot>,
+        slots: Vec<HoleSlot>,
     },
     /// `T` or `F`, as a Rust expression decides.
     Flag(HoleId),
@@ -59,7 +59,7 @@ pub(crate) enum Irregular {
 
 /// Where a hole's bytes go in its value.
 #[derive(Clone, Copy)]
-pub(crate) struct Slot {
+pub(crate) struct HoleSlot {
     pub offset: usize,
     pub hole: HoleId,
 }

@@ -7,7 +7,7 @@ use crate::field_path::to_element;
 use crate::limits::{MAX_CHANGES, MAX_DEPTH, MAX_LOOKAHEAD};
 use crate::walk::{BUNDLE_HEADER_LEN, Span, elements, is_bundle};
 
-pub(super) struct Change<'a> {
+pub(super) struct ElementChange<'a> {
     pub kind: ChangeKind,
     /// The path to the element, without its address.
     pub path: String,
@@ -34,7 +34,7 @@ pub(super) fn changes<'a>(
     actual: Span<'a>,
     path: &str,
     depth: usize,
-) -> Vec<Change<'a>> {
+) -> Vec<ElementChange<'a>> {
     let mut changes = Vec::new();
     compare(expected, actual, path.into(), depth, &mut changes);
     changes
@@ -45,12 +45,12 @@ fn compare<'a>(
     actual: Span<'a>,
     path: String,
     depth: usize,
-    changes: &mut Vec<Change<'a>>,
+    changes: &mut Vec<ElementChange<'a>>,
 ) {
     if expected.bytes == actual.bytes {
         return;
     }
-    let altered = |expected, actual, path| Change {
+    let altered = |expected, actual, path| ElementChange {
         kind: ChangeKind::Altered,
         path,
         expected,
@@ -76,7 +76,7 @@ struct Bundles<'a> {
 }
 
 impl<'a> Bundles<'a> {
-    fn compare(&self, changes: &mut Vec<Change<'a>>) {
+    fn compare(&self, changes: &mut Vec<ElementChange<'a>>) {
         let (all_expected, all_actual) =
             (sized_elements(self.expected), sized_elements(self.actual));
         let (mut expected, mut actual) = (all_expected.as_slice(), all_actual.as_slice());
@@ -151,8 +151,8 @@ impl<'a> Bundles<'a> {
         index: usize,
         expected: Span<'a>,
         actual: Span<'a>,
-    ) -> Change<'a> {
-        Change { kind, path: self.path_to(index), expected, actual, depth: self.depth }
+    ) -> ElementChange<'a> {
+        ElementChange { kind, path: self.path_to(index), expected, actual, depth: self.depth }
     }
 
     fn path_to(&self, index: usize) -> String {

@@ -7,7 +7,7 @@ use core::fmt::{self, Formatter};
 
 use pretty_assertions::StrComparison;
 
-use super::align::{Change, ChangeKind};
+use super::align::{ChangeKind, ElementChange};
 use crate::print::Notation;
 use crate::walk::Span;
 use crate::words::Count;
@@ -22,7 +22,7 @@ const LINE_WIDTH: usize = 110;
 pub(super) fn notation_diff(
     expected: Span<'_>,
     actual: Span<'_>,
-    changes: &[Change<'_>],
+    changes: &[ElementChange<'_>],
 ) -> String {
     let mut excerpt = Excerpt::default();
     if expected.len().max(actual.len()) <= SMALL_PACKET {

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use core::fmt::{self, Display, Formatter};
 
-use super::align::{self, Change, ChangeKind};
+use super::align::{self, ChangeKind, ElementChange};
 use super::excerpt::first_line;
 use super::locate::Located;
 use crate::field_path::{join, with_address};
@@ -75,8 +75,8 @@ impl Display for Side {
 
 impl Headline {
     /// `all` are the changes found along with this one.
-    pub(super) fn of(change: &Change<'_>, all: &[Change<'_>]) -> Self {
-        let Change { kind, ref path, expected, actual, .. } = *change;
+    pub(super) fn of(change: &ElementChange<'_>, all: &[ElementChange<'_>]) -> Self {
+        let ElementChange { kind, ref path, expected, actual, .. } = *change;
         let (element, count, verdict) = match kind {
             ChangeKind::Altered => return Self::altered(change),
             ChangeKind::SizeWord => {
@@ -162,7 +162,9 @@ impl Headline {
         }
     }
 
-    fn altered(&Change { ref path, expected, actual, depth, .. }: &Change<'_>) -> Self {
+    fn altered(
+        &ElementChange { ref path, expected, actual, depth, .. }: &ElementChange<'_>,
+    ) -> Self {
         let mut index = mismatch(expected, actual);
         let (mut left, mut right) = (Located::at(expected, index), Located::at(actual, index));
         if left.is(FieldKind::BlobSize) && right.is(FieldKind::BlobSize) {

@@ -12,7 +12,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
-use self::align::Change;
+use self::align::ElementChange;
 pub(crate) use self::headline::Headline;
 pub use self::streams::diff_streams;
 use crate::likeness::Envelope;
@@ -127,7 +127,7 @@ impl Difference {
         let (first, later) = changes.split_first()?;
 
         let mut difference = Self::at(Headline::of(first, &changes), expected, actual);
-        let shown: &[Change<'_>] = changes.get(..MAX_CHANGES).unwrap_or(&changes);
+        let shown: &[ElementChange<'_>] = changes.get(..MAX_CHANGES).unwrap_or(&changes);
         difference.notation = excerpt::notation_diff(expected, actual, shown);
         difference.others = later
             .iter()

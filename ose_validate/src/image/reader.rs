@@ -18,7 +18,7 @@ use crate::{Dialect, Report, Rule};
 
 /// What a bundle is for, which decides what may lie in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Holds {
+enum BundleRole {
     /// `/sx` and `/cx`.
     Roots,
     Registers,
@@ -29,7 +29,7 @@ enum Holds {
 struct Parent<'p> {
     context: Option<&'p Context>,
     start: usize,
-    holds: Holds,
+    holds: BundleRole,
     /// Contexts inside a stale one have its tags.
     tags: &'p [u8],
 }
@@ -108,7 +108,8 @@ impl<'a, 'l> Reader<'a, 'l> {
                 finding.says(message).values(expected, found).at(0, "size word")
             });
         }
-        let parent = Parent { context: None, start: bundle.offset, holds: Holds::Roots, tags: &[] };
+        let parent =
+            Parent { context: None, start: bundle.offset, holds: BundleRole::Roots, tags: &[] };
         self.bundle(bundle, &parent, report);
         bundle.bytes.starts_with(MARKER)
     }
@@ -135,7 +136,7 @@ impl<'a, 'l> Reader<'a, 'l> {
                 self.context(element, head, parent, walker.visitor.report);
                 continue;
             }
-            if parent.holds != Holds::Anything {
+            if parent.holds != BundleRole::Anything {
                 walker.visitor.report.add(Rule::ContextUnexpected, |finding| {
                     let found =
                         Quoted(element.bytes.split(|&byte| byte == 0).next().unwrap_or_default());
@@ -153,10 +154,12 @@ impl<'a, 'l> Reader<'a, 'l> {
         let has_context_tags =
             || head.tags.bytes == self.tags.as_bytes() || head.tags.bytes == parent.tags;
         match parent.holds {
-            Holds::Roots => self.part_at(head.address, parent).is_some(),
-            Holds::Registers => has_context_tags() || self.part_at(head.address, parent).is_some(),
+            BundleRole::Roots => self.part_at(head.address, parent).is_some(),
+            BundleRole::Registers => {
+                has_context_tags() || self.part_at(head.address, parent).is_some()
+            }
             // A message may have these tags by chance, but hardly a bundle in the same place too.
-            Holds::Anything => {
+            BundleRole::Anything => {
                 let to_bundle = self.layout.field_offset(0).unsigned_abs() as usize;
                 head.tags.bytes == self.tags.as_bytes()
                     && head.arguments.after(to_bundle).bytes.starts_with(MARKER)
@@ -167,9 +170,9 @@ impl<'a, 'l> Reader<'a, 'l> {
     /// The part that the context at `address` plays, unless an earlier one has taken it.
     fn part_at(&self, address: [u8; 3], parent: &Parent<'_>) -> Option<ContextPart> {
         let part = match (parent.holds, &address) {
-            (Holds::Roots, b"/sx") => Some(ContextPart::Status),
-            (Holds::Roots, b"/cx") => Some(ContextPart::Working),
-            (Holds::Registers, _) => vm::part_at(self.layout, &address),
+            (BundleRole::Roots, b"/sx") => Some(ContextPart::Status),
+            (BundleRole::Roots, b"/cx") => Some(ContextPart::Working),
+            (BundleRole::Registers, _) => vm::part_at(self.layout, &address),
             _ => None,
         };
         part.filter(|part| !self.taken.contains(part))
@@ -218,7 +221,7 @@ impl<'a, 'l> Reader<'a, 'l> {
             if is_vm {
                 self.kind = ImageKind::Vm;
             }
-            let holds = if is_vm { Holds::Registers } else { Holds::Anything };
+            let holds = if is_vm { BundleRole::Registers } else { BundleRole::Anything };
             self.bundle(
                 bundle,
                 &Parent {

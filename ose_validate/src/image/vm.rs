@@ -58,7 +58,7 @@ pub(super) fn check(image: &Image<'_>, layout: &Layout, report: &mut Report) {
         return;
     };
     let parent = Span::new(image.bytes).first(parent.end).after(parent.start);
-    let mut vm = Vm { image, layout, parent, report };
+    let mut vm = VmCheck { image, layout, parent, report };
     vm.order();
     for register in layout.declaration().registers() {
         vm.size(register);
@@ -68,7 +68,7 @@ pub(super) fn check(image: &Image<'_>, layout: &Layout, report: &mut Report) {
     }
 }
 
-struct Vm<'v> {
+struct VmCheck<'v> {
     image: &'v Image<'v>,
     layout: &'v Layout,
     /// The bundle of `/cx`.
@@ -76,7 +76,7 @@ struct Vm<'v> {
     report: &'v mut Report,
 }
 
-impl<'v> Vm<'v> {
+impl<'v> VmCheck<'v> {
     fn order(&mut self) {
         let declaration = self.layout.declaration();
         let registers =

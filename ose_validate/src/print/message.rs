@@ -5,7 +5,7 @@ use core::fmt::{self, Write};
 
 use super::Date;
 use super::notation::{Level, Printer};
-use super::value::{ByteString, Bytes, NewLine, Scalar, Text};
+use super::value::{ByteString, NewLine, PrintedBytes, PrintedScalar, Text};
 use crate::Dialect;
 use crate::walk::{Field, FieldKind, Span, Visitor, Walker, integer_address};
 
@@ -14,11 +14,11 @@ const LINE_WIDTH: usize = 96;
 
 impl Printer<'_> {
     pub(super) fn message(&mut self, message: Span<'_>, level: Level) -> fmt::Result {
-        let mut survey = Walker::new(Survey::default(), Dialect::Ose);
+        let mut survey = Walker::new(TagCheck::default(), Dialect::Ose);
         survey.message(message, level.depth);
         let tags_follow = survey.visitor.tags_follow();
 
-        let mut line = Line(String::new());
+        let mut line = ShortLine(String::new());
         let mut trial = Printer { out: &mut line, guesses: 0 };
         if message.len() <= 4 * LINE_WIDTH
             && trial.fields(message, level, tags_follow, false).is_ok()
@@ -62,9 +62,9 @@ impl Printer<'_> {
 }
 
 /// A sink that fails when it is given more than one short line.
-struct Line(String);
+struct ShortLine(String);
 
-impl Write for Line {
+impl Write for ShortLine {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0.push_str(text);
         if self.0.len() > LINE_WIDTH || text.contains('\n') { Err(fmt::Error) } else { Ok(()) }
@@ -73,7 +73,7 @@ impl Write for Line {
 
 /// Finds out whether the printed arguments would give back the type tags.
 #[derive(Default)]
-struct Survey<'a> {
+struct TagCheck<'a> {
     tags: &'a [u8],
     last: Option<FieldKind>,
     arguments: usize,
@@ -81,7 +81,7 @@ struct Survey<'a> {
     needs_modifier: bool,
 }
 
-impl Survey<'_> {
+impl TagCheck<'_> {
     fn tags_follow(&self) -> bool {
         self.tags.starts_with(b",")
             && self.arguments + 1 == self.tags.len()
@@ -90,7 +90,7 @@ impl Survey<'_> {
     }
 }
 
-impl<'a> Visitor<'a> for Survey<'a> {
+impl<'a> Visitor<'a> for TagCheck<'a> {
     fn field(&mut self, Field { span, kind }: Field<'a>) {
         match kind {
             FieldKind::TypeTags => self.tags = span.bytes,
@@ -182,11 +182,11 @@ impl Fields<'_, '_> {
             b'b' => self.blob(data),
             b't' => {
                 let time = data.bytes.first_chunk().copied().map_or(0, u64::from_be_bytes);
-                write!(self.printer.out, "{}", Scalar(tag, data.bytes))?;
+                write!(self.printer.out, "{}", PrintedScalar(tag, data.bytes))?;
                 Date::of_time_tag(time)
                     .map_or(Ok(()), |date| write!(self.printer.out, " /* {date} */"))
             }
-            _ => write!(self.printer.out, "{}", Scalar(tag, data.bytes)),
+            _ => write!(self.printer.out, "{}", PrintedScalar(tag, data.bytes)),
         }
     }
 
@@ -194,7 +194,7 @@ impl Fields<'_, '_> {
         if let Some(size) = self.blob_size.filter(|&size| usize::try_from(size) != Ok(data.len())) {
             write!(self.printer.out, "size({size}) ")?;
         }
-        let bytes = Bytes { bytes: data.bytes, indent: self.level.indent };
+        let bytes = PrintedBytes { bytes: data.bytes, indent: self.level.indent };
         if self.level.takes_bundle(data.bytes) {
             self.printer.out.write_str("blob(")?;
             self.printer.bundle(data, self.level)?;

@@ -3,7 +3,7 @@
 use core::fmt::{self, Display, Formatter, Write};
 
 use super::Date;
-use super::value::{Bytes, NewLine, TimeTag};
+use super::value::{NewLine, PrintedBytes, TimeTag};
 use crate::Dialect;
 use crate::likeness::Envelope;
 use crate::limits::{MAX_DEPTH, MAX_SIZE_GUESSES};
@@ -82,7 +82,7 @@ impl Printer<'_> {
     }
 
     pub fn raw(&mut self, span: Span<'_>, level: Level) -> fmt::Result {
-        write!(self.out, "raw({})", Bytes { bytes: span.bytes, indent: level.indent })
+        write!(self.out, "raw({})", PrintedBytes { bytes: span.bytes, indent: level.indent })
     }
 
     pub fn bundle(&mut self, bundle: Span<'_>, level: Level) -> fmt::Result {

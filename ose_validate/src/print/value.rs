@@ -20,9 +20,9 @@ impl Display for TimeTag {
 }
 
 /// An argument that is not a string or a blob: its tag and its data.
-pub(super) struct Scalar<'a>(pub u8, pub &'a [u8]);
+pub(super) struct PrintedScalar<'a>(pub u8, pub &'a [u8]);
 
-impl Display for Scalar<'_> {
+impl Display for PrintedScalar<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let bits = self.1.iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         let word = bits as u32;
@@ -82,19 +82,19 @@ impl Display for ByteString<'_> {
 }
 
 /// Bytes in whichever of their three forms reads best.
-pub(super) struct Bytes<'a> {
+pub(super) struct PrintedBytes<'a> {
     pub bytes: &'a [u8],
     pub indent: usize,
 }
 
-impl Bytes<'_> {
+impl PrintedBytes<'_> {
     pub fn is_byte_string(&self) -> bool {
         let legible = self.bytes.iter().filter(|byte| matches!(byte, b' '..=b'~')).count();
         self.bytes.len() <= 4 || (self.bytes.len() <= 64 && legible * 4 >= self.bytes.len() * 3)
     }
 }
 
-impl Display for Bytes<'_> {
+impl Display for PrintedBytes<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let words = |f: &mut Formatter<'_>, line: &[u8]| {
             line.iter().enumerate().try_for_each(|(index, byte)| {
@@ -139,13 +139,13 @@ impl Display for Brief<'_> {
         let Field { span, kind } = self.0;
         match kind {
             FieldKind::Marker => f.write_str("bundle"),
-            FieldKind::TimeTag => Scalar(b't', span.bytes).fmt(f),
-            FieldKind::ElementSize | FieldKind::BlobSize => Scalar(b'i', span.bytes).fmt(f),
+            FieldKind::TimeTag => PrintedScalar(b't', span.bytes).fmt(f),
+            FieldKind::ElementSize | FieldKind::BlobSize => PrintedScalar(b'i', span.bytes).fmt(f),
             FieldKind::Address | FieldKind::TypeTags | FieldKind::Argument(b's' | b'S') => {
                 Quoted(span.bytes).fmt(f)
             }
             FieldKind::Argument(b'b') => write!(f, "a blob of {}", Count(span.len(), "byte")),
-            FieldKind::Argument(tag) => Scalar(tag, span.bytes).fmt(f),
+            FieldKind::Argument(tag) => PrintedScalar(tag, span.bytes).fmt(f),
             FieldKind::Padding { .. } => Hex(span.bytes).fmt(f),
             FieldKind::Unread => Count(span.len(), "byte").fmt(f),
         }

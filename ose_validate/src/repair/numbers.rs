@@ -36,15 +36,15 @@ fn oddness_of_word(word: [u8; 4]) -> u32 {
 
 /// Whether a float of `packet` is text behind zeros, as `4.4e-39` is `0.5`. Nobody means that.
 pub(super) fn has_shifted_digits(packet: &[u8]) -> bool {
-    struct Search(bool);
-    impl Visitor<'_> for Search {
+    struct ShiftedDigits(bool);
+    impl Visitor<'_> for ShiftedDigits {
         fn field(&mut self, Field { span, kind }: Field<'_>) {
             let is_text = matches!(span.bytes, [0, .., b' '..=b'~'])
                 && span.bytes.iter().all(|&byte| byte == 0 || byte.is_ascii_graphic());
             self.0 |= kind == FieldKind::Argument(b'f') && is_text;
         }
     }
-    let mut walker = Walker::new(Search(false), Dialect::Ose);
+    let mut walker = Walker::new(ShiftedDigits(false), Dialect::Ose);
     walker.whole(Span::new(packet));
     walker.visitor.0
 }

@@ -7,7 +7,7 @@ use super::{Cause, Finding, Report, Rule, Severity, Sharing};
 use crate::limits::MAX_LISTED;
 
 /// Findings of which only one is spelt out.
-pub(super) struct Group<'a> {
+pub(super) struct FindingGroup<'a> {
     pub lead: &'a Finding,
     pub cause: Option<&'a Cause>,
     /// The others that have the lead's cause.
@@ -38,9 +38,9 @@ impl Report {
     }
 
     /// Up to 100 groups, in order, with one for each rule at least.
-    pub(super) fn groups(&self) -> Vec<Group<'_>> {
+    pub(super) fn groups(&self) -> Vec<FindingGroup<'_>> {
         let is_crowded = self.total() > MAX_LISTED;
-        let mut groups: Vec<Group<'_>> = Vec::new();
+        let mut groups: Vec<FindingGroup<'_>> = Vec::new();
         for next in self.findings().iter().filter_map(|finding| self.led_by(finding)) {
             match groups.iter_mut().find(|group| group.is_repeated_by(&next, is_crowded)) {
                 Some(group) => {
@@ -88,7 +88,7 @@ impl Report {
     }
 
     /// `None` if another finding with its cause lies nearer to the mistake.
-    fn led_by<'a>(&'a self, lead: &'a Finding) -> Option<Group<'a>> {
+    fn led_by<'a>(&'a self, lead: &'a Finding) -> Option<FindingGroup<'a>> {
         let (cause, mut followers) = (self.cause_of(lead), Vec::new());
         if let Some(cause) = cause {
             followers.extend(self.findings().iter().filter(|other| other.cause == lead.cause));
@@ -103,11 +103,11 @@ impl Report {
             nearest.filter(|&nearest| core::ptr::eq(nearest, lead))?;
             followers.retain(|&other| !core::ptr::eq(other, lead));
         }
-        Some(Group { lead, cause, len: 1 + followers.len(), followers, repeats: 0 })
+        Some(FindingGroup { lead, cause, len: 1 + followers.len(), followers, repeats: 0 })
     }
 }
 
-impl Group<'_> {
+impl FindingGroup<'_> {
     /// Within one packet each place is worth naming, until there are too many.
     fn is_repeated_by(&self, next: &Self, is_crowded: bool) -> bool {
         let (first, second) = (self.lead, next.lead);

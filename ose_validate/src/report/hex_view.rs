@@ -28,7 +28,7 @@ struct HexView<'f, R> {
 
 impl<R: Fn(&mut dyn FnMut(Region<'_>))> fmt::Display for HexView<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut rows = Rows { out: f, batch: String::new(), findings: self.findings };
+        let mut rows = HexRows { out: f, batch: String::new(), findings: self.findings };
         let mut result = Ok(());
         (self.regions)(&mut |region| result = result.and_then(|()| rows.of(&region)));
         result?;
@@ -37,14 +37,14 @@ impl<R: Fn(&mut dyn FnMut(Region<'_>))> fmt::Display for HexView<'_, R> {
     }
 }
 
-struct Rows<'f, W> {
+struct HexRows<'f, W> {
     out: W,
     batch: String,
     /// Those that are still to be marked.
     findings: &'f [Finding],
 }
 
-impl<W: Write> Rows<'_, W> {
+impl<W: Write> HexRows<'_, W> {
     fn of(&mut self, region: &Region<'_>) -> fmt::Result {
         let (mut offset, mut rest) = (region.offset, region.bytes);
         while let Some(word) = rest.chunks(4).next() {

@@ -183,7 +183,7 @@ impl Report {
 
     /// The text for findings in `file`. The alternate form, `{:#}`, has ANSI colours.
     pub fn in_file<'a>(&'a self, file: &'a str) -> impl fmt::Display + 'a {
-        text::Text { report: self, file }
+        text::ReportText { report: self, file }
     }
 }
 

@@ -5,17 +5,17 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Formatter};
 
-use super::groups::Group;
+use super::groups::FindingGroup;
 use super::{Finding, Report, Severity};
 use crate::style::{BLUE, BOLD, CYAN, RED, Styled, YELLOW};
 use crate::words::{Count, Printable};
 
-pub(super) struct Text<'a> {
+pub(super) struct ReportText<'a> {
     pub report: &'a Report,
     pub file: &'a str,
 }
 
-impl Display for Text<'_> {
+impl Display for ReportText<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let groups = self.report.groups();
         for (index, group) in groups.iter().enumerate() {
@@ -35,9 +35,9 @@ impl Display for Text<'_> {
     }
 }
 
-impl Text<'_> {
-    fn group(&self, f: &mut Formatter<'_>, group: &Group<'_>) -> fmt::Result {
-        let &Group { lead, cause, ref followers, repeats, .. } = group;
+impl ReportText<'_> {
+    fn group(&self, f: &mut Formatter<'_>, group: &FindingGroup<'_>) -> fmt::Result {
+        let &FindingGroup { lead, cause, ref followers, repeats, .. } = group;
         let message = self.report.headline(lead);
         // The mistake can lie well before the first finding that it causes.
         let is_far = |(mistake, _): &&(usize, String)| {

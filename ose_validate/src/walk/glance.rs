@@ -2,7 +2,7 @@
 //!
 //! It never finds a fault or a field. Whatever it does not vouch for is left to the walker.
 
-use super::message::{Shape, shape};
+use super::message::{ArgumentShape, shape};
 use crate::Dialect;
 
 type Word = [u8; 4];
@@ -71,9 +71,11 @@ fn arguments_fit(words: &[Word], dialect: Dialect) -> Option<()> {
     let mut fixed = 0_usize;
     for &tag in words.as_flattened().get(1..)? {
         match shape(tag, dialect) {
-            Shape::Text => (rest, fixed) = (after_string(rest.get(fixed / 4..)?, text)?, 0),
-            Shape::Blob => (rest, fixed) = (after_blob(rest.get(fixed / 4..)?)?, 0),
-            Shape::Special => return (tag == 0 && size_of_val(rest) == fixed).then_some(()),
+            ArgumentShape::Text => (rest, fixed) = (after_string(rest.get(fixed / 4..)?, text)?, 0),
+            ArgumentShape::Blob => (rest, fixed) = (after_blob(rest.get(fixed / 4..)?)?, 0),
+            ArgumentShape::Special => {
+                return (tag == 0 && size_of_val(rest) == fixed).then_some(());
+            }
             width => fixed = fixed.wrapping_add(width as usize),
         }
     }

@@ -9,7 +9,7 @@ use crate::limits::MAX_DEPTH;
 /// What a type tag's argument is made of. Where its width is fixed, that is its number.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u8)]
-pub(super) enum Shape {
+pub(super) enum ArgumentShape {
     Empty = 0,
     Word = 4,
     Pair = 8,
@@ -20,17 +20,17 @@ pub(super) enum Shape {
 }
 
 #[expect(clippy::indexing_slicing, reason = "evaluated at compile time")]
-const SHAPES: [Shape; 256] = {
-    let mut shapes = [Shape::Special; 256];
+const SHAPES: [ArgumentShape; 256] = {
+    let mut shapes = [ArgumentShape::Special; 256];
     let mut tag = 0;
     while tag < 256 {
         shapes[tag] = match tag as u8 {
-            b'T' | b'F' | b'N' | b'I' => Shape::Empty,
-            b'i' | b'f' | b'r' | b'm' => Shape::Word,
-            b'h' | b't' | b'd' => Shape::Pair,
-            b's' | b'S' => Shape::Text,
-            b'b' => Shape::Blob,
-            _ => Shape::Special,
+            b'T' | b'F' | b'N' | b'I' => ArgumentShape::Empty,
+            b'i' | b'f' | b'r' | b'm' => ArgumentShape::Word,
+            b'h' | b't' | b'd' => ArgumentShape::Pair,
+            b's' | b'S' => ArgumentShape::Text,
+            b'b' => ArgumentShape::Blob,
+            _ => ArgumentShape::Special,
         };
         tag += 1;
     }
@@ -38,13 +38,13 @@ const SHAPES: [Shape; 256] = {
 };
 
 #[inline(always)]
-pub(super) fn shape(tag: u8, dialect: Dialect) -> Shape {
+pub(super) fn shape(tag: u8, dialect: Dialect) -> ArgumentShape {
     let is_allowed = dialect != Dialect::Core || matches!(tag, b'i' | b'f' | b's' | b'b');
-    SHAPES.get(usize::from(tag)).copied().filter(|_| is_allowed).unwrap_or(Shape::Special)
+    SHAPES.get(usize::from(tag)).copied().filter(|_| is_allowed).unwrap_or(ArgumentShape::Special)
 }
 
 pub(crate) fn is_known(tag: u8, dialect: Dialect) -> bool {
-    shape(tag, dialect) != Shape::Special
+    shape(tag, dialect) != ArgumentShape::Special
         || (dialect != Dialect::Core && b"c[]".contains(&tag))
         || (dialect == Dialect::Ose && b"CkH".contains(&tag))
 }
@@ -104,23 +104,23 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
         let tags = all_tags.after(1);
         for (index, &tag) in tags.bytes.iter().enumerate() {
             let read = match (shape(tag, self.dialect()), tag) {
-                (Shape::Text, _) if rest.is_empty() => {
+                (ArgumentShape::Text, _) if rest.is_empty() => {
                     self.fixed(rest, tag, 4, tags.after(index)).map(drop)
                 }
-                (Shape::Text, _) => self.string(rest, FieldKind::Argument(tag)).map(drop),
-                (Shape::Blob, _) => self.blob(rest, tags.after(index)),
-                (Shape::Special, _) if !is_known(tag, self.dialect()) => {
+                (ArgumentShape::Text, _) => self.string(rest, FieldKind::Argument(tag)).map(drop),
+                (ArgumentShape::Blob, _) => self.blob(rest, tags.after(index)),
+                (ArgumentShape::Special, _) if !is_known(tag, self.dialect()) => {
                     self.fault(tags.after(index), Flaw::UnknownTag);
                     None
                 }
-                (Shape::Special, b'[') => {
+                (ArgumentShape::Special, b'[') => {
                     if open_arrays == 0 {
                         outermost = index;
                     }
                     open_arrays = open_arrays.wrapping_add(1);
                     self.open_array(*rest, tags.after(index), depth.wrapping_add(open_arrays))
                 }
-                (Shape::Special, b']') => {
+                (ArgumentShape::Special, b']') => {
                     self.field(rest.first(0), FieldKind::Argument(tag));
                     match open_arrays.checked_sub(1) {
                         Some(fewer) => open_arrays = fewer,
@@ -128,10 +128,14 @@ impl<'a, V: Visitor<'a>, D: Copy + Into<Dialect>> Walker<V, D> {
                     }
                     Some(())
                 }
-                (Shape::Special, b'c') => self.character(rest, tags.after(index)),
+                (ArgumentShape::Special, b'c') => self.character(rest, tags.after(index)),
                 // What is left is libose's own.
-                (Shape::Special, b'H') => self.fixed(rest, tag, 8, tags.after(index)).map(drop),
-                (Shape::Special, _) => self.fixed(rest, tag, 4, tags.after(index)).map(drop),
+                (ArgumentShape::Special, b'H') => {
+                    self.fixed(rest, tag, 8, tags.after(index)).map(drop)
+                }
+                (ArgumentShape::Special, _) => {
+                    self.fixed(rest, tag, 4, tags.after(index)).map(drop)
+                }
                 (width, _) => self.fixed(rest, tag, width as u8, tags.after(index)).map(drop),
             };
             read?;

@@ -13,13 +13,13 @@ use crate::paths;
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Mark {
+pub(crate) struct Provenance {
     version: u32,
     /// An image, which the headers can make stale, and not a packet.
     pub is_fixture: bool,
 }
 
-impl Mark {
+impl Provenance {
     pub(super) fn current(is_fixture: bool) -> Self {
         Self { version: FORMAT_VERSION, is_fixture }
     }
@@ -51,7 +51,7 @@ impl Mark {
     }
 }
 
-impl fmt::Display for Mark {
+impl fmt::Display for Provenance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,

@@ -22,7 +22,7 @@ use ose_layout::claims::{Claim, Scope};
 use ose_validate::image::{ContextPart, Image, ImageKind};
 use ose_validate::print::{Region, packet_regions};
 
-pub(crate) use self::mark::Mark;
+pub(crate) use self::mark::Provenance;
 pub(crate) use self::name::Name;
 pub(crate) use self::read::Contents;
 
@@ -135,8 +135,8 @@ impl<'a> Literal<'a> {
         layout.claims().into_iter().filter(|claim| claim.scope <= scope).collect()
     }
 
-    fn mark(&self) -> Mark {
-        Mark::current(self.image.is_some())
+    fn mark(&self) -> Provenance {
+        Provenance::current(self.image.is_some())
     }
 
     fn description(&self) -> String {

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use ose_engine::{Frame, Harm};
+use ose_engine::{Harm, StackFrame};
 use serde::Serialize;
 
 pub(crate) use self::junit::withdraw_report;
@@ -58,7 +58,7 @@ pub(crate) struct Shortfall {
 }
 
 impl Shortfall {
-    pub fn place_of(frame: Option<&Frame>) -> Option<(String, usize)> {
+    pub fn place_of(frame: Option<&StackFrame>) -> Option<(String, usize)> {
         Some((frame?.file.clone()?, frame?.line? as usize))
     }
 }

@@ -7,7 +7,7 @@ use ose_input::files;
 use ose_validate::{Report, Rule};
 
 use super::{Project, pins};
-use crate::literal::{Format, Mark};
+use crate::literal::{Format, Provenance};
 use crate::paths;
 use crate::paths::{folder_of, identity};
 use crate::report::Findings;
@@ -44,7 +44,7 @@ impl Project {
             if is_text
                 && !paths::resolve(&path).is_ok_and(|name| names.contains(&name))
                 && seen.insert(identity(&path))
-                && Mark::of_file(&path).is_some_and(|mark| mark.is_fixture)
+                && Provenance::of_file(&path).is_some_and(|mark| mark.is_fixture)
             {
                 let mut report = Report::default();
                 report.add(Rule::FixtureOrphaned, |finding| {

@@ -13,7 +13,7 @@ use ose_validate::{Finding, Report, Rule};
 
 use super::LayoutChoice;
 use crate::limits::MAX_INPUT_LEN;
-use crate::literal::{Contents, Format, Literal, Mark, read};
+use crate::literal::{Contents, Format, Literal, Provenance, read};
 
 /// One of a fixture's files, as it is on disk.
 pub(super) struct OutputFile {
@@ -41,8 +41,8 @@ impl OutputFile {
             .filter(|_| format != Format::Bin)
             .and_then(|bytes| files::decode(bytes).ok());
         text.as_deref()
-            .and_then(Mark::of)
-            .map(Mark::ensure_known)
+            .and_then(Provenance::of)
+            .map(Provenance::ensure_known)
             .transpose()
             .with_context(in_file)?;
         Ok(Self { path, format, file, contents: OnceCell::new(), c_flags: c_flags.into() })

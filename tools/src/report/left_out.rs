@@ -14,12 +14,12 @@ use crate::limits::{MAX_LEFT_OUT_LISTED, MAX_LEFT_OUT_SHOWN};
 /// It serialises as the members that the JSON has for them.
 #[derive(Default, Serialize)]
 pub(crate) struct LeftOutLog {
-    left_out: RefCell<Vec<Part>>,
+    left_out: RefCell<Vec<LeftOutPart>>,
     left_out_omitted: Cell<usize>,
 }
 
 #[derive(Serialize)]
-struct Part {
+struct LeftOutPart {
     file: String,
     line: Option<usize>,
     text: String,
@@ -32,7 +32,7 @@ impl LeftOutLog {
         Rc::new(move |LeftOut { line, text }| {
             let mut parts = log.left_out.borrow_mut();
             if parts.len() < MAX_LEFT_OUT_LISTED {
-                parts.push(Part { file: file.clone(), line, text });
+                parts.push(LeftOutPart { file: file.clone(), line, text });
             } else {
                 log.left_out_omitted.update(|count| count + 1);
             }

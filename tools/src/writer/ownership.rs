@@ -10,7 +10,7 @@ use ose_validate::likeness::{Envelope, Likeness, starts_like_a_capture};
 use quick_xml::events::Event;
 
 use crate::limits::MARK_SEARCH_LEN;
-use crate::literal::{Mark, one_line};
+use crate::literal::{Provenance, one_line};
 use crate::paths;
 use crate::paths::Identity;
 use crate::project::pins;
@@ -99,7 +99,7 @@ fn foreign(start: &[u8], content: Content) -> Option<String> {
             return (!is_a_junit_report(&text)).then(|| "not a JUnit report".into());
         }
         Content::Bytes if starts_like_a_capture(start) => "a capture".into(),
-        Content::Bytes if Mark::of(&text).is_some() => return None,
+        Content::Bytes if Provenance::of(&text).is_some() => return None,
         // Every packet and image has a NUL near its start, and no text has one.
         Content::Bytes if !text.contains('\0') => "text that ose-verify did not generate".into(),
         Content::Bytes => {

@@ -19,7 +19,7 @@ const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 /// What one compilation has read.
 #[derive(Clone, Debug)]
-pub struct Inputs {
+pub struct Dependencies {
     /// As the compiler names them.
     pub files: Vec<PathBuf>,
     /// Of their contents, wherever they lie.
@@ -29,12 +29,12 @@ pub struct Inputs {
 /// What is known of files during one build.
 #[derive(Debug, Default)]
 pub struct Files {
-    contents: Mutex<HashMap<PathBuf, Option<Arc<Contents>>>>,
+    contents: Mutex<HashMap<PathBuf, Option<Arc<FileDigest>>>>,
     listings: Mutex<HashMap<PathBuf, Arc<BTreeSet<String>>>>,
 }
 
 #[derive(Debug)]
-struct Contents {
+struct FileDigest {
     digest: String,
     /// The names after its `__has_include`s.
     asked_for: Vec<PathBuf>,
@@ -58,7 +58,7 @@ fn remembered<T: Clone>(
 
 impl Files {
     /// `None` if it cannot be read, or is not all that decides its part of the text.
-    fn contents(&self, path: &Path) -> Option<Arc<Contents>> {
+    fn contents(&self, path: &Path) -> Option<Arc<FileDigest>> {
         remembered(&self.contents, path, || {
             let bytes = fs::read(path).ok()?;
             let text = String::from_utf8_lossy(&bytes);
@@ -76,7 +76,7 @@ impl Files {
             };
             let asked_for = operands.map(name).collect::<Option<_>>()?;
             (!CLOCKS.iter().any(|clock| text.contains(clock)))
-                .then(|| Arc::new(Contents { digest: digest([&bytes]), asked_for }))
+                .then(|| Arc::new(FileDigest { digest: digest([&bytes]), asked_for }))
         })
     }
 
@@ -96,7 +96,7 @@ impl Files {
         &self,
         files: Vec<PathBuf>,
         search: &[PathBuf],
-    ) -> Option<(Inputs, String)> {
+    ) -> Option<(Dependencies, String)> {
         let contents: Vec<_> =
             files.iter().map(|file| self.contents(file)).collect::<Option<_>>()?;
         let folders: BTreeSet<_> = search
@@ -123,7 +123,7 @@ impl Files {
             let folder = folder.join(parent);
             present.extend(self.listing(&folder).intersection(names).map(|name| folder.join(name)));
         }
-        let inputs = Inputs {
+        let inputs = Dependencies {
             digest: digest(contents.iter().map(|each| &each.digest)),
             files: files.clone(),
         };

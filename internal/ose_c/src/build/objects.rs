@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::inputs::{are_older_than, prerequisites};
-use super::{Files, Inputs, Toolchain};
+use super::{Dependencies, Files, Toolchain};
 use crate::{Compiler, Error, Language};
 
 /// Preprocessed text with one of these makes the compiler or the assembler read another file.
@@ -60,7 +60,7 @@ pub fn stem(source: &Path) -> String {
 
 impl Objects<'_> {
     /// Compiles `unit`, unless its object is what that would give. It says what that reads, if it can.
-    pub fn make(&self, unit: &Unit<'_>) -> Result<Option<Inputs>, Error> {
+    pub fn make(&self, unit: &Unit<'_>) -> Result<Option<Dependencies>, Error> {
         let compiler = unit.compiler.with(&unit.flags);
         let (stamp_file, started) = (unit.object.with_extension("stamp"), SystemTime::now());
         if let Some((inputs, _)) = self
@@ -86,7 +86,7 @@ impl Objects<'_> {
     }
 
     /// Of all that decides the object, by the files that were read last time, and of the object itself.
-    fn stamp(&self, compiler: &Compiler, unit: &Unit<'_>) -> Option<(Inputs, String)> {
+    fn stamp(&self, compiler: &Compiler, unit: &Unit<'_>) -> Option<(Dependencies, String)> {
         let (toolchain, search) =
             (unit.toolchain.digest.as_ref()?, unit.toolchain.search.as_ref()?);
         let (inputs, of_files) = self.files.stamp(

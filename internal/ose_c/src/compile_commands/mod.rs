@@ -13,7 +13,7 @@ use self::flags::Flag;
 use crate::{Error, Language};
 
 #[derive(Deserialize)]
-struct Entry {
+struct DatabaseEntry {
     directory: PathBuf,
     file: PathBuf,
     arguments: Option<Vec<String>>,
@@ -53,10 +53,10 @@ impl CompileCommands {
     ///
     /// The text is no such list, or a command in it cannot be read.
     pub fn parse(text: &str, folder: &Path) -> Result<Self, Error> {
-        let entries: Vec<Entry> =
+        let entries: Vec<DatabaseEntry> =
             serde_json::from_str(text).map_err(|error| Error::Unusable(error.to_string()))?;
         let mut all = Vec::new();
-        for Entry { directory, file, arguments, command } in entries {
+        for DatabaseEntry { directory, file, arguments, command } in entries {
             let unreadable =
                 |why: &str| Error::Unusable(format!("the entry for {} {why}", file.display()));
             let words = match (arguments, command) {

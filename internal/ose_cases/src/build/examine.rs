@@ -13,7 +13,7 @@ use ose_engine::Problem;
 
 use super::declarations::idle_declarations;
 use super::glue::{Glue, OURS};
-use crate::plan::{Doubt, Examination, Expand, Plan, Question};
+use crate::plan::{Examination, Expand, Lint, Plan, Question};
 
 /// GCC's and Clang's. Each passes over those of the other.
 const WARNINGS: [&str; 15] = [
@@ -88,7 +88,7 @@ fn by_warnings(
     let mut problems = HashMap::new();
     for warning in warnings {
         if let Some(&(index, code, question)) = asked.get(warning.question)
-            && warning.confirms(question.doubt)
+            && warning.confirms(question.lint)
         {
             problems.entry(index).or_insert_with(|| question.problem(code, warning.message));
         }
@@ -124,17 +124,17 @@ impl Probe {
         Ok(writeln!(self.text, "{}}}", "}".repeat(plan.set_up.len()))?)
     }
 
-    fn ask(&mut self, Question { doubt, text }: &Question) -> std::fmt::Result {
+    fn ask(&mut self, Question { lint, text }: &Question) -> std::fmt::Result {
         let place = format!("\n#line 1 \"{FILE_NAME}{}\"\n", self.questions);
         self.questions += 1;
-        match doubt {
-            Doubt::Idle => write!(self.text, "{place}{text}\n\n;"),
-            Doubt::Misleading | Doubt::MisleadingLogic => {
+        match lint {
+            Lint::Idle => write!(self.text, "{place}{text}\n\n;"),
+            Lint::Misleading | Lint::MisleadingLogic => {
                 write!(self.text, "{place}(void)({text}\n\n);")
             }
-            Doubt::MisleadingTest => write!(self.text, "{place}if ({text}\n\n) {{}}"),
+            Lint::MisleadingTest => write!(self.text, "{place}if ({text}\n\n) {{}}"),
             // The member of an enum is worked out at once, and dividing by it tells its value.
-            Doubt::AlwaysTrue => write!(
+            Lint::AlwaysTrue => write!(
                 self.text,
                 "{place}{{ enum {{ ose_verify_varies = \
                  !__builtin_constant_p(({text}\n\n) ? 1 : ose_verify_unknown) }};\
@@ -147,7 +147,7 @@ impl Probe {
     /// What the compiler says. One last question, whose answer is known, shows that it answers.
     fn finish(mut self, compiler: &Compiler) -> Result<String> {
         self.text += "void ose_verify_last_question(void) {";
-        self.ask(&Question { doubt: Doubt::AlwaysTrue, text: "1".into() })?;
+        self.ask(&Question { lint: Lint::AlwaysTrue, text: "1".into() })?;
         self.text += "}\n";
         let mut compiler = compiler.clone();
         compiler.args.retain(|arg| !is_about_warnings(arg));
@@ -176,11 +176,11 @@ impl<'t> Warning<'t> {
         Some(Self { question: question.parse().ok()?, message, name })
     }
 
-    fn confirms(&self, doubt: Doubt) -> bool {
-        match (doubt, self.name) {
-            (_, "div-by-zero" | "division-by-zero") => doubt == Doubt::AlwaysTrue,
+    fn confirms(&self, lint: Lint) -> bool {
+        match (lint, self.name) {
+            (_, "div-by-zero" | "division-by-zero") => lint == Lint::AlwaysTrue,
             (_, "unused-value" | "unused-comparison") => true,
-            (Doubt::Idle | Doubt::AlwaysTrue, _) | (Doubt::MisleadingLogic, "parentheses") => false,
+            (Lint::Idle | Lint::AlwaysTrue, _) | (Lint::MisleadingLogic, "parentheses") => false,
             (_, name) => WARNINGS.contains(&name) || name.starts_with("tautological-"),
         }
     }

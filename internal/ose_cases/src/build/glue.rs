@@ -6,7 +6,7 @@ use std::fmt::{self, Display, Formatter};
 
 use ose_c::StringLiteral;
 
-use super::Variant;
+use super::Instrumentation;
 use super::action::{FOR_CPP, action};
 use crate::plan::{CType, Plan};
 use crate::syntax::Code;
@@ -82,7 +82,7 @@ pub(crate) struct Glue<'a> {
     /// `None` for one that this build does not run.
     pub plans: Vec<Option<&'a Plan<'a>>>,
     pub has_images: bool,
-    pub variant: Variant,
+    pub instrumentation: Instrumentation,
 }
 
 impl<'a> Glue<'a> {
@@ -101,7 +101,7 @@ impl<'a> Glue<'a> {
             prelude: &[],
             plans,
             has_images: true,
-            variant: Variant::default(),
+            instrumentation: Instrumentation::default(),
         }
     }
 

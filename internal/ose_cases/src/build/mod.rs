@@ -5,9 +5,9 @@ mod declarations;
 mod examine;
 mod glue;
 mod headers;
+mod instrumentation;
 mod memory_checks;
 mod runtime;
-mod variant;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -19,7 +19,7 @@ use anyhow::{Context, Result};
 use nix::errno::Errno;
 use nix::fcntl::{Flock, FlockArg};
 use ose_c::build::{
-    Files, Inputs, Objects, Toolchain, Unit, aliases_for_c, sanitizer_runtimes, stem,
+    Dependencies, Files, Objects, Toolchain, Unit, aliases_for_c, sanitizer_runtimes, stem,
 };
 use ose_c::{Compiler, Compilers, Language, ObjectFile};
 use ose_layout::Layout;
@@ -27,11 +27,11 @@ use ose_layout::Layout;
 pub(crate) use self::examine::idle_code;
 pub(crate) use self::glue::{Glue, TABLE};
 pub(crate) use self::headers::CaseHeaders;
+use self::instrumentation::Flags;
+pub(crate) use self::instrumentation::{Instrumentation, Tracing};
 pub(crate) use self::runtime::{
     ANCHOR, BLOCK_CALLBACK, CALL, CALL_UNCAUGHT, CATCH_ABORT, SET_HOOK, TRACER_VARIABLE,
 };
-use self::variant::Flags;
-pub(crate) use self::variant::{Tracing, Variant};
 use crate::parallel;
 
 /// Old compilers only warn of these, and each means that a case calls the library wrongly.
@@ -113,7 +113,7 @@ pub(crate) struct Built {
     pub glue: PathBuf,
     pub glue_source: PathBuf,
     /// What each of those has read, as far as that is known.
-    pub inputs: Vec<Option<Inputs>>,
+    pub inputs: Vec<Option<Dependencies>>,
     /// Its code calls the tracer.
     pub is_guided: bool,
     /// The sanitizers' runtimes, which must be loaded before all else.
@@ -199,7 +199,7 @@ impl<'a> Library<'a> {
 
     fn compile_and_link(&self, profile: &Profile, glue: &Glue<'_>) -> Result<Built> {
         let checks_memory = self.settings.checks_memory;
-        let (cache, variant) = (&self.settings.cache, glue.variant.suffix());
+        let (cache, instrumentation) = (&self.settings.cache, glue.instrumentation.suffix());
         let folder = cache.join(&profile.name);
         fs::create_dir_all(folder.join("glue")).with_context(|| in_cache(cache))?;
         // Only C++ can catch an exception, and link a library that has any.
@@ -213,7 +213,7 @@ impl<'a> Library<'a> {
                 false => compiler,
             })
             .collect();
-        let tools = tools(&compilers, glue.variant, &folder);
+        let tools = tools(&compilers, glue.instrumentation, &folder);
         let tool_of = |index: usize| &tools[&(compilers[index].language, &*compilers[index].args)];
         let [for_cases, for_runtime] = [2, 1].map(|from_end| tool_of(compilers.len() - from_end));
         let is_guided = tools.values().all(|tool| tool.flags.is_guided);
@@ -225,17 +225,21 @@ impl<'a> Library<'a> {
             anyhow::Ok(path)
         };
         let glue_file = write(
-            format!("{}{variant}.{}", glue.file_stem, profile.compiler.language.extension()),
+            format!(
+                "{}{instrumentation}.{}",
+                glue.file_stem,
+                profile.compiler.language.extension()
+            ),
             glue.to_string(),
         )?;
         let has_tracer = tools.values().any(|tool| tool.flags.is_guided);
         let runtime_file = write(
-            format!("runtime{variant}.{}", runtime_language.extension()),
-            runtime::source(glue.variant.is_watched, has_tracer, checks_memory),
+            format!("runtime{instrumentation}.{}", runtime_language.extension()),
+            runtime::source(glue.instrumentation.is_watched, has_tracer, checks_memory),
         )?;
         let of_source = |(index, source): (usize, &PathBuf)| {
             let (object, tool) =
-                (folder.join(format!("{}{variant}.o", stem(source))), tool_of(index));
+                (folder.join(format!("{}{instrumentation}.o", stem(source))), tool_of(index));
             // With `./` in front, a file's name cannot be taken for an option.
             let safe =
                 Path::new(if source.to_string_lossy().starts_with(['-', '@']) { "." } else { "" })
@@ -265,7 +269,7 @@ impl<'a> Library<'a> {
 
         let name =
             if glue.file_stem == "cases" { String::new() } else { format!(".{}", glue.file_stem) };
-        let path = cache.join(format!("{}{name}{variant}.so", profile.name));
+        let path = cache.join(format!("{}{name}{instrumentation}.so", profile.name));
         // A library of an earlier run must not stand in for one that a linker did not write.
         let _ = fs::remove_file(&path);
         let objects: Vec<_> = units.into_iter().map(|unit| unit.object).collect();
@@ -307,7 +311,7 @@ impl<'a> Library<'a> {
         &self,
         objects: &Objects<'_>,
         units: &[Unit<'_>],
-    ) -> Result<Vec<Option<Inputs>>> {
+    ) -> Result<Vec<Option<Dependencies>>> {
         let compile = |unit: &Unit<'_>| {
             (self.progress)(format!(
                 "building {} ({})",
@@ -346,15 +350,17 @@ impl Tool {
 /// One for each language and set of flags that `compilers` have.
 fn tools<'c>(
     compilers: &'c [Compiler],
-    variant: Variant,
+    instrumentation: Instrumentation,
     folder: &Path,
 ) -> HashMap<(Language, &'c [OsString]), Tool> {
     let (mut tools, mut flags) = (HashMap::new(), HashMap::new());
     for given in compilers {
         tools.entry((given.language, &*given.args)).or_insert_with(|| {
             let compiler = given.with(["-fPIC", "-fno-sanitize-recover=all"]);
-            let flags =
-                flags.entry(given.language).or_insert_with(|| variant.flags(&compiler)).clone();
+            let flags = flags
+                .entry(given.language)
+                .or_insert_with(|| instrumentation.flags(&compiler))
+                .clone();
             Tool { toolchain: Toolchain::of(&compiler, folder), compiler, flags }
         });
     }

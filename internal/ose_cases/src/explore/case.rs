@@ -14,7 +14,7 @@ use ose_engine::{Ending, Failure, Harm, Site};
 
 use crate::limits::ROWS_A_SERIES;
 use crate::plan::{Draw, Plan, Row};
-use crate::run::{CaseRun, Job, Reached, Room, value_in_words};
+use crate::run::{CaseRun, PreparedRow, Reached, Room, value_in_words};
 use crate::syntax::{Binder, Case, Scoped};
 use crate::worker::RowSeries;
 
@@ -56,7 +56,10 @@ impl<'a> CaseTarget<'a> {
     }
 
     /// The error is the case's own, with these values.
-    fn job(case: &CaseRun<'a>, input: &Input) -> Result<Option<Result<Job, Failure>>, CallError> {
+    fn job(
+        case: &CaseRun<'a>,
+        input: &Input,
+    ) -> Result<Option<Result<PreparedRow, Failure>>, CallError> {
         Ok(Self::row(case, input)?.map(|(row, space)| {
             let mut job = case.prepare(&row, space)?;
             job.run.settings.timeout = case.plan.timeout.unwrap_or(SLEEP_LIMIT);
@@ -64,7 +67,7 @@ impl<'a> CaseTarget<'a> {
         }))
     }
 
-    fn trial(&self, case: &CaseRun<'_>, job: &Job, runs: &[Run]) -> Trial {
+    fn trial(&self, case: &CaseRun<'_>, job: &PreparedRow, runs: &[Run]) -> Trial {
         let (failure, reached) = case.judge(job, runs).map_or_else(
             |failure| (Some(failure), Reached::Nothing),
             |verdict| (verdict.result.err(), verdict.reached),
@@ -124,7 +127,7 @@ impl<'a> CaseTarget<'a> {
         });
         let mut entries =
             series.map(|series| case.pool.run_rows(&series)).transpose()?.into_iter().flatten();
-        let answer = |job: &Option<Result<Job, Failure>>| match job {
+        let answer = |job: &Option<Result<PreparedRow, Failure>>| match job {
             Some(Ok(job)) => Some(Answer::of(entries.next()?, |run| {
                 let Trial { failure, is_refused, behaviour } = self.trial(case, job, &[run]);
                 let sound = if is_refused {
@@ -224,7 +227,9 @@ impl Target for CaseTarget<'_> {
 
     fn run_alone(&self, profile: usize, input: &Input) -> Result<Option<Trial>, CallError> {
         let [_, case] = &self.runs[profile];
-        let run = |job: Result<Job, Failure>| match job.map(|job| (case.pool.run(&job.run), job)) {
+        let run = |job: Result<PreparedRow, Failure>| match job
+            .map(|job| (case.pool.run(&job.run), job))
+        {
             Ok((runs, job)) => match &runs[0].ending {
                 Ending::NotRun(reason) => Err(CallError::Target(reason.clone())),
                 _ => Ok(self.trial(case, &job, &runs)),

@@ -7,7 +7,9 @@ use anyhow::Result;
 use ose_c::debug::demangled;
 use ose_c::{ObjectFile, Token, Tokens};
 
-use crate::build::{Built, CaseHeaders, Glue, Library, Profile, Tracing, UnlistedHeader, Variant};
+use crate::build::{
+    Built, CaseHeaders, Glue, Instrumentation, Library, Profile, Tracing, UnlistedHeader,
+};
 use crate::parallel;
 
 /// A function to explore.
@@ -51,10 +53,10 @@ pub fn catalogue(
     profiles: &[Profile],
     is_compared: bool,
 ) -> Result<Catalogue> {
-    let variant =
-        Variant { is_watched: false, tracing: is_compared.then_some(Tracing::Comparison) };
+    let instrumentation =
+        Instrumentation { is_watched: false, tracing: is_compared.then_some(Tracing::Comparison) };
     let of_profiles = parallel::map(profiles, library.settings.threads, |profile| {
-        declared_in(library, profile, variant)
+        declared_in(library, profile, instrumentation)
     });
     let (mut catalogue, mut functions) = (Catalogue::default(), BTreeMap::<_, Vec<_>>::new());
     for (index, declared) in of_profiles.into_iter().enumerate() {
@@ -75,14 +77,18 @@ pub fn catalogue(
     Ok(Catalogue { functions: functions.into_iter().map(function).collect(), ..catalogue })
 }
 
-fn declared_in(library: &Library<'_>, profile: &Profile, variant: Variant) -> Result<Declared> {
+fn declared_in(
+    library: &Library<'_>,
+    profile: &Profile,
+    instrumentation: Instrumentation,
+) -> Result<Declared> {
     if profile.layout.is_none() {
         return Ok(Declared::default());
     }
     let listed = &library.settings.headers;
     let built = library.build(
         profile,
-        &Glue { variant, ..Glue::plain("the headers", "functions", listed, &[]) },
+        &Glue { instrumentation, ..Glue::plain("the headers", "functions", listed, &[]) },
     )?;
     let defined =
         BTreeSet::from_iter(built.file.functions()?.into_iter().map(|(name, _)| demangled(name)));

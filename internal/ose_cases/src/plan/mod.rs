@@ -16,7 +16,7 @@ use ose_engine::{Harm, HarmDone, Place};
 use ose_validate::Rule;
 
 pub(crate) use self::expression::{is_expression, split_declaration, split_value};
-pub(crate) use self::questions::{Doubt, Examination, Expand, Question};
+pub(crate) use self::questions::{Examination, Expand, Lint, Question};
 pub(crate) use self::rows::{Draw, Row};
 pub(crate) use self::variables::{CType, Variable};
 use crate::syntax::{

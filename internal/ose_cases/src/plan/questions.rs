@@ -19,13 +19,13 @@ pub(crate) struct Examination<'a> {
 }
 
 pub(crate) struct Question {
-    pub doubt: Doubt,
+    pub lint: Lint,
     pub text: String,
 }
 
 /// What may be wrong with a piece of C.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Doubt {
+pub(crate) enum Lint {
     /// Statements compute a value and drop it.
     Idle,
     /// An expression draws a warning.
@@ -37,9 +37,9 @@ pub(crate) enum Doubt {
     AlwaysTrue,
 }
 
-impl Doubt {
+impl Lint {
     fn about(self, text: &str) -> Question {
-        Question { doubt: self, text: text.into() }
+        Question { lint: self, text: text.into() }
     }
 }
 
@@ -61,7 +61,7 @@ impl<'a> Plan<'a> {
             if let Some(OfResult::Returns(Return::Bytes { length: Some(code), .. })) = call.value()
                 && let ("", length) = split_value(&code.text)
             {
-                add(code, vec![Doubt::AlwaysTrue.about(&format!("({length}\n) == 0"))]);
+                add(code, vec![Lint::AlwaysTrue.about(&format!("({length}\n) == 0"))]);
             }
             call.conditions().for_each(|code| add(code, of_condition(&code.text, call)));
         }
@@ -88,7 +88,7 @@ fn of_effect(code: &Code, may_drop_value: bool, expand: Expand<'_>) -> Vec<Quest
     if !statements.is_empty() || Tokens::new(value).count() > 1 {
         // What a macro or a pure function does in this build is the library's business.
         let is_fine = may_drop_value || (statements.is_empty() && is_one_call(value));
-        return Vec::from_iter((!is_fine).then(|| Doubt::Idle.about(uncast(&code.text))));
+        return Vec::from_iter((!is_fine).then(|| Lint::Idle.about(uncast(&code.text))));
     }
     if code.names().next().is_none() {
         return Vec::new();
@@ -96,7 +96,7 @@ fn of_effect(code: &Code, may_drop_value: bool, expand: Expand<'_>) -> Vec<Quest
     // A lone name may be a macro, of whose expansion no compiler complains.
     let expanded = expand(code).unwrap_or_else(|| code.text.clone());
     let is_empty = Tokens::new(&expanded).all(|token| token == Punct(';'));
-    vec![Doubt::Idle.about(if is_empty { "0" } else { uncast(&expanded) })]
+    vec![Lint::Idle.about(if is_empty { "0" } else { uncast(&expanded) })]
 }
 
 /// `f` for `(void)f`, where the cast hides that nothing happens.
@@ -111,9 +111,9 @@ fn of_value(text: &str) -> Vec<Question> {
     if statements.is_empty() && (is_one_call(value) || Tokens::new(value).count() <= 1) {
         return Vec::new();
     }
-    let (mut questions, parts) = (vec![Doubt::Idle.about(statements)], truth_values(value));
+    let (mut questions, parts) = (vec![Lint::Idle.about(statements)], truth_values(value));
     match parts[..] {
-        [_] => questions.push(Doubt::Misleading.about(value)),
+        [_] => questions.push(Lint::Misleading.about(value)),
         _ => questions.extend(of_truth(value, &parts, |_| true)),
     }
     questions
@@ -129,15 +129,15 @@ fn of_condition(text: &str, call: &CallPlan<'_>) -> Vec<Question> {
             || !tokens.into_iter().any(|token| matches!(token, Punct('<' | '>' | '=')))
     };
     let of_truth = of_truth(value, &truth_values(value), must_vary);
-    [Doubt::Idle.about(statements)].into_iter().chain(of_truth).collect()
+    [Lint::Idle.about(statements)].into_iter().chain(of_truth).collect()
 }
 
 fn of_truth(whole: &str, parts: &[&str], must_vary: impl Fn(&str) -> bool) -> Vec<Question> {
-    let tests = parts.iter().map(|part| Doubt::MisleadingTest.about(part));
+    let tests = parts.iter().map(|part| Lint::MisleadingTest.about(part));
     let varying = parts.iter().chain([&whole]).filter(|part| must_vary(part));
     tests
-        .chain([Doubt::MisleadingLogic.about(whole)])
-        .chain(varying.map(|part| Doubt::AlwaysTrue.about(part)))
+        .chain([Lint::MisleadingLogic.about(whole)])
+        .chain(varying.map(|part| Lint::AlwaysTrue.about(part)))
         .collect()
 }
 
@@ -146,21 +146,21 @@ impl Question {
     pub fn problem(&self, Code { text, file, line, .. }: &Code, warning: &str) -> Problem {
         let (text, said) =
             (text.trim(), format!("({file}:{line})\nthe C compiler says: {warning}"));
-        match self.doubt {
-            Doubt::Idle => Problem::new(format!(
+        match self.lint {
+            Lint::Idle => Problem::new(format!(
                 "`{text}` has no effect, or a value that nothing checks {said}"
             ))
             .help(
                 "call a function as in `f(bundle)`; check a value with `expect returns`, \
                          or drop it with `(void)`",
             ),
-            Doubt::Misleading | Doubt::MisleadingLogic | Doubt::MisleadingTest => {
+            Lint::Misleading | Lint::MisleadingLogic | Lint::MisleadingTest => {
                 Problem::new(format!("`{text}` does not check what it seems to {said}")).help(
                     "write `==` to compare, `&&` between checks, and parentheses where the order \
                      is in doubt",
                 )
             }
-            Doubt::AlwaysTrue => {
+            Lint::AlwaysTrue => {
                 let part = self.text.trim().replace('\n', "");
                 Problem::new(format!(
                     "`{part}` is always true, so it checks nothing ({file}:{line})"

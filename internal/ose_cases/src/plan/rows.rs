@@ -102,7 +102,7 @@ impl Row<'_> {
 
 type Walked = Result<ControlFlow<()>, RowError>;
 
-struct Walk<'a, 'w, 'd> {
+struct RowWalk<'a, 'w, 'd> {
     row: Row<'a>,
     draw: &'w mut Draw<'d>,
     visit: &'w mut dyn FnMut(&Row<'a>) -> ControlFlow<()>,
@@ -132,11 +132,11 @@ impl<'a> Plan<'a> {
         visit: &mut dyn FnMut(&Row<'a>) -> ControlFlow<()>,
     ) -> Walked {
         let (row, binders) = (Row { file: self.file, cells: Vec::new() }, &self.case.binders);
-        Walk { row, draw, visit, fixed: vec![None; binders.len()], visited: 0 }.enter(binders, 0)
+        RowWalk { row, draw, visit, fixed: vec![None; binders.len()], visited: 0 }.enter(binders, 0)
     }
 }
 
-impl<'a> Walk<'a, '_, '_> {
+impl<'a> RowWalk<'a, '_, '_> {
     fn enter(&mut self, binders: &'a [Binder], index: usize) -> Walked {
         match binders.get(index) {
             None => Ok((self.visit)(&self.row)),

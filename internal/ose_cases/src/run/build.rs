@@ -29,11 +29,11 @@ impl Build {
         let blocks = if built.is_guided { built.file.blocks(BLOCK_CALLBACK)? } else { Vec::new() };
         let mut addresses = HashMap::<_, Vec<_>>::new();
         for (name, address) in
-            built.file.functions()?.into_iter().filter(|_| glue.variant.is_watched)
+            built.file.functions()?.into_iter().filter(|_| glue.instrumentation.is_watched)
         {
             addresses.entry(ose_c::debug::demangled(name)).or_default().push(address);
         }
-        let keeps_values = glue.variant.tracing == Some(Tracing::Comparison);
+        let keeps_values = glue.instrumentation.tracing == Some(Tracing::Comparison);
         let pool = Pool::start(
             &built,
             PoolSettings {

@@ -2,7 +2,7 @@
 
 use ose_c::debug::{SourceFrame, SourceLine, only_does_as_told};
 use ose_engine::isolation::Settings;
-use ose_engine::{Frame, Site, Watchpoint};
+use ose_engine::{Site, StackFrame, Watchpoint};
 
 use super::Build;
 use crate::limits::{MAX_LOCATED_LEAKS, MAX_QUOTED_LINE};
@@ -71,8 +71,8 @@ fn source_of(line: &SourceLine) -> String {
     String::from_utf8_lossy(&std::fs::read(&line.file).unwrap_or_default()).into_owned()
 }
 
-fn frame(SourceFrame { function, line, column }: &SourceFrame) -> Frame {
-    Frame {
+fn frame(SourceFrame { function, line, column }: &SourceFrame) -> StackFrame {
+    StackFrame {
         file: line.as_ref().map(|line| label(&line.file)),
         line: line.as_ref().map(|line| line.number),
         column: *column,

@@ -26,9 +26,9 @@ pub(crate) use self::build::Build;
 pub use self::capture::{Capture, Captured, capture};
 pub(crate) use self::draws::Room;
 pub(crate) use self::results::value_in_words;
-pub(crate) use self::row::{CaseRun, Job, Reached};
+pub(crate) use self::row::{CaseRun, PreparedRow, Reached};
 pub use self::verdict::{CaseFailure, CaseStatus, CaseVerdict, RowCounts};
-use crate::build::{CaseHeaders, Glue, Library, Profile, Tracing, Variant, idle_code};
+use crate::build::{CaseHeaders, Glue, Instrumentation, Library, Profile, Tracing, idle_code};
 use crate::plan::Plan;
 use crate::syntax::{CaseFile, CaseFileError, Code};
 use crate::worker::PoolSettings;
@@ -160,8 +160,9 @@ impl<'a> Runner<'a> {
             &profile.compiler,
             Glue::head(&library.settings.headers, &runner.prelude),
         );
-        let constants = headers
-            .constants(runner.glue(&is_built, Variant::default()).plans.into_iter().flatten())?;
+        let constants = headers.constants(
+            runner.glue(&is_built, Instrumentation::default()).plans.into_iter().flatten(),
+        )?;
 
         let load = |is_watched: bool| {
             let is_ours = |index: usize| needs_hooks(&runner.plans[index], settings) == is_watched;
@@ -169,7 +170,7 @@ impl<'a> Runner<'a> {
                 settings.in_process,
                 purpose == Purpose::Testing { loads_here: true } && settings.in_process,
             );
-            let variant = Variant {
+            let instrumentation = Instrumentation {
                 is_watched,
                 tracing: (loads_here && is_debugged()).then_some(Tracing::Search),
             };
@@ -187,7 +188,7 @@ impl<'a> Runner<'a> {
                     Build::new(
                         library,
                         profile,
-                        &runner.glue(&|index| is_ours(index) && is_built(index), variant),
+                        &runner.glue(&|index| is_ours(index) && is_built(index), instrumentation),
                         pool,
                     )
                 })
@@ -196,7 +197,7 @@ impl<'a> Runner<'a> {
         (runner.plain, runner.watched, runner.constants) = (load(false)?, load(true)?, constants);
         if let Some(watched) = &runner.watched {
             ensure_watchable(
-                runner.glue(&is_built, Variant::default()).plans.into_iter().flatten(),
+                runner.glue(&is_built, Instrumentation::default()).plans.into_iter().flatten(),
                 &watched.addresses,
             )?;
         }
@@ -206,7 +207,7 @@ impl<'a> Runner<'a> {
         if purpose != Purpose::Comparing {
             let to_examine = runner.glue(
                 &|index| index < users_cases && selected.binary_search(&index).is_ok(),
-                Variant::default(),
+                Instrumentation::default(),
             );
             runner.idle_code =
                 idle_code(&profile.compiler, &to_examine, &|code| headers.expand(code))?;
@@ -219,7 +220,11 @@ impl<'a> Runner<'a> {
     }
 
     /// A case may be skipped because it does not compile.
-    fn glue(&self, is_wanted: &dyn Fn(usize) -> bool, variant: Variant) -> Glue<'_> {
+    fn glue(
+        &self,
+        is_wanted: &dyn Fn(usize) -> bool,
+        instrumentation: Instrumentation,
+    ) -> Glue<'_> {
         let wanted = |(index, plan)| {
             Some(plan).filter(|plan: &&Plan<'_>| plan.skip.is_none() && is_wanted(index))
         };
@@ -231,7 +236,7 @@ impl<'a> Runner<'a> {
         Glue {
             subject,
             file_stem,
-            variant,
+            instrumentation,
             headers: &self.library.settings.headers,
             prelude: &self.prelude,
             plans: self.plans.iter().enumerate().map(wanted).collect(),
@@ -248,7 +253,7 @@ impl<'a> Runner<'a> {
         });
         let glue = self.glue(
             &|index| self.selected.binary_search(&index).is_ok(),
-            Variant { is_watched, tracing },
+            Instrumentation { is_watched, tracing },
         );
         Build::new(
             self.library,

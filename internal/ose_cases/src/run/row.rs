@@ -36,7 +36,7 @@ pub(crate) struct CaseRun<'a> {
 }
 
 /// A row that is ready to run.
-pub(crate) struct Job {
+pub(crate) struct PreparedRow {
     pub run: RowRun,
     /// Those of each call, with no names left.
     expectations: Vec<Vec<Expect>>,
@@ -90,7 +90,7 @@ impl<'a> CaseRun<'a> {
 
     /// `space` is for a new image, unless the case has its own.
     pub fn run(&self, row: &Row<'_>, space: Option<usize>) -> RowVerdict {
-        let run = |job: Job| {
+        let run = |job: PreparedRow| {
             self.prepare_debugger(&job);
             self.judge(&job, &self.pool.run(&job.run))
         };
@@ -118,7 +118,7 @@ impl<'a> CaseRun<'a> {
     }
 
     /// A write that does not crash would not stop a debugger, so it is found first, in isolation.
-    fn prepare_debugger(&self, job: &Job) {
+    fn prepare_debugger(&self, job: &PreparedRow) {
         let Some(here) = self.pool.here().filter(|_| self.build.built.is_guided) else { return };
         let isolated = job.run.clone().watching(Watchpoint::Ending);
         let Ok(RowVerdict { result: Err(failure), .. }) =
@@ -132,7 +132,7 @@ impl<'a> CaseRun<'a> {
         }
     }
 
-    pub fn prepare(&self, row: &Row<'_>, space: Option<usize>) -> Result<Job, Failure> {
+    pub fn prepare(&self, row: &Row<'_>, space: Option<usize>) -> Result<PreparedRow, Failure> {
         let plan = self.plan;
         let resolve = |expect: &&Expect| {
             row.resolve(|resolver| resolve_expect(expect, resolver)).map_err(mistake)
@@ -157,12 +157,12 @@ impl<'a> CaseRun<'a> {
             script: self.script(values, &expectations),
             is_confined: plan.is_confined || !self.runner.is_testing(),
         };
-        Ok(Job { run, expectations })
+        Ok(PreparedRow { run, expectations })
     }
 
     pub fn judge(
         &self,
-        Job { run: job, expectations }: &Job,
+        PreparedRow { run: job, expectations }: &PreparedRow,
         runs: &[Run],
     ) -> Result<RowVerdict, Failure> {
         let plan = self.plan;

@@ -86,7 +86,7 @@ impl Host {
 }
 
 /// How to follow the library's own functions, in a build that is instrumented.
-pub(super) struct Tracing<'a> {
+pub(super) struct Hooks<'a> {
     pub set_hook: SetHook,
     /// What the loader added to each address in the library's file.
     pub slide: u64,
@@ -96,7 +96,7 @@ pub(super) struct Tracing<'a> {
 struct HostState<'r, 'm> {
     stage: &'r mut Stage<'m>,
     script: &'r Script,
-    tracing: Option<&'r Tracing<'r>>,
+    hooks: Option<&'r Hooks<'r>>,
     /// The call that is under way, or that was last.
     call: CallScript,
     calls_begun: usize,
@@ -108,7 +108,7 @@ struct HostState<'r, 'm> {
 /// Has `call` run a case's function from its set-up to its tear-down.
 pub(super) fn perform(
     script: &Script,
-    tracing: Option<&Tracing<'_>>,
+    hooks: Option<&Hooks<'_>>,
     keeps_values: bool,
     stage: &mut Stage<'_>,
     call: impl FnOnce(&Host) -> CallEnd,
@@ -138,7 +138,7 @@ pub(super) fn perform(
     let mut state = HostState {
         stage,
         script,
-        tracing,
+        hooks,
         call: CallScript::default(),
         calls_begun: 0,
         observed,
@@ -160,9 +160,9 @@ pub(super) fn perform(
     // SAFETY: the functions were generated for this struct and this hook, and hand `state` to each
     // callback only while it lives. What the case's own C does is what isolation is for.
     let (end, leak) = leaks::checking(&areas, || unsafe {
-        tracing.inspect(|tracing| (tracing.set_hook)(Some(hook), state));
+        hooks.inspect(|hooks| (hooks.set_hook)(Some(hook), state));
         let end = call(&host);
-        tracing.inspect(|tracing| (tracing.set_hook)(None, ptr::null_mut()));
+        hooks.inspect(|hooks| (hooks.set_hook)(None, ptr::null_mut()));
         end
     });
     if let Some(leak) = leak {
@@ -283,16 +283,15 @@ extern "C" fn report(state: *mut c_void) {
 /// Called as each function of the library starts, and as it returns.
 extern "C" fn hook(state: *mut c_void, function: *const c_void, is_return: c_int) {
     with_state(state, |state| {
-        let Some(tracing) = state.tracing else { return };
-        let address = (function.addr() as u64).wrapping_sub(tracing.slide);
+        let Some(hooks) = state.hooks else { return };
+        let address = (function.addr() as u64).wrapping_sub(hooks.slide);
         if is_return != 0 {
             if let Some(index) =
                 state.script.watched.iter().position(|addresses| addresses.contains(&address))
             {
                 state.stage.watched_returned(index);
             }
-        } else if let Some(mut log) = tracing.entries_log.filter(|_| state.entered.insert(address))
-        {
+        } else if let Some(mut log) = hooks.entries_log.filter(|_| state.entered.insert(address)) {
             // If it fails, the function is listed as unreached, which errs on the safe side.
             let _ = log.write_all(&address.to_ne_bytes());
         }

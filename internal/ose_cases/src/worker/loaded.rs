@@ -19,7 +19,7 @@ use ose_engine::isolation::{
 };
 
 use super::SANITIZER_EXIT;
-use super::host::{self, CaseFunction, Host, SetHook, Tracing};
+use super::host::{self, CaseFunction, Hooks, Host, SetHook};
 use super::leaks;
 use super::protocol::{Load, RowRun, RowSeries};
 use super::return_value::ReturnValue;
@@ -141,8 +141,8 @@ impl Loaded {
             .ok_or_else(|| CallError::Target(NOT_BUILT.into()))
     }
 
-    fn tracing(&self) -> Option<Tracing<'_>> {
-        self.set_hook.map(|set_hook| Tracing {
+    fn hooks(&self) -> Option<Hooks<'_>> {
+        self.set_hook.map(|set_hook| Hooks {
             set_hook,
             slide: self.slide,
             entries_log: self.entries_log.as_ref(),
@@ -192,7 +192,7 @@ impl Loaded {
             // SAFETY: the function was generated for this host. What its C does is what isolation is for.
             let call = |host: &Host| call_end(unsafe { caller(function, host) });
             with_default_sigpipe(|| {
-                host::perform(script, self.tracing().as_ref(), self.keeps_values, stage, call)
+                host::perform(script, self.hooks().as_ref(), self.keeps_values, stage, call)
             });
         };
         run(subject, settings, process, &body)
@@ -208,10 +208,10 @@ impl Loaded {
         RowSeries { function, rows, scripts }: &RowSeries,
         lifeline: Option<BorrowedFd<'_>>,
     ) -> Result<Vec<Execution<Run>>, CallError> {
-        let (function, tracing) = (self.function(*function)?, self.tracing());
+        let (function, hooks) = (self.function(*function)?, self.hooks());
         let process = self.confined(lifeline)?;
         let body = |index: usize, stage: &mut Stage<'_>| {
-            host::perform(&scripts[index], tracing.as_ref(), self.keeps_values, stage, |host| {
+            host::perform(&scripts[index], hooks.as_ref(), self.keeps_values, stage, |host| {
                 self.call_caught(function, host)
             })
         };

@@ -23,7 +23,7 @@ use serde::de::DeserializeOwned;
 
 use super::environment::environment;
 use super::loaded::Loaded;
-use super::protocol::{Load, Request, RowRun, RowSeries, receive, send};
+use super::protocol::{Load, RowRun, RowSeries, WorkerRequest, receive, send};
 use super::symbolizer::Symbolizer;
 use crate::build::{ANCHOR, Built, Library};
 use crate::limits::{LAST_WORDS_LEN, WORKER_PATIENCE};
@@ -73,7 +73,7 @@ pub(crate) struct Pool {
     pub symbolizer: Symbolizer,
 }
 
-type Ask<'a> = Request<&'a RowRun, &'a Batch, &'a RowSeries>;
+type Ask<'a> = WorkerRequest<&'a RowRun, &'a Batch, &'a RowSeries>;
 
 struct Worker {
     process: Child,
@@ -129,7 +129,7 @@ impl Pool {
         let patience = (!self.in_process)
             .then(|| job.settings.timeout.saturating_mul(2).saturating_add(WORKER_PATIENCE));
         let mut runs: Vec<Run> = self
-            .ask(&Request::Run(job), patience)
+            .ask(&WorkerRequest::Run(job), patience)
             .unwrap_or_else(|error| vec![Run::not_made(format!("{error:#}"))]);
         for run in runs.iter_mut().filter(|run| run.is_sanitizer_report) {
             run.output = self.symbolizer.name_stacks(&run.output);
@@ -138,12 +138,12 @@ impl Pool {
     }
 
     pub fn screen(&self, function: usize, batch: &Batch) -> Result<Screening, CallError> {
-        self.ask(&Request::Screen { function, batch }, Some(WORKER_PATIENCE))
+        self.ask(&WorkerRequest::Screen { function, batch }, Some(WORKER_PATIENCE))
             .map_err(|error| CallError::Target(format!("{error:#}")))?
     }
 
     pub fn run_rows(&self, series: &RowSeries) -> Result<Vec<Execution<Run>>, CallError> {
-        self.ask(&Request::Rows(series), Some(WORKER_PATIENCE))
+        self.ask(&WorkerRequest::Rows(series), Some(WORKER_PATIENCE))
             .map_err(|error| CallError::Target(format!("{error:#}")))?
     }
 

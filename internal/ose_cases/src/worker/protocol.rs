@@ -37,7 +37,7 @@ pub(super) struct Load {
 
 /// The sender has references where the receiver has values.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Request<J = RowRun, B = Batch, R = RowSeries> {
+pub(super) enum WorkerRequest<J = RowRun, B = Batch, R = RowSeries> {
     /// Its answer is a `Result<Vec<Entry<Run>>, CallError>`.
     Rows(R),
     /// Its answer is a `Vec<u64>`: the blocks that have run.

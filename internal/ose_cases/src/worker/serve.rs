@@ -10,7 +10,7 @@ use ose_engine::supervisor::orphans;
 
 use super::leaks;
 use super::loaded::{Loaded, exit};
-use super::protocol::{Load, Request, receive, send};
+use super::protocol::{Load, WorkerRequest, receive, send};
 use crate::limits::WORKER_PATIENCE;
 
 /// Names the libraries that the loader puts before all others.
@@ -45,21 +45,21 @@ fn answer_requests() -> io::Result<()> {
     let Ok(loaded) = loaded else { return Ok(()) };
 
     let mut has_called_here = false;
-    while let Ok(request) = receive::<Request>(&mut requests) {
+    while let Ok(request) = receive::<WorkerRequest>(&mut requests) {
         match request {
-            Request::Run(job) => {
+            WorkerRequest::Run(job) => {
                 has_called_here |= job.settings.in_process;
                 let runs = loaded.run(&job, Some(socket.as_fd()));
                 orphans::end();
                 send(&socket, &runs)?;
             }
-            Request::Rows(series) => {
+            WorkerRequest::Rows(series) => {
                 let runs = loaded.run_rows(&series, Some(socket.as_fd()));
                 orphans::end();
                 send(&socket, &runs)?;
             }
-            Request::Coverage => send(&socket, &loaded.that_have_run(&load.blocks))?,
-            Request::Screen { function, batch } => {
+            WorkerRequest::Coverage => send(&socket, &loaded.that_have_run(&load.blocks))?,
+            WorkerRequest::Screen { function, batch } => {
                 let screening = loaded.screen(function, &batch, Some(socket.as_fd()));
                 orphans::end();
                 send(&socket, &screening)?;

@@ -21,7 +21,7 @@ pub(crate) struct Write<'b, Stack = Vec<u64>> {
 
 /// A byte that has got another value.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Change {
+pub(super) struct ByteChange {
     pub offset: usize,
     pub old: u8,
     pub new: u8,
@@ -31,8 +31,8 @@ pub(super) struct Change {
 
 /// The writes in a row that come from one place in the library, such as those of one `memcpy`.
 #[derive(Debug, Default)]
-pub(super) struct Statement {
-    pub changes: Vec<Change>,
+pub(super) struct WriteGroup {
+    pub changes: Vec<ByteChange>,
     /// The indexes of its writes.
     pub writes: Range<usize>,
     /// It had the C library write for it.
@@ -44,18 +44,18 @@ pub(super) fn statements(
     before: &[u8],
     writes: &[Write<'_>],
     is_of_the_library: impl Fn(u64) -> bool,
-) -> Vec<Statement> {
-    let (mut memory, mut all) = (before.to_vec(), Vec::<Statement>::new());
+) -> Vec<WriteGroup> {
+    let (mut memory, mut all) = (before.to_vec(), Vec::<WriteGroup>::new());
     let mut last_place = None;
     for (index, write) in writes.iter().enumerate() {
         let outside =
             write.stack.iter().position(|&address| is_of_the_library(address)).unwrap_or(0);
         let place = Some(&write.stack[outside..]);
         if std::mem::replace(&mut last_place, place) != place {
-            all.push(Statement {
+            all.push(WriteGroup {
                 writes: index..index,
                 is_a_call: outside > 0,
-                ..Statement::default()
+                ..WriteGroup::default()
             });
         }
         let Some(statement) = all.last_mut() else { continue };
@@ -64,7 +64,7 @@ pub(super) fn statements(
             memory.iter_mut().enumerate().skip(write.start).zip(write.bytes)
         {
             let old = std::mem::replace(byte, new);
-            statement.changes.extend((old != new).then_some(Change {
+            statement.changes.extend((old != new).then_some(ByteChange {
                 offset,
                 old,
                 new,
@@ -75,8 +75,8 @@ pub(super) fn statements(
     all
 }
 
-impl Statement {
-    pub fn last_change_in(&self, bytes: &Range<usize>) -> Option<&Change> {
+impl WriteGroup {
+    pub fn last_change_in(&self, bytes: &Range<usize>) -> Option<&ByteChange> {
         self.changes.iter().rfind(|change| bytes.contains(&change.offset))
     }
 

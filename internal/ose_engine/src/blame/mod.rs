@@ -8,10 +8,10 @@ mod tests;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use self::history::Statement;
 pub(crate) use self::history::Write;
+use self::history::WriteGroup;
 use crate::Area;
-use crate::site::{Damage, Uncertainty, Watchpoint};
+use crate::site::{DamagedBytes, Uncertainty, Watchpoint};
 
 /// The write to blame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub(crate) struct Culprit {
 struct Replay<'a> {
     before: &'a [u8],
     writes: &'a [Write<'a>],
-    statements: Vec<Statement>,
+    statements: Vec<WriteGroup>,
 }
 
 /// Where the damage lies once the first `time` statements have run.
@@ -56,7 +56,7 @@ pub(crate) fn culprit(
 }
 
 impl Replay<'_> {
-    fn origin_of(&self, damage: Damage) -> Option<Culprit> {
+    fn origin_of(&self, damage: DamagedBytes) -> Option<Culprit> {
         let mut sighting = Sighting {
             time: self.statements.len(),
             bytes: damage.offset..damage.offset + damage.len,

@@ -21,8 +21,10 @@ fn blame(
         stack: if bytes.len() > 4 { vec![0, *line] } else { vec![*line] },
         steps: 0,
     }));
-    let damage =
-        Damage { element: Some((start, start + SOUND.len())), ..Damage::of(area, start + at, 1) };
+    let damage = DamagedBytes {
+        element: Some((start, start + SOUND.len())),
+        ..DamagedBytes::of(area, start + at, 1)
+    };
     let mut memory = before.to_vec();
     memory.resize(48, if area == Area::Buffer { 0xa5 } else { 0 });
     culprit(Watchpoint::Write(damage), &memory, &writes, |address| address > 0)

@@ -12,7 +12,7 @@ use super::{Expectation, Judge, diff};
 use crate::failure::{Evidence, Problem};
 use crate::harm::Harm;
 use crate::place::Place;
-use crate::{Area, Damage, Watchpoint};
+use crate::{Area, DamagedBytes, Watchpoint};
 
 const OUTER_TIME_TAG: std::ops::Range<usize> = 12..20;
 
@@ -90,7 +90,7 @@ impl Judge<'_> {
             if interiors.iter().any(|interior| interior.contains(&start)) {
                 continue;
             }
-            let pair = Pair { layout, before: &before, old, after: &after, new };
+            let pair = ContextPair { layout, before: &before, old, after: &after, new };
             problems.extend((!bundles.contains(&start)).then(|| pair.bundle_change()).flatten());
             problems.extend((!statuses.contains(&start)).then(|| pair.status_change()).flatten());
         }
@@ -103,7 +103,7 @@ impl Judge<'_> {
         let problem = || {
             Problem::new("the call wrote to the time tag of the image's outer bundle")
                 .harm(Harm::TouchesMore)
-                .watchpoint(Some(Watchpoint::Write(Damage::of(
+                .watchpoint(Some(Watchpoint::Write(DamagedBytes::of(
                     Area::Image,
                     OUTER_TIME_TAG.start,
                     OUTER_TIME_TAG.len(),
@@ -114,7 +114,7 @@ impl Judge<'_> {
 }
 
 /// One context, before and after.
-struct Pair<'p> {
+struct ContextPair<'p> {
     layout: &'p Layout,
     before: &'p Image<'p>,
     old: &'p Context,
@@ -122,7 +122,7 @@ struct Pair<'p> {
     new: &'p Context,
 }
 
-impl Pair<'_> {
+impl ContextPair<'_> {
     fn bundle_change(&self) -> Option<Problem> {
         let (old, mut new) = (self.before.own_bundle(self.old)?, self.after.own_bundle(self.new)?);
         if self.old.is(&ContextPart::Table) && old.len() == new.len() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ose_validate::image::{Context, ContextPart, Image};
 use ose_validate::{Report, Rule};
 
-use crate::{Area, Damage, Watchpoint};
+use crate::{Area, DamagedBytes, Watchpoint};
 
 /// What starts a context: its size, its address and the first of its type tags.
 const HEAD_LEN: usize = 12;
@@ -30,7 +30,7 @@ impl Watchpoint {
         let is_misplaced =
             expected.windows(element.len()).any(|bytes| bytes == &actual[element.clone()]);
         let element = (!is_misplaced).then_some((start + element.start, start + element.end));
-        Some(Self::Write(Damage { element, ..Damage::of(area, start + offset, 1) }))
+        Some(Self::Write(DamagedBytes { element, ..DamagedBytes::of(area, start + offset, 1) }))
     }
 
     /// The same for a bundle in the image. If it is only too long or too short, it is its size word.
@@ -40,7 +40,7 @@ impl Watchpoint {
     }
 
     pub(super) fn of_word(offset: usize) -> Self {
-        Self::Write(Damage::of(Area::Image, offset, 4))
+        Self::Write(DamagedBytes::of(Area::Image, offset, 4))
     }
 }
 
@@ -109,7 +109,7 @@ pub(super) fn of_findings(
     let has_changed = |index: &usize| before.bytes.get(*index) != after.get(*index);
     let word = offset / 4 * 4;
     let misspelt = misspelling_of_the_marker(&after[word..]);
-    let bytes = |offset, len| Some(Damage::of(Area::Image, offset, len));
+    let bytes = |offset, len| Some(DamagedBytes::of(Area::Image, offset, len));
     let damage = match first.rule {
         Rule::ContextFreeDirty => {
             return Some(Watchpoint::Dirt { call: 0, offset, size_word: size_word? });
@@ -129,7 +129,7 @@ pub(super) fn of_findings(
                 let changed = (0..offset)
                     .rfind(has_changed)
                     .or_else(|| (0..after.len()).rfind(has_changed))?;
-                Some(Damage { is_a_guess: true, ..Damage::of(Area::Image, changed, 1) })
+                Some(DamagedBytes { is_a_guess: true, ..DamagedBytes::of(Area::Image, changed, 1) })
             }
         },
     }?;
@@ -142,7 +142,7 @@ pub(super) fn of_findings(
         let element = element_around(bundle, within);
         Some((start + element.start, start + element.end))
     });
-    Some(Watchpoint::Write(Damage { element, ..damage }))
+    Some(Watchpoint::Write(DamagedBytes { element, ..damage }))
 }
 
 /// The first wrong byte, if `bytes` start with nearly `#bundle`.

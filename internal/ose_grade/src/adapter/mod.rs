@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use self::process::{AdapterProcess, Heard, ending};
+use self::process::{AdapterProcess, Reply, ending};
 use crate::limits::{
     ANSWER_TIME, END_TIME, MAX_ANSWER_LEN, MAX_TIME_IN_HANGS, SHORT_ANSWER_TIME, START_TIME,
     USUAL_REQUEST_LEN,
@@ -93,29 +93,29 @@ impl<'a> Adapter<'a> {
         }
         let (start, limit) = (Instant::now(), self.time_limit());
         let heard = process.hear(limit);
-        let answer = if let Heard::Line(line) = &heard { Some(line.clone()) } else { None };
+        let answer = if let Reply::Line(line) = &heard { Some(line.clone()) } else { None };
         self.last = Exchange { answer, printed: process.errors.printed() };
         match heard {
-            Heard::Line(line) => {
+            Reply::Line(line) => {
                 self.slowest = self.slowest.max(start.elapsed());
                 let answer = parse(&line, request);
                 // A second answer to the last request makes a bad answer to this one.
                 if answer.is_err()
                     && line.starts_with("ok")
-                    && let Heard::Line(_) = process.hear(SHORT_ANSWER_TIME)
+                    && let Reply::Line(_) = process.hear(SHORT_ANSWER_TIME)
                 {
-                    return Err(unasked(&Heard::Line(line)));
+                    return Err(unasked(&Reply::Line(line)));
                 }
                 let report = process.errors.take_report();
                 self.process = Some(process);
                 answer
                     .map(|answer| report.map_or(answer, |line| Answer::Crashed(drew("it", &line))))
             }
-            Heard::Flood => Err(flood()),
-            Heard::Ended(status) => {
+            Reply::Flood => Err(flood()),
+            Reply::Ended(status) => {
                 Ok(Answer::Crashed(process.errors.after(&format!("it {}", ending(status)))))
             }
-            Heard::Nothing => {
+            Reply::Nothing => {
                 self.time_in_hangs += limit;
                 Ok(Answer::Hung(process.errors.after(&format!("it gave no answer in {limit:.2?}"))))
             }
@@ -130,7 +130,7 @@ impl<'a> Adapter<'a> {
             return true;
         }
         process.write(line);
-        if !matches!(process.hear(SHORT_ANSWER_TIME.max(4 * self.slowest)), Heard::Nothing) {
+        if !matches!(process.hear(SHORT_ANSWER_TIME.max(4 * self.slowest)), Reply::Nothing) {
             self.shortest_cut =
                 Some(self.shortest_cut.map_or(line.len(), |len| len.min(line.len())));
             return false;
@@ -154,11 +154,11 @@ impl<'a> Adapter<'a> {
         process.errors.forget_last_words();
         process.close_input();
         let (status, warning) = match process.hear(START_TIME.max(self.full_time())) {
-            heard @ (Heard::Line(_) | Heard::Flood) => return Err(unasked(&heard)),
-            Heard::Nothing => {
+            heard @ (Reply::Line(_) | Reply::Flood) => return Err(unasked(&heard)),
+            Reply::Nothing => {
                 (None, Some("the adapter did not end when its input did, and was killed"))
             }
-            Heard::Ended(status) => {
+            Reply::Ended(status) => {
                 let warning = "the adapter left child processes running, and they were killed";
                 (Some(status), process.has_left_any_running().then_some(warning))
             }
@@ -193,21 +193,21 @@ impl<'a> Adapter<'a> {
         let (request, limit) = (self.greeting, START_TIME.max(self.full_time().saturating_mul(5)));
         process.write(&format!("{request}\n"));
         let cause = match process.hear(limit) {
-            Heard::Line(line) => {
+            Reply::Line(line) => {
                 // The greeting is the first request too, and only that may be blamed for its report.
                 if std::mem::replace(&mut self.has_started, true) {
                     process.errors.take_report();
                 }
                 return parse(&line, request).map(|_| process);
             }
-            Heard::Flood => return Err(flood()),
-            Heard::Ended(status) => {
+            Reply::Flood => return Err(flood()),
+            Reply::Ended(status) => {
                 format!("{} before it answered its first request, `{request}`", ending(status))
             }
-            Heard::Nothing => {
+            Reply::Nothing => {
                 process.close_input();
                 match process.hear(END_TIME) {
-                    Heard::Line(_) => "answered only when its input was closed; it must flush its \
+                    Reply::Line(_) => "answered only when its input was closed; it must flush its \
                                        output after each line"
                         .into(),
                     _ => format!(
@@ -250,8 +250,8 @@ fn flood() -> anyhow::Error {
     )
 }
 
-fn unasked(heard: &Heard) -> anyhow::Error {
-    let Heard::Line(line) = heard else { return flood() };
+fn unasked(heard: &Reply) -> anyhow::Error {
+    let Reply::Line(line) = heard else { return flood() };
     anyhow!(
         "the adapter floods its output: it wrote more lines than it had requests, such as {}; \
          write one line for each, and print all else to standard error",

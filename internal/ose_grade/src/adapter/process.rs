@@ -18,7 +18,7 @@ use crate::limits::MAX_ANSWER_LEN;
 /// How long a last line may take to come through a filter, once the adapter has ended.
 const LINGER: Duration = Duration::from_millis(100);
 
-pub(super) enum Heard {
+pub(super) enum Reply {
     Line(String),
     /// A line that passes the limit.
     Flood,
@@ -74,13 +74,13 @@ impl AdapterProcess {
     }
 
     /// What it has written already.
-    pub fn unread(&mut self) -> Option<Heard> {
+    pub fn unread(&mut self) -> Option<Reply> {
         self.drain(Duration::ZERO);
         self.take_line()
     }
 
     /// By the time that this returns, `errors` has all that was printed before what was heard.
-    pub fn hear(&mut self, limit: Duration) -> Heard {
+    pub fn hear(&mut self, limit: Duration) -> Reply {
         if let Some(heard) = self.unread() {
             return heard;
         }
@@ -88,7 +88,7 @@ impl AdapterProcess {
         let waited = child.wait(limit, None, &mut |pipe, bytes| keep(pipe, bytes, unread, errors));
         let status = if let Ok(Waited::Ended(status)) = waited { Some(status) } else { None };
         self.drain(if status.is_some() { LINGER } else { Duration::ZERO });
-        self.take_line().or(status.map(Heard::Ended)).unwrap_or(Heard::Nothing)
+        self.take_line().or(status.map(Reply::Ended)).unwrap_or(Reply::Nothing)
     }
 
     /// Whether processes that it started have outlived it.
@@ -97,13 +97,13 @@ impl AdapterProcess {
     }
 
     /// Half a line before a crash is no answer.
-    fn take_line(&mut self) -> Option<Heard> {
+    fn take_line(&mut self) -> Option<Reply> {
         let start = &self.unread[..self.unread.len().min(MAX_ANSWER_LEN)];
         let Some(end) = start.iter().position(|&byte| byte == b'\n') else {
-            return (start.len() == MAX_ANSWER_LEN).then_some(Heard::Flood);
+            return (start.len() == MAX_ANSWER_LEN).then_some(Reply::Flood);
         };
         let line: Vec<_> = self.unread.drain(..=end).collect();
-        Some(Heard::Line(encoding_rs::UTF_8.decode(&line).0.trim().into()))
+        Some(Reply::Line(encoding_rs::UTF_8.decode(&line).0.trim().into()))
     }
 
     fn drain(&mut self, patience: Duration) {

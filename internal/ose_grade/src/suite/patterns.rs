@@ -5,54 +5,60 @@ use crate::feature::Syntax::{self, *};
 use crate::{Class, Request, Task};
 
 /// A name, a pattern, the texts that it matches, and some that it does not.
-struct Row(Syntax, &'static str, &'static str, &'static [&'static str], &'static [&'static str]);
+struct Example(
+    Syntax,
+    &'static str,
+    &'static str,
+    &'static [&'static str],
+    &'static [&'static str],
+);
 
 /// Each stands within one part of an address. A text's number is in its name, so add only at the end.
 #[rustfmt::skip]
-const PIECES: &[Row] = &[
-    Row(Plain, "letters", "abc", &["abc"], &["abd", "ab", "abcd", "bc", "aabc", "ABC"]),
-    Row(Punctuation, "dot", "a.c", &["a.c"], &["abc"]),
-    Row(Punctuation, "plus", "a+", &["a+"], &["aa"]),
-    Row(Punctuation, "parentheses", "(a)", &["(a)"], &["a"]),
-    Row(Punctuation, "bar", "a|b", &["a|b"], &["a"]),
-    Row(Punctuation, "anchors", "^a$", &["^a$"], &["a"]),
-    Row(Punctuation, "backslash", "a\\d", &["a\\d"], &["a1", "ad"]),
-    Row(Punctuation, "minus", "a-c", &["a-c"], &["b"]),
-    Row(Punctuation, "bang", "!a", &["!a"], &["b"]),
-    Row(Question, "question", "?", &["a", "1", "-"], &["", "ab", "/"]),
-    Row(Question, "questions", "a??", &["abc"], &["ab", "abcd"]),
-    Row(Star, "star", "*", &["", "a", "abc", ".a-1"], &["a/b"]),
-    Row(Star, "star-last", "a*", &["a", "abc"], &["ba", "a/b"]),
-    Row(Star, "star-first", "*c", &["c", "abc", "cc"], &["cb", "a/c"]),
-    Row(Star, "star-within", "a*c", &["ac", "abc", "abcc", "acac"], &["ab", "abcd", "a/c"]),
-    Row(Star, "star-retry", "*ab", &["aab", "abab"], &["aba"]),
-    Row(Star, "stars", "*a*b", &["ab", "baab", "abab"], &["ba", "aba"]),
-    Row(Star, "stars-adjacent", "a**", &["a", "abc"], &["a/b"]),
-    Row(List, "list", "[abc]", &["a", "b", "c"], &["d", "A", "", "ab"]),
-    Row(List, "list-twice", "[ab][cd]", &["ad", "bc"], &["ab", "a"]),
-    Row(List, "list-last-minus", "[a-]", &["a", "-"], &["b"]),
-    Row(List, "list-late-bang", "[a!]", &["a", "!"], &["b"]),
-    Row(List, "list-caret", "[^a]", &["^", "a"], &["b"]),
-    Row(List, "list-dot", "[.]", &["."], &["a"]),
-    Row(Range, "range", "[b-d]", &["b", "c", "d"], &["a", "e", "-", "C"]),
-    Row(Range, "ranges", "[0-9a-f]", &["0", "9", "a", "f"], &["g", ":", "-"]),
-    Row(Range, "range-and-list", "[a-cq]", &["b", "q"], &["d"]),
-    Row(Range, "range-of-one", "[b-b]", &["b"], &["a", "c"]),
-    Row(Negation, "not", "[!a]", &["b", "!"], &["a", "", "bb", "/"]),
-    Row(Negation, "not-list", "[!ab]", &["c"], &["a", "b"]),
-    Row(Negation, "not-range", "[!b-d]", &["a", "e", "-"], &["b", "c", "d"]),
-    Row(Alternatives, "either", "{foo,bar}", &["foo", "bar"], &["fo", "foobar", "baz", "f", ""]),
-    Row(Alternatives, "either-of-one", "{ab}", &["ab"], &["a"]),
-    Row(Alternatives, "either-of-three", "{a,bb,ccc}", &["bb", "ccc"], &["cc"]),
-    Row(Alternatives, "either-short-first", "{a,ab}", &["a", "ab"], &["b"]),
-    Row(Alternatives, "either-long-first", "{ab,a}b", &["ab", "abb"], &["a"]),
-    Row(Alternatives, "either-twice", "{a,b}{c,d}", &["ad", "bc"], &["ab"]),
-    Row(Alternatives, "either-punctuation", "{a.c,d-f}", &["a.c", "d-f"], &["abc", "e"]),
-    Row(Mixed, "star-question", "*?", &["a", "abc"], &[""]),
-    Row(Mixed, "star-range", "*[0-9]", &["1", "a12"], &["1a"]),
-    Row(Mixed, "star-either", "*{ab,c}", &["aab", "abc"], &["aba"]),
-    Row(Mixed, "either-star", "{a,bc}*", &["a", "bcd"], &["b"]),
-    Row(Mixed, "every-kind", "?[a-c]{d,ef}*[!g]", &["1adh", "1cefggh"], &["1adg", "1ddh"]),
+const PIECES: &[Example] = &[
+    Example(Plain, "letters", "abc", &["abc"], &["abd", "ab", "abcd", "bc", "aabc", "ABC"]),
+    Example(Punctuation, "dot", "a.c", &["a.c"], &["abc"]),
+    Example(Punctuation, "plus", "a+", &["a+"], &["aa"]),
+    Example(Punctuation, "parentheses", "(a)", &["(a)"], &["a"]),
+    Example(Punctuation, "bar", "a|b", &["a|b"], &["a"]),
+    Example(Punctuation, "anchors", "^a$", &["^a$"], &["a"]),
+    Example(Punctuation, "backslash", "a\\d", &["a\\d"], &["a1", "ad"]),
+    Example(Punctuation, "minus", "a-c", &["a-c"], &["b"]),
+    Example(Punctuation, "bang", "!a", &["!a"], &["b"]),
+    Example(Question, "question", "?", &["a", "1", "-"], &["", "ab", "/"]),
+    Example(Question, "questions", "a??", &["abc"], &["ab", "abcd"]),
+    Example(Star, "star", "*", &["", "a", "abc", ".a-1"], &["a/b"]),
+    Example(Star, "star-last", "a*", &["a", "abc"], &["ba", "a/b"]),
+    Example(Star, "star-first", "*c", &["c", "abc", "cc"], &["cb", "a/c"]),
+    Example(Star, "star-within", "a*c", &["ac", "abc", "abcc", "acac"], &["ab", "abcd", "a/c"]),
+    Example(Star, "star-retry", "*ab", &["aab", "abab"], &["aba"]),
+    Example(Star, "stars", "*a*b", &["ab", "baab", "abab"], &["ba", "aba"]),
+    Example(Star, "stars-adjacent", "a**", &["a", "abc"], &["a/b"]),
+    Example(List, "list", "[abc]", &["a", "b", "c"], &["d", "A", "", "ab"]),
+    Example(List, "list-twice", "[ab][cd]", &["ad", "bc"], &["ab", "a"]),
+    Example(List, "list-last-minus", "[a-]", &["a", "-"], &["b"]),
+    Example(List, "list-late-bang", "[a!]", &["a", "!"], &["b"]),
+    Example(List, "list-caret", "[^a]", &["^", "a"], &["b"]),
+    Example(List, "list-dot", "[.]", &["."], &["a"]),
+    Example(Range, "range", "[b-d]", &["b", "c", "d"], &["a", "e", "-", "C"]),
+    Example(Range, "ranges", "[0-9a-f]", &["0", "9", "a", "f"], &["g", ":", "-"]),
+    Example(Range, "range-and-list", "[a-cq]", &["b", "q"], &["d"]),
+    Example(Range, "range-of-one", "[b-b]", &["b"], &["a", "c"]),
+    Example(Negation, "not", "[!a]", &["b", "!"], &["a", "", "bb", "/"]),
+    Example(Negation, "not-list", "[!ab]", &["c"], &["a", "b"]),
+    Example(Negation, "not-range", "[!b-d]", &["a", "e", "-"], &["b", "c", "d"]),
+    Example(Alternatives, "either", "{foo,bar}", &["foo", "bar"], &["fo", "foobar", "baz", "f", ""]),
+    Example(Alternatives, "either-of-one", "{ab}", &["ab"], &["a"]),
+    Example(Alternatives, "either-of-three", "{a,bb,ccc}", &["bb", "ccc"], &["cc"]),
+    Example(Alternatives, "either-short-first", "{a,ab}", &["a", "ab"], &["b"]),
+    Example(Alternatives, "either-long-first", "{ab,a}b", &["ab", "abb"], &["a"]),
+    Example(Alternatives, "either-twice", "{a,b}{c,d}", &["ad", "bc"], &["ab"]),
+    Example(Alternatives, "either-punctuation", "{a.c,d-f}", &["a.c", "d-f"], &["abc", "e"]),
+    Example(Mixed, "star-question", "*?", &["a", "abc"], &[""]),
+    Example(Mixed, "star-range", "*[0-9]", &["1", "a12"], &["1a"]),
+    Example(Mixed, "star-either", "*{ab,c}", &["aab", "abc"], &["aba"]),
+    Example(Mixed, "either-star", "{a,bc}*", &["a", "bcd"], &["b"]),
+    Example(Mixed, "every-kind", "?[a-c]{d,ef}*[!g]", &["1adh", "1cefggh"], &["1adg", "1ddh"]),
 ];
 
 /// What stands before a piece and after it. No piece has these letters, so they change no verdict.
@@ -60,12 +66,12 @@ const SURROUNDINGS: [(&str, &str, &str); 3] =
     [("", "/", ""), (".within", "/y", "z"), (".inner-part", "/x/", "/w")];
 
 #[rustfmt::skip]
-const WHOLE: &[Row] = &[
-    Row(Plain, "parts", "/a/b", &["/a/b"], &["/a", "/b", "/a/b/c", "/c/a/b", "/ab"]),
-    Row(Star, "star-parts", "/*/*", &["/a/b"], &["/a", "/a/b/c"]),
-    Row(AnyDepth, "any-depth", "//c", &["/c", "/a/c", "/a/b/c", "/c/c"], &["/a/b", "/c/a", "/ac"]),
-    Row(AnyDepth, "any-depth-within", "/a//c", &["/a/c", "/a/b/c", "/a/b/b/c"], &["/b/c", "/a/b"]),
-    Row(AnyDepth, "any-depth-then-star", "//b/c*", &["/a/b/b/cd"], &["/a/b/d"]),
+const WHOLE: &[Example] = &[
+    Example(Plain, "parts", "/a/b", &["/a/b"], &["/a", "/b", "/a/b/c", "/c/a/b", "/ab"]),
+    Example(Star, "star-parts", "/*/*", &["/a/b"], &["/a", "/a/b/c"]),
+    Example(AnyDepth, "any-depth", "//c", &["/c", "/a/c", "/a/b/c", "/c/c"], &["/a/b", "/c/a", "/ac"]),
+    Example(AnyDepth, "any-depth-within", "/a//c", &["/a/c", "/a/b/c", "/a/b/b/c"], &["/b/c", "/a/b"]),
+    Example(AnyDepth, "any-depth-then-star", "//b/c*", &["/a/b/b/cd"], &["/a/b/d"]),
 ];
 
 /// A name, a pattern and an address.
@@ -114,7 +120,7 @@ pub(super) fn requests() -> Vec<Request> {
     all
 }
 
-impl Row {
+impl Example {
     fn requests(&self, (place, before, after): &(&str, &str, &str)) -> Vec<Request> {
         let (Self(syntax, name, piece, matched, unmatched), mut all) = (self, Vec::new());
         for (word, texts) in [("yes", matched), ("no", unmatched)] {

@@ -4,8 +4,8 @@ use ose_ctosc::{Arg, Bundle, Message, Packet};
 use ose_validate::Framing;
 
 use super::{alone, blob};
+use crate::feature::Delivery::{self, *};
 use crate::feature::Feature;
-use crate::feature::Flow::{self, *};
 use crate::request::framed;
 use crate::{Class, Request, Task};
 
@@ -54,7 +54,7 @@ fn pair() -> [Vec<u8>; 2] {
 }
 
 impl Streams {
-    fn add(&mut self, flow: Flow, name: &str, about: &str, task: Task) {
+    fn add(&mut self, flow: Delivery, name: &str, about: &str, task: Task) {
         let (feature, word) = if self.framing == Framing::Slip {
             (Feature::Slip(flow), "slip")
         } else {
@@ -66,7 +66,7 @@ impl Streams {
 
     fn read(
         &mut self,
-        flow: Flow,
+        flow: Delivery,
         name: &str,
         about: &str,
         reads: Vec<Vec<u8>>,
@@ -82,7 +82,7 @@ impl Streams {
 
     fn cut_everywhere(
         &mut self,
-        flow: Flow,
+        flow: Delivery,
         name: &str,
         what: &str,
         stream: &[u8],

@@ -16,7 +16,7 @@ use pcap_parser::{
     parse_pcap_frame_be, parse_pcap_header, parse_sectionheaderblock,
 };
 
-use super::{Captured, FrameSource, Link, Remainder};
+use super::{CapturedFrame, FrameSource, Link, Remainder};
 use crate::limits::MAX_RECORD_LEN;
 
 const PCAPNG_MAGIC: &[u8] = b"\n\r\r\n";
@@ -74,7 +74,7 @@ impl<R: Read> CaptureFile<R> {
 }
 
 impl<R: Read> FrameSource for CaptureFile<R> {
-    fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Remainder> {
+    fn next(&mut self, take: &mut dyn FnMut(Option<CapturedFrame<'_>>)) -> Result<Remainder> {
         loop {
             let (rest, has_header) =
                 (&self.buffer[self.taken..], !matches!(self.format, Container::Unknown));
@@ -106,7 +106,7 @@ impl Container {
     fn record<'b>(
         &mut self,
         bytes: &'b [u8],
-        take: &mut dyn FnMut(Option<Captured<'_>>),
+        take: &mut dyn FnMut(Option<CapturedFrame<'_>>),
     ) -> Parsed<'b> {
         let damaged = Err(pcap_parser::nom::Err::Failure(PcapError::HeaderNotRecognized));
         match self {
@@ -134,7 +134,7 @@ impl Container {
                 let time = Duration::from_secs(record.ts_sec.into())
                     + Duration::from_nanos(u64::from(record.ts_usec) * unit);
                 let (link, is_cut) = (Link::of(header.network), record.caplen < record.origlen);
-                take(Some(Captured { link, bytes: record.data, is_cut, time: Some(time) }));
+                take(Some(CapturedFrame { link, bytes: record.data, is_cut, time: Some(time) }));
                 Ok(rest)
             }
             Self::Pcapng { is_big_endian, interfaces } => {
@@ -200,7 +200,7 @@ impl Interface {
         }
     }
 
-    fn frame<'b>(&self, bytes: &'b [u8], sent_len: u32, ticks: Option<u64>) -> Captured<'b> {
+    fn frame<'b>(&self, bytes: &'b [u8], sent_len: u32, ticks: Option<u64>) -> CapturedFrame<'b> {
         let time = ticks.map(|ticks| {
             let nanoseconds = u128::from(ticks % self.ticks_a_second) * 1_000_000_000
                 / u128::from(self.ticks_a_second);
@@ -209,6 +209,6 @@ impl Interface {
                 nanoseconds as u32,
             )
         });
-        Captured { link: self.link, bytes, is_cut: bytes.len() < sent_len as usize, time }
+        CapturedFrame { link: self.link, bytes, is_cut: bytes.len() < sent_len as usize, time }
     }
 }

@@ -28,7 +28,7 @@ pub(crate) use self::stream::Stream;
 use self::tcp::Connections;
 
 /// One frame, as a capture has it.
-pub(crate) struct Captured<'a> {
+pub(crate) struct CapturedFrame<'a> {
     pub link: Link,
     pub bytes: &'a [u8],
     /// By the snap length.
@@ -41,7 +41,7 @@ pub(crate) struct Captured<'a> {
 pub(crate) trait FrameSource {
     /// Gives the next frame to `take`, or `None` for a record that Wireshark counts and that is no
     /// frame.
-    fn next(&mut self, take: &mut dyn FnMut(Option<Captured<'_>>)) -> Result<Remainder>;
+    fn next(&mut self, take: &mut dyn FnMut(Option<CapturedFrame<'_>>)) -> Result<Remainder>;
 }
 
 #[derive(PartialEq)]
@@ -70,7 +70,7 @@ pub(crate) struct Skipped {
     pub frames: u64,
 }
 
-pub(crate) struct Capture<S> {
+pub(crate) struct CaptureReader<S> {
     source: Option<S>,
     network: Network,
 }
@@ -85,7 +85,7 @@ struct Network {
     ready: Ready,
 }
 
-impl<S: FrameSource> Capture<S> {
+impl<S: FrameSource> CaptureReader<S> {
     /// With no `ports`, it keeps the flows that look like OSC.
     pub fn new(source: S, ports: &[u16]) -> Self {
         let network = Network {
@@ -106,7 +106,7 @@ impl<S: FrameSource> Capture<S> {
     }
 }
 
-impl<S: FrameSource> Iterator for Capture<S> {
+impl<S: FrameSource> Iterator for CaptureReader<S> {
     type Item = Result<Arrival<'static>>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -123,9 +123,9 @@ impl<S: FrameSource> Iterator for Capture<S> {
 }
 
 impl Network {
-    fn frame(&mut self, frame: Option<Captured<'_>>) {
+    fn frame(&mut self, frame: Option<CapturedFrame<'_>>) {
         self.frames += 1;
-        let Some(Captured { link, bytes, is_cut, time }) = frame else {
+        let Some(CapturedFrame { link, bytes, is_cut, time }) = frame else {
             return self.other_frames += 1;
         };
         let origin = Origin { frame: Some(self.frames), time, ..Origin::default() };

@@ -16,7 +16,7 @@ pub(super) const PAIR: &str = "00";
 
 /// How much a token in a text is like a byte.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Suspicion {
+pub(super) enum ByteLikeness {
     None,
     /// It could be a count, as `16` could.
     Count,
@@ -25,7 +25,7 @@ pub(super) enum Suspicion {
 }
 
 /// Of token `index` among bytes in `radix` that are written as `sample` is.
-pub(super) fn suspicion(line: &Line<'_>, index: usize, radix: Radix, sample: &str) -> Suspicion {
+pub(super) fn suspicion(line: &Line<'_>, index: usize, radix: Radix, sample: &str) -> ByteLikeness {
     let alone = |index| {
         let token = line.token(index);
         let is_word = token.bytes().all(|byte| byte.is_ascii_alphabetic())
@@ -34,20 +34,22 @@ pub(super) fn suspicion(line: &Line<'_>, index: usize, radix: Radix, sample: &st
             && token.len() <= 11
             && !token.contains(char::is_alphabetic);
         match radix.reads(token) {
-            _ if is_word || is_time => Suspicion::None,
-            true if !is_count(token.trim_start_matches('-')) => Suspicion::Byte,
-            true if token.len() <= sample.len().max(3) => Suspicion::Count,
+            _ if is_word || is_time => ByteLikeness::None,
+            true if !is_count(token.trim_start_matches('-')) => ByteLikeness::Byte,
+            true if token.len() <= sample.len().max(3) => ByteLikeness::Count,
             _ if (Radix::Hex.reads(token) && token.len() == 2 && !is_count(token))
                 || (without_0x(token).is_some() && Radix::Code.reads(token)) =>
             {
-                Suspicion::Byte
+                ByteLikeness::Byte
             }
-            _ => Suspicion::None,
+            _ => ByteLikeness::None,
         }
     };
     let is_listed = index + 1 < line.len() && matches!(line.mark(index + 1), "" | ",");
     match alone(index) {
-        Suspicion::Count if is_listed && alone(index + 1) != Suspicion::None => Suspicion::Byte,
+        ByteLikeness::Count if is_listed && alone(index + 1) != ByteLikeness::None => {
+            ByteLikeness::Byte
+        }
         other => other,
     }
 }

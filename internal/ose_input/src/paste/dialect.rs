@@ -5,7 +5,7 @@ pub(super) const MARKS: [(&str, &str); 6] =
     [("$", ""), ("%", ""), ("<", ">"), ("[", "]"), ("{", "}"), ("<0x", ">")];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Dialect {
+pub(super) enum EscapeStyle {
     /// `\0`, `\012`, `\x0` and `\x0a`, as in C, Python and the shell.
     C,
     /// `\0` and `\x0` are a NUL whatever follows, as in Rust and as `\x%x` prints.
@@ -22,7 +22,7 @@ pub(super) enum Dialect {
     Tilde,
 }
 
-impl Dialect {
+impl EscapeStyle {
     pub fn name(self) -> &'static str {
         match self {
             Self::C => "text with the escapes of C and Python",
@@ -42,7 +42,7 @@ impl Dialect {
 }
 
 /// The byte for which the start of `text` stands, and the length of that escape.
-pub(super) fn escape(text: &str, dialect: Dialect) -> Option<(u8, usize)> {
+pub(super) fn escape(text: &str, dialect: EscapeStyle) -> Option<(u8, usize)> {
     let hex = |open: &str, digits: usize, close: &str| {
         let (number, rest) = text.strip_prefix(open)?.split_at_checked(digits)?;
         let byte = u8::from_str_radix(number, 16)
@@ -51,13 +51,13 @@ pub(super) fn escape(text: &str, dialect: Dialect) -> Option<(u8, usize)> {
         Some((byte, open.len() + digits + close.len()))
     };
     let after = match dialect {
-        Dialect::Marked(open, close) => return hex(open, 2, close),
-        Dialect::Named => return named(text),
-        Dialect::Tilde => return text.starts_with('~').then_some((0, 1)),
+        EscapeStyle::Marked(open, close) => return hex(open, 2, close),
+        EscapeStyle::Named => return named(text),
+        EscapeStyle::Tilde => return text.starts_with('~').then_some((0, 1)),
         _ => text.strip_prefix('\\')?,
     };
     let own = match dialect {
-        Dialect::C => {
+        EscapeStyle::C => {
             let digits =
                 |radix| after.chars().take(3).take_while(|digit| digit.is_digit(radix)).count();
             // `\128` is Lua's, and would pass for `\12` and a digit.
@@ -67,10 +67,10 @@ pub(super) fn escape(text: &str, dialect: Dialect) -> Option<(u8, usize)> {
                 .filter(|_| is_octal)
                 .map(|byte| (byte, 1 + digits(8)))
         }
-        Dialect::Pairs => hex("\\", 2, ""),
-        Dialect::Nul { is_hex_short: true } if after.starts_with("x0") => Some((0, 3)),
+        EscapeStyle::Pairs => hex("\\", 2, ""),
+        EscapeStyle::Nul { is_hex_short: true } if after.starts_with("x0") => Some((0, 3)),
         _ => hex(r"\0x", 2, "")
-            .filter(|_| dialect == Dialect::ZeroX)
+            .filter(|_| dialect == EscapeStyle::ZeroX)
             .or(after.starts_with('0').then_some((0, 2))),
     };
     // Above ASCII, a character could be one byte or two.

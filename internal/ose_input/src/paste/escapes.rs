@@ -6,10 +6,10 @@ use ose_validate::likeness::Likeness;
 
 use super::Refusal;
 use super::aside::{self, PAIR};
-use super::dialect::{Dialect, MARKS, escape};
+use super::dialect::{EscapeStyle, MARKS, escape};
 use super::radix::{Radix, is_hex};
 use super::reading::{Joint, Reading};
-use super::strings::{Quoted, strings};
+use super::strings::{QuotedText, strings};
 use super::tokens::Line;
 
 const USE_QUOTES: &str =
@@ -17,7 +17,7 @@ const USE_QUOTES: &str =
 
 /// Those that the paste could be in, each with whether it is the usual one. How a NUL is written
 /// tells most. `None` if it has no escapes.
-pub(super) fn dialects(lines: &[Line<'_>]) -> Option<Vec<(Dialect, bool)>> {
+pub(super) fn dialects(lines: &[Line<'_>]) -> Option<Vec<(EscapeStyle, bool)>> {
     let has = |piece: &str| lines.iter().any(|line| line.text.contains(piece));
     let has_short = |start: &str, radix| {
         lines
@@ -31,33 +31,33 @@ pub(super) fn dialects(lines: &[Line<'_>]) -> Option<Vec<(Dialect, bool)>> {
     let has_only_pairs = |line: &Line<'_>| {
         line.text
             .match_indices('\\')
-            .all(|(at, _)| escape(&line.text[at..], Dialect::Pairs).is_some())
+            .all(|(at, _)| escape(&line.text[at..], EscapeStyle::Pairs).is_some())
     };
-    let nul = Dialect::Nul { is_hex_short: has_short(r"\x0", 16) };
+    let nul = EscapeStyle::Nul { is_hex_short: has_short(r"\x0", 16) };
     let mut dialects = match () {
         _ if !lines
             .iter()
-            .any(|line| is_bytes(line) || first_escape(line, Dialect::C).is_some()) =>
+            .any(|line| is_bytes(line) || first_escape(line, EscapeStyle::C).is_some()) =>
         {
             Vec::new()
         }
         // Only Python writes `b'…'`, so there `$00` and `<NUL>` are text.
-        _ if has("b'") && lines.iter().any(is_bytes) => return Some(vec![(Dialect::C, true)]),
-        _ if has(r"\0x") => vec![(Dialect::ZeroX, true), (Dialect::C, false)],
+        _ if has("b'") && lines.iter().any(is_bytes) => return Some(vec![(EscapeStyle::C, true)]),
+        _ if has(r"\0x") => vec![(EscapeStyle::ZeroX, true), (EscapeStyle::C, false)],
         _ if has_short(r"\00", 10) && lines.iter().all(has_only_pairs) => {
-            vec![(Dialect::Pairs, true)]
+            vec![(EscapeStyle::Pairs, true)]
         }
         _ if has_short(r"\00", 10) && !has(r"\x") => {
-            vec![(Dialect::Pairs, true), (Dialect::C, false)]
+            vec![(EscapeStyle::Pairs, true), (EscapeStyle::C, false)]
         }
-        _ => vec![(Dialect::C, has(r"\000")), (nul, has("b\""))],
+        _ => vec![(EscapeStyle::C, has(r"\000")), (nul, has("b\""))],
     };
     let others = MARKS
-        .map(|(open, close)| Dialect::Marked(open, close))
+        .map(|(open, close)| EscapeStyle::Marked(open, close))
         .into_iter()
-        .chain([Dialect::Named, Dialect::Tilde]);
+        .chain([EscapeStyle::Named, EscapeStyle::Tilde]);
     let has_no_backslashes = dialects.is_empty();
-    let is_used = |&dialect: &Dialect| {
+    let is_used = |&dialect: &EscapeStyle| {
         let has_address = |line: &Line<'_>| {
             first_escape(line, dialect).is_some_and(|at| {
                 packet_start(&line.text[..at])
@@ -71,20 +71,20 @@ pub(super) fn dialects(lines: &[Line<'_>]) -> Option<Vec<(Dialect, bool)>> {
 }
 
 /// Where the first escape is that prose and lists would not have.
-fn first_escape(line: &Line<'_>, dialect: Dialect) -> Option<usize> {
+fn first_escape(line: &Line<'_>, dialect: EscapeStyle) -> Option<usize> {
     let is_escape = |&(at, _): &(usize, &str)| {
         let (before, rest) = line.text.split_at(at);
         match (dialect, rest.as_bytes()) {
-            (Dialect::Tilde, _) => {
+            (EscapeStyle::Tilde, _) => {
                 rest.starts_with("~~")
                     || rest.starts_with("~,")
                     || (rest == "~" && !before.contains(':'))
             }
-            (Dialect::Marked(..) | Dialect::Named, _) => {
+            (EscapeStyle::Marked(..) | EscapeStyle::Named, _) => {
                 escape(rest, dialect).is_some_and(|(byte, _)| byte == 0)
             }
             // A lone character is a number of a list.
-            (_, [b'\\', b'0'..=b'3' | b'x' | b'X' | b'u', ..]) => escape(rest, Dialect::C)
+            (_, [b'\\', b'0'..=b'3' | b'x' | b'X' | b'u', ..]) => escape(rest, EscapeStyle::C)
                 .is_some_and(|(_, len)| {
                     !(before.ends_with('\'')
                         && !before.ends_with("b'")
@@ -111,7 +111,7 @@ fn packet_start(start: &str) -> Option<usize> {
 
 pub(super) fn read(
     lines: &[Line<'_>],
-    (dialect, is_usual): (Dialect, bool),
+    (dialect, is_usual): (EscapeStyle, bool),
 ) -> Result<Reading, Refusal> {
     Reading::by(dialect.name(), is_usual, |reading| {
         let mut text =
@@ -124,7 +124,7 @@ pub(super) fn read(
 
 struct Escapes<'r> {
     reading: &'r mut Reading,
-    dialect: Dialect,
+    dialect: EscapeStyle,
     /// The last row's string goes on.
     is_open: bool,
     is_in_brackets: bool,
@@ -136,18 +136,18 @@ impl Escapes<'_> {
     fn line(&mut self, line: &Line<'_>) -> Result<(), Refusal> {
         let first = first_escape(line, self.dialect);
         let quoted: Vec<_> = strings(line.text).collect();
-        let is_data = |string: &Quoted| {
+        let is_data = |string: &QuotedText| {
             string.is_bytes || first.is_some_and(|at| string.inside.contains(&at))
         };
         let is_in_quotes =
             first.is_none_or(|at| quoted.iter().any(|string| string.inside.contains(&at)));
         // Strings that touch are one, and so are those of lines that have nothing else.
-        let touches = |one: &Quoted, next: &Quoted| {
+        let touches = |one: &QuotedText, next: &QuotedText| {
             line.text[one.inside.end + 1..next.inside.start - 1]
                 .trim_matches([' ', '\t', '+', 'b'])
                 .is_empty()
         };
-        let is_alone = |all: &[Quoted]| {
+        let is_alone = |all: &[QuotedText]| {
             line.before(0).contains(['"', '\''])
                 && all[0].inside.start < 4
                 && !line.text[all[all.len() - 1].inside.end..].contains(char::is_alphanumeric)
@@ -193,10 +193,10 @@ impl Escapes<'_> {
     }
 
     /// Each of these gives where the bytes end in the line.
-    fn quoted(&mut self, line: &Line<'_>, strings: &[Quoted]) -> Result<usize, Refusal> {
+    fn quoted(&mut self, line: &Line<'_>, strings: &[QuotedText]) -> Result<usize, Refusal> {
         let (mut bytes, whole) =
             (Vec::new(), strings[0].inside.start..strings[strings.len() - 1].inside.end);
-        for Quoted { inside, is_closed, is_bytes } in strings {
+        for QuotedText { inside, is_closed, is_bytes } in strings {
             let text = &line.text[inside.clone()];
             if !is_closed {
                 return Err(line.refuse(
@@ -287,7 +287,7 @@ impl Escapes<'_> {
 }
 
 /// `text` is a part of `line`.
-fn unescape(line: &Line<'_>, text: &str, dialect: Dialect) -> Result<Vec<u8>, Refusal> {
+fn unescape(line: &Line<'_>, text: &str, dialect: EscapeStyle) -> Result<Vec<u8>, Refusal> {
     // Where it is nothing but `\xNN` and separators, those are no bytes.
     let is_byte = |piece: &str| {
         piece.starts_with(['x', 'X'])
@@ -310,7 +310,7 @@ fn unescape(line: &Line<'_>, text: &str, dialect: Dialect) -> Result<Vec<u8>, Re
             (None, '\\') if dialect.has_backslashes() => {
                 r"this escape stands for no one byte; write it as in \x2f"
             }
-            (None, '[') if dialect == Dialect::Tilde && bytes.contains(&0) => {
+            (None, '[') if dialect == EscapeStyle::Tilde && bytes.contains(&0) => {
                 "a value in brackets is not its bytes; write the packet in the notation, as in \"/a\"(0.5)"
             }
             (None, '\u{80}'..) => {

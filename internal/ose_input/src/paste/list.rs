@@ -5,7 +5,7 @@ use super::aside::{self, MAY_BE_BYTES, Wording};
 use super::column::without_column;
 use super::radix::{Radix, chain_mark, is_count, is_hex, without_0x};
 use super::reading::{Joint, Reading, begins};
-use super::run::{Numbers, Run};
+use super::run::{NumberRun, Numbers};
 use super::tokens::Line;
 
 struct List<'r> {
@@ -99,7 +99,7 @@ impl List<'_> {
         &self,
         numbers: Numbers<'_, '_>,
         later: &[Line<'_>],
-    ) -> Result<Option<Run>, Refusal> {
+    ) -> Result<Option<NumberRun>, Refusal> {
         let line = numbers.line;
         let Some(run) = numbers.best_run() else { return Ok(None) };
         let (start, len) = (run.tokens.start, run.bytes.len());
@@ -107,7 +107,7 @@ impl List<'_> {
         if let Some((first, strays)) = packet.filter(|&(first, strays)| {
             first == start || numbers.is_label(start..first, len - strays)
         }) {
-            return Ok(Some(Run {
+            return Ok(Some(NumberRun {
                 tokens: first..run.tokens.end,
                 bytes: run.bytes[strays..].into(),
             }));
@@ -185,7 +185,7 @@ impl List<'_> {
     }
 
     /// Whether the next few lines have the same label and as many numbers, as a loop prints them.
-    fn is_one_of_many(&self, line: &Line<'_>, run: &Run, later: &[Line<'_>]) -> bool {
+    fn is_one_of_many(&self, line: &Line<'_>, run: &NumberRun, later: &[Line<'_>]) -> bool {
         let is_alike = |next: &Line<'_>| {
             next.len() == run.tokens.end
                 && Wording::of(next, run.tokens.start) == Wording::of(line, run.tokens.start)
@@ -196,7 +196,7 @@ impl List<'_> {
     fn row(
         &mut self,
         numbers: Numbers<'_, '_>,
-        Run { tokens, bytes }: &Run,
+        NumberRun { tokens, bytes }: &NumberRun,
         is_joined: bool,
     ) -> Result<(), Refusal> {
         let line = numbers.line;
@@ -273,7 +273,7 @@ impl List<'_> {
     }
 
     /// Where only a space parts a run from the text after it, it must be plain which is which.
-    fn ensure_set_off(&self, line: &Line<'_>, run: &Run) -> Result<(), Refusal> {
+    fn ensure_set_off(&self, line: &Line<'_>, run: &NumberRun) -> Result<(), Refusal> {
         let (end, last, next) =
             (run.tokens.end, line.token(run.tokens.end - 1), line.token(run.tokens.end));
         let own = if run.tokens.len() > 1 { line.mark(end - 1) } else { "" };

@@ -1,6 +1,6 @@
 //! The bytes that a token stands for.
 
-use super::dialect::{Dialect, escape};
+use super::dialect::{EscapeStyle, escape};
 use super::tokens::tokens;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,7 +99,7 @@ fn of_code(token: &str) -> Option<u8> {
     if let Some(character) = token.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
         return match character.as_bytes() {
             &[byte] => Some(byte),
-            _ => escape(character, Dialect::C)
+            _ => escape(character, EscapeStyle::C)
                 .filter(|&(_, len)| len == character.len())
                 .map(|(byte, _)| byte),
         };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use ose_validate::likeness::{Envelope, Likeness};
 
 use super::Refusal;
-use super::aside::{self, MAY_BE_BYTES, Suspicion, Wording};
+use super::aside::{self, ByteLikeness, MAY_BE_BYTES, Wording};
 use super::radix::Radix;
 use super::tokens::Line;
 use crate::LeftOut;
@@ -152,7 +152,7 @@ impl Reading {
             // Only its end could be the first bytes, wrapped.
             self.doubt = Some(line.len() - 1)
                 .filter(|&last| {
-                    suspicion(last) != Suspicion::None
+                    suspicion(last) != ByteLikeness::None
                         && line.mark(last + 1).trim_matches(',').is_empty()
                 })
                 .map(refuse);
@@ -170,10 +170,10 @@ impl Reading {
             let could_go_on =
                 !is_heading || (index == 0 && (!is_repeat || matches!(line.mark(1), "" | ",")));
             match suspicion(index) {
-                Suspicion::None => {}
-                Suspicion::Count if is_named(index) => {}
+                ByteLikeness::None => {}
+                ByteLikeness::Count if is_named(index) => {}
                 _ if is_repeat && !could_go_on => {}
-                Suspicion::Count if !could_go_on => {
+                ByteLikeness::Count if !could_go_on => {
                     _ = self.doubt.get_or_insert_with(|| refuse(index))
                 }
                 _ => return Err(refuse(index)),
@@ -186,7 +186,7 @@ impl Reading {
     pub fn pass_over_report(&mut self, line: &Line<'_>) {
         self.has_left_out_text = true;
         let is_byte = |&index: &usize| {
-            aside::suspicion(line, index, Radix::Hex, aside::PAIR) == Suspicion::Byte
+            aside::suspicion(line, index, Radix::Hex, aside::PAIR) == ByteLikeness::Byte
         };
         let byte = (0..line.len()).find(is_byte).filter(|_| !self.rows.is_empty());
         self.doubt =

@@ -20,7 +20,7 @@ pub(super) struct Numbers<'l, 't> {
 }
 
 /// Numbers that follow each other as a list's do.
-pub(super) struct Run {
+pub(super) struct NumberRun {
     pub tokens: Range<usize>,
     pub bytes: Vec<u8>,
 }
@@ -41,8 +41,8 @@ impl Numbers<'_, '_> {
     }
 
     /// The run that starts at token `start`. It has no bytes if that is no number.
-    pub fn run_from(self, start: usize) -> Run {
-        let (line, mut run) = (self.line, Run { tokens: start..start, bytes: Vec::new() });
+    pub fn run_from(self, start: usize) -> NumberRun {
+        let (line, mut run) = (self.line, NumberRun { tokens: start..start, bytes: Vec::new() });
         let is_separator =
             |mark| matches!(mark, "" | "," | ";" | "|" | "-" | "][" | "] [" | "><" | "> <");
         let goes_on = |index: usize| match (index - start, line.mark(index)) {
@@ -67,8 +67,8 @@ impl Numbers<'_, '_> {
     }
 
     /// The first run that holds the start of a packet, or else the last of the longest.
-    pub fn best_run(self) -> Option<Run> {
-        let (mut best, mut start) = (None::<Run>, 0);
+    pub fn best_run(self) -> Option<NumberRun> {
+        let (mut best, mut start) = (None::<NumberRun>, 0);
         while start < self.end {
             let run = self.run_from(start);
             start = run.tokens.end.max(start + 1);
@@ -76,7 +76,7 @@ impl Numbers<'_, '_> {
                 return Some(run);
             }
             // A long count is more likely a stamp than a short list is.
-            let weight = |run: &Run| {
+            let weight = |run: &NumberRun| {
                 if run.tokens.len() == 1 && is_count(self.line.token(run.tokens.start)) {
                     1
                 } else {
@@ -93,7 +93,7 @@ impl Numbers<'_, '_> {
     }
 
     /// The token near the start of `run` at which a packet starts, and how many bytes come before it.
-    pub fn packet_start(self, run: &Run) -> Option<(usize, usize)> {
+    pub fn packet_start(self, run: &NumberRun) -> Option<(usize, usize)> {
         let mut before = Vec::new();
         run.tokens.clone().take(MOST_STRAYS).find_map(|index| {
             let (len, rest) = (before.len(), &run.bytes[before.len()..]);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-pub(super) struct Quoted {
+pub(super) struct QuotedText {
     /// Within its line, without its quotes.
     pub inside: Range<usize>,
     /// It is `b'…'` or `b"…"`.
@@ -10,7 +10,7 @@ pub(super) struct Quoted {
     pub is_closed: bool,
 }
 
-pub(super) fn strings(text: &str) -> impl Iterator<Item = Quoted> {
+pub(super) fn strings(text: &str) -> impl Iterator<Item = QuotedText> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let open = opening(text, at)?;
@@ -27,7 +27,7 @@ pub(super) fn strings(text: &str) -> impl Iterator<Item = Quoted> {
             && text[inside.clone()].ends_with('\'')
             && inside.len() > 2;
         let inside = if is_nested { inside.start + 2..inside.end - 1 } else { inside };
-        Some(Quoted {
+        Some(QuotedText {
             inside,
             is_bytes: is_nested || text[..open].ends_with('b'),
             is_closed: len.is_some(),

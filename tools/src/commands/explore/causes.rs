@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use ose_cases::{Case, DiscoveredCase};
-use ose_engine::{Cause, Failure, Frame, Harm, is_of_a_context, is_sanitizer_report};
+use ose_engine::{Cause, Failure, Harm, StackFrame, is_of_a_context, is_sanitizer_report};
 use ose_validate::Rule;
 use serde::Serialize;
 
@@ -20,7 +20,7 @@ pub(super) struct CauseResult {
     rule: Option<&'static str>,
     /// The other kinds and rules by which it shows.
     also: Vec<String>,
-    pub site: Option<Frame>,
+    pub site: Option<StackFrame>,
     /// The first is the one that the case calls.
     pub functions: Vec<String>,
     profiles: Vec<String>,

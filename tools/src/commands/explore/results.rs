@@ -6,7 +6,7 @@ use ose_cases::{
     Case, DiscoveredCase, Doubt, Exploration, Outdated, Takes, TargetReport, Thoroughness,
 };
 use ose_engine::isolation::Refusals;
-use ose_engine::{Failure, Frame, Harm};
+use ose_engine::{Failure, Harm, StackFrame};
 use ose_validate::Rule;
 use serde::{Serialize, Serializer};
 
@@ -72,7 +72,7 @@ pub(super) struct FindingResult {
     #[serde(serialize_with = "id")]
     pub kind: Harm,
     rule: Option<&'static str>,
-    site: Option<Frame>,
+    site: Option<StackFrame>,
     profile: String,
     short_of_room: bool,
     pub known: bool,

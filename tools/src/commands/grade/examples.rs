@@ -1,7 +1,7 @@
 //! The example adapters, for those who have the command and no clone.
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Language {
+pub(super) enum AdapterLanguage {
     /// For python-osc
     Python,
     /// For osc.js
@@ -15,7 +15,7 @@ pub(super) enum Language {
     Rust,
 }
 
-impl Language {
+impl AdapterLanguage {
     /// `adapters` is a link to the repository's `examples`, which brings them into the package.
     pub fn adapter(self) -> &'static [u8] {
         match self {

@@ -13,7 +13,7 @@ use ose_grade::adapter::{Adapter, Exchange, Farewell};
 use ose_grade::{Job, KnownList, Request, Scorecard, Trial, requests};
 use ose_input::files;
 
-use self::examples::Language;
+use self::examples::AdapterLanguage;
 use super::options::seconds;
 use super::running::progress_line;
 use crate::limits::MAX_NOTATION_LEN;
@@ -29,7 +29,7 @@ pub(super) struct Args {
     pub command: Vec<OsString>,
     /// Print an adapter to start from, and grade nothing
     #[arg(long, value_name = "LANGUAGE", ignore_case = true, exclusive = true)]
-    pub example: Option<Language>,
+    pub example: Option<AdapterLanguage>,
     /// Grade these jobs, with commas between them [default: decode,encode]
     #[arg(long, value_name = "JOBS", ignore_case = true, value_delimiter = ',', value_parser = job())]
     pub only: Vec<Job>,

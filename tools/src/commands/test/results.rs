@@ -1,7 +1,7 @@
 //! What came of each case. A failed one is also a finding, so one reader serves every command.
 
 use ose_cases::{CaseStatus, RowCounts};
-use ose_engine::Frame;
+use ose_engine::StackFrame;
 use ose_engine::isolation::Refusals;
 use ose_validate::Rule;
 use serde::{Serialize, Serializer};
@@ -48,7 +48,7 @@ pub(super) struct CaseResult<'a> {
     pub line: usize,
     #[serde(flatten, serialize_with = "status_and_message")]
     pub status: CaseStatus,
-    pub site: Option<Frame>,
+    pub site: Option<StackFrame>,
     pub assertions: usize,
     pub seconds: f64,
     pub rows: Option<RowCounts>,

@@ -13,7 +13,7 @@ use ose_ctosc::notation::{Cursor, SyntaxError};
 use ose_engine::limits::{MAX_CALLS, MAX_WATCHED};
 use proc_macro2::{Delimiter, Span};
 
-use self::scope::Scope;
+use self::scope::NameScope;
 use super::{Binder, Case, CaseFile, CaseFileError, Clause, Expect, Scoped, Source, Topic};
 
 type Parsed<T> = Result<T, SyntaxError>;
@@ -39,7 +39,7 @@ impl CaseFile {
             source: &source,
             label: source.label().into(),
             vocabulary,
-            scope: Scope::default(),
+            scope: NameScope::default(),
         };
         parse_text(&source.text, |tokens| grammar.file(tokens)).map_err(|error| CaseFileError {
             source: source.clone(),
@@ -53,7 +53,7 @@ struct Grammar<'v> {
     source: &'v Arc<Source>,
     label: Arc<str>,
     vocabulary: &'v Vocabulary,
-    scope: Scope,
+    scope: NameScope,
 }
 
 /// The clauses of one case or one file, none of which may settle what another has.

@@ -34,7 +34,7 @@ const TAKEN: [&str; 17] = [
 ];
 
 #[derive(Default)]
-pub(super) struct Scope {
+pub(super) struct NameScope {
     of_file: HashMap<String, (Item, Kind)>,
     /// Each has its value if that is the same in every row.
     of_case: Vec<(Name, Option<Item>)>,
@@ -46,7 +46,7 @@ pub(super) struct Scope {
     pub rows: Option<usize>,
 }
 
-impl Scope {
+impl NameScope {
     fn kind_of(&self, name: &str) -> Option<Kind> {
         let of_case =
             self.of_case.iter().find(|(each, _)| each.text == name).map(|(name, _)| name.kind);

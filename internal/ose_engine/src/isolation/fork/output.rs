@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use crate::limits::KEPT_OUTPUT_LEN;
 
 #[derive(Default)]
-pub(super) struct Output {
+pub(super) struct CapturedOutput {
     start: Vec<u8>,
     end: VecDeque<u8>,
     dropped: u64,
 }
 
-impl Output {
+impl CapturedOutput {
     pub fn push(&mut self, bytes: &[u8]) {
         let (start, rest) = bytes.split_at(bytes.len().min(KEPT_OUTPUT_LEN - self.start.len()));
         self.start.extend(start);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU64, AtomicUsize}
 
 use nix::libc;
 
-use super::confinement::Tally;
+use super::confinement::SideEffectCounts;
 use super::stack_trace::SharedStackTrace;
 
 const READ: u8 = 1;
@@ -18,7 +18,7 @@ const FAILED_SET_UP: u64 = 0x6e6f_7420 << 32;
 /// All zeros is a new one. Each method is safe to call from a signal handler.
 pub(super) struct Record {
     pub stack_trace: SharedStackTrace,
-    pub side_effects: Tally,
+    pub side_effects: SideEffectCounts,
     /// The error that kept the child from being set up, beside `FAILED_SET_UP`.
     set_up_errno: AtomicU64,
     has_finished: AtomicBool,

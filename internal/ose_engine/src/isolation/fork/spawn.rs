@@ -12,7 +12,7 @@ use nix::libc;
 use nix::unistd::{ForkResult, Pid, fork, getpid};
 
 use super::arena::{Arena, Regions, Shared};
-use super::output::Output;
+use super::output::CapturedOutput;
 use super::record::{BadAccess, Record};
 use super::sanitizer_runtime::RUNTIME;
 use super::{child, corruption, rust_runtime};
@@ -62,7 +62,8 @@ pub(super) fn until_over<const N: usize>(
     timeout: Duration,
     process: Process<'_>,
 ) -> io::Result<(Result<ExitStatus, Duration>, [String; N])> {
-    let (mut child, mut outputs) = (Child::forked(pid, pipes), [(); N].map(|()| Output::default()));
+    let (mut child, mut outputs) =
+        (Child::forked(pid, pipes), [(); N].map(|()| CapturedOutput::default()));
     let mut keep = |index: usize, bytes: &[u8]| {
         outputs[index].push(bytes);
         ControlFlow::Continue(())
@@ -80,7 +81,7 @@ pub(super) fn until_over<const N: usize>(
         confinement.tidy(&record.side_effects)?;
     }
     let status = if let Waited::Ended(status) = waited { Ok(status) } else { Err(timeout) };
-    Ok((status, outputs.map(Output::into_text)))
+    Ok((status, outputs.map(CapturedOutput::into_text)))
 }
 
 /// How a child ended. A panic has no message here.

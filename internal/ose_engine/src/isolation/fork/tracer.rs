@@ -34,13 +34,13 @@ pub(super) struct Tracer {
     is_first: Cell<u32>,
     touched: [Cell<u16>; EDGES],
     counts: [Cell<u8>; EDGES],
-    numbers: [Cell<Numbers>; 2048],
-    texts: [Cell<Texts>; 128],
+    numbers: [Cell<NumberComparison>; 2048],
+    texts: [Cell<TextComparison>; 128],
 }
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Numbers {
+struct NumberComparison {
     epoch: u32,
     site: u32,
     width: u32,
@@ -50,7 +50,7 @@ struct Numbers {
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Texts {
+struct TextComparison {
     epoch: u32,
     site: u32,
     lens: [u32; 2],
@@ -272,11 +272,11 @@ impl Tracer {
     fn operands(&self) -> Vec<Operands> {
         let numbers =
             self.numbers.iter().map(Cell::get).filter(|each| each.epoch == self.epoch.get());
-        let numbers = numbers.map(|Numbers { site, width, is_fixed, sides, .. }| {
+        let numbers = numbers.map(|NumberComparison { site, width, is_fixed, sides, .. }| {
             Operands::Numbers { site, width: width as u8, is_fixed: is_fixed != 0, sides }
         });
         let texts = self.texts.iter().map(Cell::get).filter(|each| each.epoch == self.epoch.get());
-        let texts = texts.map(|Texts { site, lens, sides, .. }| Operands::Texts {
+        let texts = texts.map(|TextComparison { site, lens, sides, .. }| Operands::Texts {
             site,
             sides: [0, 1]
                 .map(|side| sides[side][..TEXT_LEN.min(lens[side] as usize)].to_vec().into()),

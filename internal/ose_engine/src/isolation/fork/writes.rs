@@ -42,7 +42,7 @@ mod stepping {
     /// The most that an instruction writes without repeating.
     const WIDEST_WRITE: usize = 64;
 
-    struct Watch {
+    struct WatchedPages {
         call: usize,
         /// The addresses of the area.
         area: Range<usize>,
@@ -54,7 +54,7 @@ mod stepping {
     }
 
     /// Only ever set in a child.
-    static WATCH: OnceLock<Watch> = OnceLock::new();
+    static WATCH: OnceLock<WatchedPages> = OnceLock::new();
 
     /// `areas` and `log` must stay mapped until the child exits.
     pub fn watch(watchpoint: Watchpoint, areas: &Areas<'_>, log: WriteLog<'_>) -> nix::Result<()> {
@@ -65,7 +65,7 @@ mod stepping {
         let start = bytes.as_ptr().expose_provenance();
         // SAFETY: a child never returns from the function that forked it, which holds the mapping.
         let log = unsafe { std::mem::transmute::<WriteLog<'_>, WriteLog<'static>>(log) };
-        let _ = WATCH.set(Watch {
+        let _ = WATCH.set(WatchedPages {
             call,
             area: start..start + bytes.len(),
             log: Mutex::new(log),
@@ -81,7 +81,7 @@ mod stepping {
         WATCH.get().inspect(|watch| watch.protect(call == Some(watch.call)));
     }
 
-    impl Watch {
+    impl WatchedPages {
         fn pages(&self) -> Range<usize> {
             self.area.start / PAGE_LEN * PAGE_LEN..self.area.end.next_multiple_of(PAGE_LEN)
         }

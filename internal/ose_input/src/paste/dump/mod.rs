@@ -7,7 +7,7 @@ use ose_validate::likeness::Likeness;
 
 use self::offset::Offset;
 use super::Refusal;
-use super::aside::{self, Suspicion};
+use super::aside::{self, ByteLikeness};
 use super::radix::Radix;
 use super::reading::{Joint, Reading};
 use super::tokens::Line;
@@ -39,7 +39,7 @@ pub(super) fn first_row(lines: &[Line<'_>]) -> Option<usize> {
 fn has_bytes(line: &Line<'_>) -> bool {
     let is_byte = |index| {
         index < line.len()
-            && aside::suspicion(line, index, Radix::Hex, aside::PAIR) == Suspicion::Byte
+            && aside::suspicion(line, index, Radix::Hex, aside::PAIR) == ByteLikeness::Byte
     };
     let is_of_bits =
         line.text.contains(" = ") || line.text.starts_with(['#', '/']) && !line.text.contains('\\');

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use ose_cases::{Case, ChangeOfBehaviour, ChangedLine, Comparison};
 use ose_engine::explore::{Behaviour, Change, Conduct};
-use ose_engine::{Failure, Frame};
+use ose_engine::{Failure, StackFrame};
 use ose_validate::Rule;
 use serde::Serialize;
 
@@ -46,7 +46,7 @@ struct DifferenceResult {
     functions: Vec<String>,
     profile: String,
     changed: Vec<ChangedLine>,
-    site: Option<Frame>,
+    site: Option<StackFrame>,
     case: Streamed<Case>,
     /// A line for each part that differs.
     old: String,

@@ -4,7 +4,7 @@ use std::io;
 use std::os::fd::RawFd;
 use std::path::PathBuf;
 
-use super::Tally;
+use super::SideEffectCounts;
 
 #[derive(Debug)]
 pub(super) struct Sandbox;
@@ -18,7 +18,7 @@ impl Sandbox {
         Ok(Self)
     }
 
-    pub fn enter(&self, _: &'static Tally, _kept: &[RawFd]) -> io::Result<()> {
+    pub fn enter(&self, _: &'static SideEffectCounts, _kept: &[RawFd]) -> io::Result<()> {
         Ok(())
     }
 }

@@ -24,7 +24,7 @@ use self::elsewhere::Sandbox;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 use self::linux::Sandbox;
 use self::scratch::Scratch;
-pub(super) use self::tally::Tally;
+pub(super) use self::tally::SideEffectCounts;
 use crate::limits::MAX_SCRATCH_FILE_LEN;
 
 /// All that is needed to confine a child. It serves one at a time.
@@ -64,7 +64,7 @@ impl Confinement {
     }
 
     /// Confines this child for good. It may still print, and write to the pipe `output`.
-    pub(super) fn enter(&self, tally: &'static Tally, output: RawFd) -> io::Result<()> {
+    pub(super) fn enter(&self, tally: &'static SideEffectCounts, output: RawFd) -> io::Result<()> {
         self.scratch.enter()?;
         setrlimit(Resource::RLIMIT_FSIZE, MAX_SCRATCH_FILE_LEN, MAX_SCRATCH_FILE_LEN).ok();
         // SAFETY: ignoring is no handler. A write past the limit then fails, as on a full disk.
@@ -74,7 +74,7 @@ impl Confinement {
     }
 
     /// Removes what a child has left, so that the next one starts as it did.
-    pub(super) fn tidy(&self, tally: &Tally) -> io::Result<()> {
+    pub(super) fn tidy(&self, tally: &SideEffectCounts) -> io::Result<()> {
         if tally.has_changed_scratch() || !Self::is_enforced() {
             self.scratch.clear()?;
         }

@@ -9,7 +9,7 @@ use crate::isolation::{Refusals, SideEffects};
 
 /// What a refused system call was for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(super) enum Resource {
     File,
     Socket,
     Program,
@@ -17,14 +17,14 @@ pub(super) enum Purpose {
 }
 
 /// All zeros is a new one. Each method is safe to call from a signal handler.
-pub(in crate::isolation::fork) struct Tally {
+pub(in crate::isolation::fork) struct SideEffectCounts {
     refused: [AtomicU32; 4],
     in_scratch: AtomicU32,
     has_changed_scratch: AtomicBool,
 }
 
-impl Tally {
-    pub(super) fn count_refusal(&self, purpose: Purpose) {
+impl SideEffectCounts {
+    pub(super) fn count_refusal(&self, purpose: Resource) {
         self.refused[purpose as usize].fetch_add(1, SeqCst);
     }
 
@@ -39,13 +39,13 @@ impl Tally {
 
     /// Those since it was last asked.
     pub fn take(&self) -> SideEffects {
-        let refused = |purpose: Purpose| self.refused[purpose as usize].swap(0, SeqCst) as usize;
+        let refused = |purpose: Resource| self.refused[purpose as usize].swap(0, SeqCst) as usize;
         SideEffects {
             refused: Refusals {
-                files: refused(Purpose::File),
-                sockets: refused(Purpose::Socket),
-                programs: refused(Purpose::Program),
-                others: refused(Purpose::Other),
+                files: refused(Resource::File),
+                sockets: refused(Resource::Socket),
+                programs: refused(Resource::Program),
+                others: refused(Resource::Other),
             },
             in_scratch: self.in_scratch.swap(0, SeqCst) as usize,
         }

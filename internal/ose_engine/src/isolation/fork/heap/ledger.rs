@@ -8,14 +8,14 @@ use crate::isolation::Leak;
 #[derive(Default)]
 pub(super) struct Ledger {
     /// By their negated address, so that the ledger itself points to none of them.
-    blocks: BTreeMap<usize, Block>,
+    blocks: BTreeMap<usize, Allocation>,
     allocations: usize,
     held_len: usize,
     /// How many of the blocks nothing is yet known to point to.
     unreached: usize,
 }
 
-struct Block {
+struct Allocation {
     len: usize,
     /// How many were allocated before it.
     serial: usize,
@@ -27,7 +27,7 @@ struct Block {
 impl Ledger {
     pub fn add(&mut self, start: usize, len: usize, stack: Vec<usize>) {
         self.blocks
-            .insert(!start, Block { len, serial: self.allocations, is_reached: false, stack });
+            .insert(!start, Allocation { len, serial: self.allocations, is_reached: false, stack });
         self.allocations += 1;
         self.held_len += len;
         self.unreached += 1;
@@ -82,7 +82,7 @@ impl Ledger {
         Some(range)
     }
 
-    fn lost(&self) -> impl Iterator<Item = (Range<usize>, &Block)> {
+    fn lost(&self) -> impl Iterator<Item = (Range<usize>, &Allocation)> {
         let lost = self.blocks.iter().filter(|(_, block)| !block.is_reached);
         lost.map(|(key, block)| (!key..!key + block.len, block))
     }

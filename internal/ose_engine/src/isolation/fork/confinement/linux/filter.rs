@@ -28,7 +28,7 @@ const HARMLESS_IOCTLS: [libc::Ioctl; 5] =
 pub(super) struct Filter(Vec<sock_filter>);
 
 /// System calls that are allowed if the low half of one argument passes a test.
-struct Rule {
+struct ArgumentRule {
     numbers: Vec<c_long>,
     argument: usize,
     test: Test,
@@ -82,7 +82,7 @@ impl Filter {
             Step::Load(offset_of!(seccomp_data, nr)),
         ];
         steps.extend(harmless_ranges());
-        steps.extend(rules().iter().flat_map(Rule::steps));
+        steps.extend(rules().iter().flat_map(ArgumentRule::steps));
         steps.push(Step::Trap);
         let encode = |(index, step): (usize, &Step)| step.encode(steps.len() - index - 1);
         let program = steps.iter().enumerate().map(encode);
@@ -117,9 +117,12 @@ fn harmless_ranges() -> Vec<Step> {
     numbers.chunk_by(|one, next| one + 1 == *next).flat_map(steps).collect()
 }
 
-fn rules() -> Vec<Rule> {
-    let rule =
-        |numbers: &[c_long], argument, test| Rule { numbers: numbers.into(), argument, test };
+fn rules() -> Vec<ArgumentRule> {
+    let rule = |numbers: &[c_long], argument, test| ArgumentRule {
+        numbers: numbers.into(),
+        argument,
+        test,
+    };
     let file_changes = Vec::from_iter(FILE_CHANGES.iter().map(|change| change.number));
     let mut rules = vec![
         rule(&SIGNALLING, 0, Test::Is(OWN_PID)),
@@ -140,7 +143,7 @@ fn rules() -> Vec<Rule> {
     rules
 }
 
-impl Rule {
+impl ArgumentRule {
     /// They start and end with the call's number loaded.
     fn steps(&self) -> Vec<Step> {
         let (by, with, yes, no) = match self.test {

@@ -20,7 +20,7 @@ use nix::libc;
 
 use self::filter::Filter;
 use self::shared_files::SharedFile;
-use super::Tally;
+use super::SideEffectCounts;
 
 /// The first that knows of truncation. The filter sees to all that later ones add.
 const LANDLOCK: ABI = ABI::V3;
@@ -52,7 +52,7 @@ impl Sandbox {
     }
 
     /// Of the files that are open, only the `kept` can still be written to.
-    pub fn enter(&self, tally: &'static Tally, kept: &[RawFd]) -> io::Result<()> {
+    pub fn enter(&self, tally: &'static SideEffectCounts, kept: &[RawFd]) -> io::Result<()> {
         if let Some(rules) = &self.file_rules {
             let status = rules.try_clone()?.restrict_self().map_err(io::Error::other)?;
             if status.ruleset == RulesetStatus::NotEnforced {

@@ -4,7 +4,7 @@ use std::ffi::c_long;
 
 use nix::libc::*;
 
-use crate::isolation::fork::confinement::tally::Purpose;
+use crate::isolation::fork::confinement::tally::Resource;
 
 /// They only read, or touch the process itself or a file that it could open.
 #[rustfmt::skip]
@@ -111,21 +111,21 @@ pub(super) const FILE_CHANGES: &[FileChange] = &[
 /// It only decides how a refusal is counted.
 #[rustfmt::skip]
 #[expect(non_upper_case_globals, reason = "they are the kernel's names")]
-pub(super) fn purpose_of(number: c_long) -> Purpose {
+pub(super) fn purpose_of(number: c_long) -> Resource {
     match number {
         SYS_socket | SYS_socketpair | SYS_connect | SYS_bind | SYS_listen | SYS_accept | SYS_accept4
         | SYS_sendto | SYS_sendmsg | SYS_sendmmsg | SYS_recvfrom | SYS_recvmsg | SYS_recvmmsg
         | SYS_shutdown | SYS_setsockopt | SYS_getsockopt | SYS_getsockname
-        | SYS_getpeername => Purpose::Socket,
-        SYS_clone | SYS_execve | SYS_execveat => Purpose::Program,
+        | SYS_getpeername => Resource::Socket,
+        SYS_clone | SYS_execve | SYS_execveat => Resource::Program,
         SYS_truncate | SYS_fchmodat | SYS_fchown | SYS_fchownat | SYS_utimensat
         | SYS_linkat | SYS_symlinkat | SYS_mknodat | SYS_setxattr | SYS_lsetxattr | SYS_fsetxattr
-        | SYS_removexattr | SYS_lremovexattr | SYS_fremovexattr => Purpose::File,
+        | SYS_removexattr | SYS_lremovexattr | SYS_fremovexattr => Resource::File,
         #[cfg(target_arch = "x86_64")]
-        SYS_fork | SYS_vfork => Purpose::Program,
+        SYS_fork | SYS_vfork => Resource::Program,
         #[cfg(target_arch = "x86_64")]
         SYS_chmod | SYS_chown | SYS_lchown | SYS_utime | SYS_utimes | SYS_link | SYS_symlink
-        | SYS_mknod => Purpose::File,
-        _ => Purpose::Other,
+        | SYS_mknod => Resource::File,
+        _ => Resource::Other,
     }
 }

@@ -10,7 +10,7 @@ use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction
 use super::filter::FROM_THE_TRAP;
 use super::syscalls::{FILE_CHANGES, FileChange, PathArgument, purpose_of};
 use crate::isolation::fork::child;
-use crate::isolation::fork::confinement::tally::{Purpose, Tally};
+use crate::isolation::fork::confinement::tally::{Resource, SideEffectCounts};
 
 /// The code of a SIGSYS that a filter has raised.
 const SYS_SECCOMP: c_int = 1;
@@ -19,7 +19,7 @@ const SYS_SECCOMP: c_int = 1;
 static TRAP: OnceLock<Trap> = OnceLock::new();
 
 struct Trap {
-    tally: &'static Tally,
+    tally: &'static SideEffectCounts,
     has_landlock: bool,
 }
 
@@ -30,7 +30,7 @@ struct Syscall {
 
 type Answer = Result<c_long, Errno>;
 
-pub(super) fn install(tally: &'static Tally, has_landlock: bool) -> nix::Result<()> {
+pub(super) fn install(tally: &'static SideEffectCounts, has_landlock: bool) -> nix::Result<()> {
     let _ = TRAP.set(Trap { tally, has_landlock });
     let action =
         SigAction::new(SigHandler::SigAction(on_trap), SaFlags::SA_NODEFER, SigSet::empty());
@@ -66,9 +66,9 @@ impl Trap {
         }
     }
 
-    fn refuse(&self, purpose: Purpose) -> Answer {
+    fn refuse(&self, purpose: Resource) -> Answer {
         self.tally.count_refusal(purpose);
-        Err(if purpose == Purpose::Other { Errno::EPERM } else { Errno::EACCES })
+        Err(if purpose == Resource::Other { Errno::EPERM } else { Errno::EACCES })
     }
 
     fn change_file(&self, call: &Syscall, change: &FileChange) -> Answer {
@@ -89,12 +89,12 @@ impl Trap {
         // Each link in the scratch folder stands for a file of the user's.
         let removes_a_link = change.unlinks.iter().any(|&name| call.names_a_link(name));
         if !self.has_landlock || only_truncates || removes_a_link || changes_anothers_mode {
-            return self.refuse(Purpose::File);
+            return self.refuse(Resource::File);
         }
         let [a, b, c, d, e] = call.arguments;
         // SAFETY: it is the call that the code under test was making.
         match Errno::result(unsafe { libc::syscall(call.number, a, b, c, d, e, FROM_THE_TRAP) }) {
-            Err(Errno::EACCES | Errno::EXDEV) => self.refuse(Purpose::File),
+            Err(Errno::EACCES | Errno::EXDEV) => self.refuse(Resource::File),
             Err(errno) => Err(errno),
             Ok(result) => {
                 self.tally.count_change_in_scratch();

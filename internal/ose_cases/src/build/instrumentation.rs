@@ -33,7 +33,7 @@ const COMPARERS: [&str; 7] =
     ["strcmp", "strcasecmp", "strncmp", "strncasecmp", "memcmp", "bcmp", "strstr"];
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Variant {
+pub(crate) struct Instrumentation {
     pub is_watched: bool,
     pub tracing: Option<Tracing>,
 }
@@ -55,7 +55,7 @@ pub(super) struct Flags {
     pub is_guided: bool,
 }
 
-impl Variant {
+impl Instrumentation {
     /// For the names of its files.
     pub(super) fn suffix(self) -> String {
         let tracing = self
