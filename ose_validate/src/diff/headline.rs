@@ -146,7 +146,8 @@ impl Headline {
     /// The words at `index` of both sides, with no values.
     pub(crate) fn bytes(expected: Span<'_>, actual: Span<'_>, index: usize, path: String) -> Self {
         let word = |packet: Span<'_>| packet.after(index / 4 * 4).int();
-        // At opt-level 1, Rust 1.95 got `==` on these two options wrong.
+        // Rust 1.95 can share one argument between two calls of a closure that changes it, as this
+        // one does. So it is called just once for each side.
         let is_swapped =
             word(expected).zip(word(actual)).is_some_and(|(one, other)| one.swap_bytes() == other);
         Self {
