@@ -16,6 +16,7 @@
 //! A test needs only the items at the top and `strategy`. The other modules are what the macro and
 //! the command are built from, and may change with them.
 #![forbid(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod error;
 #[cfg(feature = "generate")]

@@ -1,6 +1,7 @@
 //! [`osc!`] and [`include_osc!`]: OSC packets as byte arrays, built at compile time.
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod expand;
 mod expressions;

@@ -10,6 +10,8 @@
 //! For a C library whose state is an OSC bundle, start from a `Fixture`. It needs the default
 //! features; without them the crate has the macros, the packet builder, [`validate`] and grading.
 
+#![warn(missing_docs, missing_debug_implementations)]
+
 mod assert;
 #[cfg(all(feature = "transforms", unix))]
 mod explorer;

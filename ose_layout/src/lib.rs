@@ -8,6 +8,7 @@
 //! ```
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 pub mod claims;
 pub mod declaration;

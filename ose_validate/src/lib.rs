@@ -18,6 +18,7 @@
 //! change with it.
 #![no_std]
 #![forbid(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations)]
 // Its input is wrong by definition, so nothing here may be able to panic on it.
 #![warn(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 

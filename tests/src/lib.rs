@@ -1,7 +1,5 @@
 //! What the tests, the benchmarks and the fuzz targets share.
 
-#![allow(missing_docs)]
-
 pub mod invariants;
 pub mod sample;
 

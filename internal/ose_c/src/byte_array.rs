@@ -16,7 +16,6 @@ pub struct ByteArray {
 }
 
 impl ByteArray {
-    /// Its contents.
     pub fn into_bytes(self) -> Vec<u8> {
         self.stored.unwrap_or_else(|| vec![0; self.len])
     }

@@ -11,9 +11,7 @@ use crate::{Error, Language, ObjectFile, diagnostics};
 /// A compiler that takes GCC's flags, with the arguments that every call gets.
 #[derive(Clone, Debug)]
 pub struct Compiler {
-    /// The command.
     pub program: OsString,
-    /// Its arguments.
     pub args: Vec<OsString>,
     /// That of the text which it is given.
     pub language: Language,

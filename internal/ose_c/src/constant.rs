@@ -13,7 +13,6 @@ pub type Constants = BTreeMap<Identifier, Constant>;
 pub struct Constant {
     /// It is undefined if the basis is unknown.
     pub value: Value,
-    /// How they say it.
     pub basis: Basis,
 }
 
@@ -32,9 +31,7 @@ pub enum Basis {
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(untagged)]
 pub enum Value {
-    /// An integer.
     Int(i64),
-    /// A string.
     Text(String),
     /// There is no such constant.
     Undefined,

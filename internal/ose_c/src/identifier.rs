@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 pub struct Identifier(String);
 
 impl Identifier {
-    /// Its text.
     pub fn as_str(&self) -> &str {
         &self.0
     }

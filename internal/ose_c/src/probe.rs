@@ -16,7 +16,6 @@ const TYPE_WORDS: [&str; 9] =
 /// A name to ask about.
 #[derive(Clone, Debug)]
 pub struct Wanted {
-    /// The name.
     pub name: Identifier,
     /// It is a string, and not an integer.
     pub is_text: bool,

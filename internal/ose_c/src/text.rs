@@ -27,7 +27,6 @@ pub enum Token<'t> {
     Word(&'t str),
     /// A string or a character, with its quotes.
     Quoted(&'t str),
-    /// Any other character.
     Punct(char),
 }
 

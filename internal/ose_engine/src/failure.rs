@@ -13,7 +13,6 @@ use crate::symptom::Symptoms;
 #[derive(Clone)]
 pub struct Failure {
     pub(crate) problems: Vec<Problem>,
-    /// What the call printed.
     pub(crate) output: String,
     pub(crate) site: Option<Box<Site>>,
 }
@@ -194,7 +193,6 @@ impl Failure {
         self.chief().is_some_and(|chief| chief.is_overflow)
     }
 
-    /// What the call printed.
     pub fn output(&self) -> &str {
         &self.output
     }
@@ -205,7 +203,6 @@ impl Failure {
 pub struct HarmDone {
     /// Its index among the run's calls.
     pub call: usize,
-    /// What it did.
     pub symptoms: Symptoms,
     /// The first that an invalid image breaks.
     pub rule: Option<Rule>,

@@ -7,25 +7,17 @@ use crate::ending::Ending;
 /// A way for a call to fail whatever is expected of it. The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Harm {
-    /// It wrote outside its memory.
     WritesOutside,
     /// It read outside its memory, or the platform does not say which.
     ReadsOutside,
     /// A signal killed it, or it panicked.
     Crashes,
-    /// A sanitizer reported an error.
     Sanitizer,
-    /// It held too much memory.
     OutOfMemory,
-    /// It did not return in time.
     Hangs,
-    /// It called `exit`.
     Exits,
-    /// It threw a C++ exception.
     Throws,
-    /// It aborted.
     Aborts,
-    /// It left the image invalid.
     InvalidImage,
     /// It changed what was not its to change.
     TouchesMore,

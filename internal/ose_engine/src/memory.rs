@@ -60,7 +60,6 @@ impl Memory {
         self.0.get(area.index())?.as_ref().map(|bytes| bytes.as_slice())
     }
 
-    /// Gives the call this area.
     pub fn set(&mut self, area: Area, bytes: Vec<u8>) {
         self.0.resize(self.0.len().max(area.index() + 1), None);
         self.0[area.index()] = Some(bytes.into());

@@ -94,7 +94,6 @@ pub struct Screened<Feedback, Sign> {
 pub enum Pursued<Finding, Sign> {
     /// It fails, and this is the simplest input that fails so.
     Found(Finding),
-    /// It only seemed to.
     Unconfirmed(Sign),
 }
 

@@ -13,7 +13,6 @@ const MOST_CALLERS: usize = 4;
 
 /// What a second run must watch, to see where the first went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "a variant explains its fields")]
 pub enum Watchpoint {
     /// Where the run ends.
     Ending,
@@ -107,7 +106,6 @@ pub struct StackFrame {
 /// It has no line in it, so that it survives edits.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cause {
-    /// The kind of failure.
     pub harm: Harm,
     /// The first that an invalid image breaks.
     pub rule: Option<Rule>,

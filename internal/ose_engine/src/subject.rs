@@ -27,7 +27,6 @@ pub struct Subject {
     pub(crate) is_vm: bool,
 }
 
-/// Which findings in an image pass.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tolerance {
     /// Those of these rules do.
@@ -68,10 +67,6 @@ impl Subject {
     }
 
     /// The same for a stored image, once it has passed every rule but the `allowed`.
-    ///
-    /// # Errors
-    ///
-    /// The image does not match `layout`.
     pub fn load(image: &[u8], layout: &Layout, allowed: &[Rule]) -> Result<Self, Failure> {
         let report = validate_image(image, layout).allow_all(allowed);
         if !report.is_ok() {
@@ -98,10 +93,6 @@ impl Subject {
     }
 
     /// Refuses an image that no call should be blamed for.
-    ///
-    /// # Errors
-    ///
-    /// The image is malformed.
     pub fn ensure_valid(&self) -> Result<(), Failure> {
         self.refuse(self.memory.image(), "the image is malformed before the call:")
             .map_or(Ok(()), |problem| Err(problem.into()))
@@ -122,10 +113,6 @@ impl Subject {
     }
 
     /// Has the writer put `bundle` in a context. The reader only tells which address `place` means.
-    ///
-    /// # Errors
-    ///
-    /// There is no such context, or `bundle` is none or does not fit.
     pub fn give(&mut self, place: &Place, bundle: &[u8]) -> Result<(), Failure> {
         let layout =
             self.layout().ok_or_else(|| Problem::new("only a fixture has a context to fill"))?;
@@ -179,16 +166,10 @@ pub mod rule_ids {
     use ose_validate::Rule;
     use serde::{Deserialize, Deserializer, Serializer, de};
 
-    /// # Errors
-    ///
-    /// The serializer's own.
     pub fn serialize<S: Serializer>(rules: &[Rule], serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(rules.iter().map(|rule| rule.id()))
     }
 
-    /// # Errors
-    ///
-    /// An id is unknown.
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Rule>, D::Error> {
         let ids = Vec::<String>::deserialize(deserializer)?;
         ids.iter().map(|id| id.parse().map_err(de::Error::custom)).collect()

@@ -8,7 +8,6 @@ use crate::harm::Harm;
 /// A harm, and for an invalid image one rule that it breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symptom {
-    /// The kind of failure.
     pub harm: Harm,
     /// `None` unless the image is invalid.
     pub rule: Option<Rule>,
@@ -17,7 +16,6 @@ pub struct Symptom {
 /// All the symptoms of one harm, small enough to pass between processes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Symptoms {
-    /// The kind of failure.
     pub harm: Harm,
     /// A bit for each of [`Rule::ALL`].
     rules: u64,
@@ -58,7 +56,6 @@ impl Symptoms {
         self.each().filter_map(|symptom| symptom.rule).map(part).fold(0, |all, part| all | part)
     }
 
-    /// Whether `symptom` is among them.
     pub fn has(self, symptom: Symptom) -> bool {
         self.each().any(|each| each == symptom)
     }

@@ -77,7 +77,6 @@ pub(crate) const UNKNOWN_TAGS: &str =
 pub(crate) const NAMES: &str = "OSC 1.0, OSC Address Spaces and OSC Addresses";
 
 impl Feature {
-    /// In a few words.
     pub fn name(self) -> &'static str {
         self.name_and_basis().0
     }

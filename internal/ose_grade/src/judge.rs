@@ -11,7 +11,6 @@ use crate::{Answer, Class, Request, Task, Vector};
 
 /// A way to fail a vector. The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[expect(missing_docs, reason = "`Display` says it")]
 pub enum Failing {
     Crash,
     Hang,
@@ -65,11 +64,9 @@ impl Display for Failing {
 /// The verdict on one answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TrialStatus {
-    /// It did what it must.
     Passed,
     /// It declined what it may decline.
     Declined,
-    /// It failed so.
     Failed(Failing),
     /// It failed so, and that was expected.
     Known(Failing),
@@ -98,9 +95,7 @@ impl TrialStatus {
 /// One request, put to a library. It prints as what went wrong.
 #[derive(Clone, Debug)]
 pub struct Trial {
-    /// What was asked.
     pub request: Request,
-    /// The verdict.
     pub status: TrialStatus,
     /// How many values, or types of numbers, the library could not tell.
     pub unchecked: usize,
@@ -112,7 +107,6 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// Judges `answer`.
     pub fn new(request: Request, answer: Answer) -> Self {
         let omission = match (request.vector(), &answer) {
             (Some(vector), Answer::Read(found)) if !is_read_as_meant(vector, found) => {

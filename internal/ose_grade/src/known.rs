@@ -22,7 +22,6 @@ struct KnownEntry {
 }
 
 impl KnownList {
-    /// Reads a list.
     pub fn parse(text: &str) -> Result<Self, ListError> {
         let mut jobs_by_name = BTreeMap::<_, Vec<_>>::new();
         requests(&Job::ALL).for_each(|request| {

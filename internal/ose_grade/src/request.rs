@@ -22,7 +22,6 @@ pub enum Job {
 }
 
 impl Job {
-    /// All four.
     pub const ALL: [Self; 4] = [Self::Decode, Self::Encode, Self::Match, Self::Stream];
     /// Those that every adapter knows.
     pub const USUAL: [Self; 2] = [Self::Decode, Self::Encode];
@@ -56,18 +55,27 @@ impl fmt::Display for Job {
 
 /// What a library is given, and the right answer.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "a variant explains its fields")]
 pub enum Task {
     /// Read the vector's bytes.
     Decode(Arc<Vector>),
-    /// Write them.
     Encode(Arc<Vector>),
     /// Say whether `pattern` `matches` `address`.
-    Match { pattern: String, address: String, matches: bool },
+    Match {
+        pattern: String,
+        address: String,
+        matches: bool,
+    },
     /// Write `packet` to a stream.
-    Frame { framing: Framing, packet: Vec<u8> },
+    Frame {
+        framing: Framing,
+        packet: Vec<u8>,
+    },
     /// Deliver `packets` from a new connection that has had these `reads`.
-    Unframe { framing: Framing, reads: Vec<Vec<u8>>, packets: Vec<Vec<u8>> },
+    Unframe {
+        framing: Framing,
+        reads: Vec<Vec<u8>>,
+        packets: Vec<Vec<u8>>,
+    },
 }
 
 /// One line to an adapter, or one call of a closure. It prints as that line.
@@ -81,7 +89,6 @@ pub struct Request {
     pub class: Class,
     /// The place in the specification that this rests on.
     pub basis: &'static str,
-    /// What is asked.
     pub task: Task,
     pub(crate) feature: Feature,
 }
@@ -113,7 +120,6 @@ impl Request {
         })
     }
 
-    /// Whose it is.
     pub fn job(&self) -> Job {
         match self.task {
             Task::Decode(_) => Job::Decode,

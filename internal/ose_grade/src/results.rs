@@ -26,7 +26,6 @@ pub struct Scorecard {
 /// Failures with one likely cause.
 #[derive(Debug)]
 pub struct FailureGroup<'g> {
-    /// How they fail.
     pub failing: Failing,
     /// The smallest first.
     pub trials: Vec<&'g Trial>,
@@ -35,7 +34,6 @@ pub struct FailureGroup<'g> {
 
 /// How many trials ended in each way.
 #[derive(Clone, Copy, Debug, Default)]
-#[expect(missing_docs, reason = "`TrialStatus` says it")]
 pub struct TrialCounts {
     pub passed: usize,
     pub declined: usize,
@@ -53,7 +51,6 @@ impl Scorecard {
         self.excusing(KnownList::default())
     }
 
-    /// Whether the library passes.
     pub fn is_ok(&self) -> bool {
         self.counts().failed == 0 && self.objections().is_empty()
     }
@@ -91,7 +88,6 @@ impl Scorecard {
         self.trials.iter().map(|trial| trial.request.job()).collect()
     }
 
-    /// Of all the trials.
     pub fn counts(&self) -> TrialCounts {
         self.trials.iter().fold(TrialCounts::default(), TrialCounts::with)
     }

@@ -55,7 +55,6 @@ pub struct LeftOut {
 
 /// How to read an input.
 #[derive(Clone, Copy)]
-#[expect(missing_debug_implementations, reason = "it holds a closure")]
 pub struct Options<'a> {
     /// `None` goes by the extension and the first bytes.
     pub form: Option<Form>,
@@ -76,7 +75,6 @@ pub struct Options<'a> {
 }
 
 /// What a file holds.
-#[derive(Debug)]
 pub enum Input {
     /// A packet, or an image.
     One(Arrival<'static>),

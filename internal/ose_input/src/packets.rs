@@ -128,12 +128,6 @@ impl Packets {
     }
 }
 
-impl std::fmt::Debug for Packets {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Packets").field("count", &self.count).finish_non_exhaustive()
-    }
-}
-
 impl Iterator for Packets {
     type Item = Result<Arrival<'static>>;
 

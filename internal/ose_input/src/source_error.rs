@@ -12,13 +12,11 @@ const EXCERPT_LEN: usize = 80;
 pub struct SourceError {
     /// The file's label.
     pub file: String,
-    /// What is wrong.
     pub message: String,
     /// From 1.
     pub line: usize,
     /// The line up to the mistake.
     pub before: String,
-    /// The mistake.
     pub marked: String,
     /// The rest of the line.
     pub after: String,

@@ -33,7 +33,6 @@ pub enum Hunk {
 }
 
 impl Expansion {
-    /// Preprocesses `source`.
     pub fn of(compiler: &Compiler, source: &Path) -> Result<Self, Error> {
         let text = compiler
             .with(PLACELESS)

@@ -23,7 +23,6 @@ pub struct Unit<'a> {
     pub compiler: &'a Compiler,
     /// What that compiler says of itself.
     pub toolchain: &'a Toolchain,
-    /// The C.
     pub source: PathBuf,
     /// Always the same path, since coverage data is named after it.
     pub object: PathBuf,

@@ -48,10 +48,6 @@ fn settled(path: &Path) -> PathBuf {
 
 impl CompileCommands {
     /// Of the text of a file in `folder`. A source that is listed twice has its first flags.
-    ///
-    /// # Errors
-    ///
-    /// The text is no such list, or a command in it cannot be read.
     pub fn parse(text: &str, folder: &Path) -> Result<Self, Error> {
         let entries: Vec<DatabaseEntry> =
             serde_json::from_str(text).map_err(|error| Error::Unusable(error.to_string()))?;

@@ -47,7 +47,6 @@ const BIND_LOCALLY: &[&str] = if cfg!(target_vendor = "apple") { &[] } else { &[
 /// What is built, and where.
 #[derive(Debug)]
 pub struct LibrarySettings {
-    /// The library's source files.
     pub sources: Vec<PathBuf>,
     /// What the cases' C includes.
     pub headers: Vec<String>,
@@ -72,14 +71,12 @@ pub struct LibrarySettings {
 pub struct UnlistedHeader {
     /// As `#include` has it.
     pub name: String,
-    /// Where it is.
     pub path: PathBuf,
 }
 
 /// One way to build the library.
 #[derive(Debug)]
 pub struct Profile {
-    /// An identifier.
     pub name: String,
     /// For the cases, with the profile's flags.
     pub compiler: Compiler,
@@ -139,10 +136,6 @@ impl Built {
 
 impl<'a> Library<'a> {
     /// Calls `before_waiting` if another process is using the cache, and then waits for it.
-    ///
-    /// # Errors
-    ///
-    /// The cache folder cannot be made or locked.
     pub fn open(
         settings: LibrarySettings,
         progress: &'a (dyn Fn(String) + Sync),
@@ -381,10 +374,4 @@ fn cpp_link_flags(cases: &Path, library: &[PathBuf]) -> Result<Vec<String>> {
 
 fn in_cache(folder: &Path) -> String {
     format!("cannot write to the build cache {}", folder.display())
-}
-
-impl std::fmt::Debug for Library<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Library").field("settings", &self.settings).finish_non_exhaustive()
-    }
 }

@@ -44,10 +44,6 @@ struct Declared {
 
 /// The functions that the library defines in any profile, and whose one parameter a public header
 /// declares as an `ose_bundle`. `is_compared` only says which build is worth making.
-///
-/// # Errors
-///
-/// The library does not build.
 pub fn catalogue(
     library: &mut Library<'_>,
     profiles: &[Profile],

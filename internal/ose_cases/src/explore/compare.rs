@@ -29,7 +29,6 @@ const LAST_PHASE: usize = 6_000;
 const USUAL_INPUTS: usize = 500_000;
 
 /// A library as it is or was.
-#[derive(Debug)]
 pub struct Revision<'a> {
     /// Its sources.
     pub library: &'a Library<'a>,
@@ -142,10 +141,6 @@ pub struct Terms<'a> {
 }
 
 /// Looks for inputs on which `new` does something else than `old`.
-///
-/// # Errors
-///
-/// A revision does not build or load.
 pub fn compare<'a>(
     [old, new]: [&Revision<'a>; 2],
     files: Vec<CaseFile>,
@@ -465,10 +460,4 @@ fn group(
         }
     }
     Ok(())
-}
-
-impl std::fmt::Debug for Terms<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Terms").field("borrowed", &self.borrowed).finish_non_exhaustive()
-    }
 }

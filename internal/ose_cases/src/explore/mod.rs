@@ -66,10 +66,6 @@ pub struct Exploration {
 }
 
 /// Looks for harm. The first of `profiles` is the contract.
-///
-/// # Errors
-///
-/// The library or a case does not build or load, or a case checks nothing.
 pub fn explore<'a>(
     library: &'a Library<'a>,
     profiles: &[Profile],

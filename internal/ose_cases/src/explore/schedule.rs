@@ -153,13 +153,3 @@ impl<'a> Clock<'a> {
         lanes.sort_by_key(|lane| lane.index);
     }
 }
-
-impl std::fmt::Debug for Budget<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Budget")
-            .field("seed", &self.seed)
-            .field("inputs", &self.inputs)
-            .field("time", &self.time)
-            .finish()
-    }
-}

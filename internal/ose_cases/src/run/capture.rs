@@ -11,7 +11,6 @@ use crate::worker::{Pool, PoolSettings, RowRun, Script};
 /// C that writes an image.
 #[derive(Debug)]
 pub struct Capture<'a> {
-    /// That of the fixture.
     pub name: &'a str,
     /// It gets `image` and `image_size`.
     pub code: Code,
@@ -29,10 +28,6 @@ pub struct Captured {
 }
 
 /// Runs each of `captures` in isolation. `subject` names them all in an error.
-///
-/// # Errors
-///
-/// The C does not compile or load.
 pub fn capture(
     library: &Library<'_>,
     profile: &Profile,

@@ -42,7 +42,6 @@ pub struct RunSettings {
     pub fixtures: BTreeMap<String, FixtureImage>,
     /// For `given file`.
     pub read_image: fn(&Path) -> Result<Vec<u8>>,
-    /// Which findings in an image pass.
     pub tolerance: Tolerance,
     /// Calls are made with no fork.
     pub in_process: bool,
@@ -57,7 +56,6 @@ pub struct RunSettings {
 /// A fixture that has been checked.
 #[derive(Debug)]
 pub struct FixtureImage {
-    /// The image.
     pub bytes: Vec<u8>,
     /// The rules that it may break.
     pub allowed: Vec<Rule>,
@@ -321,10 +319,4 @@ fn ensure_watchable<'p>(
             .into();
         Err(CaseFileError { source: file.source.clone(), range: Some(name.range.clone()), message })
     })
-}
-
-impl std::fmt::Debug for Runner<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Runner").field("profile", &self.profile.name).finish_non_exhaustive()
-    }
 }

@@ -8,10 +8,6 @@ use crate::worker::{Pool, PoolSettings};
 
 impl Library<'_> {
     /// Builds and loads it with its headers in each of `profiles`, and calls nothing.
-    ///
-    /// # Errors
-    ///
-    /// It does not compile, link or load.
     pub fn ensure_builds(&self, profiles: &[Profile]) -> Result<()> {
         let build = |profile: &Profile| {
             let glue = Glue::plain("the headers", "functions", &self.settings.headers, &[]);

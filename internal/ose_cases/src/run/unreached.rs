@@ -12,10 +12,6 @@ use super::Runner;
 impl Runner<'_> {
     /// For each source, in order, its functions and whether a case has entered each so far. A
     /// function counts by its name, since one from a header is compiled into many sources.
-    ///
-    /// # Errors
-    ///
-    /// An object file or the notes cannot be read.
     pub fn entered_functions(&self) -> Result<Vec<BTreeMap<String, bool>>> {
         let Some((build, log)) = self.watched.as_ref().zip(self.entries_log.as_ref()) else {
             return Ok(Vec::new());

@@ -10,7 +10,6 @@ use ose_validate::words::Printable;
 /// One case in one profile.
 #[derive(Debug)]
 pub struct CaseVerdict {
-    /// Whether it passed.
     pub status: CaseStatus,
     /// How many things it checked, in all its rows.
     pub assertions: usize,
@@ -20,16 +19,13 @@ pub struct CaseVerdict {
     pub warnings: Vec<String>,
     /// The system calls that failed because it was confined.
     pub refused: Refusals,
-    /// How long it took.
     pub time: Duration,
 }
 
 /// Whether a case passed.
 #[derive(Debug)]
 pub enum CaseStatus {
-    /// Every row did.
     Passed,
-    /// It did not.
     Failed(CaseFailure),
     /// It was not run, for this reason.
     Skipped(String),
@@ -40,9 +36,7 @@ pub enum CaseStatus {
 /// What became of a case's rows.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub struct RowCounts {
-    /// How many passed.
     pub passed: usize,
-    /// How many failed.
     pub failed: usize,
     /// How many generated ones did not fit in the image, and so were not run.
     pub set_aside: usize,

@@ -28,9 +28,7 @@ pub(crate) use self::sweep::Swept;
 /// One `.osetest` file.
 #[derive(Debug)]
 pub struct CaseFile {
-    /// Its name and text.
     pub source: Arc<Source>,
-    /// Its cases, in order.
     pub cases: Vec<Case>,
     /// C at file scope, for every case.
     pub(crate) prelude: Vec<Code>,
@@ -45,7 +43,6 @@ pub struct CaseFile {
 /// One case. It prints as it could stand in a file.
 #[derive(Clone, Debug, Default)]
 pub struct Case {
-    /// What it is called.
     pub name: String,
     /// Where it starts, from 1.
     pub line: usize,

@@ -12,7 +12,6 @@ use ose_c::Tokens;
 pub struct Source {
     /// From the current folder.
     pub path: PathBuf,
-    /// All of it.
     pub text: String,
 }
 
@@ -26,11 +25,9 @@ impl Source {
 /// Something wrong at one place in a case file.
 #[derive(Debug)]
 pub struct CaseFileError {
-    /// The file.
     pub source: Arc<Source>,
     /// The token, unless it is about the whole file.
     pub range: Option<Range<usize>>,
-    /// What is wrong.
     pub message: String,
 }
 
@@ -45,7 +42,6 @@ impl std::error::Error for CaseFileError {}
 /// C, and where it was written.
 #[derive(Clone, Debug, Default)]
 pub struct Code {
-    /// The C.
     pub text: String,
     /// The name of its file.
     pub file: Arc<str>,

@@ -16,7 +16,6 @@ use crate::site::{DamagedBytes, Uncertainty, Watchpoint};
 /// The write to blame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Culprit {
-    /// Its index.
     pub write: usize,
     pub uncertainty: Option<Uncertainty>,
 }

@@ -134,7 +134,6 @@ impl Progress {
 
 /// How far one round may go.
 #[derive(Clone, Copy)]
-#[expect(missing_debug_implementations, reason = "it holds a closure")]
 pub struct Round<'a> {
     /// The most inputs.
     pub most: usize,
@@ -185,10 +184,6 @@ impl Campaign {
     }
 
     /// One round of looking for harm.
-    ///
-    /// # Errors
-    ///
-    /// The target could not be called.
     pub fn advance(&mut self, target: &dyn Target, round: Round<'_>) -> Result<(), CallError> {
         self.size_round(round);
         let Self { progress, guide, .. } = self;
@@ -222,10 +217,6 @@ impl Campaign {
     }
 
     /// One round of looking for differences. They are not shrunk.
-    ///
-    /// # Errors
-    ///
-    /// A build could not be called.
     pub fn compare(&mut self, sides: Sides<'_>, round: Round<'_>) -> Result<(), CallError> {
         self.size_round(round);
         let (progress, guide, is_time) = (&mut self.progress, &mut self.guide, &|| round.is_time());
@@ -242,10 +233,6 @@ impl Campaign {
     }
 
     /// The simplest form of one of its differences, with the site of any harm.
-    ///
-    /// # Errors
-    ///
-    /// A build could not be called.
     pub fn simplify(
         &mut self,
         sides: Sides<'_>,

@@ -52,7 +52,6 @@ impl Change {
 /// One target in two revisions. Each is loaded twice, at different addresses, so that a stored
 /// pointer or a clock shows as a build that disagrees with itself.
 #[derive(Clone, Copy)]
-#[expect(missing_debug_implementations, reason = "it holds only targets")]
 pub struct Sides<'a> {
     /// As it is now.
     pub new: [&'a dyn Target; 2],

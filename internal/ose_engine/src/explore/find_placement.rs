@@ -17,10 +17,6 @@ const MOST_DEATHS: usize = 4;
 
 /// Only a function that takes a VM can change a register and leave the VM valid, or be led out of
 /// the image by a false register table.
-///
-/// # Errors
-///
-/// The function could not be called.
 pub fn find_placement<C: Caller + Clone>(
     caller: &C,
     takes_a_vm: bool,

@@ -20,14 +20,9 @@ pub trait Caller {
     /// That of each profile.
     fn layouts(&self) -> &[Layout];
 
-    /// Which findings in an image pass.
     fn tolerance(&self) -> &Tolerance;
 
     /// Calls [`screen`](super::screen) where the function is.
-    ///
-    /// # Errors
-    ///
-    /// The calls could not be made.
     fn screen(&self, profile: usize, batch: &Batch) -> Result<Screening, CallError>;
 
     /// Makes one call in isolation, as a test would, with `SLEEP_LIMIT` for its timeout.

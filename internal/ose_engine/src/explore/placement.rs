@@ -27,10 +27,6 @@ impl Placement {
     }
 
     /// A new image, with `space` bytes free in the context or in each register.
-    ///
-    /// # Errors
-    ///
-    /// The layout has no such image.
     pub fn new_subject(self, layout: &Layout, space: Option<usize>) -> Result<Subject, Failure> {
         let builder = match self {
             Self::Context => {

@@ -54,10 +54,6 @@ pub struct CallReport {
 }
 
 /// Makes the calls of `batch` for one slice of time.
-///
-/// # Errors
-///
-/// There is no such image, or no child could be started.
 pub fn screen(
     batch: &Batch,
     process: Process<'_>,

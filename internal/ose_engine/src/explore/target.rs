@@ -21,10 +21,6 @@ pub trait Target {
     fn shape(&self) -> Shape;
 
     /// A quick verdict on the first of `inputs`, of which there is one at least.
-    ///
-    /// # Errors
-    ///
-    /// The calls could not be made.
     fn screen(
         &self,
         profile: usize,
@@ -33,10 +29,6 @@ pub trait Target {
     ) -> Result<Vec<Answer>, CallError>;
 
     /// Runs one input in isolation, before the judge of any test. `None` if it does not fit.
-    ///
-    /// # Errors
-    ///
-    /// The call could not be made.
     fn run_alone(&self, profile: usize, input: &Input) -> Result<Option<Trial>, CallError>;
 
     /// Runs an input that has failed once more, to see where.
@@ -92,7 +84,6 @@ pub struct Answer {
     pub reaction: Reaction,
     /// Whatever it owes.
     pub conduct: Conduct,
-    /// What it ran.
     pub coverage: Coverage,
     /// What it tried to do outside its process.
     pub side_effects: SideEffects,

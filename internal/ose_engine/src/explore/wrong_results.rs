@@ -61,10 +61,6 @@ impl WrongResults {
 
 impl Share {
     /// Of inputs that no seed, count or coverage has a say in.
-    ///
-    /// # Errors
-    ///
-    /// The target could not be called.
     pub fn measure(target: &dyn Target, profile: usize) -> Result<Self, CallError> {
         let shape = target.shape();
         let mut generator = Generator::new(0, shape.is_for_libose);

@@ -53,11 +53,9 @@ pub enum Guards {
 pub struct Settings {
     /// For set-up, calls and tear-down together.
     pub timeout: Duration,
-    /// Where the guards are.
     pub guards: Guards,
     /// With no fork, and so with no guards or time limit.
     pub in_process: bool,
-    /// How many calls the body makes.
     pub calls: usize,
     /// The run is to leave a stack trace of this.
     pub watchpoint: Option<Watchpoint>,

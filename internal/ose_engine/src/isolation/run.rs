@@ -11,7 +11,6 @@ use crate::memory::Memory;
 /// One pass through set-up, calls and tear-down.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Run {
-    /// What became of it.
     pub ending: Ending<()>,
     /// The calls that were begun. If there is none, the set-up did not get to its end.
     pub calls: Vec<Call>,
@@ -19,7 +18,6 @@ pub struct Run {
     pub results: Vec<serde_bytes::ByteBuf>,
     /// The memory at the very end.
     pub last: Memory,
-    /// All that it printed.
     pub output: String,
     /// Where it met its watchpoint, if it had one.
     pub stack_trace: Option<StackTrace>,
@@ -45,7 +43,6 @@ pub struct Run {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leak {
     pub(crate) blocks: usize,
-    /// Of all of them together.
     pub(crate) len: usize,
 }
 

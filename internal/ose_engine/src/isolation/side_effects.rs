@@ -18,9 +18,7 @@ pub struct SideEffects {
 /// The system calls that confinement has refused, by what they were for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusals {
-    /// To change a file.
     pub files: usize,
-    /// To use a socket.
     pub sockets: usize,
     /// To start a program or a process.
     pub programs: usize,
@@ -36,7 +34,6 @@ impl SideEffects {
 }
 
 impl Refusals {
-    /// Of all kinds.
     pub fn total(&self) -> usize {
         self.files + self.sockets + self.programs + self.others
     }

@@ -1,6 +1,5 @@
 //! The body's side of a run: its memory, and how it says where it has got to.
 
-use std::fmt;
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::WorkingBundle;
@@ -187,11 +186,5 @@ impl<'m> Stage<'m> {
     fn keep(&mut self, snapshot: Snapshot) {
         let others = self.others.iter().map(|(_, bytes)| &**bytes);
         self.journal.keep(snapshot, [&*self.bundle.image].into_iter().chain(others));
-    }
-}
-
-impl fmt::Debug for Stage<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stage").finish_non_exhaustive()
     }
 }

@@ -6,7 +6,6 @@ use crate::place::Place;
 /// The judge gets plain values. A case file has the same expectations with trees and names in them,
 /// which become plain for each row.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "a variant explains its fields")]
 pub enum Expectation<Bundle = Vec<u8>, Status = i32, Result = Option<Problem>> {
     /// The context at `place` holds exactly `bundle`.
     Bundle { place: Place, bundle: Bundle },
@@ -31,10 +30,6 @@ impl<Bundle, Status, Outcome> Expectation<Bundle, Status, Outcome> {
     }
 
     /// The same expectation with its value converted.
-    ///
-    /// # Errors
-    ///
-    /// The conversion's.
     pub fn convert<B, S, R, E>(
         &self,
         bundle: impl FnOnce(&Bundle) -> Result<B, E>,

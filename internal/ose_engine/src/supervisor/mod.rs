@@ -52,7 +52,6 @@ enum Life {
 /// Why waiting is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Waited {
-    /// The child has ended.
     Ended(ExitStatus),
     /// The listener has heard enough.
     Heard,

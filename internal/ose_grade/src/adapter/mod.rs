@@ -222,12 +222,6 @@ impl<'a> Adapter<'a> {
     }
 }
 
-impl std::fmt::Debug for Adapter<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Adapter").field("program", self.program).finish_non_exhaustive()
-    }
-}
-
 fn drew(who: &str, report: &str) -> String {
     format!("{who} drew a sanitizer's report\n  | {report}")
 }

@@ -51,7 +51,6 @@ pub(super) struct Row {
 pub(super) enum Joint {
     /// They are one packet, since they share brackets or their offsets follow.
     Joined,
-    /// Nothing.
     Bare,
     /// It has a label, quotes or a heading of its own, as the lines of a log have.
     Labelled,

@@ -30,9 +30,6 @@ pub struct Vocabulary {
 }
 
 impl CaseFile {
-    /// # Errors
-    ///
-    /// The first mistake in the file.
     pub fn parse(source: Source, vocabulary: &Vocabulary) -> Result<Self, CaseFileError> {
         let source = Arc::new(source);
         let grammar = Grammar {

@@ -21,7 +21,6 @@ pub struct Rows {
     pub calls: usize,
     /// That of each, and whether the guard is flush with its start.
     pub memories: Vec<(Memory, bool)>,
-    /// Those of the series.
     pub settings: SeriesSettings,
 }
 
@@ -33,10 +32,6 @@ impl Rows {
 }
 
 /// Makes the first of `rows`. `body` is given each one's index.
-///
-/// # Errors
-///
-/// No child could be started.
 pub fn run_rows(
     rows: &Rows,
     process: Process<'_>,

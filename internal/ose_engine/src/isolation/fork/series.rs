@@ -40,7 +40,6 @@ pub struct SeriesSettings {
 /// How a call came back to a series.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CallEnd {
-    /// As usual.
     Returned,
     /// Its abort was caught.
     Aborted,
@@ -55,7 +54,6 @@ pub enum CallEnd {
 pub struct Execution<T> {
     /// What it answered, or how it ended its child.
     pub answer: Result<T, Harm>,
-    /// What it ran.
     pub coverage: Coverage,
     /// What it tried to do outside its process.
     pub side_effects: SideEffects,
@@ -70,7 +68,6 @@ struct SeriesHeader {
 // SAFETY: zero is valid for each of its fields, and the parent touches them only while there is no child.
 unsafe impl Shared for SeriesHeader {}
 
-/// Memory for a series.
 pub(crate) struct Series<'p> {
     arena: Arena<SeriesHeader>,
     settings: SeriesSettings,

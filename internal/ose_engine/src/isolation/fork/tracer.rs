@@ -73,7 +73,6 @@ pub struct Coverage {
 
 /// Two things that were compared at `site`, and differed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "a variant explains its fields")]
 pub enum Operands {
     /// Of `width` bytes. If `is_fixed`, the first is a constant.
     Numbers { site: u32, width: u8, is_fixed: bool, sides: [u64; 2] },
@@ -127,10 +126,6 @@ unsafe impl Sync for Marks {}
 
 impl Marks {
     /// For blocks at these addresses in the library's file, each with its mark.
-    ///
-    /// # Errors
-    ///
-    /// There is no memory.
     pub fn new(blocks: &[(u64, u8)]) -> io::Result<Self> {
         let len = NonZeroUsize::MIN.saturating_add(
             blocks.iter().map(|(address, _)| *address as usize / 4).max().unwrap_or(0),

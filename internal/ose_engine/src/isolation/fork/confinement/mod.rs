@@ -50,9 +50,6 @@ impl Confinement {
         Sandbox::is_enforced()
     }
 
-    /// # Errors
-    ///
-    /// There is no scratch folder, or the kernel refuses the rules.
     pub fn new(exemptions: Exemptions) -> io::Result<Self> {
         let scratch = Scratch::new()?;
         if Self::is_enforced() {

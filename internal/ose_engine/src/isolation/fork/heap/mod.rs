@@ -87,10 +87,6 @@ impl Heap {
     }
 
     /// Ends a run that got to its end, and says what it has lost.
-    ///
-    /// # Errors
-    ///
-    /// The memory of the process cannot be listed.
     pub fn end(self) -> io::Result<Option<Leak>> {
         let Some(mut ledger) = ledger().take().filter(Ledger::has_unreached) else {
             return Ok(None);
