@@ -1,14 +1,12 @@
 //! Exploring a closure, from a Rust test.
 
-use ose_engine::explore::{
-    Batch, CallError, CallReport, Caller, Campaign, Discovery, FunctionTarget, Placement, Progress,
-    Round, Screening, Target, screen,
-};
 use ose_engine::isolation::{
     CallEnd, Confinement, Exemptions, Process, Run, Settings, Stage, WorkingBundle,
 };
 use ose_engine::limits::SLEEP_LIMIT;
+use ose_engine::screening::{Batch, CallError, CallReport, Placement, Screening, screen};
 use ose_engine::{Failure, Problem, Subject, Tolerance, isolation};
+use ose_explore::{Caller, Campaign, Discovery, FunctionTarget, Progress, Round, Target};
 use ose_layout::Layout;
 use ose_validate::Rule;
 use ose_validate::words::Count;

@@ -55,10 +55,11 @@ fn dependencies(package: &str) -> BTreeSet<String> {
 }
 
 /// A crate may use only those on later floors.
-const HOUSE: [&[&str]; 7] = [
+const HOUSE: [&[&str]; 8] = [
     &["ose-verify"],
-    &["ose_fixtures", "ose_cases", "ose_input"],
-    &["ose_grade", "ose_ctosc_macros"],
+    &["ose_fixtures", "ose_input"],
+    &["ose_explore"],
+    &["ose_cases", "ose_grade", "ose_ctosc_macros"],
     &["ose_engine"],
     &["ose_ctosc", "ose_validate"],
     &["ose_layout"],

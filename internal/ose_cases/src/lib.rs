@@ -1,6 +1,6 @@
-//! The C side of ose-verify: case files, building a library, running cases and exploring.
+//! The C side of ose-verify: case files, building a library and running cases.
 //!
-//! It takes plain settings and knows no manifest. Only the `ose-verify` command uses it, and any
+//! It takes plain settings and knows no manifest. Only the `ose-verify` command and `ose_explore` use it, and any
 //! release may change its API: from Rust, use `ose_fixtures`.
 //!
 //! A [`CaseFile`] is parsed once. For each profile its cases become plans, which are built into one
@@ -9,19 +9,17 @@
 #![cfg_attr(not(unix), allow(dead_code, unused_imports, reason = "building and running need Unix"))]
 
 #[cfg(unix)]
-mod build;
-#[cfg(unix)]
-mod explore;
+pub mod build;
 mod limits;
 pub mod parallel;
-mod plan;
+pub mod plan;
 #[cfg(unix)]
-mod run;
+pub mod run;
 #[cfg(unix)]
 mod seed;
-mod syntax;
+pub mod syntax;
 #[cfg(unix)]
-mod worker;
+pub mod worker;
 
 pub use syntax::{Case, CaseFile, CaseFileError, Code, Source, Vocabulary};
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -29,14 +27,10 @@ pub use worker::Unsanitized;
 #[cfg(unix)]
 pub use {
     build::{Library, LibrarySettings, Profile, UnlistedHeader},
-    explore::{
-        Agenda, Budget, Catalogue, ChangeOfBehaviour, ChangedLine, Comparison, DiscoveredCase,
-        Doubt, Exploration, Function, Outdated, Revision, Takes, TargetReport, Terms, Thoroughness,
-        Update, catalogue, compare, explore,
-    },
     run::{
         Capture, Captured, CaseFailure, CaseStatus, CaseVerdict, FixtureImage, RowCounts,
         RunSettings, Runner, capture,
     },
+    seed::seed_of,
     worker::{exit, serve},
 };

@@ -7,8 +7,6 @@
 #[cfg(unix)]
 mod blame;
 mod ending;
-#[cfg(unix)]
-pub mod explore;
 mod failure;
 mod harm;
 pub mod isolation;
@@ -17,6 +15,8 @@ pub mod limits;
 mod memory;
 mod place;
 mod sanitizer;
+#[cfg(unix)]
+pub mod screening;
 pub mod search;
 mod share;
 mod site;
@@ -34,5 +34,5 @@ pub use place::Place;
 pub use sanitizer::is_sanitizer_report;
 pub use share::Share;
 pub use site::{Cause, DamagedBytes, Fault, Site, StackFrame, Uncertainty, Watchpoint};
-pub use subject::{Subject, Tolerance, rule_ids};
+pub use subject::{PortableLayout, Subject, Tolerance, rule_ids};
 pub use symptom::{Symptom, Symptoms};

@@ -35,26 +35,16 @@ pub(crate) const NOTABLE_GROWTH: usize = 128 << 20;
 /// How long a file in the scratch folder may grow.
 pub(crate) const MAX_SCRATCH_FILE_LEN: u64 = 256 << 20;
 
-/// The most calls that one child makes while exploring.
-pub(crate) const MAX_SERIES_LEN: usize = 4096;
-
-/// The most that such a child can tell of its calls. It takes address space, and little memory.
+/// The most that a child which screens can tell of its calls. It takes address space, and little memory.
 pub(crate) const MAX_ANSWERS_LEN: usize = 64 << 20;
 
-/// How many blocks an explored call may run at first. One that runs more is suspected of hanging, and
-/// if it then returns, the rest get eight times as many.
-pub(crate) const FIRST_STEPS: u64 = 100_000;
-
-/// How many more it may run for each byte of a packet, a buffer or a string.
+/// How many more blocks an explored call may run for each byte of a packet, a buffer or a string.
 pub(crate) const STEPS_A_BYTE: u64 = 32;
-
-/// An input with more characters than this is a long one.
-pub(crate) const LONG_INPUT: usize = 1000;
 
 /// How much of a call stack is kept.
 pub(crate) const MAX_FRAMES: usize = 128;
 
-/// After this long such a child starts no more calls, so that a slow function keeps to its share.
+/// After this long a child that screens starts no more calls, so that a slow function keeps to its share.
 pub(crate) const SERIES_SLICE: Duration = Duration::from_millis(200);
 
 /// The processor time after which one of its calls is suspected of hanging. It may get twice this.
@@ -62,13 +52,6 @@ pub(crate) const HANG_TICK: Duration = Duration::from_millis(20);
 
 /// How long an explored call may take by the clock. One that takes longer hangs.
 pub const SLEEP_LIMIT: Duration = Duration::from_secs(1);
-
-/// A function that returned or did harm on fewer inputs than this has hardly been explored.
-pub(crate) const ENOUGH_TESTED: usize = 100;
-
-/// The most times that an input is made smaller. Each takes a hang its time limit.
-pub(crate) const MAX_SHRINKS: usize = 500;
-pub(crate) const MAX_SHRINKS_OF_A_HANG: usize = 24;
 
 /// The most inputs that are traced to their site, in shrinking one that had slid to another cause.
 pub(crate) const MAX_CAREFUL_TRIES: usize = 120;

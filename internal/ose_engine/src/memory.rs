@@ -74,7 +74,7 @@ impl Memory {
         self.0.first_mut().and_then(Option::as_mut).map_or(&mut [], |bytes| bytes)
     }
 
-    pub(crate) fn areas(&self) -> impl Iterator<Item = (Area, &[u8])> {
+    pub fn areas(&self) -> impl Iterator<Item = (Area, &[u8])> {
         Area::all().take(self.0.len()).filter_map(|area| Some((area, self.get(area)?)))
     }
 

@@ -31,7 +31,7 @@ impl Place {
         }
     }
 
-    pub(crate) fn of(context: &Context) -> Self {
+    pub fn of(context: &Context) -> Self {
         match &context.part {
             Some(ContextPart::Working) => Self::WorkingBundle,
             Some(ContextPart::Register(register)) => Self::Register(register.to_string()),

@@ -161,7 +161,7 @@ impl<Sign: Copy + Ord> Search<Sign> {
 type Confirmed<S, O> = (<S as InputSource>::Input, <O as Oracle<S>>::Finding);
 
 /// `None` if nothing simpler than `input` is confirmed to fail.
-pub(crate) fn shrink<S: InputSource, O: Oracle<S>>(
+pub fn shrink<S: InputSource, O: Oracle<S>>(
     source: &S,
     oracle: &mut O,
     sign: O::Sign,

@@ -147,7 +147,7 @@ impl Subject {
 
 /// A layout that can be sent to the process that runs the call.
 #[derive(Clone, Debug)]
-pub(crate) struct PortableLayout(pub Layout);
+pub struct PortableLayout(pub Layout);
 
 impl Serialize for PortableLayout {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -37,7 +37,7 @@ const WARNINGS: [&str; 15] = [
 const FILE_NAME: &str = "ose-verify-question-";
 
 /// For the index of each of `glue`'s plans that has such C, what is wrong with it.
-pub(crate) fn idle_code(
+pub fn idle_code(
     compiler: &Compiler,
     glue: &Glue<'_>,
     expand: Expand<'_>,

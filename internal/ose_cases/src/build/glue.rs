@@ -12,7 +12,7 @@ use crate::plan::{CType, Plan};
 use crate::syntax::Code;
 
 /// The function for plan `n` is entry `n` of this array.
-pub(crate) const TABLE: &str = "ose_verify_cases";
+pub const TABLE: &str = "ose_verify_cases";
 
 /// `Host` and `CValue` in `worker/host.rs` are the other half of these structs.
 const PREAMBLE: &str = "
@@ -73,7 +73,7 @@ typedef char ose_bundle_is_one_pointer[sizeof(ose_bundle) == sizeof(char *) ? 1 
 ";
 
 /// The C that goes with the library's sources.
-pub(crate) struct Glue<'a> {
+pub struct Glue<'a> {
     /// What it is, for messages: `the cases`.
     pub subject: &'a str,
     pub file_stem: &'a str,

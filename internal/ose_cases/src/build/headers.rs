@@ -22,7 +22,7 @@ long ose_verify_takes(...);
 #endif
 ";
 
-pub(crate) struct CaseHeaders<'a> {
+pub struct CaseHeaders<'a> {
     compiler: &'a Compiler,
     /// The start of the cases' translation unit.
     text: String,

@@ -33,14 +33,14 @@ const COMPARERS: [&str; 7] =
     ["strcmp", "strcasecmp", "strncmp", "strncasecmp", "memcmp", "bcmp", "strstr"];
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Instrumentation {
+pub struct Instrumentation {
     pub is_watched: bool,
     pub tracing: Option<Tracing>,
 }
 
 /// What a traced build is for. Either can name a line.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Tracing {
+pub enum Tracing {
     Search,
     Comparison,
 }

@@ -24,12 +24,12 @@ use ose_c::build::{
 use ose_c::{Compiler, Compilers, Language, ObjectFile};
 use ose_layout::Layout;
 
-pub(crate) use self::examine::idle_code;
-pub(crate) use self::glue::{Glue, TABLE};
-pub(crate) use self::headers::CaseHeaders;
+pub use self::examine::idle_code;
+pub use self::glue::{Glue, TABLE};
+pub use self::headers::CaseHeaders;
 use self::instrumentation::Flags;
-pub(crate) use self::instrumentation::{Instrumentation, Tracing};
-pub(crate) use self::runtime::{
+pub use self::instrumentation::{Instrumentation, Tracing};
+pub use self::runtime::{
     ANCHOR, BLOCK_CALLBACK, CALL, CALL_UNCAUGHT, CATCH_ABORT, SET_HOOK, TRACER_VARIABLE,
 };
 use crate::parallel;
@@ -95,14 +95,14 @@ struct Tool {
 
 /// A library whose cache folder is this process's for as long as this lives.
 pub struct Library<'a> {
-    pub(crate) settings: LibrarySettings,
+    pub settings: LibrarySettings,
     /// Is told what is under way.
-    pub(crate) progress: &'a (dyn Fn(String) + Sync),
+    pub progress: &'a (dyn Fn(String) + Sync),
     _lock: Flock<File>,
 }
 
 /// A shared library, ready for a worker to load.
-pub(crate) struct Built {
+pub struct Built {
     pub path: PathBuf,
     pub file: ObjectFile,
     /// The object file of each source, and that of the cases.
@@ -164,7 +164,7 @@ impl<'a> Library<'a> {
     }
 
     /// Removes the counts of an earlier run, which would be added to this one's.
-    pub(crate) fn forget_coverage(&self, profile: &Profile) {
+    pub fn forget_coverage(&self, profile: &Profile) {
         let folder = self.settings.cache.join(&profile.name);
         let files =
             [folder.join("glue"), folder].into_iter().flat_map(fs::read_dir).flatten().flatten();
@@ -180,7 +180,7 @@ impl<'a> Library<'a> {
     }
 
     /// Compiles what has changed, and always links.
-    pub(crate) fn build(&self, profile: &Profile, glue: &Glue<'_>) -> Result<Built> {
+    pub fn build(&self, profile: &Profile, glue: &Glue<'_>) -> Result<Built> {
         let built = self.compile_and_link(profile, glue);
         if built.is_err() && self.settings.checks_memory {
             let folder = self.settings.cache.join(&profile.name);

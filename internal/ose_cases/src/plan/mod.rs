@@ -17,7 +17,7 @@ use ose_validate::Rule;
 
 pub(crate) use self::expression::{is_expression, split_declaration, split_value};
 pub(crate) use self::questions::{Examination, Expand, Lint, Question};
-pub(crate) use self::rows::{Draw, Row};
+pub use self::rows::{Draw, Row};
 pub(crate) use self::variables::{CType, Variable};
 use crate::syntax::{
     CName, Case, CaseFile, Clause, Code, Expect, Integer, KnownFailure, OfResult, Return, Scoped,
@@ -25,7 +25,7 @@ use crate::syntax::{
 };
 
 /// The clauses that count, from a case and from its file.
-pub(crate) struct Plan<'a> {
+pub struct Plan<'a> {
     pub file: &'a CaseFile,
     pub case: &'a Case,
     /// All that the fields below were made from.
@@ -49,7 +49,7 @@ pub(crate) struct Plan<'a> {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct CallPlan<'a> {
+pub struct CallPlan<'a> {
     pub action: Action<'a>,
     pub step_limit: Option<usize>,
     pub expectations: Vec<&'a Expect>,
@@ -57,7 +57,7 @@ pub(crate) struct CallPlan<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) enum Action<'a> {
+pub enum Action<'a> {
     #[default]
     Nothing,
     Call(&'a Code),
@@ -93,12 +93,7 @@ impl CaseFile {
     }
 
     /// `step` is the manifest's C for a `step` that has none.
-    pub(crate) fn plan<'a>(
-        &'a self,
-        case: &'a Case,
-        profile: &str,
-        step: Option<&'a Code>,
-    ) -> Plan<'a> {
+    pub fn plan<'a>(&'a self, case: &'a Case, profile: &str, step: Option<&'a Code>) -> Plan<'a> {
         let shared = self.shared.iter().map(|scoped| (Owner::File, scoped));
         let all = shared.chain(case.clauses.iter().map(|scoped| (Owner::Case, scoped)));
         let clauses: Vec<_> = all

@@ -44,7 +44,7 @@ impl Lint {
 }
 
 impl<'a> Plan<'a> {
-    pub fn examinations(&self, expand: Expand<'_>) -> Vec<Examination<'a>> {
+    pub(crate) fn examinations(&self, expand: Expand<'_>) -> Vec<Examination<'a>> {
         let mut all = Vec::new();
         for (index, call) in self.calls.iter().enumerate() {
             let mut add = |code, questions| all.push(Examination { code, questions });

@@ -11,7 +11,7 @@ use crate::limits::MAX_ROWS;
 use crate::syntax::{Binder, CaseFile, Name, RowError, Swept};
 
 /// Where the values of `any` come from.
-pub(crate) enum Draw<'d> {
+pub enum Draw<'d> {
     New(&'d mut Generator),
     /// These, in order, in the same row of each fixed sweep as `like` is.
     Again {
@@ -26,7 +26,7 @@ pub(crate) enum Draw<'d> {
 }
 
 #[derive(Clone)]
-pub(crate) struct Row<'a> {
+pub struct Row<'a> {
     file: &'a CaseFile,
     cells: Vec<Cell<'a>>,
 }

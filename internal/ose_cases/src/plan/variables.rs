@@ -54,7 +54,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Only those that its C mentions, so that any other may be a word of C.
-    pub fn variables(&self) -> Vec<Variable<'a>> {
+    pub(crate) fn variables(&self) -> Vec<Variable<'a>> {
         let of_case = || self.case.binders.iter().flat_map(Binder::names);
         let find = |text: &str| match of_case().find(|name| name.text == text) {
             Some(name) => Some(Variable { name: &name.text, kind: name.kind }),

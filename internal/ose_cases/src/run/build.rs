@@ -8,7 +8,7 @@ use ose_c::debug::Block;
 use crate::build::{BLOCK_CALLBACK, Built, Glue, Library, Profile, Tracing};
 use crate::worker::{Pool, PoolSettings};
 
-pub(crate) struct Build {
+pub struct Build {
     pub built: Built,
     pub pool: Pool,
     pub has_address_sanitizer: bool,

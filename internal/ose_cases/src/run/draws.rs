@@ -17,7 +17,7 @@ use crate::syntax::RowError;
 
 /// How much free space a generated row gets.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Room {
+pub enum Room {
     Plenty,
     /// This much more than the call can be said to need.
     Barely(usize),

@@ -2,7 +2,7 @@
 
 use ose_ctosc::Arg;
 use ose_ctosc::names::Kind;
-use ose_engine::explore::{Placement, plenty_of_space, space_taken};
+use ose_engine::screening::{Placement, plenty_of_space, space_taken};
 use ose_engine::search::{Pursued, Search};
 use ose_engine::{Place, Subject};
 

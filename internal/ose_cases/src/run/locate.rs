@@ -10,7 +10,7 @@ use crate::worker::{RowRun, label};
 
 impl RowRun {
     /// The same run in isolation, watching for `watchpoint`.
-    pub(crate) fn watching(self, watchpoint: Watchpoint) -> Self {
+    pub fn watching(self, watchpoint: Watchpoint) -> Self {
         Self {
             settings: Settings { watchpoint: Some(watchpoint), in_process: false, ..self.settings },
             ..self

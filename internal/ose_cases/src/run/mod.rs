@@ -22,11 +22,11 @@ use ose_engine::{Problem, Tolerance};
 use ose_validate::Rule;
 use tempfile::NamedTempFile;
 
-pub(crate) use self::build::Build;
+pub use self::build::Build;
 pub use self::capture::{Capture, Captured, capture};
-pub(crate) use self::draws::Room;
-pub(crate) use self::results::value_in_words;
-pub(crate) use self::row::{CaseRun, PreparedRow, Reached};
+pub use self::draws::Room;
+pub use self::results::value_in_words;
+pub use self::row::{CaseRun, PreparedRow, Reached};
 pub use self::verdict::{CaseFailure, CaseStatus, CaseVerdict, RowCounts};
 use crate::build::{CaseHeaders, Glue, Instrumentation, Library, Profile, Tracing, idle_code};
 use crate::plan::Plan;
@@ -63,7 +63,7 @@ pub struct FixtureImage {
 
 /// What a runner is for.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
+pub enum Purpose {
     /// With whether calls that are made in process are made in this very one.
     Testing { loads_here: bool },
     /// Only the selected cases are built.
@@ -76,13 +76,13 @@ pub(crate) enum Purpose {
 
 /// The library, built and loaded in one profile, with the cases.
 pub struct Runner<'a> {
-    pub(crate) library: &'a Library<'a>,
-    pub(crate) profile: &'a Profile,
-    pub(crate) settings: &'a RunSettings,
+    pub library: &'a Library<'a>,
+    pub profile: &'a Profile,
+    pub settings: &'a RunSettings,
     purpose: Purpose,
     prelude: Vec<&'a Code>,
     /// Of every case of every file, in order.
-    pub(crate) plans: Vec<Plan<'a>>,
+    pub plans: Vec<Plan<'a>>,
     selected: Vec<usize>,
     /// What is wrong with each case whose C checks nothing, by its index.
     idle_code: HashMap<usize, Problem>,
@@ -115,7 +115,7 @@ impl<'a> Runner<'a> {
         Self::with(library, profile, files, selected, settings, Purpose::Testing { loads_here })
     }
 
-    pub(crate) fn with(
+    pub fn with(
         library: &'a Library<'a>,
         profile: &'a Profile,
         files: &'a [CaseFile],
@@ -262,12 +262,12 @@ impl<'a> Runner<'a> {
     }
 
     /// `None` if it does not build, which only costs a test its sites.
-    pub(crate) fn traced(&self) -> Option<&Build> {
+    pub fn traced(&self) -> Option<&Build> {
         self.traced.get_or_init(|| self.build_traced().ok()).as_ref()
     }
 
     /// The build in which case `index` is judged.
-    pub(crate) fn build_for(&self, index: usize) -> Option<&Build> {
+    pub fn build_for(&self, index: usize) -> Option<&Build> {
         match self.purpose {
             Purpose::Comparing => self.traced(),
             _ if needs_hooks(&self.plans[index], self.settings) => self.watched.as_ref(),
@@ -276,7 +276,7 @@ impl<'a> Runner<'a> {
     }
 
     /// What is wrong with case `index` itself, which is never the failure that it is known for.
-    pub(crate) fn unsoundness(&self, index: usize) -> Option<Problem> {
+    pub fn unsoundness(&self, index: usize) -> Option<Problem> {
         self.plans[index].unsoundness().or_else(|| self.idle_code.get(&index).cloned())
     }
 

@@ -176,7 +176,7 @@ pub(super) fn bytes(arg: &Arg) -> Result<Vec<u8>, Error> {
 }
 
 /// What a call of `run` returned, and how its conditions came out.
-pub(crate) fn value_in_words(run: &Run, call: usize) -> String {
+pub fn value_in_words(run: &Run, call: usize) -> String {
     let observed = run
         .results
         .get(call)

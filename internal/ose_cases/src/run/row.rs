@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use ose_ctosc::limits::MAX_PACKET_LEN;
 use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet};
-use ose_engine::explore::Placement;
 use ose_engine::isolation::{Run, Settings, SideEffects};
+use ose_engine::screening::Placement;
 use ose_engine::{
     Area, Ending, Expectation, Failure, Harm, Judge, Place, Problem, Site, Subject, Tolerance,
     Watchpoint,
@@ -25,7 +25,7 @@ use crate::worker::{CallScript, Pointee, Pool, RowRun, Script, ScriptValue};
 const UNWRITTEN: u8 = 0xa5;
 
 /// One case in one profile, ready to run its rows.
-pub(crate) struct CaseRun<'a> {
+pub struct CaseRun<'a> {
     pub runner: &'a Runner<'a>,
     pub plan: &'a Plan<'a>,
     function: usize,
@@ -36,13 +36,13 @@ pub(crate) struct CaseRun<'a> {
 }
 
 /// A row that is ready to run.
-pub(crate) struct PreparedRow {
+pub struct PreparedRow {
     pub run: RowRun,
     /// Those of each call, with no names left.
     expectations: Vec<Vec<Expect>>,
 }
 
-pub(crate) struct RowVerdict {
+pub struct RowVerdict {
     pub result: Result<(), Failure>,
     pub warning: Option<String>,
     pub reached: Reached,
@@ -52,7 +52,7 @@ pub(crate) struct RowVerdict {
 
 /// How far a row got. Short of the call, the case or its set-up is at fault.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reached {
+pub enum Reached {
     Nothing,
     SetUp,
     Call,

@@ -63,7 +63,7 @@ pub struct CaseFailure {
     /// What else there is to say, in whole lines.
     pub(super) notes: Vec<String>,
     /// All that is wrong is its `known failure`.
-    pub(crate) is_mended: bool,
+    pub is_mended: bool,
 }
 
 impl CaseFailure {
@@ -81,7 +81,7 @@ impl CaseFailure {
     }
 
     /// That of its first row.
-    pub(crate) fn cause(&self) -> Option<Cause> {
+    pub fn cause(&self) -> Option<Cause> {
         self.explained.first().map(|(_, failure)| failure.cause())
     }
 

@@ -6,14 +6,14 @@ use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Name {
+pub struct Name {
     pub text: String,
     pub kind: Kind,
 }
 
 /// A case's binders nest like loops, the first outermost.
 #[derive(Clone, Debug)]
-pub(crate) enum Binder {
+pub enum Binder {
     Let(Name, Item),
     For {
         names: Vec<Name>,
@@ -27,7 +27,7 @@ pub(crate) enum Binder {
 
 /// The rows of a `for`.
 #[derive(Clone, Debug)]
-pub(crate) enum Sweep {
+pub enum Sweep {
     Table(Vec<Vec<Item>>),
     Ints(Bounds),
     /// One of each length.
@@ -37,7 +37,7 @@ pub(crate) enum Sweep {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Bounds {
+pub struct Bounds {
     pub start: Arg,
     pub end: Arg,
     pub includes_end: bool,

@@ -12,7 +12,7 @@ use ose_validate::Rule;
 use super::Code;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Clause {
+pub enum Clause {
     Start(Start),
     Given(Place, Packet),
     GivenPacket(Packet),
@@ -36,7 +36,7 @@ pub(crate) enum Clause {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct KnownFailure {
+pub struct KnownFailure {
     pub reason: String,
     /// With none it is a failed expectation or an invalid image.
     pub kind: Option<Harm>,
@@ -69,7 +69,7 @@ impl KnownFailure {
 
 /// What a case is given, where that is not a new context or VM.
 #[derive(Clone, Debug)]
-pub(crate) enum Start {
+pub enum Start {
     Fixture(String),
     /// An image, by its path from the case file's folder.
     File(PathBuf),
@@ -79,17 +79,17 @@ pub(crate) enum Start {
 }
 
 /// The judge's expectation, with trees and names for its values.
-pub(crate) type Expect = Expectation<Packet, StatusWord, OfResult>;
+pub type Expect = Expectation<Packet, StatusWord, OfResult>;
 
 #[derive(Clone, Debug)]
-pub(crate) struct StatusWord {
+pub struct StatusWord {
     pub value: Integer,
     pub is_swapped: bool,
 }
 
 /// What only the case's C can observe.
 #[derive(Clone, Debug)]
-pub(crate) enum OfResult {
+pub enum OfResult {
     Returns(Return),
     /// The call's value is this packet's length, and the buffer starts with it.
     Written(Packet),
@@ -99,7 +99,7 @@ pub(crate) enum OfResult {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Return {
+pub enum Return {
     Int(Integer),
     Float(Arg),
     Text(Arg),
@@ -112,7 +112,7 @@ pub(crate) enum Return {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Integer {
+pub enum Integer {
     Literal(i128),
     /// An argument of an integer's type, which may be a name.
     Value(Arg),
@@ -121,7 +121,7 @@ pub(crate) enum Integer {
 
 /// A name that only the C compiler can check.
 #[derive(Clone, Debug)]
-pub(crate) struct CName {
+pub struct CName {
     pub text: String,
     /// Its token in the case file.
     pub range: Range<usize>,
@@ -129,7 +129,7 @@ pub(crate) struct CName {
 
 /// What a clause settles. Of those on one topic, only the highest in rank counts.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Topic {
+pub enum Topic {
     Start,
     Given(Place),
     Buffer,
@@ -215,10 +215,7 @@ impl Clause {
     }
 }
 
-pub(crate) fn resolve_expect(
-    expect: &Expect,
-    resolver: &mut Resolver<'_>,
-) -> Result<Expect, Error> {
+pub fn resolve_expect(expect: &Expect, resolver: &mut Resolver<'_>) -> Result<Expect, Error> {
     let resolver = std::cell::RefCell::new(resolver);
     let packet = |packet: &Packet| resolver.borrow_mut().packet(packet);
     let argument = |arg: &Arg| resolver.borrow_mut().argument(arg);

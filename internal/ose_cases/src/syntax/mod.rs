@@ -15,15 +15,15 @@ use ose_ctosc::names::Kind;
 use ose_ctosc::tree::Item;
 use ose_engine::isolation::SideEffects;
 
-pub(crate) use self::binder::{Binder, Bounds, Name, Sweep};
-pub(crate) use self::clause::{
+pub use self::binder::{Binder, Bounds, Name, Sweep};
+pub use self::clause::{
     CName, Clause, Expect, Integer, KnownFailure, OfResult, Return, Start, StatusWord, Topic,
     resolve_expect,
 };
 pub use self::parse::Vocabulary;
-pub(crate) use self::row_error::RowError;
+pub use self::row_error::RowError;
 pub use self::source::{CaseFileError, Code, Source};
-pub(crate) use self::sweep::Swept;
+pub use self::sweep::Swept;
 
 /// One `.osetest` file.
 #[derive(Debug)]
@@ -31,13 +31,13 @@ pub struct CaseFile {
     pub source: Arc<Source>,
     pub cases: Vec<Case>,
     /// C at file scope, for every case.
-    pub(crate) prelude: Vec<Code>,
+    pub prelude: Vec<Code>,
     /// What each `let` outside any case stands for.
-    pub(crate) values: HashMap<String, (Item, Kind)>,
+    pub values: HashMap<String, (Item, Kind)>,
     /// The clauses outside any case, which apply to all.
-    pub(crate) shared: Vec<Scoped>,
+    pub shared: Vec<Scoped>,
     /// All that the project has, whichever of them are run.
-    pub(crate) profiles: Vec<String>,
+    pub profiles: Vec<String>,
 }
 
 /// One case. It prints as it could stand in a file.
@@ -46,15 +46,15 @@ pub struct Case {
     pub name: String,
     /// Where it starts, from 1.
     pub line: usize,
-    pub(crate) binders: Vec<Binder>,
-    pub(crate) clauses: Vec<Scoped>,
+    pub binders: Vec<Binder>,
+    pub clauses: Vec<Scoped>,
     /// Those of its names that no notation uses.
-    pub(crate) names_only_for_c: Vec<String>,
+    pub names_only_for_c: Vec<String>,
 }
 
 /// A clause, and what it applies to.
 #[derive(Clone, Debug)]
-pub(crate) struct Scoped {
+pub struct Scoped {
     /// `None` for every profile.
     pub profile: Option<String>,
     /// The call that it follows or makes, from 0. `None` if it stands before them all.
@@ -64,7 +64,7 @@ pub(crate) struct Scoped {
 
 impl CaseFile {
     /// For cases that no user wrote.
-    pub(crate) fn of(cases: Vec<Case>) -> Self {
+    pub fn of(cases: Vec<Case>) -> Self {
         Self {
             source: Arc::default(),
             cases,
@@ -78,7 +78,7 @@ impl CaseFile {
 
 impl Case {
     /// One for every profile, with a single call.
-    pub(crate) fn of(
+    pub fn of(
         name: String,
         binders: Vec<Binder>,
         clauses: impl IntoIterator<Item = Clause>,
@@ -94,7 +94,7 @@ impl Case {
 
     /// The same case with `confined`, if the search that has found it had side effects. Its values
     /// are no longer generated, and could do just as much harm.
-    pub(crate) fn confined_for(self, side_effects: SideEffects) -> Self {
+    pub fn confined_for(self, side_effects: SideEffects) -> Self {
         if side_effects.is_empty() { self } else { self.confined() }
     }
 
@@ -107,11 +107,7 @@ impl Case {
         self
     }
 
-    pub(crate) fn skipped_in<'p>(
-        mut self,
-        profiles: impl Iterator<Item = &'p str>,
-        why: &str,
-    ) -> Self {
+    pub fn skipped_in<'p>(mut self, profiles: impl Iterator<Item = &'p str>, why: &str) -> Self {
         let skip = |profile: &str| Scoped {
             profile: Some(profile.into()),
             call: None,
@@ -122,7 +118,7 @@ impl Case {
     }
 
     /// The same case, with these markers in place of its own. There is an entry for each profile.
-    pub(crate) fn known_to_fail(mut self, markers: &[(&str, Option<KnownFailure>)]) -> Self {
+    pub fn known_to_fail(mut self, markers: &[(&str, Option<KnownFailure>)]) -> Self {
         let is_for_all = markers.iter().all(|(_, marker)| *marker == markers[0].1);
         let scoped = |(profile, marker): &(&str, Option<KnownFailure>)| {
             let clause = Clause::KnownFailure(marker.clone()?);
@@ -135,14 +131,14 @@ impl Case {
     }
 
     /// The same case skipped for this reason.
-    pub(crate) fn skipped(mut self, why: &str) -> Self {
+    pub fn skipped(mut self, why: &str) -> Self {
         self.clauses
             .insert(0, Scoped { profile: None, call: None, clause: Clause::Skip(why.into()) });
         self
     }
 
     /// Its values and its C as text, which is the same in a finding and in the case saved of that.
-    pub(crate) fn essence(&self) -> String {
+    pub fn essence(&self) -> String {
         let mut case = self.renamed(String::new());
         case.clauses.retain(|scoped| {
             !matches!(

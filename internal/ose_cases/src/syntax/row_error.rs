@@ -6,7 +6,7 @@ use crate::limits::{MAX_ROWS, MAX_SWEPT_LEN};
 
 /// Why the rows of a case cannot be made.
 #[derive(Debug)]
-pub(crate) enum RowError {
+pub enum RowError {
     Notation(ose_ctosc::Error),
     /// The end of a range is no int.
     Bound(Value),

@@ -53,11 +53,11 @@ pub struct Code {
 
 impl Code {
     /// C that no user wrote.
-    pub(crate) fn ours(text: String) -> Self {
+    pub fn ours(text: String) -> Self {
         Self { text, file: "<ose-verify>".into(), line: 1, column: 0 }
     }
 
-    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         Tokens::new(&self.text).names()
     }
 }

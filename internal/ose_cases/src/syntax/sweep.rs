@@ -11,7 +11,7 @@ use super::{Bounds, RowError, Sweep};
 use crate::limits::{MAX_ROWS, MAX_SWEPT_LEN};
 
 /// A sweep whose own names have been given their values.
-pub(crate) enum Swept {
+pub enum Swept {
     Table(Vec<Vec<Item>>),
     Ints(Range<i64>),
     Strings(Range<i64>),
@@ -20,7 +20,7 @@ pub(crate) enum Swept {
 }
 
 /// The values of one row of a `for`.
-pub(crate) struct SweptRow {
+pub struct SweptRow {
     pub values: Vec<Item>,
     /// What was done to a variant.
     pub fault: Option<String>,

@@ -12,11 +12,11 @@ use std::sync::OnceLock;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use ose_engine::Watchpoint;
-use ose_engine::explore::{Batch, CallError, CallReport, Screening, screen};
 use ose_engine::isolation::{
     CallEnd, Confinement, Execution, Exemptions, Marks, Process, Run, Settings, Stage,
     TracerHandle, run, run_rows, stop_debugger_at,
 };
+use ose_engine::screening::{Batch, CallError, CallReport, Screening, screen};
 
 use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Hooks, Host, SetHook};
@@ -31,7 +31,7 @@ const NOT_BUILT: &str = "the library was built without it";
 type Caller = unsafe extern "C" fn(CaseFunction, &Host) -> c_int;
 
 /// It stays loaded, since unloading would run the library's destructors outside isolation.
-pub(crate) struct Loaded {
+pub struct Loaded {
     functions: &'static [Option<CaseFunction>],
     call: Caller,
     call_uncaught: Option<Caller>,

@@ -18,12 +18,12 @@ mod symbolizer;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub use self::allocator::Unsanitized;
 pub use self::loaded::exit;
-pub(crate) use self::pool::{Pool, PoolSettings};
-pub(crate) use self::protocol::{
+pub use self::pool::{Pool, PoolSettings};
+pub use self::protocol::{
     CallScript, Observed, Pointee, Returned, RowRun, RowSeries, Script, ScriptValue,
 };
 pub use self::serve::serve;
-pub(crate) use self::symbolizer::label;
+pub use self::symbolizer::label;
 
 /// The exit code with which sanitizers are told to end a child.
 const SANITIZER_EXIT: i32 = 86;

@@ -16,8 +16,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use ose_engine::Ending;
-use ose_engine::explore::{Batch, CallError, Screening};
 use ose_engine::isolation::{Execution, Run};
+use ose_engine::screening::{Batch, CallError, Screening};
 use ose_engine::supervisor::Child;
 use serde::de::DeserializeOwned;
 
@@ -31,7 +31,7 @@ use crate::limits::{LAST_WORDS_LEN, WORKER_PATIENCE};
 /// The function with which each coverage runtime writes its counts: GCC's, and Clang's two.
 const COVERAGE_WRITERS: [&str; 3] = ["__gcov_exit", "__gcov_dump", "__llvm_profile_write_file"];
 
-pub(crate) struct PoolSettings<'a> {
+pub struct PoolSettings<'a> {
     /// The command that starts a worker.
     pub worker: &'a [OsString],
     pub functions: usize,
@@ -63,7 +63,7 @@ impl<'a> PoolSettings<'a> {
     }
 }
 
-pub(crate) struct Pool {
+pub struct Pool {
     command: Vec<OsString>,
     environment: Vec<(&'static str, OsString)>,
     load: Load,

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
-use ose_engine::explore::Batch;
 use ose_engine::isolation::{Rows, Settings};
+use ose_engine::screening::Batch;
 use ose_engine::{Area, Subject};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -50,7 +50,7 @@ pub(super) enum WorkerRequest<J = RowRun, B = Batch, R = RowSeries> {
 
 /// One row of one case.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct RowRun {
+pub struct RowRun {
     /// Its index in the table.
     pub function: usize,
     pub subject: Subject,
@@ -62,7 +62,7 @@ pub(crate) struct RowRun {
 
 /// Many rows of one case.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct RowSeries {
+pub struct RowSeries {
     pub function: usize,
     pub rows: Rows,
     /// That of each row.
@@ -71,7 +71,7 @@ pub(crate) struct RowSeries {
 
 /// What a case's function needs from its host, and what the host must know of it.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Script {
+pub struct Script {
     pub case_name: String,
     pub values: Vec<ScriptValue>,
     pub calls: Vec<CallScript>,
@@ -86,7 +86,7 @@ impl Script {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum ScriptValue {
+pub enum ScriptValue {
     Integer(i64),
     Real(f64),
     /// The bytes are in `area`, and `len` does not count a NUL after them.
@@ -97,7 +97,7 @@ pub(crate) enum ScriptValue {
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct CallScript {
+pub struct CallScript {
     /// `None` unless it is a `step`.
     pub step_limit: Option<usize>,
     pub pointee: Pointee,
@@ -106,7 +106,7 @@ pub(crate) struct CallScript {
 
 /// What to read at a returned pointer.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) enum Pointee {
+pub enum Pointee {
     #[default]
     Nothing,
     Text,
@@ -116,13 +116,13 @@ pub(crate) enum Pointee {
 
 /// What a case's C told of one call.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Observed {
+pub struct Observed {
     pub returned: Returned,
     pub conditions: Vec<bool>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) enum Returned {
+pub enum Returned {
     #[default]
     Nothing,
     Int(i128),

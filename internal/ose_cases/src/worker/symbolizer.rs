@@ -15,7 +15,7 @@ use crate::build::Built;
 /// How the names of the cases' functions and of the runtime's start.
 const OURS: [&str; 4] = ["ose_verify_", "__wrap_", "__sanitizer_", "__cyg_profile_"];
 
-pub(crate) struct Symbolizer {
+pub struct Symbolizer {
     file: ObjectFile,
     /// What a report has before an address in the library.
     module: String,
@@ -80,7 +80,7 @@ fn is_the_systems(file: &Path) -> bool {
 }
 
 /// As it is reached from the current folder.
-pub(crate) fn label(file: &Path) -> String {
+pub fn label(file: &Path) -> String {
     let from_here = std::env::current_dir().ok().and_then(|here| file.strip_prefix(here).ok());
     from_here.unwrap_or(file).display().to_string()
 }

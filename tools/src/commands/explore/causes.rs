@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_cases::{Case, DiscoveredCase};
+use ose_cases::Case;
 use ose_engine::{Cause, Failure, Harm, StackFrame, is_of_a_context, is_sanitizer_report};
+use ose_explore::DiscoveredCase;
 use ose_validate::Rule;
 use serde::Serialize;
 

@@ -15,7 +15,8 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use glob::Pattern;
-use ose_cases::{Agenda, Budget, CaseFile, Library, Profile, RunSettings};
+use ose_cases::{CaseFile, Library, Profile, RunSettings};
+use ose_explore::{Agenda, Budget};
 use signal_hook::consts::SIGINT;
 
 use self::results::ExploreResults;
@@ -116,7 +117,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let progress = progress_line(true);
     let show_progress = |message| progress.set_message(message);
     let mut library = project.open_library(layout.as_ref(), threads, &show_progress)?;
-    let catalogue = ose_cases::catalogue(&mut library, &profiles, args.against.is_some())?;
+    let catalogue = ose_explore::catalogue(&mut library, &profiles, args.against.is_some())?;
     let files = project.case_files_if_any(layout.as_ref())?;
     for header in &catalogue.added_headers {
         let note = format!(
@@ -155,7 +156,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         progress.finish_and_clear();
         return results.into_outcome(&project.label()).report(reporting, args.junit.as_deref());
     }
-    let exploration = ose_cases::explore(&library, &profiles, files, &agenda, &settings, &budget)?;
+    let exploration =
+        ose_explore::explore(&library, &profiles, files, &agenda, &settings, &budget)?;
     progress.finish_and_clear();
     let mut results = ExploreResults::new(exploration, is_interrupted(), args.table);
 

@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 
-use ose_cases::{
-    Case, DiscoveredCase, Doubt, Exploration, Outdated, Takes, TargetReport, Thoroughness,
-};
+use ose_cases::Case;
 use ose_engine::isolation::Refusals;
 use ose_engine::{Failure, Harm, StackFrame};
+use ose_explore::{
+    DiscoveredCase, Doubt, Exploration, Outdated, Takes, TargetReport, Thoroughness,
+};
 use ose_validate::Rule;
 use serde::{Serialize, Serializer};
 

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use ose_cases::{Case, Outdated, Update};
+use ose_cases::Case;
+use ose_explore::{Outdated, Update};
 use ose_input::files;
 use ose_layout::Layout;
 

@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail, ensure};
 use glob::Pattern;
-use ose_cases::{Agenda, CaseFile, Catalogue, Function, Profile};
+use ose_cases::{CaseFile, Profile};
+use ose_explore::{Agenda, Catalogue, Function};
 use toml::Spanned;
 
 use crate::project::Project;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_cases::{Takes, Thoroughness};
+use ose_explore::{Takes, Thoroughness};
 
 use super::results::{EXCUSE, ExploreResults, FindingResult, FunctionResult, FunctionStatus};
 use crate::commands::running::refusals_in_words;

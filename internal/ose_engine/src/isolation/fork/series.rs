@@ -30,11 +30,11 @@ const CALLS_TO_A_DRAIN: usize = 32;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SeriesSettings {
     /// `None` if no features are wanted.
-    pub(crate) seen: Option<FeatureSet>,
+    pub seen: Option<FeatureSet>,
     /// How many blocks of instrumented code a call may run.
-    pub(crate) steps: u64,
+    pub steps: u64,
     /// It ends once so many calls have ended their child, or one has outlasted the timer.
-    pub(crate) most_deaths: usize,
+    pub most_deaths: usize,
 }
 
 /// How a call came back to a series.

@@ -63,12 +63,12 @@ pub struct Coverage {
     /// Each is an edge, and a bit for how it was taken.
     features: Vec<(u16, u8)>,
     /// There are none unless it has features.
-    pub(crate) operands: Vec<Operands>,
+    pub operands: Vec<Operands>,
     /// A bit for each mark on the blocks that it ran.
-    pub(crate) reached: u64,
-    pub(crate) steps_left: u64,
+    pub reached: u64,
+    pub steps_left: u64,
     /// It ran a block that no call of any target had, in this worker. That is not reproducible.
-    pub(crate) is_first: bool,
+    pub is_first: bool,
 }
 
 /// Two things that were compared at `site`, and differed.
@@ -101,7 +101,7 @@ impl Default for FeatureSet {
 
 impl FeatureSet {
     /// Adds those of `coverage`, and says whether one was new.
-    pub(crate) fn absorb(&mut self, coverage: &Coverage) -> bool {
+    pub fn absorb(&mut self, coverage: &Coverage) -> bool {
         coverage.features.iter().filter(|&&feature| self.insert(feature)).count() > 0
     }
 

@@ -6,7 +6,7 @@ mod results;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ose_cases::{Revision, Terms};
+use ose_explore::{Revision, Terms};
 
 use self::checkout::Checkout;
 use self::results::AgainstResults;
@@ -43,7 +43,7 @@ pub(super) fn compare(
         let mut library =
             old.open_library_in(folder.clone(), profiles[0].layout.as_ref(), threads, progress)?;
         anyhow::Ok((
-            ose_cases::catalogue(&mut library, &profiles, true)?.functions,
+            ose_explore::catalogue(&mut library, &profiles, true)?.functions,
             library,
             profiles,
         ))
@@ -59,10 +59,11 @@ pub(super) fn compare(
         is_expected: &|name| matches(&args.expect_change, name),
         borrowed: &checkout.borrowed,
     };
-    let mut comparison = ose_cases::compare(revisions, files, &agenda, &terms, &settings, &budget)?;
+    let mut comparison =
+        ose_explore::compare(revisions, files, &agenda, &terms, &settings, &budget)?;
     comparison.borrowed =
         comparison.borrowed.iter().map(|path| checkout.name_of(path).into()).collect();
-    let is_gone = |old: &&ose_cases::Function| {
+    let is_gone = |old: &&ose_explore::Function| {
         args.patterns.is_empty()
             && !names.contains(&old.name)
             && !open.project.manifest.explore.exclude.iter().any(|pattern| {

@@ -3,9 +3,10 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 
-use ose_cases::{Case, ChangeOfBehaviour, ChangedLine, Comparison};
-use ose_engine::explore::{Behaviour, Change, Conduct};
+use ose_cases::Case;
+use ose_engine::screening::Conduct;
 use ose_engine::{Failure, StackFrame};
+use ose_explore::{Behaviour, Change, ChangeOfBehaviour, ChangedLine, Comparison};
 use ose_validate::Rule;
 use serde::Serialize;
 

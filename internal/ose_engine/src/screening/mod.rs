@@ -1,0 +1,16 @@
+//! Many calls on images in one process, each with a quick verdict.
+//!
+//! That is fast and can be wrong: one call may spoil the next. So whoever screens must confirm a
+//! suspect alone. This half runs where the function is; `ose_explore` chooses the inputs.
+
+mod batch;
+mod behaviour;
+mod error;
+mod placement;
+mod space;
+
+pub use self::batch::{Batch, BatchEntry, CallReport, Screening, screen};
+pub use self::behaviour::{Conduct, Reaction, contexts, digest};
+pub use self::error::CallError;
+pub use self::placement::Placement;
+pub use self::space::{plenty_of_space, space_taken};

@@ -1,0 +1,3 @@
+//! What has changed.
+
+pub(crate) mod changes;

@@ -1,0 +1,5 @@
+//! Which failures are one bug.
+
+pub(crate) mod baseline;
+pub(crate) mod findings;
+pub(crate) mod outdated;

@@ -1,0 +1,3 @@
+//! Whether two builds differ.
+
+pub(crate) mod oracle;

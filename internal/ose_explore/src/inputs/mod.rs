@@ -1,0 +1,4 @@
+//! The inputs that a target is given.
+
+pub(crate) mod corpus;
+pub(crate) mod source;

@@ -1,0 +1,4 @@
+//! Whether a call has done harm.
+
+pub(crate) mod oracle;
+pub(crate) mod wrong_results;
