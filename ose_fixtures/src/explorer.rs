@@ -1,8 +1,6 @@
 //! Exploring a closure, from a Rust test.
 
-use ose_engine::isolation::{
-    CallEnd, Confinement, Exemptions, Process, Run, Settings, Stage, WorkingBundle,
-};
+use ose_engine::isolation::{CallEnd, Confinement, Process, Run, Settings, Stage, WorkingBundle};
 use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::screening::{Batch, CallError, CallReport, Placement, Screening, screen};
 use ose_engine::{Failure, Problem, Subject, Tolerance, isolation};
@@ -101,7 +99,7 @@ impl Explorer {
     /// The smallest input for each kind of failure, the worst first. It is an error too if the
     /// function returned from fewer than 100 inputs, or failed only after other calls in its process.
     pub fn verify(&self, call: impl Fn(&mut WorkingBundle<'_>)) -> Result<Explored, Failure> {
-        let confinement = self.is_confined.then(|| Confinement::new(Exemptions::default()));
+        let confinement = self.is_confined.then(|| Confinement::new(Vec::new()));
         let confinement = confinement
             .transpose()
             .map_err(|error| Problem::new(format!("cannot confine it: {error}")))?;

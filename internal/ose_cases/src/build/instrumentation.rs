@@ -28,6 +28,9 @@ const UNMERGED: [&[&str]; 2] = [
 const GUIDED: [&str; 2] =
     ["-fsanitize-coverage=trace-pc,trace-cmp,no-prune", "-fsanitize-coverage=trace-pc,trace-cmp"];
 
+/// Each function keeps blocks of its own. Only GCC has the second.
+const APART: [&str; 2] = ["-fno-inline", "-fno-ipa-icf"];
+
 /// The tracer stands in for these.
 const COMPARERS: [&str; 7] =
     ["strcmp", "strcasecmp", "strncmp", "strncasecmp", "memcmp", "bcmp", "strstr"];
@@ -38,14 +41,16 @@ pub struct Instrumentation {
     pub tracing: Option<Tracing>,
 }
 
-/// What a traced build is for. Either can name a line.
+/// What a traced build is for. Each can name a line.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tracing {
     Search,
     Comparison,
+    /// To tell which functions the cases have entered.
+    Entries,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Flags {
     /// For the sources and the cases.
     pub code: Vec<String>,
@@ -58,61 +63,59 @@ pub(super) struct Flags {
 impl Instrumentation {
     /// For the names of its files.
     pub(super) fn suffix(self) -> String {
-        let tracing = self
-            .tracing
-            .map_or("", |tracing| if tracing == Tracing::Search { ".traced" } else { ".compared" });
+        let tracing = match self.tracing {
+            None => "",
+            Some(Tracing::Search) => ".traced",
+            Some(Tracing::Comparison) => ".compared",
+            Some(Tracing::Entries) => ".entered",
+        };
         format!("{}{tracing}", if self.is_watched { ".watched" } else { "" })
     }
 
     /// Those that `compiler` takes.
     pub(super) fn flags(self, compiler: &Compiler) -> Flags {
+        let mut flags = Flags::default();
+        add(&mut flags.runtime, ["-w", "-fno-sanitize=all"]);
+        if compiler.language == Language::Cpp {
+            add(&mut flags.runtime, ["-fexceptions", "-frtti"]);
+        }
+        if self.is_watched {
+            add(&mut flags.code, WATCHED);
+        }
+        if let Some(tracing) = self.tracing {
+            flags.trace(tracing, compiler);
+        }
+        flags
+    }
+}
+
+impl Flags {
+    fn trace(&mut self, tracing: Tracing, compiler: &Compiler) {
         let takes_all = |flags: &&[&str]| {
             compiler.with(*flags).compile("int f(int x) { return x; }", "").is_ok()
         };
         let takes = |flag: &&str| takes_all(&&[*flag][..]);
-        let mut flags = Flags {
-            code: Vec::new(),
-            runtime: vec!["-w".into(), "-fno-sanitize=all".into()],
-            link: Vec::new(),
-            is_guided: false,
-        };
-        flags.runtime.extend(
-            ["-fexceptions", "-frtti"]
-                .into_iter()
-                .filter(|_| compiler.language == Language::Cpp)
-                .map(String::from),
-        );
-        flags.code.extend(WATCHED.iter().filter(|_| self.is_watched).map(|&flag| flag.into()));
-        let Some(tracing) = self.tracing else { return flags };
-        flags.code.extend(
-            LOCATED
-                .into_iter()
-                .chain(UNMERGED.into_iter().find(takes_all).into_iter().flatten().copied())
-                .chain(
-                    Some(FILL_VARIABLES)
-                        .filter(|flag| tracing == Tracing::Comparison && takes(flag)),
-                )
-                .map(String::from),
-        );
-        if tracing == Tracing::Comparison {
-            flags.link.extend(TOLERATING_LINK_FLAGS.iter().map(|&flag| flag.into()));
+        add(&mut self.code, LOCATED);
+        add(&mut self.code, UNMERGED.into_iter().find(takes_all).unwrap_or_default());
+        match tracing {
+            Tracing::Search => {}
+            Tracing::Comparison => {
+                add(&mut self.code, [FILL_VARIABLES].into_iter().filter(takes));
+                add(&mut self.link, TOLERATING_LINK_FLAGS);
+            }
+            Tracing::Entries => add(&mut self.code, APART.into_iter().filter(takes)),
         }
-        if let Some(guided) = GUIDED.into_iter().find(takes) {
-            flags.is_guided = true;
-            flags.code.extend(
-                COMPARERS
-                    .map(|name| format!("-fno-builtin-{name}"))
-                    .into_iter()
-                    .chain([guided.into()]),
-            );
-            flags.runtime.extend(["-O2", "-fno-lto"].map(String::from));
-            flags.link.extend(
-                COMPARERS
-                    .iter()
-                    .filter(|_| !cfg!(target_vendor = "apple"))
-                    .map(|name| format!("-Wl,--wrap={name}")),
-            );
+        let Some(guided) = GUIDED.into_iter().find(takes) else { return };
+        self.is_guided = true;
+        add(&mut self.code, COMPARERS.map(|name| format!("-fno-builtin-{name}")));
+        add(&mut self.code, [guided]);
+        add(&mut self.runtime, ["-O2", "-fno-lto"]);
+        if !cfg!(target_vendor = "apple") {
+            add(&mut self.link, COMPARERS.map(|name| format!("-Wl,--wrap={name}")));
         }
-        flags
     }
+}
+
+fn add(flags: &mut Vec<String>, more: impl IntoIterator<Item: ToString>) {
+    flags.extend(more.into_iter().map(|flag| flag.to_string()));
 }

@@ -113,6 +113,8 @@ pub struct Built {
     pub inputs: Vec<Option<Dependencies>>,
     /// Its code calls the tracer.
     pub is_guided: bool,
+    /// Its functions call a hook as they return.
+    pub is_watched: bool,
     /// The sanitizers' runtimes, which must be loaded before all else.
     pub preload: Vec<PathBuf>,
     /// Where coverage data goes.
@@ -295,6 +297,7 @@ impl<'a> Library<'a> {
             glue_source: glue_file,
             inputs,
             is_guided,
+            is_watched: glue.instrumentation.is_watched,
             preload,
             folder: std::path::absolute(folder)?,
         })

@@ -15,7 +15,7 @@ pub const CALL_UNCAUGHT: &str = "ose_verify_call_uncaught";
 /// As `CALL`, and it returns 0 if the function aborted, and 2 if it ran out of steps.
 pub const CATCH_ABORT: &str = "ose_verify_catch_abort";
 
-/// Names the function that is told of each entry and return, and its first argument.
+/// Names the function that is told of each return, and its first argument.
 pub const SET_HOOK: &str = "ose_verify_set_hook";
 
 /// The variable that leads to the engine's tracer, and the function that each block calls.
@@ -159,17 +159,17 @@ EXPORTED int ose_verify_catch_abort(void (*function)(const void *), const void *
 /// Only the thread that makes the call is followed.
 const HOOKS: &str = r#"
 #define HOOK __attribute__((visibility("hidden"), no_instrument_function))
-static __thread void (*hook)(void *, const void *, int);
+static __thread void (*hook)(void *, const void *);
 static __thread void *hook_state;
 
-EXPORTED void ose_verify_set_hook(void (*function)(void *, const void *, int), void *state)
+EXPORTED void ose_verify_set_hook(void (*function)(void *, const void *), void *state)
 {
     hook = function;
     hook_state = state;
 }
 
-HOOK void __cyg_profile_func_enter(void *function, void *site) { if (hook) hook(hook_state, function, 0); }
-HOOK void __cyg_profile_func_exit(void *function, void *site) { if (hook) hook(hook_state, function, 1); }
+HOOK void __cyg_profile_func_enter(void *function, void *site) {}
+HOOK void __cyg_profile_func_exit(void *function, void *site) { if (hook) hook(hook_state, function); }
 "#;
 
 pub(super) fn source(is_watched: bool, is_guided: bool, checks_memory: bool) -> String {

@@ -20,7 +20,6 @@ use std::time::Instant;
 use anyhow::Result;
 use ose_engine::{Problem, Tolerance};
 use ose_validate::Rule;
-use tempfile::NamedTempFile;
 
 pub use self::build::Build;
 pub use self::capture::{Capture, Captured, capture};
@@ -90,7 +89,6 @@ pub struct Runner<'a> {
     plain: Option<Build>,
     /// Hooks change the code, so only the cases that need them get this build.
     watched: Option<Build>,
-    entries_log: Option<NamedTempFile>,
     /// A test makes it only once a case has failed.
     traced: OnceLock<Option<Build>>,
 }
@@ -149,7 +147,6 @@ impl<'a> Runner<'a> {
             constants: HashMap::new(),
             plain: None,
             watched: None,
-            entries_log: settings.notes_entries.then(NamedTempFile::new).transpose()?,
             traced: OnceLock::new(),
         };
         // A test compiles every case, so that another filter needs no new build.
@@ -163,20 +160,20 @@ impl<'a> Runner<'a> {
         )?;
 
         let load = |is_watched: bool| {
-            let is_ours = |index: usize| needs_hooks(&runner.plans[index], settings) == is_watched;
+            let is_ours = |index: usize| needs_hooks(&runner.plans[index]) == is_watched;
             let (in_process, loads_here) = (
                 settings.in_process,
                 purpose == Purpose::Testing { loads_here: true } && settings.in_process,
             );
             let instrumentation = Instrumentation {
                 is_watched,
-                tracing: (loads_here && is_debugged()).then_some(Tracing::Search),
+                tracing: (loads_here && is_debugged())
+                    .then_some(Tracing::Search)
+                    .or(settings.notes_entries.then_some(Tracing::Entries)),
             };
-            let entries_log = runner.entries_log.as_ref().map(NamedTempFile::path);
             let pool = PoolSettings {
                 in_process,
                 loads_here,
-                entries_log,
                 ..PoolSettings::isolated(library, runner.plans.len())
             };
             let is_needed =
@@ -196,7 +193,7 @@ impl<'a> Runner<'a> {
         if let Some(watched) = &runner.watched {
             ensure_watchable(
                 runner.glue(&is_built, Instrumentation::default()).plans.into_iter().flatten(),
-                &watched.addresses,
+                &watched.pool,
             )?;
         }
         if !is_testing {
@@ -211,6 +208,10 @@ impl<'a> Runner<'a> {
                 idle_code(&profile.compiler, &to_examine, &|code| headers.expand(code))?;
         }
         Ok(runner)
+    }
+
+    pub fn entered_functions(&self) -> Result<Vec<Vec<BTreeMap<String, bool>>>> {
+        self.plain.iter().chain(&self.watched).map(Build::entered_functions).collect()
     }
 
     fn is_testing(&self) -> bool {
@@ -270,7 +271,7 @@ impl<'a> Runner<'a> {
     pub fn build_for(&self, index: usize) -> Option<&Build> {
         match self.purpose {
             Purpose::Comparing => self.traced(),
-            _ if needs_hooks(&self.plans[index], self.settings) => self.watched.as_ref(),
+            _ if needs_hooks(&self.plans[index]) => self.watched.as_ref(),
             _ => self.plain.as_ref(),
         }
     }
@@ -304,16 +305,16 @@ fn is_debugged() -> bool {
     })
 }
 
-fn needs_hooks(plan: &Plan<'_>, settings: &RunSettings) -> bool {
-    settings.notes_entries || !plan.watched.is_empty()
+fn needs_hooks(plan: &Plan<'_>) -> bool {
+    !plan.watched.is_empty()
 }
 
 fn ensure_watchable<'p>(
     plans: impl Iterator<Item = &'p Plan<'p>>,
-    addresses: &HashMap<String, Vec<u64>>,
+    pool: &crate::worker::Pool,
 ) -> Result<(), CaseFileError> {
     let mut watched = plans.flat_map(|plan| plan.watched.iter().map(|name| (plan.file, name)));
-    watched.find(|(_, name)| !addresses.contains_key(&name.text)).map_or(Ok(()), |(file, name)| {
+    watched.find(|(_, name)| !pool.can_watch(&name.text)).map_or(Ok(()), |(file, name)| {
         let message = "the library defines no such function; a macro cannot be watched, nor can a \
                        stripped build"
             .into();

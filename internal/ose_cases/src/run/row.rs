@@ -323,10 +323,7 @@ impl<'a> CaseRun<'a> {
                     || (index + 1 == plan.calls.len() && !plan.tear_down.is_empty()),
             });
         }
-        let watched = plan
-            .watched
-            .iter()
-            .map(|name| self.build.addresses.get(&name.text).cloned().unwrap_or_default());
+        let watched = plan.watched.iter().map(|name| name.text.clone());
         Script { case_name: plan.case.name.clone(), values, calls, watched: watched.collect() }
     }
 }

@@ -2,10 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::fs::File;
-use std::io::Write;
 use std::ptr;
 
 use ose_engine::isolation::{CallEnd, Stage};
@@ -17,7 +15,7 @@ use super::return_value::{ReturnValue, keep};
 use crate::limits::MAX_RETURNED_LEN;
 
 pub(super) type CaseFunction = unsafe extern "C" fn(&Host);
-pub(super) type Hook = extern "C" fn(*mut c_void, *const c_void, c_int);
+pub(super) type Hook = extern "C" fn(*mut c_void, *const c_void);
 pub(super) type SetHook = unsafe extern "C" fn(Option<Hook>, *mut c_void);
 
 /// `struct ose_verify_host` in `build/glue.rs` is the other half.
@@ -90,19 +88,29 @@ pub(super) struct Hooks<'a> {
     pub set_hook: SetHook,
     /// What the loader added to each address in the library's file.
     pub slide: u64,
-    pub entries_log: Option<&'a File>,
+    pub watchable: &'a HashMap<String, Vec<u64>>,
+}
+
+impl Hooks<'_> {
+    fn addresses_of(&self, names: &[String]) -> Vec<Vec<u64>> {
+        let addresses = |name| {
+            let in_file = self.watchable.get(name).into_iter().flatten();
+            in_file.map(|address| address.wrapping_add(self.slide)).collect()
+        };
+        names.iter().map(addresses).collect()
+    }
 }
 
 struct HostState<'r, 'm> {
     stage: &'r mut Stage<'m>,
     script: &'r Script,
-    hooks: Option<&'r Hooks<'r>>,
+    /// For each watched name, the addresses of the functions that have it.
+    watched: Vec<Vec<u64>>,
     /// The call that is under way, or that was last.
     call: CallScript,
     calls_begun: usize,
     observed: Observed,
     return_value: *mut ReturnValue,
-    entered: BTreeSet<u64>,
 }
 
 /// Has `call` run a case's function from its set-up to its tear-down.
@@ -125,7 +133,6 @@ pub(super) fn perform(
     let bundle = stage.bundle().as_mut_ptr();
     let [(packet, packet_size), (buffer, buffer_size)] = [Area::Packet, Area::Buffer]
         .map(|area| (stage.area(area).as_mut_ptr(), stage.area(area).len() as i32));
-    let (observed, entered) = (Observed::default(), BTreeSet::new());
     let mut return_value = ReturnValue::default();
     let variables = (0..script.values.len()).map(Area::Variable);
     for area in [Area::Image, Area::Packet, Area::Buffer].into_iter().chain(variables) {
@@ -138,12 +145,11 @@ pub(super) fn perform(
     let mut state = HostState {
         stage,
         script,
-        hooks,
+        watched: hooks.map(|hooks| hooks.addresses_of(&script.watched)).unwrap_or_default(),
         call: CallScript::default(),
         calls_begun: 0,
-        observed,
+        observed: Observed::default(),
         return_value,
-        entered,
     };
     let state = (&raw mut state).cast();
     let (case_name, values) = (name.as_ptr().cast(), values.as_ptr());
@@ -280,20 +286,12 @@ extern "C" fn report(state: *mut c_void) {
     })
 }
 
-/// Called as each function of the library starts, and as it returns.
-extern "C" fn hook(state: *mut c_void, function: *const c_void, is_return: c_int) {
+/// Called as each function of the library returns.
+extern "C" fn hook(state: *mut c_void, function: *const c_void) {
     with_state(state, |state| {
-        let Some(hooks) = state.hooks else { return };
-        let address = (function.addr() as u64).wrapping_sub(hooks.slide);
-        if is_return != 0 {
-            if let Some(index) =
-                state.script.watched.iter().position(|addresses| addresses.contains(&address))
-            {
-                state.stage.watched_returned(index);
-            }
-        } else if let Some(mut log) = hooks.entries_log.filter(|_| state.entered.insert(address)) {
-            // If it fails, the function is listed as unreached, which errs on the safe side.
-            let _ = log.write_all(&address.to_ne_bytes());
+        let address = function.addr() as u64;
+        if let Some(index) = state.watched.iter().position(|each| each.contains(&address)) {
+            state.stage.watched_returned(index);
         }
     })
 }

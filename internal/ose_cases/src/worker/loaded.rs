@@ -2,10 +2,10 @@
 
 #![allow(unsafe_code)]
 
+use std::collections::HashMap;
 use std::ffi::{c_int, c_void};
-use std::fs::File;
 use std::mem::ManuallyDrop;
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -13,8 +13,8 @@ use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use ose_engine::Watchpoint;
 use ose_engine::isolation::{
-    CallEnd, Confinement, Execution, Exemptions, Marks, Process, Run, Settings, Stage,
-    TracerHandle, run, run_rows, stop_debugger_at,
+    CallEnd, Confinement, Execution, Marks, Process, Run, Settings, Stage, TracerHandle, run,
+    run_rows, stop_debugger_at,
 };
 use ose_engine::screening::{Batch, CallError, CallReport, Screening, screen};
 
@@ -42,7 +42,7 @@ pub struct Loaded {
     tracer: Option<usize>,
     marks: Marks,
     keeps_values: bool,
-    entries_log: Option<File>,
+    watchable: HashMap<String, Vec<u64>>,
     write_coverage: Option<extern "C" fn()>,
     coverage_folder: PathBuf,
     /// `None` if nothing is to be confined. It is made when it is first needed.
@@ -61,12 +61,10 @@ impl Loaded {
             };
             CallError::Target(Vec::from_iter(words.map(readable)).join(" "))
         };
-        let log = load.entries_log.as_ref().map(|path| File::options().append(true).open(path));
-        let entries_log = log.transpose().map_err(|error| CallError::Target(error.to_string()))?;
         // SAFETY: running the project's code is the command's stated job. Each symbol has this type in
         // the C that we generate, or in the sanitizer's or the coverage runtime's interface, and the
         // table has as many entries as `load` says.
-        unsafe {
+        let loaded = unsafe {
             let library = ManuallyDrop::new(
                 Library::open(Some(&load.library), RTLD_NOW | RTLD_LOCAL).map_err(cause)?,
             );
@@ -77,7 +75,7 @@ impl Loaded {
                     anchor.with_addr(address.wrapping_add(slide) as usize),
                 )
             };
-            Ok(Self {
+            Self {
                 functions: std::slice::from_raw_parts(
                     *library.get(TABLE).map_err(cause)?,
                     load.functions,
@@ -93,12 +91,18 @@ impl Loaded {
                     .map(|variable| variable.expose_provenance()),
                 marks: Marks::new(&load.blocks)?,
                 keeps_values: load.keeps_values,
-                entries_log,
+                watchable: load.watchable.clone(),
                 write_coverage: load.anchor.and(load.coverage_writer).map(function_at),
                 coverage_folder: load.coverage_folder.clone().into(),
                 confinement: load.confines.then(OnceLock::new),
-            })
+            }
+        };
+        if load.marks_every_run
+            && let Some(tracer) = loaded.process(None).tracer
+        {
+            tracer.mark_blocks();
         }
+        Ok(loaded)
     }
 
     fn process<'a>(&'a self, lifeline: Option<BorrowedFd<'a>>) -> Process<'a> {
@@ -123,11 +127,9 @@ impl Loaded {
     fn confined<'a>(&'a self, lifeline: Option<BorrowedFd<'a>>) -> Result<Process<'a>, CallError> {
         let Some(confinement) = &self.confinement else { return Ok(self.process(lifeline)) };
         let confinement = confinement.get_or_init(|| {
-            let exemptions = Exemptions {
-                folders: Vec::from_iter(self.write_coverage.map(|_| self.coverage_folder.clone())),
-                descriptors: self.entries_log.iter().map(File::as_raw_fd).collect(),
-            };
-            Confinement::new(exemptions).map_err(|error| format!("cannot confine it: {error}"))
+            let writable =
+                Vec::from_iter(self.write_coverage.map(|_| self.coverage_folder.clone()));
+            Confinement::new(writable).map_err(|error| format!("cannot confine it: {error}"))
         });
         let confinement = confinement.as_ref().map_err(|why| CallError::Target(why.clone()))?;
         Ok(Process { confinement: Some(confinement), ..self.process(lifeline) })
@@ -145,7 +147,7 @@ impl Loaded {
         self.set_hook.map(|set_hook| Hooks {
             set_hook,
             slide: self.slide,
-            entries_log: self.entries_log.as_ref(),
+            watchable: &self.watchable,
         })
     }
 

@@ -1,6 +1,6 @@
 //! The command's side: workers for one built library, started as they are needed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
@@ -9,12 +9,12 @@ use std::ops::ControlFlow;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
+use ose_c::debug::demangled;
 use ose_engine::Ending;
 use ose_engine::isolation::{Execution, Run};
 use ose_engine::screening::{Batch, CallError, Screening};
@@ -39,9 +39,9 @@ pub struct PoolSettings<'a> {
     pub in_process: bool,
     /// The library is loaded in this very process too, if it can be, and the calls made here.
     pub loads_here: bool,
-    pub entries_log: Option<&'a Path>,
-    /// These four are as in `Load`.
+    /// The rest are as in `Load`.
     pub blocks: Vec<(u64, u8)>,
+    pub marks_every_run: bool,
     pub keeps_values: bool,
     pub is_shifted: bool,
     pub confines: bool,
@@ -54,8 +54,8 @@ impl<'a> PoolSettings<'a> {
             functions,
             in_process: false,
             loads_here: false,
-            entries_log: None,
             blocks: Vec::new(),
+            marks_every_run: false,
             keeps_values: false,
             is_shifted: false,
             confines: library.settings.confines,
@@ -89,22 +89,28 @@ impl Pool {
         let address_of = |wanted: &str| {
             functions.iter().find(|(name, _)| *name == wanted).map(|&(_, address)| address)
         };
+        let mut watchable = HashMap::<_, Vec<_>>::new();
+        if built.is_watched {
+            for &(name, address) in &functions {
+                watchable.entry(demangled(name)).or_default().push(address);
+            }
+        }
         let load = Load {
             library: built.path.clone().into(),
             functions: settings.functions,
             anchor: address_of(ANCHOR),
             coverage_writer: COVERAGE_WRITERS.into_iter().find_map(address_of),
-            entries_log: settings.entries_log.map(OsString::from),
+            watchable,
             blocks: settings.blocks,
+            marks_every_run: settings.marks_every_run,
             keeps_values: settings.keeps_values,
             is_shifted: settings.is_shifted,
             coverage_folder: built.folder.clone().into(),
             confines: settings.confines,
         };
-        let (command, environment) = (settings.worker.to_vec(), environment(built));
         let mut pool = Self {
-            command,
-            environment,
+            command: settings.worker.to_vec(),
+            environment: environment(built),
             load,
             in_process: settings.in_process,
             here: None,
@@ -147,8 +153,15 @@ impl Pool {
             .map_err(|error| CallError::Target(format!("{error:#}")))?
     }
 
-    /// The blocks that have run in any series.
+    pub(crate) fn can_watch(&self, function: &str) -> bool {
+        self.load.watchable.contains_key(function)
+    }
+
+    /// The addresses of the blocks that have been marked as run.
     pub fn coverage(&self) -> HashSet<u64> {
+        if let Some(loaded) = &self.here {
+            return loaded.that_have_run(&self.load.blocks).into_iter().collect();
+        }
         let ask = |worker: &mut Worker| {
             worker.ask::<Vec<u64>>(&Ask::Coverage, Some(WORKER_PATIENCE)).unwrap_or_default()
         };

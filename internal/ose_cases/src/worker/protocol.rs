@@ -1,5 +1,6 @@
 //! What the command and a worker say to each other.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
@@ -21,10 +22,12 @@ pub(super) struct Load {
     pub anchor: Option<u64>,
     /// The same for the function that writes its coverage data.
     pub coverage_writer: Option<u64>,
-    /// A file to which each child appends the address of each function that it enters.
-    pub entries_log: Option<OsString>,
+    /// The same for each function that can be watched. Several may have one name.
+    pub watchable: HashMap<String, Vec<u64>>,
     /// The address of each block that calls the tracer, and its mark.
     pub blocks: Vec<(u64, u8)>,
+    /// Every run marks the blocks that it enters, and not only those of a series.
+    pub marks_every_run: bool,
     /// The value of every call is wanted, to be compared.
     pub keeps_values: bool,
     /// Nothing is to lie where it does in another worker, even if addresses are not random.
@@ -75,8 +78,8 @@ pub struct Script {
     pub case_name: String,
     pub values: Vec<ScriptValue>,
     pub calls: Vec<CallScript>,
-    /// For each watched name, the addresses in the library's file of the functions that have it.
-    pub watched: Vec<Vec<u64>>,
+    /// The names of the functions after each return of which the image is validated.
+    pub watched: Vec<String>,
 }
 
 impl Script {

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(unix)]
 pub use self::fork::{
-    CallEnd, Confinement, Coverage, Execution, Exemptions, FeatureSet, Heap, Marks, Operands, Rows,
+    CallEnd, Confinement, Coverage, Execution, FeatureSet, Heap, Marks, Operands, Rows,
     SeriesSettings, TRACER, TracerHandle, Variables, run_rows, stop_debugger_at,
 };
 #[cfg(unix)]

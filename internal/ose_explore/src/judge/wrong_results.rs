@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ose_ctosc::generate::Generator;
-use ose_ctosc::tree::Item;
 use ose_engine::screening::CallError;
 use ose_engine::{Harm, Share};
 
@@ -84,12 +83,14 @@ pub fn measure_share(target: &dyn Target, profile: usize) -> Result<Share, CallE
 
 #[cfg(test)]
 mod tests {
+    use ose_ctosc::tree::Item;
+
     use super::*;
 
     fn wrong_on(values: impl IntoIterator<Item = i32>) -> WrongResults {
         let mut wrong = WrongResults::default();
         for value in values {
-            let values = vec![Arc::new(ose_ctosc::tree::Item::Argument(value.into()))];
+            let values = vec![Arc::new(Item::Argument(value.into()))];
             wrong.add(&Input { values, spare: None, guards_start: false });
         }
         wrong

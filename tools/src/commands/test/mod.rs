@@ -205,10 +205,12 @@ fn run_all<'r>(
 fn unreached_functions(sources: Vec<PathBuf>, runners: &[Runner<'_>]) -> Result<Vec<Unreached>> {
     let mut of_sources = vec![BTreeMap::<String, bool>::new(); sources.len()];
     for runner in runners {
-        for (all, of_profile) in of_sources.iter_mut().zip(runner.entered_functions()?) {
-            of_profile
-                .into_iter()
-                .for_each(|(name, is_entered)| *all.entry(name).or_default() |= is_entered);
+        for of_build in runner.entered_functions()? {
+            for (all, of_source) in of_sources.iter_mut().zip(of_build) {
+                for (name, is_entered) in of_source {
+                    *all.entry(name).or_default() |= is_entered;
+                }
+            }
         }
     }
     let unreached = sources.iter().zip(of_sources).flat_map(|(source, all)| {

@@ -28,7 +28,7 @@ use std::io::{self, PipeWriter};
 use std::os::fd::AsFd;
 
 use self::arena::{Arena, Regions, Shared};
-pub use self::confinement::{Confinement, Exemptions};
+pub use self::confinement::Confinement;
 pub use self::debugger::stop_debugger_at;
 pub(crate) use self::guard_side::GuardSide;
 pub use self::heap::{Heap, Variables};

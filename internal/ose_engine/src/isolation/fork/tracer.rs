@@ -173,18 +173,25 @@ impl<'a> TracerHandle<'a> {
     ///
     /// # Safety
     ///
-    /// `variable` is the address of `ose_verify_tracer`, in a library that stays loaded.
+    /// `variable` is the address of `ose_verify_tracer`, in a library that stays loaded, and that
+    /// does not run once `marks` is gone.
     pub unsafe fn new(variable: *mut c_void, slide: usize, marks: &'a Marks) -> Self {
         Self { variable: variable.cast(), slide, marks }
     }
 
     /// Has the library write to `tracer`, which must stay mapped until this child exits.
     pub(super) fn attach(self, tracer: &Tracer) {
+        // SAFETY: by the contract of `new`.
+        unsafe { self.variable.write(tracer) };
+        self.mark_blocks();
+    }
+
+    /// Has the library mark each block that it runs from now on, here and in any child.
+    pub fn mark_blocks(self) {
+        let tracer = self.tracer();
         tracer.slide.set(self.slide);
         tracer.marks.set(self.marks.bytes.as_ptr());
         tracer.marks_len.set(self.marks.len);
-        // SAFETY: by the contract of `new`.
-        unsafe { self.variable.write(tracer) };
     }
 
     /// Whether `address` is the library's, as far as its blocks tell. The last may be long.

@@ -32,16 +32,6 @@ use crate::limits::MAX_SCRATCH_FILE_LEN;
 pub struct Confinement {
     scratch: Scratch,
     sandbox: Sandbox,
-    exemptions: Exemptions,
-}
-
-/// What the tool itself writes to from within a child.
-#[derive(Debug, Default)]
-pub struct Exemptions {
-    /// Folders, such as that for coverage data.
-    pub folders: Vec<PathBuf>,
-    /// Files that are open already.
-    pub descriptors: Vec<RawFd>,
 }
 
 impl Confinement {
@@ -50,14 +40,14 @@ impl Confinement {
         Sandbox::is_enforced()
     }
 
-    pub fn new(exemptions: Exemptions) -> io::Result<Self> {
+    /// `writable` are the folders that the tool itself writes to from within a child.
+    pub fn new(mut writable: Vec<PathBuf>) -> io::Result<Self> {
         let scratch = Scratch::new()?;
         if Self::is_enforced() {
             scratch.mirror(&std::env::current_dir()?)?;
         }
-        let mut writable = exemptions.folders.clone();
         writable.push(scratch.path().into());
-        Ok(Self { sandbox: Sandbox::new(&writable)?, scratch, exemptions })
+        Ok(Self { sandbox: Sandbox::new(&writable)?, scratch })
     }
 
     /// Confines this child for good. It may still print, and write to the pipe `output`.
@@ -66,8 +56,7 @@ impl Confinement {
         setrlimit(Resource::RLIMIT_FSIZE, MAX_SCRATCH_FILE_LEN, MAX_SCRATCH_FILE_LEN).ok();
         // SAFETY: ignoring is no handler. A write past the limit then fails, as on a full disk.
         unsafe { signal(Signal::SIGXFSZ, SigHandler::SigIgn) }?;
-        let kept = [&self.exemptions.descriptors[..], &[1, 2, output]].concat();
-        self.sandbox.enter(tally, &kept)
+        self.sandbox.enter(tally, &[1, 2, output])
     }
 
     /// Removes what a child has left, so that the next one starts as it did.
