@@ -129,6 +129,10 @@ impl Failure {
         self.damage().map_or(Harm::WrongResult.into(), |damage| damage.symptoms)
     }
 
+    pub fn harm(&self) -> Harm {
+        self.symptoms().harm
+    }
+
     /// The one that has done most harm, or else the first with a watchpoint.
     fn chief(&self) -> Option<&Problem> {
         self.problems.iter().min_by_key(|problem| {

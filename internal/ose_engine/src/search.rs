@@ -36,8 +36,8 @@ pub trait InputSource {
 
 /// Runs inputs, and says which of them fail: by the standard checks, or by a case's expectations.
 pub trait Oracle<S: InputSource> {
-    /// What tells one failure from another. The search finds one input for each.
-    type Sign: Copy + Ord;
+    /// What screening can tell of a failure. The search finds one input for each.
+    type Signature: Copy + Ord;
     /// A failure that is confirmed, with its explanation.
     type Finding;
 
@@ -45,113 +45,128 @@ pub trait Oracle<S: InputSource> {
     fn screen(
         &mut self,
         inputs: &[S::Input],
-    ) -> Result<Screened<S::Feedback, Self::Sign>, S::Error>;
+    ) -> Result<Screened<S::Feedback, Self::Signature>, S::Error>;
 
-    /// The first of `candidates` that seems to fail with `sign`. With `None`, shrinking ends.
+    /// The first of `candidates` that seems to fail with `signature`. With `None`, shrinking ends.
     fn first_with(
         &mut self,
-        sign: Self::Sign,
+        signature: Self::Signature,
         candidates: &mut dyn Iterator<Item = S::Input>,
     ) -> Result<Option<S::Input>, S::Error>;
 
-    /// The last word on an input that seemed to fail with `sign`.
+    /// The last word on an input that seemed to fail with `signature`.
     fn confirm(
         &mut self,
-        sign: Self::Sign,
+        signature: Self::Signature,
         input: &S::Input,
     ) -> Result<Option<Self::Finding>, S::Error>;
 
-    /// All the signs that `finding` shows.
-    fn signs(finding: &Self::Finding) -> impl Iterator<Item = Self::Sign>;
+    /// All the signatures that `finding` shows.
+    fn signatures(finding: &Self::Finding) -> impl Iterator<Item = Self::Signature>;
 
     /// Whether `finding` says what none before it has. It is asked once for each, and remembers.
-    fn is_news(&mut self, _finding: &Self::Finding) -> bool {
+    fn is_new(&mut self, _finding: &Self::Finding) -> bool {
         true
     }
 
-    /// Whether two findings with one sign have one cause, which only confirming can tell.
+    /// Whether two findings with one signature have one cause, which only confirming can tell.
     fn have_one_cause(_one: &Self::Finding, _other: &Self::Finding) -> bool {
         true
     }
 
-    /// How often an input with `sign` may be made smaller.
-    fn most_shrinks(&self, _sign: Self::Sign) -> usize {
+    /// How often an input with `signature` may be made smaller.
+    fn most_shrinks(&self, _sign: Self::Signature) -> usize {
         usize::MAX
     }
 }
 
 /// What an oracle makes of some inputs at first sight.
 #[derive(Debug)]
-pub struct Screened<Feedback, Sign> {
+pub struct Screened<Feedback, Signature> {
     /// For each input, as far as it got.
     pub feedback: Vec<Feedback>,
     /// The index of each input that seems to fail, and how.
-    pub suspects: Vec<(usize, Sign)>,
+    pub suspects: Vec<(usize, Signature)>,
 }
 
-/// What became of a suspect.
+/// What became of one round's suspects.
 #[derive(Debug, PartialEq)]
-pub enum Pursued<Finding, Sign> {
-    /// It fails, and this is the simplest input that fails so.
-    Found(Finding),
-    Unconfirmed(Sign),
+pub struct Pursued<Finding, Signature> {
+    /// Each has the simplest input that fails so.
+    pub findings: Vec<Finding>,
+    /// Those of the suspects that only seemed to fail.
+    pub unconfirmed: Vec<Signature>,
+}
+
+/// The search pursues one suspect of each kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct SuspectKind<Signature> {
+    signature: Signature,
+    is_short_of_room: bool,
 }
 
 /// What has been found, over any number of rounds.
 #[derive(Debug)]
-pub struct Search<Sign> {
-    /// The signs that need no more suspects, each with whether its input was short of room.
-    settled: BTreeSet<(Sign, bool)>,
+pub struct Search<Signature> {
+    settled: BTreeSet<SuspectKind<Signature>>,
 }
 
-impl<Sign> Default for Search<Sign> {
+impl<Signature> Default for Search<Signature> {
     fn default() -> Self {
         Self { settled: BTreeSet::new() }
     }
 }
 
-impl<Sign: Copy + Ord> Search<Sign> {
-    /// Draws once, and pursues one suspect for each new sign, so that code which keeps state wastes
-    /// little time.
-    pub fn round<S: InputSource, O: Oracle<S, Sign = Sign>>(
+impl<Signature: Copy + Ord> Search<Signature> {
+    /// Draws once, and pursues one suspect for each new signature, so that code which keeps state
+    /// wastes little time.
+    pub fn round<S: InputSource, O: Oracle<S, Signature = Signature>>(
         &mut self,
         source: &mut S,
         oracle: &mut O,
-    ) -> Result<Vec<Pursued<O::Finding, Sign>>, S::Error> {
-        let (mut suspects, mut seen) = (Vec::new(), BTreeSet::new());
+    ) -> Result<Pursued<O::Finding, Signature>, S::Error> {
+        let mut suspects = Vec::new();
+        let mut seen = BTreeSet::new();
         source.draw(&mut |inputs| {
             let screened = oracle.screen(inputs)?;
-            for (index, sign) in screened.suspects {
-                let key = (sign, S::is_short_of_room(&inputs[index]));
-                suspects.extend(seen.insert(key).then(|| (key, inputs[index].clone())));
+            for (index, signature) in screened.suspects {
+                let is_short_of_room = S::is_short_of_room(&inputs[index]);
+                let kind = SuspectKind { signature, is_short_of_room };
+                if seen.insert(kind) {
+                    suspects.push((kind, inputs[index].clone()));
+                }
             }
             Ok(screened.feedback)
         })?;
-        suspects.sort_by_key(|&((_, is_short_of_room), _)| is_short_of_room);
+        suspects.sort_by_key(|(kind, _)| kind.is_short_of_room);
 
-        let mut pursued = Vec::new();
-        for (key @ (sign, _), input) in suspects {
-            if self.settled.contains(&key) || self.settled.contains(&(sign, false)) {
+        let mut pursued = Pursued { findings: Vec::new(), unconfirmed: Vec::new() };
+        for (kind, input) in suspects {
+            let with_room = SuspectKind { is_short_of_room: false, ..kind };
+            if self.settled.contains(&kind) || self.settled.contains(&with_room) {
                 continue;
             }
-            let Some(original) = oracle.confirm(sign, &input)? else {
-                pursued.push(Pursued::Unconfirmed(sign));
+            let Some(original) = oracle.confirm(kind.signature, &input)? else {
+                pursued.unconfirmed.push(kind.signature);
                 continue;
             };
-            if !oracle.is_news(&original) {
-                self.settled.insert(key);
+            self.settled.insert(kind);
+            if !oracle.is_new(&original) {
                 continue;
             }
-            let (input, finding) = match shrink(source, oracle, sign, &input)? {
+            let (input, finding) = match shrink(source, oracle, kind.signature, &input)? {
                 Some((_, other)) if !O::have_one_cause(&original, &other) => {
-                    pursued.extend(oracle.is_news(&other).then_some(Pursued::Found(other)));
-                    shrink_carefully(source, oracle, sign, (input, original))?
+                    if oracle.is_new(&other) {
+                        pursued.findings.push(other);
+                    }
+                    shrink_carefully(source, oracle, kind.signature, (input, original))?
                 }
                 shrunk => shrunk.unwrap_or((input, original)),
             };
-            let shown = O::signs(&finding).map(|each| (each, S::is_short_of_room(&input)));
-            self.settled.extend(shown.chain([key]));
-            pursued.push(Pursued::Found(finding));
+            let is_short_of_room = S::is_short_of_room(&input);
+            let shown = O::signatures(&finding);
+            self.settled.extend(shown.map(|signature| SuspectKind { signature, is_short_of_room }));
+            pursued.findings.push(finding);
         }
         Ok(pursued)
     }
@@ -164,17 +179,18 @@ type Confirmed<S, O> = (<S as InputSource>::Input, <O as Oracle<S>>::Finding);
 pub fn shrink<S: InputSource, O: Oracle<S>>(
     source: &S,
     oracle: &mut O,
-    sign: O::Sign,
+    signature: O::Signature,
     input: &S::Input,
 ) -> Result<Option<Confirmed<S, O>>, S::Error> {
-    let (mut descent, mut steps) = (Descent::new(input.clone(), |input| source.simpler(input)), 0);
-    while steps < oracle.most_shrinks(sign)
-        && let Some(simpler) = oracle.first_with(sign, &mut descent)?
+    let mut descent = Descent::new(input.clone(), |input| source.simpler(input));
+    let mut steps = 0;
+    while steps < oracle.most_shrinks(signature)
+        && let Some(simpler) = oracle.first_with(signature, &mut descent)?
     {
         descent.step_to(simpler);
         steps += 1;
     }
-    let finding = if steps > 0 { oracle.confirm(sign, descent.simplest())? } else { None };
+    let finding = if steps > 0 { oracle.confirm(signature, descent.simplest())? } else { None };
     Ok(finding.map(|finding| (descent.simplest().clone(), finding)))
 }
 
@@ -182,20 +198,20 @@ pub fn shrink<S: InputSource, O: Oracle<S>>(
 fn shrink_carefully<S: InputSource, O: Oracle<S>>(
     source: &S,
     oracle: &mut O,
-    sign: O::Sign,
+    signature: O::Signature,
     (input, mut finding): Confirmed<S, O>,
 ) -> Result<Confirmed<S, O>, S::Error> {
     let mut descent = Descent::new(input, |input| source.simpler(input));
-    let mut tries = MAX_CAREFUL_TRIES.min(oracle.most_shrinks(sign));
+    let mut tries = MAX_CAREFUL_TRIES.min(oracle.most_shrinks(signature));
     while tries > 0
         && let Some(candidate) = descent.next()
     {
-        let Some(simpler) = oracle.first_with(sign, &mut std::iter::once(candidate))? else {
+        let Some(simpler) = oracle.first_with(signature, &mut std::iter::once(candidate))? else {
             continue;
         };
         tries -= 1;
         if let Some(same) =
-            oracle.confirm(sign, &simpler)?.filter(|other| O::have_one_cause(&finding, other))
+            oracle.confirm(signature, &simpler)?.filter(|other| O::have_one_cause(&finding, other))
         {
             descent.step_to(simpler);
             finding = same;
@@ -232,22 +248,22 @@ mod tests {
         }
     }
 
-    /// Numbers from 10 on seem to fail, and their last digit is the sign.
+    /// Numbers from 10 on seem to fail, and their last digit is the signature.
     struct Digits {
         is_real: fn(i32) -> bool,
     }
 
-    fn sign_of(input: i32) -> Option<i32> {
+    fn signature_of(input: i32) -> Option<i32> {
         (input.abs() >= 10).then_some(input.abs() % 10)
     }
 
     impl Oracle<Numbers> for Digits {
-        type Sign = i32;
+        type Signature = i32;
         type Finding = i32;
 
         fn screen(&mut self, inputs: &[i32]) -> Result<Screened<i32, i32>, ()> {
             let suspects =
-                (0..inputs.len()).filter_map(|index| Some((index, sign_of(inputs[index])?)));
+                (0..inputs.len()).filter_map(|index| Some((index, signature_of(inputs[index])?)));
             Ok(Screened {
                 feedback: inputs.iter().map(|input| 2 * input).collect(),
                 suspects: suspects.collect(),
@@ -256,18 +272,18 @@ mod tests {
 
         fn first_with(
             &mut self,
-            sign: i32,
+            signature: i32,
             mut candidates: &mut dyn Iterator<Item = i32>,
         ) -> Result<Option<i32>, ()> {
-            Ok((&mut candidates).find(|&input| sign_of(input) == Some(sign)))
+            Ok((&mut candidates).find(|&input| signature_of(input) == Some(signature)))
         }
 
         fn confirm(&mut self, _: i32, &input: &i32) -> Result<Option<i32>, ()> {
             Ok((self.is_real)(input).then_some(input))
         }
 
-        fn signs(&finding: &i32) -> impl Iterator<Item = i32> {
-            sign_of(finding).into_iter()
+        fn signatures(&finding: &i32) -> impl Iterator<Item = i32> {
+            signature_of(finding).into_iter()
         }
 
         fn have_one_cause(one: &i32, other: &i32) -> bool {
@@ -279,7 +295,7 @@ mod tests {
         search: &mut Search<i32>,
         inputs: &[i32],
         is_real: fn(i32) -> bool,
-    ) -> Vec<Pursued<i32, i32>> {
+    ) -> Pursued<i32, i32> {
         let mut source = Numbers { inputs: inputs.into(), learnt: Vec::new() };
         let pursued = search.round(&mut source, &mut Digits { is_real }).unwrap();
         assert_eq!(source.learnt, Vec::from_iter(inputs.iter().map(|input| 2 * input)));
@@ -289,26 +305,26 @@ mod tests {
     #[test]
     fn each_sign_is_found_once_and_shrinking_keeps_to_it() {
         let mut search = Search::default();
-        assert_eq!(round(&mut search, &[3, 57, 42, 97], |_| true), [17, 12].map(Pursued::Found));
-        assert_eq!(round(&mut search, &[27, 33], |_| true), [Pursued::Found(13)]);
+        assert_eq!(round(&mut search, &[3, 57, 42, 97], |_| true).findings, [17, 12]);
+        assert_eq!(round(&mut search, &[27, 33], |_| true).findings, [13]);
     }
 
     #[test]
     fn a_failure_with_room_makes_one_without_needless_and_not_the_reverse() {
         let mut search = Search::default();
-        assert_eq!(round(&mut search, &[-21, 31, -42], |_| true), [11, -12].map(Pursued::Found));
-        assert_eq!(round(&mut search, &[-52, 62], |_| true), [Pursued::Found(12)]);
+        assert_eq!(round(&mut search, &[-21, 31, -42], |_| true).findings, [11, -12]);
+        assert_eq!(round(&mut search, &[-52, 62], |_| true).findings, [12]);
     }
 
     #[test]
     fn shrinking_does_not_slide_to_another_cause() {
-        assert_eq!(round(&mut Search::default(), &[257], |_| true), [17, 207].map(Pursued::Found));
+        assert_eq!(round(&mut Search::default(), &[257], |_| true).findings, [17, 207]);
     }
 
     #[test]
     fn only_what_is_confirmed_is_found() {
         let mut search = Search::default();
-        assert_eq!(round(&mut search, &[21, 31], |_| false), [Pursued::Unconfirmed(1)]);
-        assert_eq!(round(&mut search, &[51], |input| input > 40), [Pursued::Found(51)]);
+        assert_eq!(round(&mut search, &[21, 31], |_| false).unconfirmed, [1]);
+        assert_eq!(round(&mut search, &[51], |input| input > 40).findings, [51]);
     }
 }

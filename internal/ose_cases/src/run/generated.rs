@@ -3,48 +3,69 @@
 use ose_ctosc::Arg;
 use ose_ctosc::names::Kind;
 use ose_engine::screening::{Placement, plenty_of_space, space_taken};
-use ose_engine::search::{Pursued, Search};
+use ose_engine::search::Search;
 use ose_engine::{Place, Subject};
 
-use super::draws::{CaseOracle, DrawnRow, Draws, Room};
-use super::row::{CaseRun, RowVerdict, encode, length};
+use super::draws::{DrawnRow, Draws, Room};
+use super::givens::{encode, length};
+use super::oracle::{CaseOracle, FailedRow};
 use super::table::RowTally;
+use super::{Backend, CaseRun};
 use crate::limits::DEFAULT_DRAWS;
 use crate::plan::Row;
 use crate::seed::seed_of;
 use crate::syntax::{Binder, Case, Clause, Expect, Name, OfResult, RowError, Scoped};
 
+const SHORT_OF_ROOM: &str = "it fails only with barely enough free space; if the call may need more \
+                             for its work, add `space 1024`";
+
+const UNCONFIRMED: &str = "it passed when it was run again, so more than its values decides it";
+
 impl<'a> CaseRun<'a> {
-    pub(super) fn generated_rows(&self, tally: &mut RowTally) -> Result<(), RowError> {
-        let settings = self.runner.settings;
+    pub(super) fn generated_rows(
+        &self,
+        backend: &dyn Backend,
+        tally: &mut RowTally,
+    ) -> Result<(), RowError> {
+        let settings = self.context.settings;
         let mut draws = Draws {
             plan: self.plan,
             seed: seed_of(&[&settings.seed.to_le_bytes(), self.plan.case.name.as_bytes()]),
             count: settings.draws.unwrap_or(DEFAULT_DRAWS),
             may_cut_room: self.knows_its_needs(),
         };
-        let mut oracle = CaseOracle::new(self, tally);
-        let pursued = Search::default().round(&mut draws, &mut oracle)?.pop();
-        let Some(Pursued::Found((DrawnRow { row, room }, failure))) = pursued else {
-            let left_out =
-                oracle.has_run.into_iter().find(|(row, has_run)| !row.is_empty() && !has_run);
-            return left_out.map_or(Ok(()), |(row, _)| Err(RowError::NeverFits(row)));
+        let mut oracle = CaseOracle::new(self, backend, tally);
+        let findings = Search::default().round(&mut draws, &mut oracle)?.findings;
+        let failed = if let Some(confirmed) = findings.into_iter().next() {
+            confirmed
+        } else if let Some(unconfirmed) = oracle.last_failed {
+            tally.failure.notes.push(UNCONFIRMED.into());
+            unconfirmed
+        } else {
+            return oracle.left_out().map_or(Ok(()), |row| Err(RowError::NeverFits(row.into())));
         };
+        self.explain(backend, failed, tally)
+    }
 
-        let site = self.locate(&row, self.space(&row, room), &failure);
-        tally.failure.explained.push((row.describe(), failure.at(site)));
+    fn explain(
+        &self,
+        backend: &dyn Backend,
+        FailedRow { drawn: DrawnRow { row, room }, failure }: FailedRow<'_>,
+        tally: &mut RowTally,
+    ) -> Result<(), RowError> {
+        let space = self.space(&row, room);
+        tally.failure.explained.push((row.describe(), self.locate(backend, &row, space, failure)));
         if room != Room::Plenty {
-            let why = "it fails only with barely enough free space; if the call may need more for its work, add `space 1024`";
-            tally.failure.notes.push(why.into());
+            tally.failure.notes.push(SHORT_OF_ROOM.into());
         }
-        let plain = self
-            .plain_case(&row, self.space(&row, room), &[])?
-            .renamed(format!("{}, shrunk", self.plan.case.name))
-            .confined_for(tally.side_effects);
+        let name = format!("{}, shrunk", self.plan.case.name);
+        let plain =
+            self.plain_case(&row, space, &[])?.renamed(name).confined_for(tally.side_effects);
+        let seed = self.context.settings.seed;
         tally
             .failure
             .notes
-            .push(format!("the seed was {}; shrunk, it is this case:\n\n{plain}", settings.seed));
+            .push(format!("the seed was {seed}; shrunk, it is this case:\n\n{plain}"));
         Ok(())
     }
 
@@ -77,25 +98,19 @@ impl<'a> CaseRun<'a> {
     pub fn space(&self, row: &Row<'_>, room: Room) -> Option<usize> {
         let lengths: Vec<_> =
             self.bundles(row).iter().map(|(_, bundle)| space_taken(bundle.len())).collect();
-        let (given, longest) = (*lengths.first()?, *lengths.iter().max()?);
+        let given = *lengths.first()?;
+        let longest = *lengths.iter().max()?;
         // A call that adds nothing may still do its work in a copy, as libose's swap does.
         let needed = if longest > given { longest } else { 2 * given };
-        let has_fixed_sizes =
-            self.layout().ok()?.declaration().registers().any(|register| register.size.is_some());
-        let is_ours = self.plan.start.is_none()
-            && self.plan.space.is_none()
-            && !(self.placement() != Placement::Context && has_fixed_sizes);
-        let space = match room {
+        let has_fixed_sizes = self.placement() != Placement::Context
+            && self.layout().ok()?.declaration().registers().any(|it| it.size.is_some());
+        if self.plan.start.is_some() || self.plan.space.is_some() || has_fixed_sizes {
+            return None;
+        }
+        match room {
             Room::Barely(spare) => Some(needed.next_multiple_of(4) + spare),
             Room::Plenty => plenty_of_space(longest),
-        };
-        space.filter(|_| is_ours)
-    }
-
-    /// `None` if the row's bundles are too long for an image whose size is not ours to choose.
-    pub(super) fn run_drawn(&self, DrawnRow { row, room }: &DrawnRow<'_>) -> Option<RowVerdict> {
-        let space = self.space(row, *room);
-        self.fits(row, space).then(|| self.run(row, space))
+        }
     }
 
     /// Whether the image has room for each of the row's bundles, and the buffer for what is written.

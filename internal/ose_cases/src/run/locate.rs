@@ -10,22 +10,20 @@ use crate::worker::{RowRun, label};
 
 impl RowRun {
     /// The same run in isolation, watching for `watchpoint`.
-    pub fn watching(self, watchpoint: Watchpoint) -> Self {
-        Self {
-            settings: Settings { watchpoint: Some(watchpoint), in_process: false, ..self.settings },
-            ..self
-        }
+    pub(super) fn watching(&self, watchpoint: Watchpoint) -> Self {
+        let settings =
+            Settings { watchpoint: Some(watchpoint), in_process: false, ..self.settings };
+        Self { settings, ..self.clone() }
     }
 }
 
 impl Build {
-    /// `None` if the library is not where `job` meets its watchpoint.
-    pub fn locate(&self, job: &RowRun) -> Option<Site> {
-        let mut site = self.site_of(job)?;
-        if job.settings.watchpoint == Some(Watchpoint::Leak(0)) {
-            let jobs =
-                (1..MAX_LOCATED_LEAKS).map(|index| job.clone().watching(Watchpoint::Leak(index)));
-            for other in jobs.map_while(|job| self.site_of(&job)) {
+    /// `None` if the library is not where `row` meets `watchpoint`.
+    pub fn locate(&self, row: &RowRun, watchpoint: Watchpoint) -> Option<Site> {
+        let mut site = self.site_of(&row.watching(watchpoint))?;
+        if watchpoint == Watchpoint::Leak(0) {
+            let rows = (1..MAX_LOCATED_LEAKS).map(|index| row.watching(Watchpoint::Leak(index)));
+            for other in rows.map_while(|row| self.site_of(&row)) {
                 if [&site].into_iter().chain(&site.others).all(|it| it.frame() != other.frame()) {
                     site.others.push(other);
                 }
@@ -34,8 +32,8 @@ impl Build {
         Some(site)
     }
 
-    fn site_of(&self, job: &RowRun) -> Option<Site> {
-        let stack_trace = self.pool.run(job).into_iter().rev().find_map(|run| run.stack_trace)?;
+    fn site_of(&self, row: &RowRun) -> Option<Site> {
+        let stack_trace = self.pool.run(row).into_iter().rev().find_map(|run| run.stack_trace)?;
         let mut stack = self.pool.symbolizer.frames(&stack_trace.stack);
         // An optimiser may cut a function in two, of which one calls the other.
         stack.dedup_by(|caller, callee| caller.function == callee.function);

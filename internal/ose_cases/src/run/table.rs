@@ -1,6 +1,7 @@
 //! Every row of a case, and the verdict on them together.
 
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 use ose_ctosc::generate::Generator;
 use ose_engine::isolation::SideEffects;
@@ -8,9 +9,9 @@ use ose_engine::{Failure, Harm, HarmDone};
 use ose_validate::words::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict};
-use super::{CaseFailure, CaseStatus, CaseVerdict, Purpose, RowCounts};
+use super::{Backend, CaseFailure, CaseStatus, CaseVerdict, Purpose, RowCounts};
 use crate::limits::{EXPLAINED_ROWS, MAX_LOCATED_ROWS, MAX_TIMEOUTS, NAMED_ROWS};
-use crate::plan::{Draw, Row};
+use crate::plan::{Draw, Plan, Row};
 use crate::syntax::{KnownFailure, RowError};
 
 /// What the rows so far have shown.
@@ -36,9 +37,8 @@ impl RowTally {
     pub fn count(
         &mut self,
         case: &CaseRun<'_>,
-        row: &Row<'_>,
-        space: Option<usize>,
         verdict: RowVerdict,
+        locate: impl FnOnce(Failure) -> Failure,
     ) -> Option<Failure> {
         let plan = case.plan;
         self.warning = self.warning.take().or(verdict.warning);
@@ -57,16 +57,61 @@ impl RowTally {
         }
         if plan.excuses(damage) {
             self.excused += 1;
-            if case.runner.purpose == Purpose::Excusing && self.known.len() < MAX_LOCATED_ROWS {
-                let site = case.locate(row, space, &failure);
-                self.known.push(failure.at(site));
+            if case.context.purpose == Purpose::Excusing && self.known.len() < MAX_LOCATED_ROWS {
+                self.known.push(locate(failure));
             }
             return None;
         }
-        if let Some(known) = plan.known_failure.filter(|_| self.failure.notes.is_empty()) {
-            self.failure.notes.push(advice(known, damage, &case.runner.profile.name));
+        if let Some(known) = plan.known_failure
+            && self.failure.notes.is_empty()
+        {
+            self.failure.notes.push(advice(known, damage, case.context.profile));
         }
         Some(failure)
+    }
+
+    /// A case passes only if enough of its rows have run, and all of them did as it says.
+    fn into_status(self, plan: &Plan<'_>) -> CaseStatus {
+        let RowCounts { passed, failed, set_aside } = self.counts;
+        let ran = passed + failed;
+        CaseStatus::Failed(match plan.known_failure {
+            Some(known) if failed > 0 && self.excused == failed => {
+                return CaseStatus::Known(known.reason.clone(), self.known);
+            }
+            _ if failed > 0 => self.failure,
+            _ if ran + set_aside == 0 => {
+                CaseFailure::saying("no row ran, so the case checked nothing")
+            }
+            _ if ran * 9 < set_aside => CaseFailure::saying(format!(
+                "{set_aside} of {} generated rows do not fit in the image or the buffer, so the case \
+                 checked too little; give it more space",
+                ran + set_aside
+            )),
+            Some(_) => CaseFailure {
+                is_mended: true,
+                ..CaseFailure::saying(format!("the case now passes; remove `{}`", plan.marker()))
+            },
+            None => return CaseStatus::Passed,
+        })
+    }
+
+    /// What is said of a table's failures besides the first few.
+    fn add_notes(&mut self, plan: &Plan<'_>) {
+        let RowCounts { passed, failed, .. } = self.counts;
+        if !self.named.is_empty() {
+            let unnamed = failed - self.excused - EXPLAINED_ROWS - self.named.len();
+            let more = if unnamed > 0 { format!("\n  and {unnamed} more") } else { String::new() };
+            self.failure
+                .notes
+                .push(format!("it also fails with:\n{}{more}", self.named.join("\n")));
+        }
+        if plan.has_rows() {
+            let mut note = format!("{failed} of {} failed", Count(passed + failed, "row"));
+            if self.timeouts >= MAX_TIMEOUTS {
+                note += &format!("; after {MAX_TIMEOUTS} timeouts no more were run");
+            }
+            self.failure.notes.push(note);
+        }
     }
 }
 
@@ -85,52 +130,33 @@ fn advice(known: &KnownFailure, damage: Option<HarmDone>, profile: &str) -> Stri
 }
 
 impl CaseRun<'_> {
-    pub fn all_rows(&self) -> CaseVerdict {
-        let (plan, mut tally) = (self.plan, RowTally::default());
-        let walked = if plan.case.has_any() {
-            self.generated_rows(&mut tally)
+    pub(super) fn all_rows(&self, backend: &dyn Backend) -> CaseVerdict {
+        let mut tally = RowTally::default();
+        let walked = if self.plan.case.has_any() {
+            self.generated_rows(backend, &mut tally)
         } else {
-            self.table_rows(&mut tally)
+            self.table_rows(backend, &mut tally)
         };
-        let refused = tally.side_effects.refused;
-        let RowTally { counts, failure, excused, known: failures, warning, unstarted, .. } = tally;
-        let ran = counts.passed + counts.failed;
-        let status = match (walked, counts.failed, plan.known_failure) {
-            (Err(why), ..) => CaseStatus::Failed(CaseFailure::saying(why.to_string())),
-            (_, 1.., Some(known)) if excused == counts.failed => {
-                CaseStatus::Known(known.reason.clone(), failures)
-            }
-            (_, 1.., _) => CaseStatus::Failed(failure),
-            _ if ran == 0 && counts.set_aside == 0 => {
-                CaseStatus::Failed(CaseFailure::saying("no row ran, so the case checked nothing"))
-            }
-            _ if ran * 9 < counts.set_aside => CaseStatus::Failed(CaseFailure::saying(format!(
-                "{} of {} generated rows do not fit in the image or the buffer, so the case checked too little; give it more space",
-                counts.set_aside,
-                ran + counts.set_aside
-            ))),
-            (.., Some(_)) => CaseStatus::Failed(CaseFailure {
-                is_mended: true,
-                ..CaseFailure::saying(format!("the case now passes; remove `{}`", plan.marker()))
-            }),
-            (.., None) => CaseStatus::Passed,
-        };
-        let rows = plan.has_rows().then_some(counts);
+        let started = tally.counts.passed + tally.counts.failed - tally.unstarted;
         CaseVerdict {
-            assertions: (ran - unstarted) * plan.assertions(),
-            rows,
-            refused,
-            warnings: Vec::from_iter(warning),
-            ..CaseVerdict::of(status)
+            assertions: started * self.plan.assertions(),
+            rows: self.plan.has_rows().then_some(tally.counts),
+            refused: tally.side_effects.refused,
+            warnings: Vec::from_iter(tally.warning.take()),
+            time: Duration::ZERO,
+            status: match walked {
+                Ok(()) => tally.into_status(self.plan),
+                Err(why) => CaseStatus::Failed(CaseFailure::saying(why.to_string())),
+            },
         }
     }
 
-    fn table_rows(&self, tally: &mut RowTally) -> Result<(), RowError> {
+    fn table_rows(&self, backend: &dyn Backend, tally: &mut RowTally) -> Result<(), RowError> {
         let mut visit = |row: &Row<'_>| {
-            if let Some(failure) = tally.count(self, row, None, self.run(row, None)) {
+            let locate = |failure| self.locate(backend, row, None, failure);
+            if let Some(failure) = tally.count(self, self.run(backend, row, None), locate) {
                 if tally.failure.explained.len() < EXPLAINED_ROWS {
-                    let site = self.locate(row, None, &failure);
-                    tally.failure.explained.push((row.describe(), failure.at(site)));
+                    tally.failure.explained.push((row.describe(), locate(failure)));
                 } else if tally.named.len() < NAMED_ROWS {
                     tally.named.push(format!("  {}", row.describe()));
                 }
@@ -141,25 +167,9 @@ impl CaseRun<'_> {
                 ControlFlow::Break(())
             }
         };
-        let was_stopped = self
-            .plan
-            .for_each_row(&mut Draw::New(&mut Generator::new(0, false)), &mut visit)?
-            .is_break();
-
-        let (RowCounts { passed, failed, .. }, notes) = (tally.counts, &mut tally.failure.notes);
-        if !tally.named.is_empty() {
-            let unnamed = failed - tally.excused - EXPLAINED_ROWS - tally.named.len();
-            let more = if unnamed > 0 { format!("\n  and {unnamed} more") } else { String::new() };
-            notes.push(format!("it also fails with:\n{}{more}", tally.named.join("\n")));
-        }
-        if self.plan.has_rows() {
-            let stopped = if was_stopped {
-                format!("; after {MAX_TIMEOUTS} timeouts no more were run")
-            } else {
-                String::new()
-            };
-            notes.push(format!("{failed} of {} failed{stopped}", Count(passed + failed, "row")));
-        }
+        let _ =
+            self.plan.for_each_row(&mut Draw::New(&mut Generator::new(0, false)), &mut visit)?;
+        tally.add_notes(self.plan);
         Ok(())
     }
 }

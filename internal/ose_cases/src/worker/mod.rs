@@ -17,7 +17,7 @@ mod symbolizer;
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub use self::allocator::Unsanitized;
-pub use self::loaded::exit;
+pub use self::loaded::{Loaded, exit};
 pub use self::pool::{Pool, PoolSettings};
 pub use self::protocol::{
     CallScript, Observed, Pointee, Returned, RowRun, RowSeries, Script, ScriptValue,

@@ -61,7 +61,7 @@ impl KnownCauses {
         let run = |&index: &usize| {
             let in_profile = |profile: usize| {
                 let runner = &bench.runners[profile];
-                let marker = runner.plans[index].known_failure?.clone();
+                let marker = runner.cases.plans[index].known_failure?.clone();
                 Some(KnownRun { profile, marker, status: runner.run(index).status })
             };
             Vec::from_iter(bench.profiles_of(index).into_iter().filter_map(in_profile))

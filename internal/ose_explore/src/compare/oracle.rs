@@ -206,7 +206,7 @@ enum Shown {
 }
 
 impl Oracle<Inputs> for OtherBuild<'_> {
-    type Sign = Sign;
+    type Signature = Sign;
     type Finding = Difference;
 
     /// An input goes on to the other profiles only if both builds return the same in the contract.
@@ -320,7 +320,7 @@ impl Oracle<Inputs> for OtherBuild<'_> {
         }))
     }
 
-    fn signs(found: &Difference) -> impl Iterator<Item = Sign> {
+    fn signatures(found: &Difference) -> impl Iterator<Item = Sign> {
         std::iter::once(found.sign())
     }
 

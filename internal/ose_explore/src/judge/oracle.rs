@@ -76,7 +76,7 @@ impl StandardChecks<'_> {
 }
 
 impl Oracle<Inputs> for StandardChecks<'_> {
-    type Sign = Sign;
+    type Signature = Sign;
     type Finding = Discovery;
 
     fn screen(&mut self, inputs: &[Input]) -> Result<Screened<Lesson, Sign>, CallError> {
@@ -168,7 +168,7 @@ impl Oracle<Inputs> for StandardChecks<'_> {
         }))
     }
 
-    fn signs(found: &Discovery) -> impl Iterator<Item = Sign> {
+    fn signatures(found: &Discovery) -> impl Iterator<Item = Sign> {
         found.failure.symptoms().each().map(|symptom| Sign {
             profile: found.profile,
             symptom,
@@ -176,7 +176,7 @@ impl Oracle<Inputs> for StandardChecks<'_> {
         })
     }
 
-    fn is_news(&mut self, found: &Discovery) -> bool {
+    fn is_new(&mut self, found: &Discovery) -> bool {
         let (identity, is_cramped) = (found.identity(), found.input.spare.is_some());
         let is_kept = |old: &Discovery| old.input.spare.is_none() && old.identity() == identity;
         !self.progress.discoveries.iter().any(is_kept)

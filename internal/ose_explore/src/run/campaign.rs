@@ -7,7 +7,7 @@ use std::time::Instant;
 use ose_engine::Harm;
 use ose_engine::isolation::SideEffects;
 use ose_engine::screening::{CallError, Reaction};
-use ose_engine::search::{Oracle, Pursued, Search, shrink};
+use ose_engine::search::{Oracle, Search, shrink};
 
 use super::executor::Guide;
 use crate::compare::oracle::{Difference, OtherBuild, Sides};
@@ -195,16 +195,13 @@ impl Campaign {
             is_time: &|| round.is_time(),
             is_interrupted: round.is_interrupted,
         };
-        let (spent, mut is_slow) = (oracle.progress.spent, false);
-        for pursued in self.for_harm.round(&mut self.inputs, &mut oracle)? {
-            match pursued {
-                Pursued::Found(discovery) => self.progress.add(discovery),
-                // A call that was only slow is no sign of state.
-                Pursued::Unconfirmed(sign) if sign.symptom.harm == Harm::Hangs => is_slow = true,
-                Pursued::Unconfirmed(_) => self.progress.unconfirmed += 1,
-            }
-        }
-        if is_slow {
+        let spent = oracle.progress.spent;
+        let pursued = self.for_harm.round(&mut self.inputs, &mut oracle)?;
+        pursued.findings.into_iter().for_each(|discovery| self.progress.add(discovery));
+        // A call that was only slow is no sign of state.
+        let slow = pursued.unconfirmed.iter().filter(|it| it.symptom.harm == Harm::Hangs).count();
+        self.progress.unconfirmed += pursued.unconfirmed.len() - slow;
+        if slow > 0 {
             self.relax_steps(spent);
         }
         Ok(())
@@ -223,12 +220,9 @@ impl Campaign {
         let (progress, guide, is_time) = (&mut self.progress, &mut self.guide, &|| round.is_time());
         let spent = progress.spent;
         let mut oracle = OtherBuild { sides, guide, progress, is_time, shrinks: false };
-        for pursued in self.for_change.round(&mut self.inputs, &mut oracle)? {
-            match pursued {
-                Pursued::Found(difference) => self.progress.differences.push(difference),
-                Pursued::Unconfirmed(_) => self.progress.unstable += 1,
-            }
-        }
+        let pursued = self.for_change.round(&mut self.inputs, &mut oracle)?;
+        self.progress.differences.extend(pursued.findings);
+        self.progress.unstable += pursued.unconfirmed.len();
         self.relax_steps(spent);
         Ok(())
     }

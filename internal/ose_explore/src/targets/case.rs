@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use ose_cases::Case;
 use ose_cases::plan::{Draw, Plan, Row};
-use ose_cases::run::{CaseRun, PreparedRow, Reached, Room, value_in_words};
+use ose_cases::run::{CaseRun, PreparedRow, Reached, Room, RowVerdict, value_in_words};
 use ose_cases::syntax::{Binder, Clause, Scoped};
 use ose_cases::worker::RowSeries;
 use ose_ctosc::Value;
@@ -15,20 +15,22 @@ use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::screening::{CallError, Conduct, Reaction};
 use ose_engine::{Ending, Failure, Harm, Site};
 
+use super::harness::Station;
 use super::{Answer, Input, Shape, Target, Trial};
 use crate::limits::ROWS_A_SERIES;
 use crate::observation::Behaviour;
 
 pub(crate) struct CaseTarget<'a> {
-    /// For each profile: in the build that screens, and in the one that has the last word.
-    pub runs: Vec<[CaseRun<'a>; 2]>,
+    pub runs: Vec<CaseRun<'a>>,
+    pub index: usize,
+    pub stations: Vec<Station<'a>>,
     /// If it is compared with another build, the addresses of the contexts that are not.
     pub ignored: Option<Vec<String>>,
 }
 
 impl<'a> CaseTarget<'a> {
     fn plan(&self) -> &'a Plan<'a> {
-        self.runs[0][0].plan
+        self.runs[0].plan
     }
 
     /// With the free space of its image. `None` if the values make no row, or none that fits.
@@ -69,10 +71,8 @@ impl<'a> CaseTarget<'a> {
     }
 
     fn trial(&self, case: &CaseRun<'_>, job: &PreparedRow, runs: &[Run]) -> Trial {
-        let (failure, reached) = case.judge(job, runs).map_or_else(
-            |failure| (Some(failure), Reached::Nothing),
-            |verdict| (verdict.result.err(), verdict.reached),
-        );
+        let RowVerdict { result, reached, .. } = case.judge(job, runs);
+        let failure = result.err();
         let Some(ignored) = &self.ignored else {
             let harm = failure.as_ref().map(|failure| failure.symptoms().harm);
             let mut trial = Trial { failure, is_refused: false, behaviour: Behaviour::unfit() };
@@ -96,10 +96,11 @@ impl<'a> CaseTarget<'a> {
 
     fn screen_once(
         &self,
-        case: &CaseRun<'a>,
+        profile: usize,
         inputs: &[&Input],
         settings: SeriesSettings,
     ) -> Result<Vec<Answer>, CallError> {
+        let case = &self.runs[profile];
         let jobs = inputs
             .iter()
             .take(ROWS_A_SERIES)
@@ -126,8 +127,11 @@ impl<'a> CaseTarget<'a> {
                 scripts: ready().map(|(job, _)| job.script.clone()).collect(),
             }
         });
-        let mut entries =
-            series.map(|series| case.pool.run_rows(&series)).transpose()?.into_iter().flatten();
+        let mut entries = series
+            .map(|series| self.stations[profile].screening.run_rows(&series))
+            .transpose()?
+            .into_iter()
+            .flatten();
         let answer = |job: &Option<Result<PreparedRow, Failure>>| match job {
             Some(Ok(job)) => Some(Answer::of(entries.next()?, |run| {
                 let Trial { failure, is_refused, behaviour } = self.trial(case, job, &[run]);
@@ -151,7 +155,7 @@ impl<'a> CaseTarget<'a> {
 
     /// One with these values, that can stand in any file.
     pub fn plain_case(&self, input: &Input, failure: Option<&Failure>) -> Option<Case> {
-        let (Plan { file, case: own, timeout, .. }, case) = (self.plan(), &self.runs[0][0]);
+        let (Plan { file, case: own, timeout, .. }, case) = (self.plan(), &self.runs[0]);
         let (row, space) = Self::row(case, input).ok()??;
         let is_kept = |outer: &&Scoped| {
             outer.clause.topic().is_none_or(|topic| {
@@ -200,9 +204,9 @@ impl Target for CaseTarget<'_> {
         inputs: &[&Input],
         settings: SeriesSettings,
     ) -> Result<Vec<Answer>, CallError> {
-        let [case, _] = &self.runs[profile];
-        let mut answers = self.screen_once(case, inputs, settings.clone())?;
-        if case.build.has_address_sanitizer {
+        let case = &self.runs[profile];
+        let mut answers = self.screen_once(profile, inputs, settings.clone())?;
+        if self.stations[profile].traced.has_address_sanitizer {
             return Ok(answers);
         }
         let mut doubtful = Vec::new();
@@ -216,7 +220,7 @@ impl Target for CaseTarget<'_> {
             }
         }
         let aligned = Vec::from_iter(doubtful.iter().map(|(_, input)| input));
-        let mut again = self.screen_once(case, &aligned, settings)?.into_iter();
+        let mut again = self.screen_once(profile, &aligned, settings)?.into_iter();
         for (index, _) in doubtful {
             match again.next() {
                 Some(answer) => answers[index] = answer,
@@ -227,9 +231,9 @@ impl Target for CaseTarget<'_> {
     }
 
     fn run_alone(&self, profile: usize, input: &Input) -> Result<Option<Trial>, CallError> {
-        let [_, case] = &self.runs[profile];
+        let case = &self.runs[profile];
         let run = |job: Result<PreparedRow, Failure>| match job
-            .map(|job| (case.pool.run(&job.run), job))
+            .map(|job| (self.stations[profile].judging(self.index).1.run(&job.run), job))
         {
             Ok((runs, job)) => match &runs[0].ending {
                 Ending::NotRun(reason) => Err(CallError::Target(reason.clone())),
@@ -245,8 +249,10 @@ impl Target for CaseTarget<'_> {
     }
 
     fn locate(&self, profile: usize, input: &Input, failure: &Failure) -> Option<Site> {
-        let [case, _] = &self.runs[profile];
+        let case = &self.runs[profile];
         let (row, space) = Self::row(case, input).ok()??;
-        case.locate(&row, space, failure)
+        self.stations[profile]
+            .traced
+            .locate(&case.prepare(&row, space).ok()?.run, failure.watchpoint()?)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use ose_c::ObjectFile;
 use ose_c::debug::SourceLine;
-use ose_cases::run::{Build, CaseRun, Purpose};
+use ose_cases::run::{Build, PlannedCases, Purpose};
 use ose_cases::syntax::Clause;
 use ose_cases::worker::Pool;
 use ose_cases::{Case, CaseFile, Library, Profile, RunSettings, Runner, parallel};
@@ -103,7 +103,14 @@ impl<'a> Bench<'a> {
             .map(|profile| (0..all).filter(|&index| has(profile, index)).collect())
             .collect();
         let runner = |&(profile, selected): &(&'a Profile, &Vec<_>)| {
-            Runner::with(library, profile, &roster.files, selected, settings, purpose)
+            Runner::for_exploring(PlannedCases::new(
+                library,
+                profile,
+                &roster.files,
+                selected,
+                settings,
+                purpose,
+            )?)
         };
         let runners = parallel::map(
             &Vec::from_iter(profiles.iter().zip(&built)),
@@ -121,7 +128,7 @@ impl<'a> Bench<'a> {
     pub fn profiles_of(&self, index: usize) -> Vec<usize> {
         let has_it = |&profile: &usize| {
             self.built[profile].binary_search(&index).is_ok()
-                && self.runners[profile].plans[index].skip.is_none()
+                && self.runners[profile].cases.plans[index].skip.is_none()
         };
         (0..self.runners.len()).filter(has_it).collect()
     }
@@ -221,7 +228,7 @@ pub(crate) fn caller<'a>(name: &'a str, index: usize, stations: Vec<Station<'a>>
         index,
         layouts: stations
             .iter()
-            .filter_map(|station| station.runner.profile.layout.clone())
+            .filter_map(|station| station.runner.cases.context.layout.cloned())
             .collect(),
         stations,
     }
@@ -242,11 +249,8 @@ impl<'a> Explored<'a> {
                 ..FunctionTarget::new(caller(&function.name, index, stations), placement)
             });
         }
-        let runs = |station: Station<'a>| {
-            [(station.traced, station.screening), station.judging(index)]
-                .map(|(build, pool)| CaseRun::new(station.runner, index, build, pool))
-        };
-        Self::Case(CaseTarget { runs: stations.into_iter().map(runs).collect(), ignored })
+        let runs = stations.iter().map(|station| station.runner.cases.case(index)).collect();
+        Self::Case(CaseTarget { runs, index, stations, ignored })
     }
 
     /// The same, with each value going where it does for `other`.
@@ -267,7 +271,7 @@ impl<'a> Explored<'a> {
     pub fn name(&self) -> &'a str {
         match self {
             Self::Function(target) => target.caller.name,
-            Self::Case(target) => &target.runs[0][0].plan.case.name,
+            Self::Case(target) => &target.runs[0].plan.case.name,
         }
     }
 

@@ -55,7 +55,7 @@ impl Caller for InWorkers<'_> {
     }
 
     fn tolerance(&self) -> &Tolerance {
-        &self.stations[0].runner.settings.tolerance
+        &self.stations[0].runner.cases.context.settings.tolerance
     }
 
     fn screen(&self, profile: usize, batch: &Batch) -> Result<Screening, CallError> {
@@ -71,7 +71,7 @@ impl Caller for InWorkers<'_> {
     }
 
     fn locate(&self, profile: usize, subject: &Subject, watchpoint: Watchpoint) -> Option<Site> {
-        self.stations[profile].traced.locate(&self.job(subject).watching(watchpoint))
+        self.stations[profile].traced.locate(&self.job(subject), watchpoint)
     }
 }
 

@@ -117,7 +117,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let selected: Vec<_> =
         runs.iter().filter(|run| run.profile_index == 0).map(|run| run.case_index).collect();
     let start = |&(index, profile): &(usize, _)| {
-        Runner::new(&library, profile, &case_files, &selected, &settings, index == 0)
+        Runner::for_tests(&library, profile, &case_files, &selected, &settings, index == 0)
     };
     let threads = if in_process { 1 } else { threads };
     let runners = parallel::map(&Vec::from_iter(profiles.iter().enumerate()), threads, start)
