@@ -4,7 +4,7 @@ use ose_validate::words::Printable;
 use ose_validate::{Difference, Finding, Report, Rule};
 
 use crate::harm::Harm;
-use crate::site::{Cause, DamagedBytes, Site, Watchpoint};
+use crate::site::{DamagedBytes, Site, Watchpoint};
 use crate::symptom::Symptoms;
 
 /// Everything that was wrong with a fixture, a call or a suite.
@@ -171,25 +171,18 @@ impl Failure {
         self.site.as_deref()
     }
 
-    /// What it has in common with every failure that the same mistake leads to.
-    pub fn cause(&self) -> Cause {
-        let rule = self.chief().and_then(Problem::first_finding).map(|first| first.rule);
-        Cause {
-            harm: self.symptoms().harm,
-            rule,
-            function: self.site().map(|site| site.frame().function.clone()),
-        }
+    /// The first rule that its image breaks, if that is the worst of it.
+    pub fn rule(&self) -> Option<Rule> {
+        Some(self.chief()?.first_finding()?.rule)
     }
 
     /// The worst problem, in a line that leaves out what its cause says.
     pub fn detail(&self) -> String {
-        let detail = |chief: &Problem| {
-            chief
-                .first_finding()
-                .filter(|_| !chief.is_overflow)
-                .map_or_else(|| chief.summary(), |first| first.message.clone())
-        };
-        self.chief().map(detail).unwrap_or_default()
+        let Some(chief) = self.chief() else { return String::new() };
+        match chief.first_finding() {
+            Some(first) if !chief.is_overflow => first.message.clone(),
+            _ => chief.summary(),
+        }
     }
 
     /// Whether it wrote past the end of a register, into the next.

@@ -6,6 +6,7 @@
 
 #[cfg(unix)]
 mod blame;
+mod cause;
 mod ending;
 mod failure;
 mod harm;
@@ -25,6 +26,7 @@ mod subject;
 pub mod supervisor;
 mod symptom;
 
+pub use cause::Cause;
 pub use ending::{Ending, Exception, OutOfBounds};
 pub use failure::{Failure, HarmDone, Problem};
 pub use harm::Harm;
@@ -33,6 +35,6 @@ pub use memory::{Area, Memory};
 pub use place::Place;
 pub use sanitizer::is_sanitizer_report;
 pub use share::Share;
-pub use site::{Cause, DamagedBytes, Fault, Site, StackFrame, Uncertainty, Watchpoint};
+pub use site::{DamagedBytes, Site, StackFrame, Uncertainty, Watchpoint};
 pub use subject::{PortableLayout, Subject, Tolerance, rule_ids};
-pub use symptom::{Symptom, Symptoms};
+pub use symptom::Symptoms;

@@ -1,12 +1,11 @@
-//! Where a failure was done, and what tells one cause from another.
+//! Where a failure was done.
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_validate::Rule;
 use ose_validate::words::Printable;
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, Harm};
+use crate::Area;
 
 /// How many callers are named.
 const MOST_CALLERS: usize = 4;
@@ -101,41 +100,6 @@ pub struct StackFrame {
     pub column: u32,
     /// Its name in the source.
     pub function: String,
-}
-
-/// It has no line in it, so that it survives edits.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Cause {
-    pub harm: Harm,
-    /// The first that an invalid image breaks.
-    pub rule: Option<Rule>,
-    /// The one to blame, if there is a site.
-    pub function: Option<String>,
-}
-
-/// What tells the faults in one build apart, more finely than their causes do.
-///
-/// Two statements of a function can each break the same rule. And which rule one stray write breaks
-/// depends on the bytes around it, so a rule counts only where no statement is known.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Fault {
-    cause: Cause,
-    /// Its line and column.
-    statement: Option<(u32, u32)>,
-}
-
-impl Fault {
-    /// That of `cause`, which was done at `site`.
-    pub fn new(cause: Cause, site: Option<&Site>) -> Self {
-        // These may be caught anywhere in their loop.
-        let has_one_place = !matches!(cause.harm, Harm::Hangs | Harm::OutOfMemory);
-        let frame = site.map(Site::frame).filter(|_| has_one_place);
-        let statement = frame.and_then(|frame| Some((frame.line?, frame.column)));
-        Self {
-            cause: Cause { rule: cause.rule.filter(|_| statement.is_none()), ..cause },
-            statement,
-        }
-    }
 }
 
 impl Site {

@@ -1,20 +1,13 @@
-//! What tells one fault of a function from another.
+//! How a failure shows.
 
 use ose_validate::{Report, Rule, Severity};
 use serde::{Deserialize, Serialize};
 
 use crate::harm::Harm;
 
-/// A harm, and for an invalid image one rule that it breaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Symptom {
-    pub harm: Harm,
-    /// `None` unless the image is invalid.
-    pub rule: Option<Rule>,
-}
-
-/// All the symptoms of one harm, small enough to pass between processes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A harm, and for an invalid image the rules that it breaks. It is small enough to pass between
+/// processes, and is all that is known of a failure before it has been run alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Symptoms {
     pub harm: Harm,
     /// A bit for each of [`Rule::ALL`].
@@ -38,11 +31,14 @@ impl Symptoms {
         Self { harm: Harm::InvalidImage, rules }
     }
 
-    /// Each of them. There is one at least.
-    pub fn each(self) -> impl Iterator<Item = Symptom> {
-        let broken = Rule::ALL.iter().filter(move |&&rule| self.rules & 1 << rule as u32 != 0);
-        let rules = broken.copied().map(Some).chain((self.rules == 0).then_some(None));
-        rules.map(move |rule| Symptom { harm: self.harm, rule })
+    fn broken_rules(self) -> impl Iterator<Item = Rule> {
+        Rule::ALL.iter().copied().filter(move |&rule| self.rules & 1 << rule as u32 != 0)
+    }
+
+    /// The same with one rule at a time. There is one at least.
+    pub fn each(self) -> impl Iterator<Item = Self> {
+        let with_one_rule = move |rule| Self { rules: 1 << rule as u32, ..self };
+        self.broken_rules().map(with_one_rule).chain((self.rules == 0).then_some(self))
     }
 
     /// The parts of an image that it has damaged: a bit each for a bundle's contents, free space, and
@@ -53,10 +49,11 @@ impl Symptoms {
             _ if crate::judge::is_of_a_context(rule) => 4,
             _ => 1,
         };
-        self.each().filter_map(|symptom| symptom.rule).map(part).fold(0, |all, part| all | part)
+        self.broken_rules().map(part).fold(0, |all, part| all | part)
     }
 
-    pub fn has(self, symptom: Symptom) -> bool {
+    /// Whether [`each`](Self::each) has `symptom`.
+    pub fn has(self, symptom: Self) -> bool {
         self.each().any(|each| each == symptom)
     }
 }

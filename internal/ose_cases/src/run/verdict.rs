@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
 use ose_engine::isolation::Refusals;
-use ose_engine::{Cause, Failure, Problem, Site};
+use ose_engine::{Failure, Problem, Site};
 use ose_validate::words::Printable;
 
 /// One case in one profile.
@@ -77,12 +77,12 @@ impl CaseFailure {
 
     /// Where its first row went wrong, if that has been found.
     pub fn site(&self) -> Option<&Site> {
-        self.explained.first()?.1.site()
+        self.first()?.site()
     }
 
     /// That of its first row.
-    pub fn cause(&self) -> Option<Cause> {
-        self.explained.first().map(|(_, failure)| failure.cause())
+    pub fn first(&self) -> Option<&Failure> {
+        self.explained.first().map(|(_, failure)| failure)
     }
 
     /// The worst that its rows have done.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use ose_ctosc::names::Resolver;
 use ose_ctosc::{Arg, Error, Packet};
-use ose_engine::{Cause, Expectation, Harm, Place, Share};
+use ose_engine::{Expectation, Failure, Harm, Place, Share};
 use ose_validate::Rule;
 
 use super::Code;
@@ -52,11 +52,11 @@ const SAVED: &str = "a fault in ";
 
 impl KnownFailure {
     /// The marker that `explore` writes. `culprit` is the function to blame.
-    pub fn saved(culprit: &str, cause: &Cause) -> Self {
+    pub fn saved(culprit: &str, failure: &Failure) -> Self {
         Self {
             reason: format!("{SAVED}{culprit}"),
-            kind: Some(cause.harm),
-            rule: cause.rule,
+            kind: Some(failure.harm()),
+            rule: failure.rule(),
             share: None,
         }
     }

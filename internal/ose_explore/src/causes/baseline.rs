@@ -5,15 +5,15 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 use ose_cases::run::Purpose;
 use ose_cases::{Case, CaseFile, CaseStatus, Library, Profile, RunSettings, parallel};
-use ose_engine::{Cause, Failure, Fault, Harm, Share};
+use ose_engine::{Cause, Failure, Harm, Share};
 
 use super::outdated::{KnownRun, Outdated};
 use crate::targets::harness::{Bench, Roster};
 
 #[derive(Default)]
 pub(crate) struct KnownCauses {
-    /// By profile and fault, the parts of an image that it is known to damage.
-    spreads: HashMap<(usize, Fault), u8>,
+    /// By profile.
+    causes: HashMap<usize, HashSet<Cause>>,
     /// By profile and the name of a case with `any`.
     wrong_results: HashMap<(usize, String), KnownWrongResults>,
     pub outdated: Vec<Outdated>,
@@ -25,16 +25,6 @@ pub(crate) struct KnownWrongResults {
     pub cases: HashSet<String>,
     /// Those that the cases state.
     pub shares: Vec<Share>,
-}
-
-/// With no site, the function that was called stands in for the one to blame.
-pub(crate) fn cause_in(target: &str, failure: &Failure) -> Cause {
-    let cause = failure.cause();
-    Cause { function: cause.function.or(Some(target.into())), ..cause }
-}
-
-pub(crate) fn fault_in(target: &str, failure: &Failure) -> Fault {
-    Fault::new(cause_in(target, failure), failure.site())
 }
 
 impl KnownCauses {
@@ -84,8 +74,10 @@ impl KnownCauses {
             let functions = roster.functions.iter().map(|function| &*function.name);
             let called = functions.filter(|name| case.calls_of(name).any(|each| each == call));
             for target in called.chain(source) {
-                *self.spreads.entry((run.profile, fault_in(target, &failure))).or_default() |=
-                    failure.symptoms().spread();
+                self.causes
+                    .entry(run.profile)
+                    .or_default()
+                    .insert(Cause::of(&failure).or_in(target));
             }
             if let (Some(source), Harm::WrongResult) = (source, failure.symptoms().harm) {
                 let wrong = self.wrong_results.entry((run.profile, source.into())).or_default();
@@ -97,8 +89,9 @@ impl KnownCauses {
 
     /// Whether a known case fails at the same statement. That is not enough for a wrong result.
     pub fn has(&self, profile: usize, target: &str, failure: &Failure) -> bool {
-        let known = self.spreads.get(&(profile, fault_in(target, failure)));
-        known.is_some_and(|known| failure.symptoms().spread() & !known == 0)
+        Cause::of(failure)
+            .or_in(target)
+            .is_covered_by(self.causes.get(&profile).into_iter().flatten())
     }
 
     pub fn wrong_results(&self, profile: usize, target: &str) -> Option<&KnownWrongResults> {

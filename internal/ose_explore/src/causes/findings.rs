@@ -6,9 +6,9 @@ use anyhow::Result;
 use ose_cases::syntax::KnownFailure;
 use ose_cases::{Case, Profile, parallel};
 use ose_engine::isolation::SideEffects;
-use ose_engine::{Failure, Fault, Harm, Share};
+use ose_engine::{Cause, Failure, Harm, Share};
 
-use super::baseline::{KnownCauses, cause_in, fault_in};
+use super::baseline::KnownCauses;
 use crate::judge::oracle::Discovery;
 use crate::judge::wrong_results::{WrongResults, measure_share};
 use crate::run::campaign::Progress;
@@ -114,11 +114,11 @@ impl<'a> Found<'a> {
     }
 
     /// A baseline needs one case for each.
-    fn identity(&self) -> (usize, Fault, u8, Option<usize>) {
+    fn identity(&self) -> (usize, Cause, Option<usize>) {
         let Discovery { profile, failure, .. } = &self.discovery;
-        let fault = fault_in(self.explored.name(), failure);
+        let cause = Cause::of(failure).or_in(self.explored.name());
         let target = self.wrong_results.as_ref().map(|_| self.target);
-        (self.own[*profile], fault, failure.symptoms().spread(), target)
+        (self.own[*profile], cause, target)
     }
 
     fn case(&self, Discovery { input, failure, .. }: &Discovery) -> Case {
@@ -154,8 +154,8 @@ impl<'a> Found<'a> {
     /// It may pass in another profile, or fail in another way.
     fn marked(&self, discovery: &Discovery, share: Option<Share>) -> Case {
         let culprit =
-            cause_in(self.explored.name(), &discovery.failure).function.unwrap_or_default();
-        let marker_for = |failure: &Failure| KnownFailure::saved(&culprit, &failure.cause());
+            Cause::of(&discovery.failure).or_in(self.explored.name()).function.unwrap_or_default();
+        let marker_for = |failure: &Failure| KnownFailure::saved(&culprit, failure);
         let marker = |index: usize| {
             if index == discovery.profile {
                 return Some(KnownFailure { share, ..marker_for(&discovery.failure) });
@@ -170,7 +170,7 @@ impl<'a> Found<'a> {
 
     pub fn into_finding(self, marked: Vec<Case>) -> DiscoveredCase {
         DiscoveredCase {
-            cause: cause_in(self.explored.name(), &self.discovery.failure),
+            cause: Cause::of(&self.discovery.failure).or_in(self.explored.name()),
             profile: self.profiles[self.own[self.discovery.profile]].name.clone(),
             is_short_of_room: self.discovery.input.spare.is_some(),
             is_known: self.is_known,

@@ -87,7 +87,10 @@ impl KnownRun {
     /// `None` if it passes.
     fn true_marker(&self) -> Option<KnownFailure> {
         let Some(failure) = self.failure() else { return Some(self.marker.clone()) };
-        let cause = failure.cause().filter(|_| !failure.is_mended)?;
-        Some(KnownFailure::saved(cause.function.as_deref().or(self.marker.culprit())?, &cause))
+        if failure.is_mended {
+            return None;
+        }
+        let blamed = failure.site().map(|site| &*site.frame().function);
+        Some(KnownFailure::saved(blamed.or(self.marker.culprit())?, failure.first()?))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ose_engine::screening::{CallError, Reaction};
 use ose_engine::search::{Oracle, Screened};
-use ose_engine::{Failure, Fault, Harm, Symptom};
+use ose_engine::{Cause, Failure, Harm, Symptoms};
 
 use crate::inputs::source::{Inputs, Lesson};
 use crate::limits::{MAX_SHRINKS, MAX_SHRINKS_OF_A_HANG};
@@ -33,20 +33,18 @@ pub struct Discovery {
 }
 
 /// What tells one discovery from another: its profile, its faults, and how far the damage spreads.
-pub(crate) type Identity = (usize, BTreeSet<Fault>, u8);
+pub(crate) type Identity = (usize, BTreeSet<Cause>);
 
 impl Discovery {
     pub(crate) fn identity(&self) -> Identity {
-        let failures = self.failure.at_each_site();
-        let faults = failures.iter().map(|failure| Fault::new(failure.cause(), failure.site()));
-        (self.profile, faults.collect(), self.failure.symptoms().spread())
+        (self.profile, Cause::all_of(&self.failure))
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Sign {
     profile: usize,
-    pub symptom: Symptom,
+    pub symptom: Symptoms,
     /// A symptom may have several causes, so each new way to it is a lead with a number of its own.
     lead: Option<usize>,
 }

@@ -69,12 +69,12 @@ pub(super) fn group<'a>(
         CauseResult {
             also: distinct(
                 all.iter()
-                    .map(|(_, other)| id(&other.cause))
-                    .filter(|&other| other != id(cause))
+                    .map(|(_, other)| id(&other.failure))
+                    .filter(|&other| other != id(&lead.failure))
                     .collect(),
             ),
             kind: cause.harm.id(),
-            rule: cause.rule.map(Rule::id),
+            rule: lead.failure.rule().map(Rule::id),
             site: lead.failure.site().map(|site| site.frame().clone()),
             functions: distinct(all.iter().map(|&(target, _)| target).collect()),
             profiles: distinct(
@@ -91,29 +91,31 @@ pub(super) fn group<'a>(
         }
     };
     let mut causes: Vec<_> = groups.into_iter().map(result).collect();
-    causes.sort_by(|one, other| one.cause.cmp(&other.cause));
+    causes.sort_by_cached_key(|it| (it.cause.harm, it.message.0.rule(), it.cause.function.clone()));
     causes
 }
 
-fn id(cause: &Cause) -> &'static str {
-    cause.rule.map_or(cause.harm.id(), Rule::id)
+fn id(failure: &Failure) -> &'static str {
+    failure.rule().map_or(failure.harm().id(), Rule::id)
 }
 
 /// One mistake can show in several ways. What a stray write breaks depends on the bytes around it.
 fn are_one_mistake(one: &DiscoveredCase, other: &DiscoveredCase) -> bool {
     let both = |is: fn(&DiscoveredCase) -> bool| is(one) && is(other);
     let garbles = |finding: &DiscoveredCase| {
-        finding.cause.rule.is_some_and(|rule| rule != Rule::Padding && !is_of_a_context(rule))
+        finding.failure.rule().is_some_and(|rule| rule != Rule::Padding && !is_of_a_context(rule))
     };
     let runs_over =
         |finding: &DiscoveredCase| finding.is_short_of_room || finding.failure.is_overflow();
     // Bytes that are left behind are another mistake than those that are written.
-    let writes = |finding: &DiscoveredCase| finding.cause.rule != Some(Rule::ContextFreeDirty);
+    let writes = |finding: &DiscoveredCase| finding.failure.rule() != Some(Rule::ContextFreeDirty);
     let [line, other_line] = [one, other].map(|finding| {
         finding.failure.site().map(|site| site.frame()).filter(|frame| frame.line.is_some())
     });
     let is_one_line = line.is_some() && line == other_line && both(writes);
-    let is_alike = one.cause == other.cause || is_one_line || both(garbles);
+    let is_alike = (one.cause.harm, one.failure.rule()) == (other.cause.harm, other.failure.rule())
+        || is_one_line
+        || both(garbles);
     one.cause.function == other.cause.function
         && (both(runs_over) || (is_alike && runs_over(one) == runs_over(other)))
 }
@@ -150,7 +152,7 @@ impl Display for CauseResult {
         writeln!(
             f,
             "{red}error[{}]{red:#}: {}: {}",
-            id(&self.cause),
+            id(failure),
             Printable(&self.title()),
             Printable(&failure.detail())
         )?;

@@ -133,7 +133,7 @@ impl FunctionResult {
                            ..
                        }| FindingResult {
             kind: cause.harm,
-            rule: cause.rule.map(Rule::id),
+            rule: failure.rule().map(Rule::id),
             site: failure.site().map(|site| site.frame().clone()),
             profile,
             short_of_room: is_short_of_room,
