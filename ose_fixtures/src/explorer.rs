@@ -4,7 +4,7 @@ use ose_engine::isolation::{CallEnd, Confinement, Process, Run, Settings, Stage,
 use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::screening::{Batch, CallError, CallReport, Placement, Screening, screen};
 use ose_engine::{Failure, Problem, Subject, Tolerance, isolation};
-use ose_explore::{Caller, Campaign, Discovery, FunctionTarget, Progress, Round, Target};
+use ose_explore::{Caller, Discovery, FunctionTarget, Stats, search_for_harm};
 use ose_layout::Layout;
 use ose_validate::Rule;
 use ose_validate::words::Count;
@@ -107,32 +107,27 @@ impl Explorer {
             Process { runs_rust: true, confinement: confinement.as_ref(), ..Process::default() };
         let closure = Closure { explorer: self, call: &call, process };
         let target = FunctionTarget::new(closure, self.placement);
-        let mut campaign = Campaign::new(target.shape(), self.seed, Default::default());
-        while campaign.progress.spent < self.inputs {
-            let round = Round {
-                most: self.inputs - campaign.progress.spent,
-                deadline: None,
-                is_interrupted: &|| false,
-            };
-            campaign.advance(&target, round).map_err(|error| Problem::new(error.to_string()))?;
+        let (stats, discoveries) = search_for_harm(&target, self.seed, self.inputs)
+            .map_err(|error| Problem::new(error.to_string()))?;
+        let Stats { inputs, accepted, tested, side_effects, .. } = stats;
+        if !discoveries.smallest.is_empty() {
+            return Err(discoveries
+                .smallest
+                .into_iter()
+                .map(|found| explain(&target, found))
+                .collect());
         }
-        let is_hardly_explored = campaign.progress.is_hardly_explored();
-        let refused = campaign.progress.side_effects.refused.total();
-        let Progress { inputs, accepted, tested, unconfirmed, discoveries, .. } = campaign.progress;
-        let doubt = match () {
-            () if !discoveries.is_empty() => {
-                return Err(discoveries.into_iter().map(|found| explain(&target, found)).collect());
-            }
-            () if unconfirmed > 0 => "it failed after other calls in its process, and not alone; \
-                                      does it keep state?"
-                .into(),
-            () if is_hardly_explored => format!(
-                "it was hardly explored: it returned from {tested} of {}",
-                Count(inputs, "input")
-            ),
-            () => return Ok(Explored { inputs, accepted, refused }),
-        };
-        Err(Problem::new(doubt).into())
+        if discoveries.may_keep_state() {
+            let why =
+                "it failed after other calls in its process, and not alone; does it keep state?";
+            return Err(Problem::new(why).into());
+        }
+        if stats.is_hardly_explored() {
+            let inputs = Count(inputs, "input");
+            let why = format!("it was hardly explored: it returned from {tested} of {inputs}");
+            return Err(Problem::new(why).into());
+        }
+        Ok(Explored { inputs, accepted, refused: side_effects.refused.total() })
     }
 
     /// The same, for a test.
@@ -160,8 +155,8 @@ fn explain(
             format!("{} = {bundle}", target.places[place])
         }
     };
-    let (harm, givens) =
-        (failure.symptoms().harm, Vec::from_iter(target.givens(&input).map(given)).join(", "));
+    let harm = failure.harm();
+    let givens = Vec::from_iter(target.givens(&input).map(given)).join(", ");
     let space = target
         .space(&input)
         .map(|space| format!(", in a context with {space} bytes of space"))

@@ -9,13 +9,15 @@ use ose_c::Compiler;
 use ose_cases::run::{Build, Purpose};
 use ose_cases::worker::{Pool, PoolSettings};
 use ose_cases::{Case, CaseFile, Library, Profile, RunSettings, parallel};
+use ose_engine::screening::Mode;
 
 use crate::account::changes::{ChangedLine, Changes, NEW, OLD};
-use crate::compare::oracle::{Change, Difference, NEAR_CHANGE, Sides};
-use crate::explore::Agenda;
-use crate::observation::Behaviour;
-use crate::run::campaign::Progress;
-use crate::run::schedule::{Budget, Clock, Lane};
+use crate::compare::change::{Change, ChangeSignature, DifferingInput};
+use crate::compare::{ChangeSearch, TargetPair, Twins, Uncompared, simplify};
+use crate::explore::{Agenda, jobs_for};
+use crate::observation::{NEAR_CHANGE, Observation};
+use crate::run::campaign::Novelty;
+use crate::run::schedule::{Budget, Job, Scheduler};
 use crate::targets::catalogue::Function;
 use crate::targets::harness::{Bench, Explored, Roster, share_of, vocabulary};
 use crate::verdict::report::TargetReport;
@@ -79,9 +81,9 @@ pub struct ChangeOfBehaviour {
     /// The smallest that shows it.
     pub case: Case,
     /// `None` if the old revision lacks the target.
-    pub old: Option<Behaviour>,
+    pub old: Option<Observation>,
     /// What it does now.
-    pub new: Behaviour,
+    pub new: Observation,
 }
 
 impl Revision<'_> {
@@ -103,7 +105,7 @@ impl Revision<'_> {
 }
 
 /// One target in both revisions, each loaded twice.
-struct Compared<'a> {
+struct ComparedTarget<'a> {
     new: [Explored<'a>; 2],
     old: Option<[Explored<'a>; 2]>,
     /// The indexes of the profiles in which it is compared.
@@ -111,22 +113,25 @@ struct Compared<'a> {
     is_expected: bool,
 }
 
-impl Compared<'_> {
-    fn sides(&self) -> Sides<'_> {
-        Sides {
-            new: self.new.each_ref().map(Explored::target),
-            old: self.old.as_ref().map(|old| old.each_ref().map(Explored::target)),
+impl ComparedTarget<'_> {
+    fn sides(&self) -> TargetPair<'_> {
+        TargetPair {
+            new: Twins { first: self.new[0].target(), shifted: self.new[1].target() },
+            old: self
+                .old
+                .as_ref()
+                .map(|old| Twins { first: old[0].target(), shifted: old[1].target() }),
         }
     }
 
     fn excuses(&self, change: Change) -> bool {
-        self.is_expected && matches!(change, Change::Result | Change::NowAborts)
+        self.is_expected && change.can_be_expected()
     }
 }
 
 /// The differences that one change accounts for.
 struct Group {
-    lead: Difference,
+    lead: DifferingInput,
     is_expected: bool,
     /// The lead's comes first.
     targets: Vec<usize>,
@@ -196,7 +201,10 @@ pub fn compare<'a>(
     let pools = [load(&bench, NEW, false)?, load(&bench, NEW, true)?];
     let old_pools = [load(&old_bench, OLD, false)?, load(&old_bench, OLD, true)?];
 
-    let (clock, ignored) = (Clock::start(budget), unlike_contexts(old, new));
+    let (clock, ignored) = (
+        Scheduler::start(budget, library.settings.threads, library.progress),
+        unlike_contexts(old, new),
+    );
     let targets = parallel::map(&indexes, library.settings.threads, |&index| {
         let mut profiles = bench.profiles_of(index);
         let old_profiles = old_bench.profiles_of(index);
@@ -215,7 +223,7 @@ pub fn compare<'a>(
                 index,
                 bench.stations(&profiles, Some(pools)),
                 placement,
-                Some(ignored.clone()),
+                Mode::Comparing { ignored: ignored.clone() },
             )
         });
         let old = was_there.then(|| {
@@ -225,12 +233,12 @@ pub fn compare<'a>(
                     index,
                     old_bench.stations(&profiles, Some(pools)),
                     placement,
-                    Some(ignored.clone()),
+                    Mode::Comparing { ignored: ignored.clone() },
                 )
                 .given_as(&new[0])
             })
         });
-        Compared { is_expected: (terms.is_expected)(new[0].name()), new, old, profiles }
+        ComparedTarget { is_expected: (terms.is_expected)(new[0].name()), new, old, profiles }
     });
     let words = vocabulary(
         BTreeSet::from_iter(bench.words()?.into_iter().chain(old_bench.words()?)),
@@ -238,33 +246,37 @@ pub fn compare<'a>(
         new.profiles,
         &agenda.words,
     );
-    let mut lanes = crate::run::schedule::lanes(
-        targets.iter().map(|target| &target.new[0]),
-        1,
-        budget.seed,
-        &words,
-    );
-    let groups = search(&targets, &mut lanes, changes.all_marks(), &clock, library)?;
+    let mut lanes = jobs_for(targets.iter().map(|target| &target.new[0]), 1, budget.seed, &words);
+    let groups = search(&targets, &mut lanes, changes.all_marks(), &clock)?;
 
     let [old_coverage, coverage] =
         [(&old_builds, &old_pools[0]), (&builds, &pools[0])].map(|(builds, pools)| {
             Vec::from_iter(builds.iter().copied().zip(pools.iter().map(Pool::coverage)))
         });
     let lines = changes.lines([&old_coverage, &coverage]);
-    let (mut reports, mut all) = (Vec::new(), Progress::default());
+    let (mut reports, mut all) = (Vec::new(), Uncompared::default());
     for ((target, lane), &index) in targets.iter().zip(lanes.chunks_mut(1)).zip(&indexes) {
         let (build, ran) = &coverage[target.profiles[0]];
-        let (report, progress) = TargetReport::new(
+        let (report, _) = TargetReport::new(
             &target.new[0],
             lane,
+            false,
             roster.function(index).and_then(|function| share_of(build, &function.name, ran)),
         );
         reports.push(report);
-        all.merge(progress);
+        all.flaky += lane[0].search.uncompared.flaky;
+        all.both_failed += lane[0].search.uncompared.both_failed;
     }
     let difference = |Group { lead, is_expected, targets: indexes }| {
-        let (target, Difference { change, profile, reached, input, old, new: now }) =
-            (&targets[indexes[0]], lead);
+        let (
+            target,
+            DifferingInput {
+                signature: ChangeSignature { change, profile, reached },
+                input,
+                old,
+                new: now,
+            },
+        ) = (&targets[indexes[0]], lead);
         ChangeOfBehaviour {
             kind: change,
             is_expected,
@@ -296,8 +308,8 @@ pub fn compare<'a>(
             .map(|(line, ..)| line.clone())
             .collect(),
         is_blind,
-        unstable: all.unstable,
-        old_harms: all.old_harms,
+        unstable: all.flaky,
+        old_harms: all.both_failed,
         new_targets: targets
             .iter()
             .filter(|target| target.old.is_none())
@@ -364,23 +376,24 @@ fn unlike_contexts(old: &Revision<'_>, new: &Revision<'_>) -> Vec<String> {
 }
 
 fn search(
-    targets: &[Compared<'_>],
-    lanes: &mut Vec<Lane<'_>>,
+    targets: &[ComparedTarget<'_>],
+    lanes: &mut [Job<'_, ChangeSearch>],
     changed: u64,
-    clock: &Clock<'_>,
-    library: &Library<'_>,
+    clock: &Scheduler<'_>,
 ) -> Result<Vec<Group>> {
     let Budget { inputs: count, time, .. } = *clock.budget;
     let (mut groups, mut dealt) = (Vec::new(), 0);
     lanes.iter_mut().for_each(|lane| lane.quota = count.unwrap_or(FIRST_INPUTS));
     loop {
-        clock.run(lanes, library, |target, campaign, round| {
-            campaign.compare(targets[target].sides(), round)
+        clock.run(lanes, |job, round| {
+            job.search.round(&mut job.campaign, targets[job.target].sides(), round)
         });
         group(targets, lanes, &mut groups, clock)?;
-        let failing =
-            groups.iter().filter(|group| group.lead.change.is_breaking() && !group.is_expected);
-        let unexplained = failing.clone().fold(changed, |left, group| left & !group.lead.reached);
+        let failing = groups
+            .iter()
+            .filter(|group| group.lead.signature.change.is_breaking() && !group.is_expected);
+        let unexplained =
+            failing.clone().fold(changed, |left, group| left & !group.lead.signature.reached);
         let has_shown = unexplained == 0 && failing.count() > 0;
         let is_enough = dealt >= USUAL_INPUTS || (dealt > 0 && has_shown);
         if count.is_some()
@@ -388,12 +401,13 @@ fn search(
             || (is_enough && time.is_none())
             || lanes.iter().all(|lane| lane.error.is_some())
         {
-            groups.sort_by_key(|group| (group.is_expected, group.lead.change));
+            groups.sort_by_key(|group| (group.is_expected, group.lead.signature.change));
             return Ok(groups);
         }
 
-        let weight = |Lane { campaign, .. }: &Lane<'_>| {
-            let Progress { reached, spent, last_novelty, .. } = campaign.progress;
+        let weight = |Job { campaign, .. }: &Job<'_, ChangeSearch>| {
+            let Novelty { reached, last_feature: last_novelty, .. } = campaign.screener.novelty;
+            let spent = campaign.stats().spent;
             let nearness = if reached & unexplained != 0 {
                 16
             } else if reached & NEAR_CHANGE != 0 {
@@ -416,43 +430,41 @@ fn search(
 
 /// Puts each new difference in the group that accounts for it. One that starts a group is shrunk.
 fn group(
-    targets: &[Compared<'_>],
-    lanes: &mut [Lane<'_>],
+    targets: &[ComparedTarget<'_>],
+    lanes: &mut [Job<'_, ChangeSearch>],
     groups: &mut Vec<Group>,
-    clock: &Clock<'_>,
+    clock: &Scheduler<'_>,
 ) -> Result<()> {
     let mut found: Vec<_> = lanes
         .iter()
         .flat_map(|lane| {
-            lane.campaign
-                .progress
-                .differences
-                .iter()
-                .map(|difference| (lane.target, difference.clone()))
+            lane.search.differences.iter().map(|difference| (lane.target, difference.clone()))
         })
         .collect();
-    let rank = |(target, difference): &(usize, Difference)| {
+    let rank = |(target, difference): &(usize, DifferingInput)| {
         (
-            difference.reached.count_ones(),
-            difference.profile,
+            difference.signature.reached.count_ones(),
+            difference.signature.profile,
             difference.input.values.len(),
             targets[*target].new[0].name().len(),
         )
     };
     found.sort_by_key(rank);
     for (target, difference) in found {
-        let is_expected = targets[target].excuses(difference.change);
-        let home = |groups: &[Group], difference: &Difference| {
+        let is_expected = targets[target].excuses(difference.signature.change);
+        let home = |groups: &[Group], difference: &DifferingInput| {
             groups.iter().position(|group| {
-                group.is_expected == is_expected && group.lead.explains(difference)
+                group.is_expected == is_expected
+                    && group.lead.signature.explains(difference.signature)
             })
         };
         let index = match home(groups, &difference) {
             Some(index) => index,
             None => {
-                let lead = lanes[target].campaign.simplify(
-                    targets[target].sides(),
+                let lead = simplify(
                     difference,
+                    &mut lanes[target].campaign,
+                    targets[target].sides(),
                     clock.budget.is_interrupted,
                 )?;
                 home(groups, &lead).unwrap_or_else(|| {

@@ -1,16 +1,21 @@
 //! Exploring a C library: its functions and its cases with `any`, alone or against an older revision.
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail};
 use ose_cases::run::Purpose;
-use ose_cases::{CaseFile, Library, Profile, RunSettings, parallel};
+use ose_cases::{CaseFile, Library, Profile, RunSettings, parallel, seed_of};
 use ose_engine::Failure;
-use ose_engine::screening::Placement;
+use ose_engine::screening::{Mode, Placement};
 
 use crate::causes::baseline::KnownCauses;
 use crate::causes::findings::{Found, baselines};
 use crate::causes::outdated::Outdated;
+use crate::judge::HarmSearch;
+use crate::judge::discoveries::Discoveries;
+use crate::run::campaign::Campaign;
 use crate::run::placement::find_placement;
-use crate::run::schedule::{Budget, Clock};
+use crate::run::schedule::{Budget, Job, Scheduler};
 use crate::targets::catalogue::Function;
 use crate::targets::harness::{Bench, Explored, Roster, Station, caller, share_of, vocabulary};
 use crate::verdict::doubts::{Doubt, settled};
@@ -78,7 +83,8 @@ pub fn explore<'a>(
     }
     let known = KnownCauses::find(library, profiles, &roster, settings)?;
 
-    let (indexes, clock) = (Vec::from_iter(roster.indexes()), Clock::start(budget));
+    let (indexes, clock) =
+        (Vec::from_iter(roster.indexes()), Scheduler::start(budget, threads, library.progress));
     let targets = parallel::map(&indexes, threads, |&index| {
         let stations = bench.stations(&bench.profiles_of(index), None);
         Explored::new(
@@ -86,7 +92,7 @@ pub fn explore<'a>(
             index,
             stations.clone(),
             placement(&roster, index, stations, budget),
-            None,
+            Mode::Judging,
         )
     });
     let each = budget
@@ -95,7 +101,7 @@ pub fn explore<'a>(
             (LANES / targets.len()).min(inputs / INPUTS_A_LANE)
         })
         .max(1);
-    let mut lanes = crate::run::schedule::lanes(
+    let mut lanes = jobs_for::<HarmSearch>(
         targets.iter(),
         each,
         budget.seed,
@@ -106,8 +112,8 @@ pub fn explore<'a>(
             .inputs
             .map_or(usize::MAX, |inputs| inputs / each + usize::from(number < inputs % each));
     }
-    clock.run(&mut lanes, library, |target, campaign, round| {
-        campaign.advance(targets[target].target(), round)
+    clock.run(&mut lanes, |job, round| {
+        job.search.round(&mut job.campaign, targets[job.target].target(), round)
     });
 
     let coverage: Vec<_> = bench.traced().map(|build| (build, build.pool.coverage())).collect();
@@ -115,14 +121,24 @@ pub fn explore<'a>(
     for ((explored, lanes), &index) in targets.iter().zip(lanes.chunks_mut(each)).zip(&indexes) {
         let own = bench.profiles_of(index);
         let (build, ran) = &coverage[own[0]];
+        let mut discoveries = Discoveries::default();
+        lanes.iter().for_each(|job| discoveries.merge(&job.search.discoveries));
         let (mut report, progress) = TargetReport::new(
             explored,
             lanes,
+            discoveries.may_keep_state(),
             roster.function(index).and_then(|function| share_of(build, &function.name, ran)),
         );
         let was_cut_short = progress.was_cut_short() || (budget.is_interrupted)();
         report.doubt = Doubt::of(&report, was_cut_short, &roster);
-        found.extend(Found::all(reports.len(), explored, profiles, &own, &progress));
+        found.extend(Found::all(
+            reports.len(),
+            explored,
+            profiles,
+            &own,
+            &discoveries,
+            progress.side_effects,
+        ));
         reports.push(report);
     }
 
@@ -164,4 +180,26 @@ pub(crate) fn placement(
         .filter(|_| !(budget.is_interrupted)())
         .and_then(find)
         .unwrap_or(Placement::Context)
+}
+
+/// `each` for each target, with no quota yet.
+pub(crate) fn jobs_for<'a, S: Default>(
+    targets: impl Iterator<Item = &'a Explored<'a>>,
+    each: usize,
+    seed: u64,
+    words: &Arc<[String]>,
+) -> Vec<Job<'a, S>> {
+    let mut jobs = Vec::new();
+    for (index, target) in targets.enumerate() {
+        for number in 0..each as u64 {
+            let seed =
+                seed_of(&[&seed.to_le_bytes(), &number.to_le_bytes(), target.name().as_bytes()]);
+            jobs.push(Job::new(
+                index,
+                target.name(),
+                Campaign::new(target.target().shape(), seed, Arc::clone(words)),
+            ));
+        }
+    }
+    jobs
 }

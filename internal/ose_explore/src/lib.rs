@@ -9,6 +9,7 @@ mod account;
 mod against;
 #[cfg(feature = "library")]
 mod causes;
+#[cfg(feature = "library")]
 mod compare;
 #[cfg(feature = "library")]
 mod explore;
@@ -21,10 +22,11 @@ mod targets;
 #[cfg(feature = "library")]
 mod verdict;
 
-pub use compare::oracle::Change;
-pub use judge::oracle::Discovery;
-pub use observation::Behaviour;
-pub use run::campaign::{Campaign, Progress, Round};
+pub use inputs::{Input, InputShape};
+pub use judge::discoveries::{Discoveries, Discovery};
+pub use judge::search_for_harm;
+pub use observation::Observation;
+pub use run::stats::Stats;
 pub use targets::Target;
 pub use targets::function::{Caller, FunctionTarget};
 #[cfg(feature = "library")]
@@ -32,6 +34,8 @@ pub use {
     account::changes::ChangedLine,
     against::{ChangeOfBehaviour, Comparison, Revision, Terms, compare},
     causes::outdated::{Outdated, Update},
+    compare::Uncompared,
+    compare::change::Change,
     explore::{Agenda, Exploration, explore},
     run::schedule::Budget,
     targets::catalogue::{Catalogue, Function, catalogue},

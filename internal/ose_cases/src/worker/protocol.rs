@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
-use ose_engine::isolation::{Rows, Settings};
+use ose_engine::isolation::{Rows, SeriesSettings, Settings};
 use ose_engine::screening::Batch;
 use ose_engine::{Area, Subject};
 use serde::de::DeserializeOwned;
@@ -70,6 +70,25 @@ pub struct RowSeries {
     pub rows: Rows,
     /// That of each row.
     pub scripts: Vec<Script>,
+}
+
+impl RowSeries {
+    /// Each row has whether the guard page is to touch its start. `None` if there are no rows.
+    pub fn of(rows: &[(&RowRun, bool)], settings: SeriesSettings) -> Option<Self> {
+        let (first, _) = rows.first()?;
+        let memories =
+            rows.iter().map(|(row, guards_start)| (row.subject.memory.clone(), *guards_start));
+        Some(Self {
+            function: first.function,
+            rows: Rows {
+                subject: first.subject.clone(),
+                calls: first.settings.calls,
+                memories: memories.collect(),
+                settings,
+            },
+            scripts: rows.iter().map(|(row, _)| row.script.clone()).collect(),
+        })
+    }
 }
 
 /// What a case's function needs from its host, and what the host must know of it.

@@ -8,8 +8,8 @@ use ose_ctosc::image::Refill;
 use ose_validate::image::{ContextPart, Image, ImageKind};
 use serde::{Deserialize, Serialize};
 
-use super::behaviour::{contexts, digest};
-use super::{CallError, Conduct, Placement, Reaction};
+use super::behaviour::{compared_contexts, digest};
+use super::{Behaviour, CallError, Effect, Mode, Placement};
 use crate::isolation::{
     CallEnd, CoverageClass, Execution, GuardSide, Leak, Process, Series, SeriesSettings,
     WorkingBundle,
@@ -24,8 +24,7 @@ pub struct Batch {
     pub tolerance: Tolerance,
     pub placement: Placement,
     pub places: Vec<Place>,
-    /// With `None`, nothing is compared.
-    pub ignored: Option<Vec<String>>,
+    pub mode: Mode,
     pub bundles: serde_bytes::ByteBuf,
     pub entries: Vec<BatchEntry>,
     pub settings: SeriesSettings,
@@ -40,7 +39,7 @@ pub struct BatchEntry {
 }
 
 /// What became of the first inputs of a batch.
-pub type Screening = Vec<Execution<(Reaction, Conduct)>>;
+pub type Screening = Vec<Execution<Behaviour>>;
 
 /// What a call that came back tells besides its memory.
 #[derive(Debug)]
@@ -67,57 +66,45 @@ pub fn screen(
     }
     let longest =
         blanks.values().map(|blank| blank.subject.memory.image().len()).max().unwrap_or(0);
-    let (series, mut before) =
-        (Series::new([(Area::Image, longest)], &batch.settings, process)?, Vec::new());
-    let entries = series.run(batch.entries.len(), |index, mut turn| {
-        let BatchEntry { givens, space, guards_start } = &batch.entries[index];
-        let (blank, side) = (&blanks[space], GuardSide::of_input(*guards_start));
-        before.clear();
-        before.extend_from_slice(blank.subject.memory.image());
-        let give = |(place, bundle): &(usize, Range<usize>)| {
-            blank.refills[*place].as_ref().is_some_and(|refill| {
-                refill.put(&mut before, &batch.bundles[bundle.clone()]).is_ok()
-            })
+    let series = Series::new([(Area::Image, longest)], &batch.settings, process)?;
+    let mut before = Vec::new();
+    let executions = series.run(batch.entries.len(), |index, mut turn| {
+        let entry = &batch.entries[index];
+        let blank = &blanks[&entry.space];
+        let has_room = blank.fill(&mut before, batch, entry);
+        let placed = turn.place(|_| Some(&before), GuardSide::of_input(entry.guards_start)).next();
+        let (true, Some((_, image))) = (has_room, placed) else {
+            return (Behaviour::Skipped, CoverageClass::Aborted);
         };
-        let has_room = givens.iter().all(give);
-        let Some((_, image)) = turn.place(|_| Some(&before), side).next().filter(|_| has_room)
-        else {
-            return ((Reaction::Unfit, Conduct::Unfit), CoverageClass::Aborted);
-        };
-        let CallReport { end, value, leak } = call(&mut WorkingBundle::new(image, &blank.subject));
-        let judged = match end {
-            CallEnd::Returned => blank.judge(batch, [&before, image], givens[0].1.len(), &value),
-            CallEnd::OutOfSteps => Err(Harm::Hangs.into()),
-            CallEnd::Threw => {
-                let harm = if leak.is_some() { Harm::Leaks } else { Harm::Throws };
-                let conduct = Conduct::Throws(digest(value.iter()));
-                return ((Reaction::Harmed(harm.into()), conduct), CoverageClass::Aborted);
+        let report = call(&mut WorkingBundle::new(image, &blank.subject));
+        let judged = match report.end {
+            CallEnd::Returned => {
+                blank.judge(batch, [&before, image], entry.givens[0].1.len(), &report)
             }
+            CallEnd::OutOfSteps => Err(Harm::Hangs.into()),
+            CallEnd::Threw => Ok(Behaviour::Threw {
+                exception: digest(report.value.iter()),
+                has_leaked: report.leak.is_some(),
+            }),
             CallEnd::Aborted => {
                 turn.after_abort();
-                return (
-                    (Reaction::Harmed(Harm::Aborts.into()), Conduct::Aborts),
-                    CoverageClass::Aborted,
-                );
+                Ok(Behaviour::Aborted)
             }
         };
         match judged {
-            Ok((_, Conduct::Returns(result))) if leak.is_some() => (
-                (Reaction::Harmed(Harm::Leaks.into()), Conduct::Leaks(result)),
-                CoverageClass::Returned,
-            ),
-            Ok(verdict) => (verdict, CoverageClass::Returned),
+            Ok(behaviour) if behaviour.has_returned() => (behaviour, CoverageClass::Returned),
+            Ok(refusal) => (refusal, CoverageClass::Aborted),
             // A generated message can pass for a broken context, which is no fault of the call.
             Err(_) if blank.subject.faults(&before).is_some() => {
-                ((Reaction::Unfit, Conduct::Unfit), CoverageClass::Aborted)
+                (Behaviour::Skipped, CoverageClass::Aborted)
             }
             Err(symptoms) => {
                 let kind = 16 * u16::from(symptoms.spread()) + symptoms.harm as u16;
-                ((Reaction::Harmed(symptoms), Conduct::Harms), CoverageClass::Harmed(kind))
+                (Behaviour::Failed(symptoms), CoverageClass::Harmed(kind))
             }
         }
     });
-    Ok(entries?)
+    Ok(executions?)
 }
 
 /// An image with nothing in it.
@@ -144,20 +131,30 @@ impl Blank {
         Ok(Self { refills: places.iter().map(refill).collect(), subject, own_start })
     }
 
+    /// Makes `image` this one with the bundles of `entry` in it. `false` if they do not fit.
+    fn fill(&self, image: &mut Vec<u8>, batch: &Batch, entry: &BatchEntry) -> bool {
+        image.clear();
+        image.extend_from_slice(self.subject.memory.image());
+        entry.givens.iter().all(|(place, bundle)| {
+            let refill = self.refills[*place].as_ref();
+            refill.is_some_and(|refill| refill.put(image, &batch.bundles[bundle.clone()]).is_ok())
+        })
+    }
+
     fn judge(
         &self,
         batch: &Batch,
         [before, after]: [&[u8]; 2],
         stack_len: usize,
-        value: &[u8],
-    ) -> Result<(Reaction, Conduct), Symptoms> {
+        report: &CallReport,
+    ) -> Result<Behaviour, Symptoms> {
         let layout = &batch.layout.0;
         let mut image = Image::read(after, layout, self.subject.is_vm.then_some(ImageKind::Vm));
         if let Some(report) = batch.tolerance.faults(std::mem::take(&mut image.report)) {
             return Err(Symptoms::of_image(&report));
         }
-        let ((others_before, own_before), (others, own)) =
-            (before.split_at(self.own_start), after.split_at(self.own_start));
+        let (others_before, own_before) = before.split_at(self.own_start);
+        let (others, own) = after.split_at(self.own_start);
         let judge = Judge { subject: &self.subject, may_change: &[], watched: &[] };
         if others != others_before
             && !judge
@@ -167,25 +164,25 @@ impl Blank {
             return Err(Harm::TouchesMore.into());
         }
 
-        let left = |ignored| {
-            digest(
-                contexts(&image, ignored)
-                    .map(|(_, bundle, status)| (bundle, status))
-                    .chain([(value, 0)]),
-            )
+        let result = match &batch.mode {
+            Mode::Judging => 0,
+            Mode::Comparing { ignored } => {
+                let left =
+                    compared_contexts(&image, ignored).map(|(_, bundle, status)| (bundle, status));
+                digest(left.chain([(&*report.value, 0)]))
+            }
         };
         let working = image.part(&ContextPart::Working);
-        let len = working
-            .filter(|_| !self.subject.is_vm)
-            .and_then(|working| image.bundle_of(working))
-            .map_or(0, <[u8]>::len);
-        let reaction = match working.and_then(|working| image.status_of(working)) {
-            None | Some(0) => Reaction::Accepted {
-                has_changed: own != own_before,
-                growth: len.saturating_sub(stack_len) as u16,
-            },
-            Some(_) => Reaction::Declined,
+        let effect = if working.and_then(|working| image.status_of(working)).unwrap_or(0) != 0 {
+            Effect::SetStatus
+        } else if own == own_before {
+            Effect::Unchanged
+        } else if self.subject.is_vm {
+            Effect::Changed { growth: 0 }
+        } else {
+            let len = working.and_then(|working| image.bundle_of(working)).map_or(0, <[u8]>::len);
+            Effect::Changed { growth: len.saturating_sub(stack_len) as u16 }
         };
-        Ok((reaction, Conduct::Returns(batch.ignored.as_deref().map_or(0, left))))
+        Ok(Behaviour::Returned { result, has_leaked: report.leak.is_some(), effect })
     }
 }

@@ -10,7 +10,7 @@ mod placement;
 mod space;
 
 pub use self::batch::{Batch, BatchEntry, CallReport, Screening, screen};
-pub use self::behaviour::{Conduct, Reaction, contexts, digest};
+pub use self::behaviour::{Behaviour, Effect, Mode, compared_contexts, digest};
 pub use self::error::CallError;
 pub use self::placement::Placement;
 pub use self::space::{plenty_of_space, space_taken};

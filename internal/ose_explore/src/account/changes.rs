@@ -13,7 +13,7 @@ use ose_cases::worker::label;
 use ose_cases::{Profile, parallel};
 
 use crate::against::Revision;
-use crate::compare::oracle::NEAR_CHANGE;
+use crate::observation::NEAR_CHANGE;
 
 /// The marks from 1 to this stand for the changed functions. With more, several share one.
 const FUNCTION_MARKS: usize = 62;

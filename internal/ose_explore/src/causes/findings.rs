@@ -9,10 +9,9 @@ use ose_engine::isolation::SideEffects;
 use ose_engine::{Cause, Failure, Harm, Share};
 
 use super::baseline::KnownCauses;
-use crate::judge::oracle::Discovery;
+use crate::inputs::Input;
+use crate::judge::discoveries::{Discoveries, Discovery};
 use crate::judge::wrong_results::{WrongResults, measure_share};
-use crate::run::campaign::Progress;
-use crate::targets::Input;
 use crate::targets::harness::Explored;
 use crate::verdict::report::DiscoveredCase;
 
@@ -40,13 +39,14 @@ impl<'a> Found<'a> {
         explored: &'a Explored<'a>,
         profiles: &'a [Profile],
         own: &[usize],
-        progress: &Progress,
+        discoveries: &Discoveries,
+        side_effects: SideEffects,
     ) -> Vec<Self> {
         let found = |discovery: Discovery| {
             let is_wrong = discovery.failure.symptoms().harm == Harm::WrongResult;
             let wrong_results = is_wrong.then(|| {
                 let mut all =
-                    progress.wrong_results.get(&discovery.profile).cloned().unwrap_or_default();
+                    discoveries.wrong_results.get(&discovery.profile).cloned().unwrap_or_default();
                 all.keep(&discovery.input);
                 all
             });
@@ -55,7 +55,7 @@ impl<'a> Found<'a> {
                 explored,
                 profiles,
                 own: own.into(),
-                side_effects: progress.side_effects,
+                side_effects,
                 discovery,
                 wrong_results,
                 is_known: false,
@@ -63,7 +63,7 @@ impl<'a> Found<'a> {
             }
         };
         let (mut all, mut seen) = (Vec::new(), HashSet::new());
-        for Discovery { profile, input, failure } in &progress.discoveries {
+        for Discovery { profile, input, failure } in &discoveries.smallest {
             for failure in failure.at_each_site() {
                 let one = found(Discovery { profile: *profile, input: input.clone(), failure });
                 if seen.insert(one.identity()) {
@@ -107,10 +107,7 @@ impl<'a> Found<'a> {
 
     /// Another input of the same target and profile, if it fails alone.
     fn confirm(&self, input: &Input) -> Option<Discovery> {
-        let (target, profile) = (self.explored.target(), self.discovery.profile);
-        let failure = target.run_alone(profile, input).ok()??.failure?;
-        let site = target.locate(profile, input, &failure);
-        Some(Discovery { profile, input: input.clone(), failure: failure.at(site) })
+        Discovery::of(self.explored.target(), self.discovery.profile, input).ok()?
     }
 
     /// A baseline needs one case for each.
@@ -160,8 +157,13 @@ impl<'a> Found<'a> {
             if index == discovery.profile {
                 return Some(KnownFailure { share, ..marker_for(&discovery.failure) });
             }
-            let trial = self.explored.target().run_alone(index, &discovery.input).ok()??;
-            trial.failure.as_ref().map(marker_for)
+            self.explored
+                .target()
+                .run_alone(index, &discovery.input)
+                .ok()?
+                .failure
+                .as_ref()
+                .map(marker_for)
         };
         let named =
             |(index, &profile): (usize, &usize)| (&*self.profiles[profile].name, marker(index));

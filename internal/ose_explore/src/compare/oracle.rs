@@ -1,342 +1,202 @@
 //! The oracle of a comparison: what an older build does with the same input.
 
-use ose_engine::screening::{CallError, Conduct};
+use std::iter;
+
+use ose_engine::screening::{Behaviour, CallError};
 use ose_engine::search::{Oracle, Screened};
 
-use crate::inputs::source::{Inputs, Lesson};
-use crate::judge::oracle::CANDIDATES_AT_ONCE;
-use crate::limits::MAX_SHRINKS;
-use crate::observation::Behaviour;
-use crate::run::campaign::Progress;
-use crate::run::executor::{Guide, Until};
-use crate::targets::{Answer, Input, Target};
+use super::change::{Change, ChangeSignature, DifferingInput};
+use super::{TargetPair, Twins, Uncompared};
+use crate::inputs::Input;
+use crate::inputs::feedback::Feedback;
+use crate::inputs::source::Inputs;
+use crate::observation::Observation;
+use crate::run::campaign::{FirstSight, ProfileRuns, Round, Screener};
+use crate::run::executor::{Executor, Until};
+use crate::targets::{CONTRACT, Target};
 
-/// Among the marks that a call has reached, that of the unchanged blocks of a changed function.
-pub const NEAR_CHANGE: u64 = 1 << 63;
-
-/// How a call differs from what it was. The worst comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Change {
-    /// It does harm, and did none.
-    NowFails,
-    /// It returns something else.
-    Result,
-    /// It aborts or throws, and returned.
-    NowAborts,
-    /// It returns, and aborted or threw.
-    NowAccepts,
-    /// It did harm, and does none.
-    Mended,
+pub(crate) struct ChangeOracle<'a> {
+    pub targets: TargetPair<'a>,
+    pub screener: &'a mut Screener,
+    /// What these explain is not pursued again.
+    pub known: &'a [DifferingInput],
+    pub uncompared: &'a mut Uncompared,
+    pub round: Round<'a>,
+    pub most_shrinks: usize,
 }
 
-impl Change {
-    fn between(old: Conduct, new: Conduct) -> Option<Self> {
-        use Conduct::*;
-        match (old, new) {
-            _ if old == new => None,
-            (Unfit | Wavers, _) | (_, Unfit | Wavers) => None,
-            (Harms, _) => Some(Self::Mended),
-            (_, Harms) => Some(Self::NowFails),
-            (Leaks(old), Returns(new)) if old == new => Some(Self::Mended),
-            (Leaks(_), Returns(_) | Leaks(_)) => Some(Self::Result),
-            (_, Leaks(_)) => Some(Self::NowFails),
-            (Aborts, _) | (Throws(_), Returns(_)) => Some(Self::NowAccepts),
-            (_, Aborts) | (Returns(_) | Leaks(_), Throws(_)) => Some(Self::NowAborts),
-            (Returns(_), Returns(_)) | (Throws(_), Throws(_)) => Some(Self::Result),
-        }
-    }
-
-    /// Whether it could break a caller.
-    pub fn is_breaking(self) -> bool {
-        self <= Self::NowAborts
-    }
-}
-
-/// One target in two revisions. Each is loaded twice, at different addresses, so that a stored
-/// pointer or a clock shows as a build that disagrees with itself.
+/// What two builds make of one input.
 #[derive(Clone, Copy)]
-pub struct Sides<'a> {
-    /// As it is now.
-    pub new: [&'a dyn Target; 2],
-    /// `None` if there was no such target, which is as if it had taken no input.
-    pub old: Option<[&'a dyn Target; 2]>,
+enum Compared {
+    Differs(ChangeSignature),
+    /// Both did this.
+    Same(Behaviour),
+    /// A build disagreed with itself.
+    Flaky,
+    /// One of them did not run it.
+    Unknown,
 }
 
-/// An input on which two builds differ, alone and in new processes.
-#[derive(Clone, Debug)]
-pub struct Difference {
-    /// How.
-    pub change: Change,
-    /// The profile in which they do.
-    pub profile: usize,
-    /// A bit for each changed function that it runs a changed line of.
-    pub reached: u64,
-    /// What they are given.
-    pub input: Input,
-    /// `None` if there was no such target.
-    pub old: Option<Behaviour>,
-    /// What it does now.
-    pub new: Behaviour,
-}
-
-impl Difference {
-    pub(crate) fn sign(&self) -> Sign {
-        Sign { change: self.change, profile: self.profile, reached: self.reached }
-    }
-
-    /// Whether the changes that this runs are enough to account for `other`.
-    pub fn explains(&self, other: &Self) -> bool {
-        self.sign().explains(other.sign())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Sign {
-    change: Change,
+/// Both revisions of one target, in one profile.
+#[derive(Clone, Copy)]
+struct BothBuilds<'a> {
+    targets: TargetPair<'a>,
+    executor: Executor,
     profile: usize,
-    reached: u64,
 }
 
-impl Sign {
-    fn explains(self, other: Self) -> bool {
-        self.change == other.change
-            && self.reached & !other.reached == 0
-            && (self.reached == 0) == (other.reached == 0)
-    }
-}
-
-pub(crate) struct OtherBuild<'a> {
-    pub sides: Sides<'a>,
-    pub guide: &'a mut Guide,
-    pub progress: &'a mut Progress,
-    pub is_time: &'a dyn Fn() -> bool,
-    /// Many targets show one change, so only the best of their inputs is worth it.
-    pub shrinks: bool,
-}
-
-impl OtherBuild<'_> {
-    /// An input that was not got to is unfit, which differs from nothing.
-    fn answers(
-        &self,
+impl BothBuilds<'_> {
+    /// An observation for every one of `inputs`. A target that is not there refuses them all.
+    fn screen(
+        self,
         target: Option<&dyn Target>,
-        profile: usize,
         inputs: &[&Input],
-    ) -> Result<Vec<Answer>, CallError> {
-        let until = Until { deaths: usize::MAX, is_time: &|| false };
-        let mut answers = target
-            .map(|target| self.guide.screen(target, profile, inputs, until))
-            .transpose()?
-            .unwrap_or_default();
-        let conduct = if target.is_some() { Conduct::Unfit } else { Conduct::Aborts };
-        answers.resize_with(inputs.len(), || Answer { conduct, ..Answer::unfit() });
-        Ok(answers)
+    ) -> Result<Vec<Observation>, CallError> {
+        let Some(target) = target else { return Ok(vec![Behaviour::Aborted.into(); inputs.len()]) };
+        let mut observations =
+            self.executor.screen(target, self.profile, inputs, Until::THE_END)?;
+        observations.resize(inputs.len(), Behaviour::Skipped.into());
+        Ok(observations)
     }
 
-    /// The first load of the old build.
-    fn old(&self) -> Option<&dyn Target> {
-        self.sides.old.map(|[old, _]| old)
-    }
-
-    /// What each of `inputs` shows, given what the new build made of them. Only a change that
-    /// `is_wanted` is tried on the second load of each build.
+    /// Gives the old build the `inputs` of which the new one has made `new`. A change that
+    /// `is_wanted` must show in the second load of each build too.
     fn compare(
-        &self,
-        profile: usize,
+        self,
         inputs: &[&Input],
-        new: &mut [&mut Answer],
-        is_wanted: impl Fn(Sign) -> bool,
-    ) -> Result<Vec<Shown>, CallError> {
-        let old = self.answers(self.old(), profile, &inputs[..new.len()])?;
-        // A line that was removed runs only in the old build.
-        new.iter_mut()
-            .zip(&old)
-            .for_each(|(new, old)| new.coverage.reached |= old.coverage.reached);
-        let shown =
-            |(new, old): (&&mut Answer, &Answer)| match Change::between(old.conduct, new.conduct) {
-                Some(change) => Shown::Change(Sign {
-                    change,
-                    profile,
-                    reached: new.coverage.reached & !NEAR_CHANGE,
-                }),
-                None => Shown::Same(if old.conduct == new.conduct {
-                    old.conduct
-                } else {
-                    Conduct::Unfit
-                }),
-            };
-        let mut all: Vec<_> = new.iter().zip(&old).map(shown).collect();
-        let doubtful: Vec<_> = (0..all.len())
-            .filter(|&index| matches!(all[index], Shown::Change(sign) if is_wanted(sign)))
-            .collect();
-        let again: Vec<_> = doubtful.iter().map(|&index| inputs[index]).collect();
-        let old_twins = self.answers(self.sides.old.map(|[_, twin]| twin), profile, &again)?;
-        let twins =
-            old_twins.into_iter().zip(self.answers(Some(self.sides.new[1]), profile, &again)?);
-        for (index, (old_twin, twin)) in doubtful.into_iter().zip(twins) {
-            if (old_twin.conduct, twin.conduct) != (old[index].conduct, new[index].conduct) {
-                all[index] = Shown::Same(Conduct::Wavers);
+        new: &mut [Observation],
+        is_wanted: impl Fn(ChangeSignature) -> bool,
+    ) -> Result<Vec<Compared>, CallError> {
+        let old = self.screen(self.targets.old.map(|old| old.first), inputs)?;
+        let mut all = Vec::new();
+        let mut doubtful = Vec::new();
+        for (index, (old, new)) in old.iter().zip(&mut *new).enumerate() {
+            // A line that was removed runs only in the old build.
+            new.coverage.reached |= old.coverage.reached;
+            all.push(match Change::between(old.behaviour, new.behaviour) {
+                Some(change) => {
+                    let reached = new.changes_reached();
+                    let signature = ChangeSignature { change, profile: self.profile, reached };
+                    doubtful.extend(is_wanted(signature).then_some(index));
+                    Compared::Differs(signature)
+                }
+                None if old.behaviour.is_like(new.behaviour) => Compared::Same(new.behaviour),
+                None => Compared::Unknown,
+            });
+        }
+        let again = Vec::from_iter(doubtful.iter().map(|&index| inputs[index]));
+        let old_twins = self.screen(self.targets.old.map(|old| old.shifted), &again)?;
+        let new_twins = self.screen(Some(self.targets.new.shifted), &again)?;
+        for ((index, old_twin), new_twin) in doubtful.into_iter().zip(old_twins).zip(new_twins) {
+            if !old_twin.behaviour.is_like(old[index].behaviour)
+                || !new_twin.behaviour.is_like(new[index].behaviour)
+            {
+                all[index] = Compared::Flaky;
             }
         }
         Ok(all)
     }
 
-    /// `None` if it does not fit, or the two loads of the build disagree.
-    fn alone(
-        &self,
-        [target, twin]: [&dyn Target; 2],
-        profile: usize,
-        input: &Input,
-    ) -> Result<Option<Behaviour>, CallError> {
-        let Some(first) = target.run_alone(profile, input)?.map(|trial| trial.behaviour) else {
-            return Ok(None);
-        };
-        let is_steady = first.conduct == Conduct::Harms
-            || twin
-                .run_alone(profile, input)?
-                .is_some_and(|second| second.behaviour.conduct == first.conduct);
-        Ok(is_steady.then_some(first))
+    /// Runs `input` alone in both loads of one build. Harm need not repeat to count.
+    fn run_alone(self, twins: Twins<&dyn Target>, input: &Input) -> Result<Observation, CallError> {
+        let first = twins.first.run_alone(self.profile, input)?;
+        let is_steady = first.behaviour.harm().is_some()
+            || twins.shifted.run_alone(self.profile, input)?.behaviour.is_like(first.behaviour);
+        Ok(if is_steady { first } else { Behaviour::Flaky.into() })
+    }
+
+    /// Only screening tells which changed code an input runs.
+    fn changes_reached(self, input: &Input) -> Result<u64, CallError> {
+        let old = self.screen(self.targets.old.map(|old| old.first), &[input])?;
+        let new = self.screen(Some(self.targets.new.first), &[input])?;
+        Ok(old[0].changes_reached() | new[0].changes_reached())
     }
 }
 
-#[derive(Clone, Copy)]
-enum Shown {
-    Change(Sign),
-    Same(Conduct),
-}
+impl Oracle<Inputs> for ChangeOracle<'_> {
+    type Signature = ChangeSignature;
+    type Finding = DifferingInput;
 
-impl Oracle<Inputs> for OtherBuild<'_> {
-    type Signature = Sign;
-    type Finding = Difference;
-
-    /// An input goes on to the other profiles only if both builds return the same in the contract.
-    fn screen(&mut self, inputs: &[Input]) -> Result<Screened<Lesson, Sign>, CallError> {
-        let (until, [target, _]) =
-            (Until { deaths: usize::MAX, is_time: self.is_time }, self.sides.new);
-        let (mut feedback, mut suspects, mut due) =
-            (Vec::<Lesson>::new(), Vec::new(), Vec::from_iter(0..inputs.len()));
-        let known: Vec<_> = self.progress.differences.iter().map(Difference::sign).collect();
-        let is_wanted = |sign| !known.iter().any(|known| known.explains(sign));
-        for profile in 0..target.profiles() {
-            let tried: Vec<_> = due.iter().map(|&index| &inputs[index]).collect();
-            let mut answers = self.guide.learn(target, profile, &tried, until)?;
-            let shown = self.compare(
-                profile,
-                &tried,
-                &mut Vec::from_iter(answers.iter_mut().map(|(answer, _)| answer)),
+    /// An input goes on to the next profile only if both builds return the same. For a new target it
+    /// is enough that it returns in the contract.
+    fn screen(
+        &mut self,
+        inputs: &[Input],
+    ) -> Result<Screened<Feedback, ChangeSignature>, CallError> {
+        let Self { targets, known, .. } = *self;
+        let executor = self.screener.executor;
+        let is_wanted = |signature| !known.iter().any(|known| known.signature.explains(signature));
+        self.screener.screen(targets.new.first, inputs, self.round, |runs| {
+            let ProfileRuns { profile, inputs, observations, .. } = runs;
+            let all = BothBuilds { targets, executor, profile }.compare(
+                inputs,
+                observations,
                 is_wanted,
             )?;
-            for ((index, (answer, is_novel)), shown) in
-                std::mem::take(&mut due).into_iter().zip(answers).zip(shown)
-            {
-                self.progress.spent += self.guide.cost(&inputs[index], &answer) - 1;
-                match shown {
-                    Shown::Change(sign) => {
-                        suspects.extend(is_wanted(sign).then_some((index, sign)))
+            let mut sights = Vec::new();
+            for (compared, new) in all.into_iter().zip(observations) {
+                let mut sight = FirstSight {
+                    signatures: Vec::new(),
+                    goes_on: targets.old.is_none()
+                        && (profile != CONTRACT || new.behaviour.has_returned()),
+                };
+                match compared {
+                    Compared::Differs(signature) if is_wanted(signature) => {
+                        sight.signatures.push(signature)
                     }
-                    Shown::Same(Conduct::Returns(_) | Conduct::Leaks(_)) => due.push(index),
-                    Shown::Same(Conduct::Wavers) => self.progress.unstable += 1,
-                    Shown::Same(Conduct::Harms) => self.progress.old_harms += 1,
-                    Shown::Same(Conduct::Aborts | Conduct::Throws(_) | Conduct::Unfit) => {}
+                    Compared::Same(Behaviour::Returned { .. }) => sight.goes_on = true,
+                    Compared::Same(Behaviour::Failed(_)) => self.uncompared.both_failed += 1,
+                    Compared::Flaky => self.uncompared.flaky += 1,
+                    Compared::Differs(_) | Compared::Same(_) | Compared::Unknown => {}
                 }
-                if profile == 0 {
-                    feedback.push(Lesson::new(answer, is_novel, self.guide))
-                } else {
-                    feedback[index].add(answer, is_novel)
-                }
+                sights.push(sight);
             }
-            if self.sides.old.is_none() {
-                due = (0..feedback.len())
-                    .filter(|&index| feedback[index].reaction.is_sound())
-                    .collect();
-            }
-        }
-        self.progress.count(inputs, &feedback);
-        Ok(Screened { feedback, suspects })
+            Ok(sights)
+        })
     }
 
     fn first_with(
         &mut self,
-        sign: Sign,
+        signature: ChangeSignature,
         candidates: &mut dyn Iterator<Item = Input>,
     ) -> Result<Option<Input>, CallError> {
-        let (until, mut waiting) = (Until { deaths: 1, is_time: self.is_time }, Vec::new());
-        let is_it = |other: Sign| other.change == sign.change && other.reached & !sign.reached == 0;
-        loop {
-            waiting.extend(candidates.take(CANDIDATES_AT_ONCE - waiting.len()));
-            if waiting.is_empty() || (self.is_time)() {
-                return Ok(None);
-            }
-            let inputs = Vec::from_iter(&waiting);
-            let mut answers = self.guide.screen(self.sides.new[0], sign.profile, &inputs, until)?;
-            let shown =
-                self.compare(sign.profile, &inputs, &mut Vec::from_iter(&mut answers), is_it)?;
-            for (input, shown) in waiting.drain(..answers.len().max(1)).zip(shown) {
-                let is_within = || {
-                    Ok::<_, CallError>(
-                        sign.profile == 0
-                            || self.answers(Some(self.sides.new[0]), 0, &[&input])?[0]
-                                .conduct
-                                .has_returned(),
-                    )
-                };
-                if matches!(shown, Shown::Change(other) if is_it(other)) && is_within()? {
-                    return Ok(Some(input));
-                }
-            }
-        }
+        let builds = self.in_profile(signature.profile);
+        let is_it = |other: ChangeSignature| other.is_within(signature);
+        let which_differ = |inputs: &[&Input], new: &mut [Observation]| {
+            let all = builds.compare(inputs, new, is_it)?.into_iter();
+            Ok(all.map(|it| matches!(it, Compared::Differs(other) if is_it(other))).collect())
+        };
+        let target = self.targets.new.first;
+        let is_time = self.round.is_interrupted;
+        builds.executor.first_failing(target, signature.profile, candidates, is_time, which_differ)
     }
 
     fn confirm(
         &mut self,
-        Sign { profile, .. }: Sign,
+        ChangeSignature { profile, .. }: ChangeSignature,
         input: &Input,
-    ) -> Result<Option<Difference>, CallError> {
-        let (Some(mut new), old) = (
-            self.alone(self.sides.new, profile, input)?,
-            self.sides.old.map(|old| self.alone(old, profile, input)).transpose()?,
-        ) else {
-            return Ok(None);
-        };
-        let was = old
-            .as_ref()
-            .map_or(Conduct::Aborts, |old| old.as_ref().map_or(Conduct::Wavers, |old| old.conduct));
-        let Some(change) = Change::between(was, new.conduct) else { return Ok(None) };
-        let [target, _] = self.sides.new;
-        let [before, now] =
-            [self.old(), Some(target)].map(|side| self.answers(side, profile, &[input]));
-        let reached = (before?[0].coverage.reached | now?[0].coverage.reached) & !NEAR_CHANGE;
-        new.failure = new.failure.map(|failure| {
-            let site = self.shrinks.then(|| target.locate(profile, input, &failure)).flatten();
-            failure.at(site)
-        });
-        Ok(Some(Difference {
-            change,
-            profile,
-            reached,
-            input: input.clone(),
-            old: old.flatten(),
-            new,
-        }))
+    ) -> Result<Option<DifferingInput>, CallError> {
+        let builds = self.in_profile(profile);
+        let new = builds.run_alone(self.targets.new, input)?;
+        let old = self.targets.old.map(|old| builds.run_alone(old, input)).transpose()?;
+        let was = old.as_ref().map_or(Behaviour::Aborted, |old| old.behaviour);
+        let Some(change) = Change::between(was, new.behaviour) else { return Ok(None) };
+        let signature =
+            ChangeSignature { change, profile, reached: builds.changes_reached(input)? };
+        Ok(Some(DifferingInput { signature, input: input.clone(), old, new }))
     }
 
-    fn signatures(found: &Difference) -> impl Iterator<Item = Sign> {
-        std::iter::once(found.sign())
+    fn signatures(found: &DifferingInput) -> impl Iterator<Item = ChangeSignature> {
+        iter::once(found.signature)
     }
 
-    fn most_shrinks(&self, _: Sign) -> usize {
-        if self.shrinks { MAX_SHRINKS } else { 0 }
+    fn most_shrinks(&self, _: ChangeSignature) -> usize {
+        self.most_shrinks
     }
 }
 
-#[test]
-fn a_leak_is_harm_that_leaves_a_result_to_compare() {
-    use Conduct::{Aborts, Leaks, Returns};
-    assert_eq!(Change::between(Returns(1), Leaks(1)), Some(Change::NowFails));
-    assert_eq!(Change::between(Aborts, Leaks(1)), Some(Change::NowFails));
-    assert_eq!(Change::between(Leaks(1), Leaks(1)), None);
-    assert_eq!(Change::between(Leaks(1), Leaks(2)), Some(Change::Result));
-    assert_eq!(Change::between(Leaks(1), Returns(2)), Some(Change::Result));
-    assert_eq!(Change::between(Leaks(1), Returns(1)), Some(Change::Mended));
-    assert_eq!(Change::between(Leaks(1), Aborts), Some(Change::NowAborts));
+impl<'a> ChangeOracle<'a> {
+    fn in_profile(&self, profile: usize) -> BothBuilds<'a> {
+        BothBuilds { targets: self.targets, executor: self.screener.executor, profile }
+    }
 }

@@ -3,18 +3,18 @@
 use ose_ctosc::generate::Generator;
 use ose_ctosc::tree::Item;
 use ose_ctosc::{Arg, Packet, Value};
-use ose_engine::screening::Reaction;
+use ose_engine::screening::{Behaviour, Effect};
 
-use super::source::Lesson;
-use crate::compare::oracle::NEAR_CHANGE;
-use crate::targets::Input;
+use super::Input;
+use super::feedback::Feedback;
+use crate::observation::NEAR_CHANGE;
 
 /// How many shapes each shelf keeps.
 const SLOTS: usize = 251;
 
 #[derive(Debug, Default)]
 pub(crate) struct Corpus {
-    /// Each ran code as none before it had, and was sound.
+    /// Each ran code as none before it had, and returned.
     novel: Vec<Input>,
     /// The same, but it was refused. It may be a step on the way to one that is not.
     refused: Vec<Input>,
@@ -52,20 +52,29 @@ impl Shelf {
 }
 
 impl Corpus {
-    pub fn learn(&mut self, input: &Input, lesson: &Lesson) {
-        match lesson.reaction {
-            Reaction::Unfit | Reaction::Harmed(_) => return,
-            _ if lesson.is_slow => return self.slow.extend(lesson.is_novel.then(|| input.clone())),
-            Reaction::Accepted { has_changed: true, .. } => self.changed.keep(input),
-            Reaction::Accepted { .. } => self.unchanged.keep(input),
-            Reaction::Declined | Reaction::Refused => {}
+    pub fn learn(&mut self, input: &Input, feedback: &Feedback) {
+        let behaviour = feedback.behaviour;
+        if !behaviour.has_returned() && !behaviour.is_refusal() {
+            return;
         }
-        if lesson.reached & !NEAR_CHANGE != 0 {
+        if feedback.is_novel {
+            let shelf = match behaviour {
+                _ if feedback.is_slow => &mut self.slow,
+                Behaviour::Returned { .. } => &mut self.novel,
+                _ => &mut self.refused,
+            };
+            shelf.push(input.clone());
+        }
+        if feedback.is_slow {
+            return;
+        }
+        match behaviour {
+            Behaviour::Returned { effect: Effect::Changed { .. }, .. } => self.changed.keep(input),
+            Behaviour::Returned { effect: Effect::Unchanged, .. } => self.unchanged.keep(input),
+            _ => {}
+        }
+        if feedback.reached & !NEAR_CHANGE != 0 {
             self.on_target.keep(input);
-        }
-        if lesson.is_novel {
-            if lesson.reaction.is_sound() { &mut self.novel } else { &mut self.refused }
-                .push(input.clone());
         }
     }
 

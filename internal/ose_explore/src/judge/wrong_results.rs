@@ -4,14 +4,14 @@
 //! otherwise their share.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use ose_ctosc::generate::Generator;
 use ose_engine::screening::CallError;
 use ose_engine::{Harm, Share};
 
-use crate::run::executor::{Guide, Until};
-use crate::targets::{Input, Target};
+use crate::inputs::Input;
+use crate::run::executor::{Executor, Until};
+use crate::targets::Target;
 
 /// A baseline lists no more inputs than this for one target.
 const FEW: usize = 8;
@@ -64,54 +64,15 @@ impl WrongResults {
 pub fn measure_share(target: &dyn Target, profile: usize) -> Result<Share, CallError> {
     let shape = target.shape();
     let mut generator = Generator::new(0, shape.is_for_libose);
-    let draw = |_| Input {
-        values: generator.draw(&shape.domains).into_iter().map(Arc::new).collect(),
-        spare: None,
-        guards_start: true,
-    };
+    let draw = |_| Input { guards_start: true, ..Input::of(generator.draw(&shape.domains)) };
     let sample = Vec::from_iter((0..SAMPLE_LEN).map(draw));
-    let until = Until { deaths: usize::MAX, is_time: &|| false };
-    let (mut wrong, mut tried) = (0, 0);
-    while tried < SAMPLE_LEN {
-        let answers =
-            Guide::default().screen(target, profile, &Vec::from_iter(&sample[tried..]), until)?;
-        wrong += answers.iter().filter(|it| it.reaction.harm() == Some(Harm::WrongResult)).count();
-        tried += answers.len().max(1);
+    let mut untried = &Vec::from_iter(&sample)[..];
+    let mut wrong = 0;
+    while !untried.is_empty() {
+        let observations = Executor::default().screen(target, profile, untried, Until::THE_END)?;
+        wrong +=
+            observations.iter().filter(|it| it.behaviour.harm() == Some(Harm::WrongResult)).count();
+        untried = &untried[observations.len().max(1)..];
     }
     Ok(Share { wrong, of: SAMPLE_LEN })
-}
-
-#[cfg(test)]
-mod tests {
-    use ose_ctosc::tree::Item;
-
-    use super::*;
-
-    fn wrong_on(values: impl IntoIterator<Item = i32>) -> WrongResults {
-        let mut wrong = WrongResults::default();
-        for value in values {
-            let values = vec![Arc::new(Item::Argument(value.into()))];
-            wrong.add(&Input { values, spare: None, guards_start: false });
-        }
-        wrong
-    }
-
-    #[test]
-    fn values_that_come_again_are_few() {
-        assert!(wrong_on([7]).are_few());
-        assert!(wrong_on([0, -1, 0, 0, -1]).are_few());
-        assert!(!wrong_on([1007, 2007, 3007]).are_few());
-        assert!(!wrong_on((0..9).cycle().take(900)).are_few());
-    }
-
-    #[test]
-    fn only_the_smallest_are_kept() {
-        let wrong = wrong_on((0..100).rev());
-        assert!(
-            wrong
-                .inputs()
-                .map(|input| input.values[0].to_string())
-                .eq((0..9).map(|n| n.to_string()))
-        );
-    }
 }

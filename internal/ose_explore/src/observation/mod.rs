@@ -1,139 +1,109 @@
-//! What a call did, as far as two builds are compared by it.
+//! Step 4: what was seen of one call.
 
-use std::fmt::{self, Display, Formatter};
+pub(crate) mod result;
 
-use ose_engine::isolation::Run;
-use ose_engine::screening::{Conduct, contexts, digest};
-use ose_engine::{Area, Ending, Failure, Harm, Place, Subject};
-use ose_validate::image::Image;
-use ose_validate::show;
+use ose_engine::isolation::{Coverage, Execution, Run, SideEffects};
+use ose_engine::screening::{Behaviour, digest};
+use ose_engine::{Ending, Exception, Failure, Harm, Symptoms};
 
-/// The same in full.
-#[derive(Clone, Debug)]
-pub struct Behaviour {
-    /// In short.
-    pub conduct: Conduct,
-    /// What went wrong, unless it returned with no leak.
+use self::result::{ResultPart, ResultReader};
+
+/// Among the marks that a call has reached, that of the unchanged blocks of a changed function. Each
+/// other bit stands for the changed lines of one function.
+pub(crate) const NEAR_CHANGE: u64 = 1 << 63;
+
+/// What a target did with one input, and whatever else the way of running it could tell.
+#[derive(Clone, Debug, Default)]
+pub struct Observation {
+    pub behaviour: Behaviour,
+
+    // Screening tells these.
+    pub coverage: Coverage,
+    /// What it tried to do outside its process.
+    pub side_effects: SideEffects,
+    /// It ended its process.
+    pub has_died: bool,
+
+    // A run alone tells these.
+    /// What went wrong, explained.
     pub failure: Option<Failure>,
-    /// What it left, each with a name, if it returned.
-    pub parts: Vec<(String, Content)>,
+    /// All that the caller can see, if it returned and is to be compared.
+    pub result: Vec<ResultPart>,
 }
 
-/// A part of what a call left.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Content {
-    /// That of a context, or any other memory.
-    Bytes(Vec<u8>),
-    /// A value, in words.
-    Text(String),
-}
-
-impl Behaviour {
-    /// One that is compared with nothing.
-    pub fn unfit() -> Self {
-        Self { conduct: Conduct::Unfit, failure: None, parts: Vec::new() }
+impl From<Behaviour> for Observation {
+    fn from(behaviour: Behaviour) -> Self {
+        Self { behaviour, ..Self::default() }
     }
+}
 
-    /// Of the `runs` of one input, which came to `failure`. `value` gives that of a run's call.
-    pub fn of(
-        subject: &Subject,
-        runs: &[Run],
-        failure: Option<&Failure>,
-        ignored: &[String],
-        value: impl Fn(&Run, usize) -> String,
+impl Observation {
+    /// `behaviour` is given what the call answered, or the harm with which it ended its process.
+    pub(crate) fn screened<T>(
+        Execution { answer, coverage, side_effects }: Execution<T>,
+        behaviour: impl FnOnce(Result<T, Harm>) -> Behaviour,
     ) -> Self {
-        // What a case lets change is an expectation, and may be out of date. A leak spoils no result.
-        let harm = failure
-            .and_then(Failure::damage)
-            .map(|damage| damage.symptoms.harm)
-            .filter(|&harm| !matches!(harm, Harm::TouchesMore | Harm::Leaks));
-        if let (Ending::Threw(exception), None | Some(Harm::Throws)) = (&runs[0].ending, harm) {
-            return Self {
-                conduct: Conduct::Throws(digest([exception].iter())),
-                failure: failure.cloned(),
-                parts: Vec::new(),
-            };
+        let has_died = answer.is_err();
+        Self { coverage, side_effects, has_died, ..behaviour(answer).into() }
+    }
+
+    pub(crate) fn failed(failure: Failure) -> Self {
+        let behaviour = Behaviour::Failed(failure.symptoms());
+        Self { failure: Some(failure), ..behaviour.into() }
+    }
+
+    /// Of a run that has refused its input. That does not excuse a leak on the way out.
+    pub(crate) fn refused(run: &Run) -> Self {
+        match (run.leak, &run.ending) {
+            (Some(leak), _) => Self::failed(leak.problem().into()),
+            (None, Ending::Threw(exception)) => threw(exception).into(),
+            (None, _) => Behaviour::Aborted.into(),
         }
-        if let Some(harm) = harm.or(runs[0].has_aborted().then_some(Harm::Aborts)) {
-            return Self {
-                conduct: Conduct::of_harm(harm),
-                failure: failure.cloned(),
-                parts: Vec::new(),
-            };
-        }
-        let mut all = runs.iter().map(|run| parts(subject, run, ignored, &value));
-        let parts = all.next().unwrap_or_default();
-        let conduct = match runs[0].leak {
-            _ if all.any(|other| other != parts) => Conduct::Wavers,
-            Some(_) => Conduct::Leaks(digest(parts.iter())),
-            None => Conduct::Returns(digest(parts.iter())),
+    }
+
+    /// Of the `runs` of one input, for a comparison. The judge has found `failure` in them, of which
+    /// only harm counts: what a case expects or lets change may be out of date.
+    pub(crate) fn compared(
+        runs: &[Run],
+        failure: Option<Failure>,
+        reader: &ResultReader<'_>,
+    ) -> Self {
+        let symptoms = failure.as_ref().and_then(Failure::damage).map(|damage| damage.symptoms);
+        // A leak spoils no result.
+        let symptoms = symptoms.filter(|it| !matches!(it.harm, Harm::TouchesMore | Harm::Leaks));
+        let behaviour = match (&runs[0].ending, symptoms) {
+            (Ending::Threw(exception), None | Some(Symptoms { harm: Harm::Throws, .. })) => {
+                threw(exception)
+            }
+            (_, Some(Symptoms { harm: Harm::Aborts, .. })) => Behaviour::Aborted,
+            (_, Some(symptoms)) => Behaviour::Failed(symptoms),
+            (_, None) if runs[0].has_aborted() => Behaviour::Aborted,
+            (_, None) => return Self::returned(runs, reader),
         };
-        Self { conduct, failure: runs[0].leak.map(|leak| leak.problem().into()), parts }
+        Self { failure, ..behaviour.into() }
+    }
+
+    fn returned(runs: &[Run], reader: &ResultReader<'_>) -> Self {
+        let result = reader.parts(&runs[0]);
+        let behaviour = if runs[1..].iter().all(|other| reader.parts(other) == result) {
+            Behaviour::returning(digest(result.iter()), runs[0].leak.is_some())
+        } else {
+            Behaviour::Flaky
+        };
+        Self { failure: runs[0].leak.map(|leak| leak.problem().into()), result, ..behaviour.into() }
+    }
+
+    /// It took the timer to stop it, which is slow. Most hangs run out of steps before that.
+    pub(crate) fn has_timed_out(&self) -> bool {
+        self.has_died && self.behaviour.harm() == Some(Harm::Hangs)
+    }
+
+    /// A bit for each function of which it ran a changed line.
+    pub(crate) fn changes_reached(&self) -> u64 {
+        self.coverage.reached & !NEAR_CHANGE
     }
 }
 
-fn parts(
-    subject: &Subject,
-    run: &Run,
-    ignored: &[String],
-    value: impl Fn(&Run, usize) -> String,
-) -> Vec<(String, Content)> {
-    let mut parts = Vec::new();
-    for (index, call) in run.calls.iter().enumerate() {
-        let after =
-            if run.calls.len() > 1 { format!(" after call {}", index + 1) } else { String::new() };
-        let mut add = |name: &dyn Display, content| parts.push((format!("{name}{after}"), content));
-        add(&"value", Content::Text(value(run, index)));
-        for (area, bytes) in call.after.areas() {
-            match (area, subject.layout()) {
-                (Area::Image, Some(layout)) => {
-                    for (context, bundle, status) in
-                        contexts(&Image::read(bytes, layout, None), ignored)
-                    {
-                        let (place, status) =
-                            (Place::of(context), Content::Text(status.to_string()));
-                        add(&place, Content::Bytes(bundle.into()));
-                        if place == Place::WorkingBundle {
-                            add(&"status", status)
-                        } else {
-                            add(&format_args!("{place} status"), status)
-                        }
-                    }
-                }
-                (Area::Variable(index), _) => {
-                    add(&subject.variable_names[index], Content::Bytes(bytes.into()))
-                }
-                _ => add(&area, Content::Bytes(bytes.into())),
-            }
-        }
-    }
-    parts
-}
-
-/// On one line.
-impl Display for Content {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bytes(bytes) if bytes.starts_with(b"#bundle\0") => {
-                let notation = show(bytes).to_string();
-                let lines: Vec<_> = notation.lines().map(str::trim).collect();
-                let is_last =
-                    |index: usize| lines.get(index + 1).is_some_and(|next| next.starts_with('}'));
-                let pieces = lines.iter().enumerate().map(|(index, line)| {
-                    if is_last(index) { line.trim_end_matches(',') } else { line }
-                });
-                f.write_str(&Vec::from_iter(pieces).join(" "))
-            }
-            Self::Bytes(bytes) => {
-                // Most of a buffer is often as it was given.
-                let same =
-                    bytes.iter().rev().take_while(|&byte| Some(byte) == bytes.last()).count();
-                let (shown, rest) = bytes.split_at(bytes.len() - if same > 8 { same } else { 0 });
-                write!(f, "b\"{}\"", shown.escape_ascii())?;
-                rest.first()
-                    .map_or(Ok(()), |byte| write!(f, " and {} times {byte:02x}", rest.len()))
-            }
-            Self::Text(text) => f.write_str(text),
-        }
-    }
+fn threw(exception: &Exception) -> Behaviour {
+    Behaviour::Threw { exception: digest([exception].iter()), has_leaked: false }
 }

@@ -1,143 +1,31 @@
-//! The exploration of one target, round by round.
+//! The inputs of one target, and all that running them has taught so far.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::sync::Arc;
 use std::time::Instant;
 
-use ose_engine::Harm;
-use ose_engine::isolation::SideEffects;
-use ose_engine::screening::{CallError, Reaction};
-use ose_engine::search::{Oracle, Search, shrink};
+use ose_engine::isolation::FeatureSet;
+use ose_engine::screening::CallError;
+use ose_engine::search::Screened;
 
-use super::executor::Guide;
-use crate::compare::oracle::{Difference, OtherBuild, Sides};
-use crate::inputs::source::{Inputs, Lesson};
-use crate::judge::oracle::{Discovery, Identity, StandardChecks};
-use crate::judge::wrong_results::WrongResults;
-use crate::limits::{ENOUGH_TESTED, MAX_SERIES_LEN};
-use crate::targets::{Input, Shape, Target};
+use super::executor::{Executor, Until};
+use super::stats::Stats;
+use crate::inputs::feedback::Feedback;
+use crate::inputs::source::Inputs;
+use crate::inputs::{Input, InputShape};
+use crate::limits::MAX_SERIES_LEN;
+use crate::observation::Observation;
+use crate::targets::{CONTRACT, Target};
 
 /// Rounds start small, so that the corpus fills early, and double from there. They stay short while
 /// there are comparisons to follow, since each round gets past only one in a row.
 const FIRST_ROUND: usize = 64;
 const HINTED_ROUND: usize = 384;
 
-/// What has become of a target's inputs.
-#[derive(Clone, Debug, Default)]
-pub struct Progress {
-    /// How many it was called on, in every profile that they were for.
-    pub inputs: usize,
-    /// How many of those the contract profile took with no abort, status or harm.
-    pub accepted: usize,
-    /// How many of them returned or did harm, and so were put to the test.
-    pub tested: usize,
-    /// How many seemed to do harm among others, and did none alone.
-    pub unconfirmed: usize,
-    /// The smallest input for each cause in each profile, the worst first.
-    pub discoveries: Vec<Discovery>,
-    /// By profile.
-    pub wrong_results: BTreeMap<usize, WrongResults>,
-    /// In a comparison: an input for each way in which the builds differ.
-    pub differences: Vec<Difference>,
-    /// In a comparison: on how many a build disagreed with itself.
-    pub unstable: usize,
-    /// In a comparison: on how many both builds did harm.
-    pub old_harms: usize,
-    /// What its calls tried to do outside their process.
-    pub side_effects: SideEffects,
-    /// The marks of all the blocks that have run.
-    pub reached: u64,
-    /// The first input that it accepted.
-    pub example: Option<Input>,
-    /// How much of a count of inputs it has used.
-    pub spent: usize,
-    /// How much of that it had used when an input last ran something new.
-    pub last_novelty: usize,
-    /// The same for code that was new to the other targets too. It may only decide how time is shared.
-    pub last_first: usize,
-    pub(crate) last_round_len: usize,
-    pub(crate) leads: usize,
-    /// Each with whether its input was short of room.
-    pub(crate) pursued: BTreeSet<(Identity, bool)>,
-}
-
-impl Progress {
-    /// Whether so few inputs were put to the test that finding nothing means nothing.
-    pub fn is_hardly_explored(&self) -> bool {
-        self.tested < ENOUGH_TESTED
-    }
-
-    /// Whether any target would be hardly explored with such a budget, unless it took most inputs.
-    pub fn was_cut_short(&self) -> bool {
-        self.spent < 2 * ENOUGH_TESTED
-    }
-
-    /// Whether it seemed to do harm that it does not do alone. A stray access accounts for that, since
-    /// what it meets differs from one process to the next.
-    pub fn may_keep_state(&self) -> bool {
-        self.unconfirmed > 0
-            && self.discoveries.iter().all(|each| each.failure.symptoms().harm > Harm::Crashes)
-    }
-
-    /// Adds what another campaign on the same target found.
-    pub fn merge(&mut self, other: Self) {
-        self.inputs += other.inputs;
-        self.accepted += other.accepted;
-        self.tested += other.tested;
-        self.spent += other.spent;
-        for (profile, wrong) in &other.wrong_results {
-            self.wrong_results.entry(*profile).or_default().merge(wrong);
-        }
-        self.unconfirmed += other.unconfirmed;
-        self.unstable += other.unstable;
-        self.old_harms += other.old_harms;
-        self.side_effects += other.side_effects;
-        self.example = self.example.take().or(other.example);
-        other.discoveries.into_iter().for_each(|discovery| self.add(discovery));
-    }
-
-    pub(crate) fn count(&mut self, inputs: &[Input], lessons: &[Lesson]) {
-        for (input, lesson) in inputs.iter().zip(lessons) {
-            self.inputs += usize::from(lesson.reaction != Reaction::Unfit);
-            self.tested +=
-                usize::from(!matches!(lesson.reaction, Reaction::Unfit | Reaction::Refused));
-            self.reached |= lesson.reached;
-            self.side_effects += lesson.side_effects;
-            if let Reaction::Accepted { .. } = lesson.reaction {
-                self.accepted += 1;
-                self.example.get_or_insert_with(|| input.clone());
-            }
-        }
-        self.spent += lessons.len().max(1);
-        self.last_round_len = lessons.len();
-        if lessons.iter().any(|lesson| lesson.is_novel) {
-            self.last_novelty = self.spent;
-        }
-        if lessons.iter().any(|lesson| lesson.is_first) {
-            self.last_first = self.spent;
-        }
-    }
-
-    fn add(&mut self, new: Discovery) {
-        self.discoveries.push(new);
-        self.discoveries.sort_by_cached_key(|each| {
-            (
-                each.failure.symptoms().harm,
-                each.profile,
-                each.input.spare.is_some(),
-                each.input.size(),
-            )
-        });
-        let mut seen = BTreeSet::new();
-        self.discoveries.retain(|each| seen.insert(each.identity()));
-    }
-}
-
 /// How far one round may go.
 #[derive(Clone, Copy)]
-pub struct Round<'a> {
-    /// The most inputs.
-    pub most: usize,
+pub(crate) struct Round<'a> {
+    pub most_inputs: usize,
     /// When to screen no more of them.
     pub deadline: Option<Instant>,
     /// Whether to shrink no further either.
@@ -150,98 +38,142 @@ impl Round<'_> {
     }
 }
 
-/// The state of the search. With no deadline, a seed always leads to the same discoveries.
+/// With no deadline, a seed always leads to the same inputs. An oracle says what is looked for.
 #[derive(Debug)]
-pub struct Campaign {
-    /// What it has done so far.
-    pub progress: Progress,
-    inputs: Inputs,
-    guide: Guide,
-    for_harm: Search<crate::judge::oracle::Sign>,
-    for_change: Search<crate::compare::oracle::Sign>,
+pub(crate) struct Campaign {
+    pub inputs: Inputs,
+    pub screener: Screener,
+}
+
+/// Screens each round in every profile, and keeps the score.
+#[derive(Debug, Default)]
+pub(crate) struct Screener {
+    pub executor: Executor,
+    pub stats: Stats,
+    pub novelty: Novelty,
+    /// For each profile.
+    seen: Vec<FeatureSet>,
+    last_round_len: usize,
+}
+
+/// How the search is getting on, which decides how time is shared.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Novelty {
+    /// The marks of all the blocks that have run.
+    pub reached: u64,
+    /// How many inputs had been spent when one last had a new feature.
+    pub last_feature: usize,
+    /// The same for a block that was new to the other targets too. That is not reproducible.
+    pub last_block: usize,
+}
+
+/// The inputs that one profile has just run, for an oracle to look at.
+pub(crate) struct ProfileRuns<'a> {
+    pub profile: usize,
+    pub inputs: &'a [&'a Input],
+    pub observations: &'a mut [Observation],
+    /// Whether each had a feature that none before it had.
+    pub are_novel: &'a [bool],
+}
+
+/// What an oracle makes of one input in one profile, at first sight.
+pub(crate) struct FirstSight<Signature> {
+    /// The ways in which it seems to fail.
+    pub signatures: Vec<Signature>,
+    /// Whether the next profile is to get it.
+    pub goes_on: bool,
 }
 
 impl Campaign {
-    /// Its strings and addresses are partly made of `words`.
-    pub fn new(shape: Shape, seed: u64, words: Arc<[String]>) -> Self {
-        let inputs = Inputs::new(shape, seed, words);
-        Self {
-            progress: Progress::default(),
-            inputs,
-            guide: Guide::default(),
-            for_harm: Search::default(),
-            for_change: Search::default(),
-        }
+    /// Its strings and addresses are partly made of the words in `dictionary`.
+    pub fn new(shape: InputShape, seed: u64, dictionary: Arc<[String]>) -> Self {
+        Self { inputs: Inputs::new(shape, seed, dictionary), screener: Screener::default() }
     }
 
-    fn size_round(&mut self, round: Round<'_>) {
-        let longest = if self.inputs.has_hints() {
+    pub fn stats(&self) -> &Stats {
+        &self.screener.stats
+    }
+
+    pub fn size_round(&mut self, round: Round<'_>) {
+        let longest = if self.inputs.hints.are_waiting() {
             HINTED_ROUND
         } else {
-            MAX_SERIES_LEN.min(HINTED_ROUND + self.progress.spent / 4)
+            MAX_SERIES_LEN.min(HINTED_ROUND + self.stats().spent / 4)
         };
         self.inputs.round_len =
-            (2 * self.progress.last_round_len).clamp(FIRST_ROUND, longest).min(round.most);
+            (2 * self.screener.last_round_len).clamp(FIRST_ROUND, longest).min(round.most_inputs);
     }
 
-    /// One round of looking for harm.
-    pub fn advance(&mut self, target: &dyn Target, round: Round<'_>) -> Result<(), CallError> {
-        self.size_round(round);
-        let Self { progress, guide, .. } = self;
-        let mut oracle = StandardChecks {
-            target,
-            guide,
-            progress,
-            is_time: &|| round.is_time(),
-            is_interrupted: round.is_interrupted,
-        };
-        let spent = oracle.progress.spent;
-        let pursued = self.for_harm.round(&mut self.inputs, &mut oracle)?;
-        pursued.findings.into_iter().for_each(|discovery| self.progress.add(discovery));
-        // A call that was only slow is no sign of state.
-        let slow = pursued.unconfirmed.iter().filter(|it| it.symptom.harm == Harm::Hangs).count();
-        self.progress.unconfirmed += pursued.unconfirmed.len() - slow;
-        if slow > 0 {
-            self.relax_steps(spent);
-        }
-        Ok(())
-    }
-
-    /// A call that runs out of steps is not judged, so that must stay rare. The round began at `spent`.
-    fn relax_steps(&mut self, spent: usize) {
-        if self.progress.spent - spent > 3 * self.progress.last_round_len {
-            self.guide.allow_more_steps();
+    /// A call that runs out of steps is not judged, so that must stay rare. The last round began at
+    /// `spent`.
+    pub fn relax_steps(&mut self, spent: usize) {
+        if self.stats().spent - spent > 3 * self.screener.last_round_len {
+            self.screener.executor.allow_more_steps();
         }
     }
+}
 
-    /// One round of looking for differences. They are not shrunk.
-    pub fn compare(&mut self, sides: Sides<'_>, round: Round<'_>) -> Result<(), CallError> {
-        self.size_round(round);
-        let (progress, guide, is_time) = (&mut self.progress, &mut self.guide, &|| round.is_time());
-        let spent = progress.spent;
-        let mut oracle = OtherBuild { sides, guide, progress, is_time, shrinks: false };
-        let pursued = self.for_change.round(&mut self.inputs, &mut oracle)?;
-        self.progress.differences.extend(pursued.findings);
-        self.progress.unstable += pursued.unconfirmed.len();
-        self.relax_steps(spent);
-        Ok(())
-    }
-
-    /// The simplest form of one of its differences, with the site of any harm.
-    pub fn simplify(
+impl Screener {
+    /// Screens `inputs` in one profile after another, and has `look` at each profile's runs. An input
+    /// counts only if there was time to run it in every profile that it was for.
+    pub fn screen<Signature>(
         &mut self,
-        sides: Sides<'_>,
-        found: Difference,
-        is_interrupted: &dyn Fn() -> bool,
-    ) -> Result<Difference, CallError> {
-        let Self { progress, guide, inputs, .. } = self;
-        let mut oracle =
-            OtherBuild { sides, guide, progress, is_time: is_interrupted, shrinks: true };
-        let shrunk = shrink(inputs, &mut oracle, found.sign(), &found.input)?
-            .filter(|(_, shrunk)| shrunk.change == found.change);
-        Ok(match shrunk {
-            Some((_, shrunk)) => shrunk,
-            None => oracle.confirm(found.sign(), &found.input)?.unwrap_or(found),
-        })
+        target: &dyn Target,
+        inputs: &[Input],
+        round: Round<'_>,
+        mut look: impl FnMut(ProfileRuns<'_>) -> Result<Vec<FirstSight<Signature>>, CallError>,
+    ) -> Result<Screened<Feedback, Signature>, CallError> {
+        let Self { executor, stats, seen, .. } = self;
+        seen.resize_with(target.profile_count(), FeatureSet::default);
+        let until = Until { deaths: usize::MAX, is_time: &|| round.is_time() };
+        let mut screened = Screened { feedback: Vec::<Feedback>::new(), suspects: Vec::new() };
+        let mut due = Vec::from_iter(0..inputs.len());
+        for (profile, seen) in seen.iter_mut().enumerate() {
+            let tried = Vec::from_iter(due.iter().map(|&index| &inputs[index]));
+            let mut observations =
+                executor.screen_for_features(Some(seen), target, profile, &tried, until)?;
+            if let Some(&first_left_out) = due.get(observations.len()) {
+                screened.feedback.truncate(first_left_out);
+            }
+            let are_novel = Vec::from_iter(observations.iter().map(|it| seen.absorb(&it.coverage)));
+            let sights = look(ProfileRuns {
+                profile,
+                inputs: &tried[..observations.len()],
+                observations: &mut observations,
+                are_novel: &are_novel,
+            })?;
+            let each = mem::take(&mut due).into_iter().zip(observations).zip(are_novel).zip(sights);
+            for (((index, observation), is_novel), sight) in each {
+                screened.suspects.extend(sight.signatures.into_iter().map(|it| (index, it)));
+                due.extend(sight.goes_on.then_some(index));
+                stats.spent += executor.extra_cost(&inputs[index], &observation);
+                stats.side_effects += observation.side_effects;
+                if profile == CONTRACT {
+                    screened.feedback.push(Feedback {
+                        behaviour: observation.behaviour,
+                        is_slow: executor.is_slow(&observation),
+                        ..Feedback::default()
+                    });
+                }
+                screened.feedback[index].add(observation.coverage, is_novel);
+            }
+        }
+        self.count(inputs, &screened.feedback);
+        Ok(screened)
+    }
+
+    fn count(&mut self, inputs: &[Input], all_feedback: &[Feedback]) {
+        self.last_round_len = all_feedback.len();
+        self.stats.spent += all_feedback.len().max(1);
+        for (input, feedback) in inputs.iter().zip(all_feedback) {
+            self.stats.count(input, feedback.behaviour);
+            self.novelty.reached |= feedback.reached;
+            if feedback.is_novel {
+                self.novelty.last_feature = self.stats.spent;
+            }
+            if feedback.is_first {
+                self.novelty.last_block = self.stats.spent;
+            }
+        }
     }
 }

@@ -1,19 +1,27 @@
-//! What a campaign has seen of its target's code, and screening by it.
+//! Screens lists of inputs, each call under a limit on its steps.
 
 use ose_engine::Harm;
 use ose_engine::isolation::{FeatureSet, SeriesSettings};
 use ose_engine::screening::CallError;
 
+use crate::inputs::Input;
 use crate::limits::FIRST_STEPS;
-use crate::targets::{Answer, Input, Target};
+use crate::observation::Observation;
+use crate::targets::{CONTRACT, Target};
 
 /// Past this, the timer ends a hang sooner.
 const MOST_STEPS: u64 = 1 << 26;
 
-#[derive(Debug)]
-pub(crate) struct Guide {
-    /// For each profile.
-    seen: Vec<FeatureSet>,
+/// How many smaller inputs are screened at once.
+const CANDIDATES_AT_ONCE: usize = 64;
+
+/// What a hang that took the timer counts as, in inputs.
+const COST_OF_A_TIMEOUT: usize = 1000;
+const STEPS_AN_INPUT: u64 = 5000;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Executor {
+    /// How many blocks a call may run.
     steps: u64,
 }
 
@@ -26,44 +34,93 @@ pub(crate) struct Until<'a> {
     pub is_time: &'a dyn Fn() -> bool,
 }
 
-impl Default for Guide {
+impl Until<'_> {
+    pub const THE_END: Self = Self { deaths: usize::MAX, is_time: &|| false };
+}
+
+impl Default for Executor {
     fn default() -> Self {
-        Self { seen: Vec::new(), steps: FIRST_STEPS }
+        Self { steps: FIRST_STEPS }
     }
 }
 
-impl Guide {
-    /// The answer to each of `inputs`, as far as it got.
+impl Executor {
+    /// An observation for each of `inputs`, as far as it got.
     pub fn screen(
-        &self,
+        self,
         target: &dyn Target,
         profile: usize,
         inputs: &[&Input],
         until: Until<'_>,
-    ) -> Result<Vec<Answer>, CallError> {
-        self.screen_by(None, target, profile, inputs, until)
+    ) -> Result<Vec<Observation>, CallError> {
+        self.screen_for_features(None, target, profile, inputs, until)
     }
 
-    /// The same, each with whether it did what none had done before.
-    pub fn learn(
-        &mut self,
+    /// The same, and each has the features that `seen` lacks.
+    pub fn screen_for_features(
+        self,
+        seen: Option<&FeatureSet>,
         target: &dyn Target,
         profile: usize,
         inputs: &[&Input],
         until: Until<'_>,
-    ) -> Result<Vec<(Answer, bool)>, CallError> {
-        self.seen.resize_with(target.profiles(), FeatureSet::default);
-        let answers = self.screen_by(Some(&self.seen[profile]), target, profile, inputs, until)?;
-        let with_novelty = |answer: Answer| {
-            let is_novel = self.seen[profile].absorb(&answer.coverage);
-            (answer, is_novel)
-        };
-        Ok(answers.into_iter().map(with_novelty).collect())
+    ) -> Result<Vec<Observation>, CallError> {
+        let mut observations = Vec::new();
+        let mut most_deaths = until.deaths;
+        while observations.len() < inputs.len() && most_deaths > 0 {
+            let settings = SeriesSettings { seen: seen.cloned(), steps: self.steps, most_deaths };
+            let more = target.screen(profile, &inputs[observations.len()..], settings)?;
+            most_deaths = most_deaths.saturating_sub(more.iter().filter(|it| it.has_died).count());
+            let is_stuck = more.last().is_none_or(Observation::has_timed_out);
+            observations.extend(more);
+            if is_stuck || (until.is_time)() {
+                break;
+            }
+        }
+        Ok(observations)
+    }
+
+    /// The first of `candidates` that seems to fail in `profile`. `which_fail` is asked about a few
+    /// at a time. Outside the contract it must also return in the contract, or its fault would be
+    /// another.
+    pub fn first_failing(
+        self,
+        target: &dyn Target,
+        profile: usize,
+        candidates: &mut dyn Iterator<Item = Input>,
+        is_time: &dyn Fn() -> bool,
+        mut which_fail: impl FnMut(&[&Input], &mut [Observation]) -> Result<Vec<bool>, CallError>,
+    ) -> Result<Option<Input>, CallError> {
+        let mut waiting = Vec::new();
+        loop {
+            waiting.extend(candidates.take(CANDIDATES_AT_ONCE - waiting.len()));
+            if waiting.is_empty() || is_time() {
+                return Ok(None);
+            }
+            let inputs = Vec::from_iter(&waiting);
+            let mut observations =
+                self.screen(target, profile, &inputs, Until { deaths: 1, is_time })?;
+            let fails = which_fail(&inputs[..observations.len()], &mut observations)?;
+            let failing =
+                inputs.into_iter().zip(fails).filter_map(|(it, fails)| fails.then_some(it));
+            let failing = Vec::from_iter(failing);
+            let first = if profile == CONTRACT {
+                failing.first().copied()
+            } else {
+                let until = Until { is_time, ..Until::THE_END };
+                let in_contract = self.screen(target, CONTRACT, &failing, until)?;
+                in_contract.iter().position(|it| it.behaviour.has_returned()).map(|at| failing[at])
+            };
+            if first.is_some() {
+                return Ok(first.cloned());
+            }
+            waiting.drain(..observations.len().max(1));
+        }
     }
 
     /// Whether a call took so many of its steps that inputs like it would slow the search.
-    pub fn is_slow(&self, answer: &Answer) -> bool {
-        answer.coverage.steps_left < self.steps / 8 * 7
+    pub fn is_slow(self, observation: &Observation) -> bool {
+        observation.coverage.steps_left < self.steps / 8 * 7
     }
 
     /// Many calls that seemed to hang were only long.
@@ -71,39 +128,13 @@ impl Guide {
         self.steps = (8 * self.steps).min(MOST_STEPS);
     }
 
-    /// How many inputs `answer` counts as, so that a count of inputs also bounds the time.
-    pub fn cost(&self, input: &Input, answer: &Answer) -> usize {
-        match answer.reaction.harm() {
-            // There are few of these, and they must not use up a small count.
-            Some(Harm::Hangs) if input.is_long() => 1,
-            _ if answer.has_hung() => 1000,
-            Some(Harm::Hangs) => (self.steps / 5000).min(1000) as usize,
-            _ => 1,
+    /// How many more inputs than one a call counts as, so that a count of inputs also bounds the time.
+    pub fn extra_cost(self, input: &Input, observation: &Observation) -> usize {
+        // There are few long inputs, and they must not use up a small count.
+        if observation.behaviour.harm() != Some(Harm::Hangs) || input.is_long() {
+            return 0;
         }
-    }
-
-    fn screen_by(
-        &self,
-        seen: Option<&FeatureSet>,
-        target: &dyn Target,
-        profile: usize,
-        inputs: &[&Input],
-        until: Until<'_>,
-    ) -> Result<Vec<Answer>, CallError> {
-        let (mut answers, mut most_deaths) = (Vec::new(), until.deaths);
-        while answers.len() < inputs.len() && most_deaths > 0 {
-            let more = target.screen(
-                profile,
-                &inputs[answers.len()..],
-                SeriesSettings { seen: seen.cloned(), steps: self.steps, most_deaths },
-            )?;
-            most_deaths =
-                most_deaths.saturating_sub(more.iter().filter(|answer| answer.has_died).count());
-            answers.extend(more);
-            if answers.last().is_none_or(Answer::has_hung) || (until.is_time)() {
-                break;
-            }
-        }
-        Ok(answers)
+        let by_steps = (self.steps / STEPS_AN_INPUT) as usize;
+        (if observation.has_died { COST_OF_A_TIMEOUT } else { by_steps.min(COST_OF_A_TIMEOUT) }) - 1
     }
 }

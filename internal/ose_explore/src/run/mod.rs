@@ -1,7 +1,8 @@
-//! Giving a target its inputs.
+//! Step 3: giving targets their inputs, round by round.
 
 pub(crate) mod campaign;
 pub(crate) mod executor;
 pub(crate) mod placement;
 #[cfg(feature = "library")]
 pub(crate) mod schedule;
+pub(crate) mod stats;

@@ -1,13 +1,12 @@
 //! Whether a function takes a context or a VM, and which register it reads.
 
-use std::sync::Arc;
-
 use ose_ctosc::generate::{Domain, Generator};
 use ose_engine::Harm;
-use ose_engine::screening::{CallError, Placement, Reaction};
+use ose_engine::screening::{Behaviour, CallError, Effect, Placement};
 
-use super::executor::{Guide, Until};
-use crate::targets::Input;
+use super::executor::{Executor, Until};
+use crate::inputs::Input;
+use crate::targets::CONTRACT;
 use crate::targets::function::{Caller, FunctionTarget};
 
 /// How many stacks are tried in the register `stack`: a few, and then more. The others get the few.
@@ -29,52 +28,48 @@ pub fn find_placement<C: Caller + Clone>(
     if registers == 0 {
         return Ok(Placement::Context);
     }
-    let reactions = |placement, tries: usize| {
+    let try_in = |placement, tries: usize| {
         // The same stacks every time, so that they can be compared.
         let mut generator = Generator::new(0, true);
-        let new = |_| Input {
-            values: generator.draw(&[Domain::Stack]).into_iter().map(Arc::new).collect(),
-            spare: None,
-            guards_start: false,
-        };
-        let (inputs, target) =
-            (Vec::from_iter((0..tries).map(new)), FunctionTarget::new(caller.clone(), placement));
-        let answers = Guide::default().screen(
-            &target,
-            0,
-            &Vec::from_iter(&inputs),
-            Until { deaths: MOST_DEATHS, is_time },
-        )?;
-        Ok::<_, CallError>(Vec::from_iter(answers.into_iter().map(|answer| answer.reaction)))
+        let inputs =
+            Vec::from_iter((0..tries).map(|_| Input::of(generator.draw(&[Domain::Stack]))));
+        let target = FunctionTarget::new(caller.clone(), placement);
+        let until = Until { deaths: MOST_DEATHS, is_time };
+        let observations =
+            Executor::default().screen(&target, CONTRACT, &Vec::from_iter(&inputs), until)?;
+        Ok::<_, CallError>(Vec::from_iter(observations.into_iter().map(|it| it.behaviour)))
     };
-    let usual = Placement::vm(&caller.layouts()[0]);
-    let is_change =
-        |reaction: &Reaction| matches!(reaction, Reaction::Accepted { has_changed: true, .. });
-    if reactions(usual, FEW_TRIES)?.iter().any(is_change) {
+    let usual = Placement::vm(&caller.layouts()[CONTRACT]);
+    if try_in(usual, FEW_TRIES)?.iter().any(is_a_change) {
         return Ok(usual);
     }
-    let on_the_stack = reactions(usual, MANY_TRIES)?;
-    if on_the_stack.iter().any(is_change) {
+    let on_the_stack = try_in(usual, MANY_TRIES)?;
+    if on_the_stack.iter().any(is_a_change) {
         return Ok(usual);
     }
 
-    // An invalid image is no sign here, since the table has made it one.
-    let strays = |reaction: &Reaction| {
-        matches!(reaction.harm(), Some(Harm::ReadsOutside | Harm::WritesOutside | Harm::Crashes))
-    };
-    let misled = reactions(Placement::VmWithFalseTable, FEW_TRIES)?;
+    let misled = try_in(Placement::VmWithFalseTable, FEW_TRIES)?;
     let takes_a_vm = takes_a_vm
         || misled.iter().zip(&on_the_stack).any(|(misled, usual)| strays(misled) && !strays(usual));
-    let acts = |reaction: &Reaction| {
-        is_change(reaction) || takes_a_vm && reaction.harm() == Some(Harm::InvalidImage)
+    let acts = |behaviour: &Behaviour| {
+        is_a_change(behaviour) || takes_a_vm && behaviour.harm() == Some(Harm::InvalidImage)
     };
     if on_the_stack.iter().any(acts) {
         return Ok(usual);
     }
     for placement in (0..registers).map(Placement::Vm).filter(|&placement| placement != usual) {
-        if reactions(placement, FEW_TRIES)?.iter().any(acts) {
+        if try_in(placement, FEW_TRIES)?.iter().any(acts) {
             return Ok(placement);
         }
     }
     Ok(if takes_a_vm { usual } else { Placement::Context })
+}
+
+fn is_a_change(behaviour: &Behaviour) -> bool {
+    matches!(behaviour, Behaviour::Returned { effect: Effect::Changed { .. }, .. })
+}
+
+/// An invalid image does not count, since a false table makes it one.
+fn strays(behaviour: &Behaviour) -> bool {
+    matches!(behaviour.harm(), Some(Harm::ReadsOutside | Harm::WritesOutside | Harm::Crashes))
 }

@@ -1,16 +1,14 @@
-//! Shares the cores among the targets.
+//! Shares the cores and the time among the campaigns.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ose_cases::{Library, seed_of};
 use ose_engine::screening::CallError;
 
-use super::campaign::{Campaign, Round};
-use crate::targets::harness::Explored;
+use super::campaign::{Campaign, Round, Screener};
 
 /// How long a round may go on when there is a time limit.
 const SLICE: Duration = Duration::from_millis(100);
@@ -34,63 +32,72 @@ pub struct Budget<'a> {
     pub is_interrupted: &'a (dyn Fn() -> bool + Sync),
 }
 
-/// One campaign on one target.
-pub(crate) struct Lane<'a> {
-    /// Its place among all lanes, and its target's among the targets.
-    index: usize,
+/// One campaign on one target, with what it searches for.
+pub(crate) struct Job<'a, S> {
+    /// The index of its target among those that are explored.
     pub target: usize,
     name: &'a str,
     pub campaign: Campaign,
-    /// How many inputs it may have used.
+    pub search: S,
+    /// How many inputs it may have spent.
     pub quota: usize,
     time_used: Duration,
     /// Why the target could not be called.
     pub error: Option<CallError>,
 }
 
-/// `each` for each target, with no quota yet.
-pub(crate) fn lanes<'a>(
-    targets: impl Iterator<Item = &'a Explored<'a>>,
-    each: usize,
-    seed: u64,
-    words: &Arc<[String]>,
-) -> Vec<Lane<'a>> {
-    let numbered = targets.enumerate().flat_map(|(target, explored)| {
-        (0..each as u64).map(move |number| (target, explored, number))
-    });
-    let lane = |(index, (target, explored, number)): (usize, (usize, &'a Explored<'a>, u64))| {
-        let (name, shape) = (explored.name(), explored.target().shape());
-        let campaign = Campaign::new(
-            shape,
-            seed_of(&[&seed.to_le_bytes(), &number.to_le_bytes(), name.as_bytes()]),
-            Arc::clone(words),
-        );
-        Lane { index, target, name, campaign, quota: 0, time_used: Duration::ZERO, error: None }
-    };
-    numbered.enumerate().map(lane).collect()
+impl<'a, S: Default> Job<'a, S> {
+    /// It has no quota yet.
+    pub fn new(target: usize, name: &'a str, campaign: Campaign) -> Self {
+        Self {
+            target,
+            name,
+            campaign,
+            search: S::default(),
+            quota: 0,
+            time_used: Duration::ZERO,
+            error: None,
+        }
+    }
 }
 
-impl Lane<'_> {
+impl<S> Job<'_, S> {
+    fn inputs_left(&self) -> usize {
+        if self.error.is_some() {
+            0
+        } else {
+            self.quota.saturating_sub(self.campaign.stats().spent)
+        }
+    }
+
     /// The lowest goes next. So a slow target costs only its own share, and one that keeps reaching
     /// new code gets more. So does one that could not yet be called clean.
     fn rank(&self) -> f64 {
-        let progress = &self.campaign.progress;
+        let Screener { stats, novelty, .. } = &self.campaign.screener;
         let staleness =
-            (progress.spent as f64 + FRESH_INPUTS) / (progress.last_first as f64 + FRESH_INPUTS);
-        let need = if progress.is_hardly_explored() { 16.0 } else { 1.0 };
+            (stats.spent as f64 + FRESH_INPUTS) / (novelty.last_block as f64 + FRESH_INPUTS);
+        let need = if stats.is_hardly_explored() { 16.0 } else { 1.0 };
         self.time_used.as_secs_f64() * staleness.min(8.0).powi(2) / need
     }
 }
 
 /// A budget that is being used.
-pub(crate) struct Clock<'a> {
+pub(crate) struct Scheduler<'a> {
     pub budget: &'a Budget<'a>,
     end: Option<Instant>,
+    threads: usize,
+    /// Is told what is under way.
+    progress: &'a (dyn Fn(String) + Sync),
 }
 
-impl<'a> Clock<'a> {
-    pub fn start(budget: &'a Budget<'a>) -> Self {
-        Self { budget, end: budget.time.and_then(|time| Instant::now().checked_add(time)) }
+impl<'a> Scheduler<'a> {
+    pub fn start(
+        budget: &'a Budget<'a>,
+        threads: usize,
+        progress: &'a (dyn Fn(String) + Sync),
+    ) -> Self {
+        let end = budget.time.and_then(|time| Instant::now().checked_add(time));
+        Self { budget, end, threads: threads.max(1), progress }
     }
 
     fn is_past(&self, grace: Duration) -> bool {
@@ -101,55 +108,47 @@ impl<'a> Clock<'a> {
         self.is_past(Duration::ZERO)
     }
 
-    /// Has `advance` make rounds of each lane, until it has used its quota or the time is over.
-    pub fn run(
+    /// Has `advance` make rounds of each job, until that has spent its quota or the time is over.
+    pub fn run<S: Send>(
         &self,
-        lanes: &mut Vec<Lane<'_>>,
-        library: &Library<'_>,
-        advance: impl Fn(usize, &mut Campaign, Round<'_>) -> Result<(), CallError> + Sync,
+        jobs: &mut [Job<'_, S>],
+        advance: impl Fn(&mut Job<'_, S>, Round<'_>) -> Result<(), CallError> + Sync,
     ) {
-        let threads = library.settings.threads.max(1);
-        // Short enough that every lane has a turn.
-        let slice = self.budget.time.map_or(SLICE, |time| {
-            SLICE.min(time.div_f64(lanes.len().div_ceil(threads).max(1) as f64))
-        });
-        let inputs = AtomicUsize::new(lanes.iter().map(|lane| lane.campaign.progress.inputs).sum());
-        let waiting = Mutex::new(&mut *lanes);
-        let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        // Short enough that every job has a turn.
+        let turns = jobs.len().div_ceil(self.threads).max(1);
+        let slice = self.budget.time.map_or(SLICE, |time| SLICE.min(time.div_f64(turns as f64)));
+        let inputs = AtomicUsize::new(jobs.iter().map(|job| job.campaign.stats().inputs).sum());
+        // A job that a thread is working on has left its place empty.
+        let places = Mutex::new(Vec::from_iter(jobs.iter_mut().map(Some)));
+        let places = || places.lock().unwrap_or_else(PoisonError::into_inner);
         let take = || {
-            let mut waiting = waiting();
-            let open = waiting.iter().enumerate().filter(|(_, lane)| {
-                lane.error.is_none() && lane.campaign.progress.spent < lane.quota
-            });
-            let (next, _) = open.min_by(|(_, one), (_, other)| {
-                one.rank().total_cmp(&other.rank()).then(one.index.cmp(&other.index))
-            })?;
-            (!self.is_over()).then(|| waiting.swap_remove(next))
+            let mut places = places();
+            let waiting =
+                places.iter().enumerate().filter_map(|(at, job)| Some((at, job.as_ref()?)));
+            let open = waiting.filter(|(_, job)| job.inputs_left() > 0);
+            let (next, _) =
+                open.min_by(|(_, one), (_, other)| one.rank().total_cmp(&other.rank()))?;
+            Some((next, places[next].take()?))
         };
         let work = || {
-            while let Some(mut lane) = take() {
-                let (started, before) = (Instant::now(), lane.campaign.progress.inputs);
-                let (most, deadline) = (
-                    lane.quota - lane.campaign.progress.spent,
-                    self.end.map(|end| end.min(started + slice)),
-                );
-                lane.error = advance(
-                    lane.target,
-                    &mut lane.campaign,
-                    Round { most, deadline, is_interrupted: &|| self.is_past(GRACE) },
-                )
-                .err();
-                lane.time_used += started.elapsed();
-                let new = lane.campaign.progress.inputs - before;
-                (library.progress)(format!(
-                    "{} inputs; exploring {}",
-                    inputs.fetch_add(new, Relaxed) + new,
-                    lane.name.escape_debug()
-                ));
-                waiting().push(lane);
+            while !self.is_over()
+                && let Some((place, job)) = take()
+            {
+                let started = Instant::now();
+                let before = job.campaign.stats().inputs;
+                let round = Round {
+                    most_inputs: job.inputs_left(),
+                    deadline: self.end.map(|end| end.min(started + slice)),
+                    is_interrupted: &|| self.is_past(GRACE),
+                };
+                job.error = advance(job, round).err();
+                job.time_used += started.elapsed();
+                let new = job.campaign.stats().inputs - before;
+                let all = inputs.fetch_add(new, Relaxed) + new;
+                (self.progress)(format!("{all} inputs; exploring {}", job.name.escape_debug()));
+                places()[place] = Some(job);
             }
         };
-        thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
-        lanes.sort_by_key(|lane| lane.index);
+        thread::scope(|scope| (0..self.threads).for_each(|_| drop(scope.spawn(work))));
     }
 }

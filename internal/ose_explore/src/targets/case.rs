@@ -12,86 +12,35 @@ use ose_ctosc::generate::Domain;
 use ose_ctosc::tree::Item;
 use ose_engine::isolation::{Rows, Run, SeriesSettings};
 use ose_engine::limits::SLEEP_LIMIT;
-use ose_engine::screening::{CallError, Conduct, Reaction};
+use ose_engine::screening::{Behaviour, CallError, Mode};
 use ose_engine::{Ending, Failure, Harm, Site};
 
 use super::harness::Station;
-use super::{Answer, Input, Shape, Target, Trial};
+use super::{CONTRACT, Target};
+use crate::inputs::{Input, InputShape};
 use crate::limits::ROWS_A_SERIES;
-use crate::observation::Behaviour;
+use crate::observation::Observation;
+use crate::observation::result::ResultReader;
+
+/// A row that is ready to run, or why the case cannot be run with its values.
+type Prepared = Result<PreparedRow, Failure>;
 
 pub(crate) struct CaseTarget<'a> {
     pub runs: Vec<CaseRun<'a>>,
     pub index: usize,
     pub stations: Vec<Station<'a>>,
-    /// If it is compared with another build, the addresses of the contexts that are not.
-    pub ignored: Option<Vec<String>>,
+    pub mode: Mode,
 }
 
 impl<'a> CaseTarget<'a> {
-    fn plan(&self) -> &'a Plan<'a> {
-        self.runs[0].plan
-    }
-
-    /// With the free space of its image. `None` if the values make no row, or none that fits.
-    fn row(
-        case: &CaseRun<'a>,
-        input: &Input,
-    ) -> Result<Option<(Row<'a>, Option<usize>)>, CallError> {
-        let values: Vec<_> = input.values.iter().map(|value| Item::clone(value)).collect();
-        let last =
-            if let Some(Item::Argument(last)) = values.last() { Some(last.value()) } else { None };
-        let choice =
-            if let Some(Value::Int(choice)) = last { choice.unsigned_abs() as usize } else { 0 };
-        let mut found = None;
-        let mut keep = |row: &Row<'a>| {
-            found = Some(row.clone());
-            ControlFlow::Break(())
-        };
-        let _ = case
-            .plan
-            .for_each_row(&mut Draw::One { values: &values, choice }, &mut keep)
-            .map_err(|why| CallError::Input(why.to_string()))?;
-        Ok(found
-            .map(|row| (case.space(&row, Room::Plenty), row))
-            .filter(|(space, row)| case.fits(row, *space))
-            .map(|(space, row)| (row, space)))
-    }
-
-    /// The error is the case's own, with these values.
-    fn job(
-        case: &CaseRun<'a>,
-        input: &Input,
-    ) -> Result<Option<Result<PreparedRow, Failure>>, CallError> {
-        Ok(Self::row(case, input)?.map(|(row, space)| {
-            let mut job = case.prepare(&row, space)?;
-            job.run.settings.timeout = case.plan.timeout.unwrap_or(SLEEP_LIMIT);
-            Ok(job)
-        }))
-    }
-
-    fn trial(&self, case: &CaseRun<'_>, job: &PreparedRow, runs: &[Run]) -> Trial {
-        let RowVerdict { result, reached, .. } = case.judge(job, runs);
-        let failure = result.err();
-        let Some(ignored) = &self.ignored else {
-            let harm = failure.as_ref().map(|failure| failure.symptoms().harm);
-            let mut trial = Trial { failure, is_refused: false, behaviour: Behaviour::unfit() };
-            if harm == Some(Harm::Throws) && runs.iter().all(Run::has_thrown_in_a_call) {
-                trial = Trial::of_refusal(runs, trial.behaviour);
-            }
-            trial
-                .failure
-                .take_if(|failure| reached == Reached::Call && case.plan.excuses(failure.damage()));
-            return trial;
-        };
-        // In a comparison, the other build is all that is expected.
-        let behaviour =
-            Behaviour::of(&job.run.subject, runs, failure.as_ref(), ignored, value_in_words);
-        Trial {
-            failure: failure.filter(|_| behaviour.conduct == Conduct::Harms),
-            is_refused: behaviour.conduct.is_refusal(),
-            behaviour,
-        }
+    /// `None` if the values make no row, or none that fits. The error is the case's own.
+    fn prepare(&self, profile: usize, input: &Input) -> Result<Option<Prepared>, CallError> {
+        let case = &self.runs[profile];
+        let Some(row) = row_of(case, input)? else { return Ok(None) };
+        Ok(Some(case.prepare(&row, case.space(&row, Room::Plenty)).map(|mut prepared| {
+            prepared.run.settings.timeout = case.plan.timeout.unwrap_or(SLEEP_LIMIT);
+            prepared
+        })))
     }
 
     fn screen_once(
@@ -99,101 +48,56 @@ impl<'a> CaseTarget<'a> {
         profile: usize,
         inputs: &[&Input],
         settings: SeriesSettings,
-    ) -> Result<Vec<Answer>, CallError> {
-        let case = &self.runs[profile];
-        let jobs = inputs
-            .iter()
-            .take(ROWS_A_SERIES)
-            .map(|input| Self::job(case, input))
-            .collect::<Result<Vec<_>, _>>()?;
-        let ready = || {
-            jobs.iter().zip(inputs).filter_map(|(job, input)| {
-                Some((&job.as_ref()?.as_ref().ok()?.run, input.guards_start))
-            })
-        };
-        let series = ready().next().map(|(first, _)| {
-            let memories = ready()
-                .map(|(job, guards_start)| (job.subject.memory.clone(), guards_start))
-                .collect();
-            let rows = Rows {
-                subject: first.subject.clone(),
-                calls: first.settings.calls,
-                memories,
-                settings,
-            };
-            RowSeries {
-                function: first.function,
-                rows,
-                scripts: ready().map(|(job, _)| job.script.clone()).collect(),
-            }
+    ) -> Result<Vec<Observation>, CallError> {
+        let rows = inputs.iter().take(ROWS_A_SERIES).map(|input| self.prepare(profile, input));
+        let rows = rows.collect::<Result<Vec<_>, _>>()?;
+        let ready = rows.iter().zip(inputs).filter_map(|(row, input)| {
+            Some((&row.as_ref()?.as_ref().ok()?.run, input.guards_start))
         });
-        let mut entries = series
-            .map(|series| self.stations[profile].screening.run_rows(&series))
-            .transpose()?
-            .into_iter()
-            .flatten();
-        let answer = |job: &Option<Result<PreparedRow, Failure>>| match job {
-            Some(Ok(job)) => Some(Answer::of(entries.next()?, |run| {
-                let Trial { failure, is_refused, behaviour } = self.trial(case, job, &[run]);
-                let sound = if is_refused {
-                    Reaction::Refused
-                } else {
-                    Reaction::Accepted { has_changed: true, growth: 0 }
-                };
-                (
-                    failure.map_or(sound, |failure| Reaction::Harmed(failure.symptoms())),
-                    behaviour.conduct,
-                )
-            })),
-            Some(Err(failure)) if self.ignored.is_none() => {
-                Some(Answer { reaction: Reaction::Harmed(failure.symptoms()), ..Answer::unfit() })
-            }
-            _ => Some(Answer::unfit()),
+        let mut executions = match RowSeries::of(&Vec::from_iter(ready), settings) {
+            Some(series) => self.stations[profile].screening.run_rows(&series)?.into_iter(),
+            None => Vec::new().into_iter(),
         };
-        Ok(jobs.iter().map_while(answer).collect())
+        let case = &self.runs[profile];
+        let observe_row = |row: Option<Prepared>| match row {
+            None => Some(Behaviour::Skipped.into()),
+            Some(Err(mistake)) => Some(observe_mistake(&self.mode, mistake)),
+            Some(Ok(row)) => Some(Observation::screened(executions.next()?, |answer| {
+                match (answer, &self.mode) {
+                    (Ok(run), _) => observe(case, &self.mode, &row, &[run]).behaviour,
+                    (Err(harm), Mode::Judging) => Behaviour::Failed(harm.into()),
+                    (Err(harm), Mode::Comparing { .. }) => Behaviour::of_harm(harm),
+                }
+            })),
+        };
+        Ok(rows.into_iter().map_while(observe_row).collect())
     }
 
     /// One with these values, that can stand in any file.
     pub fn plain_case(&self, input: &Input, failure: Option<&Failure>) -> Option<Case> {
-        let (Plan { file, case: own, timeout, .. }, case) = (self.plan(), &self.runs[0]);
-        let (row, space) = Self::row(case, input).ok()??;
-        let is_kept = |outer: &&Scoped| {
-            outer.clause.topic().is_none_or(|topic| {
-                own.clauses.iter().all(|inner| inner.clause.topic().as_ref() != Some(&topic))
-            })
+        let case = &self.runs[CONTRACT];
+        let Plan { file, case: own, timeout, .. } = case.plan;
+        let row = row_of(case, input).ok()??;
+        let is_overridden = |outer: &Scoped| {
+            let topic = outer.clause.topic();
+            topic.is_some() && own.clauses.iter().any(|inner| inner.clause.topic() == topic)
         };
-        let hangs = timeout.is_none()
-            && failure.is_some_and(|failure| failure.symptoms().harm == Harm::Hangs);
-        let limit = hangs.then_some(Scoped {
-            profile: None,
-            call: None,
-            clause: Clause::Timeout(SLEEP_LIMIT),
-        });
-        case.plain_case(
-            &row,
-            space,
-            &Vec::from_iter(file.shared.iter().filter(is_kept).chain(&limit)),
-        )
-        .ok()
+        let mut outer = Vec::from_iter(file.shared.iter().filter(|outer| !is_overridden(outer)));
+        let limit = Scoped { profile: None, call: None, clause: Clause::Timeout(SLEEP_LIMIT) };
+        if timeout.is_none() && failure.map(Failure::harm) == Some(Harm::Hangs) {
+            outer.push(&limit);
+        }
+        case.plain_case(&row, case.space(&row, Room::Plenty), &outer).ok()
     }
 }
 
 impl Target for CaseTarget<'_> {
-    fn profiles(&self) -> usize {
+    fn profile_count(&self) -> usize {
         self.runs.len()
     }
 
-    /// One more value chooses the row of its sweeps.
-    fn shape(&self) -> Shape {
-        let (plan, mut domains) = (self.plan(), self.plan().domains());
-        domains.extend(
-            plan.case
-                .binders
-                .iter()
-                .any(|binder| matches!(binder, Binder::For { .. }))
-                .then_some(Domain::Ints(0, i32::MAX)),
-        );
-        Shape { domains, is_for_libose: plan.has_image(), may_cut_room: false }
+    fn shape(&self) -> InputShape {
+        shape_of(self.runs[CONTRACT].plan)
     }
 
     /// With no sanitizer, only a row that is misaligned can end at the guard page. If that row fails
@@ -203,18 +107,16 @@ impl Target for CaseTarget<'_> {
         profile: usize,
         inputs: &[&Input],
         settings: SeriesSettings,
-    ) -> Result<Vec<Answer>, CallError> {
-        let case = &self.runs[profile];
-        let mut answers = self.screen_once(profile, inputs, settings.clone())?;
+    ) -> Result<Vec<Observation>, CallError> {
+        let mut observations = self.screen_once(profile, inputs, settings.clone())?;
         if self.stations[profile].traced.has_address_sanitizer {
-            return Ok(answers);
+            return Ok(observations);
         }
         let mut doubtful = Vec::new();
-        for (index, (answer, input)) in answers.iter().zip(inputs).enumerate() {
-            if let Reaction::Harmed(symptoms) = answer.reaction
-                && symptoms.harm > Harm::ReadsOutside
-                && let Some(Ok(job)) = Self::job(case, input)?
-                && Rows::is_misaligned(&job.run.subject.memory, input.guards_start)
+        for (index, (observation, input)) in observations.iter().zip(inputs).enumerate() {
+            if observation.behaviour.harm() > Some(Harm::ReadsOutside)
+                && let Some(Ok(row)) = self.prepare(profile, input)?
+                && Rows::is_misaligned(&row.run.subject.memory, input.guards_start)
             {
                 doubtful.push((index, Input { guards_start: true, ..Input::clone(input) }));
             }
@@ -223,36 +125,89 @@ impl Target for CaseTarget<'_> {
         let mut again = self.screen_once(profile, &aligned, settings)?.into_iter();
         for (index, _) in doubtful {
             match again.next() {
-                Some(answer) => answers[index] = answer,
-                None => answers.truncate(index),
+                Some(observation) => observations[index] = observation,
+                None => observations.truncate(index),
             }
         }
-        Ok(answers)
+        Ok(observations)
     }
 
-    fn run_alone(&self, profile: usize, input: &Input) -> Result<Option<Trial>, CallError> {
-        let case = &self.runs[profile];
-        let run = |job: Result<PreparedRow, Failure>| match job
-            .map(|job| (self.stations[profile].judging(self.index).1.run(&job.run), job))
-        {
-            Ok((runs, job)) => match &runs[0].ending {
-                Ending::NotRun(reason) => Err(CallError::Target(reason.clone())),
-                _ => Ok(self.trial(case, &job, &runs)),
-            },
-            Err(failure) => Ok(Trial {
-                failure: Some(failure),
-                is_refused: false,
-                behaviour: Behaviour::unfit(),
-            }),
+    fn run_alone(&self, profile: usize, input: &Input) -> Result<Observation, CallError> {
+        let row = match self.prepare(profile, input)? {
+            None => return Ok(Behaviour::Skipped.into()),
+            Some(Err(mistake)) => return Ok(observe_mistake(&self.mode, mistake)),
+            Some(Ok(row)) => row,
         };
-        Self::job(case, input)?.map(run).transpose()
+        let runs = self.stations[profile].judging(self.index).1.run(&row.run);
+        if let Ending::NotRun(reason) = &runs[0].ending {
+            return Err(CallError::Target(reason.clone()));
+        }
+        Ok(observe(&self.runs[profile], &self.mode, &row, &runs))
     }
 
     fn locate(&self, profile: usize, input: &Input, failure: &Failure) -> Option<Site> {
         let case = &self.runs[profile];
-        let (row, space) = Self::row(case, input).ok()??;
-        self.stations[profile]
-            .traced
-            .locate(&case.prepare(&row, space).ok()?.run, failure.watchpoint()?)
+        let row = row_of(case, input).ok()??;
+        let row = case.prepare(&row, case.space(&row, Room::Plenty)).ok()?;
+        self.stations[profile].traced.locate(&row.run, failure.watchpoint()?)
+    }
+}
+
+/// The values of its `any`, and one more that chooses the row of its sweeps.
+fn shape_of(plan: &Plan<'_>) -> InputShape {
+    let mut domains = plan.domains();
+    if plan.case.binders.iter().any(|binder| matches!(binder, Binder::For { .. })) {
+        domains.push(Domain::Ints(0, i32::MAX));
+    }
+    InputShape { domains, is_for_libose: plan.has_image(), may_cut_room: false }
+}
+
+/// `None` if the values make no row, or none that fits.
+fn row_of<'a>(case: &CaseRun<'a>, input: &Input) -> Result<Option<Row<'a>>, CallError> {
+    let values = Vec::from_iter(input.values.iter().map(|value| Item::clone(value)));
+    let mut choice = 0;
+    if let Some(Item::Argument(last)) = values.last()
+        && let Value::Int(int) = last.value()
+    {
+        choice = int.unsigned_abs() as usize;
+    }
+    let mut found = None;
+    let mut keep = |row: &Row<'a>| {
+        found = Some(row.clone());
+        ControlFlow::Break(())
+    };
+    let walked = case.plan.for_each_row(&mut Draw::One { values: &values, choice }, &mut keep);
+    let _ = walked.map_err(|why| CallError::Input(why.to_string()))?;
+    Ok(found.filter(|row| case.fits(row, case.space(row, Room::Plenty))))
+}
+
+/// For values that the case cannot be run with. No build has a part in that.
+fn observe_mistake(mode: &Mode, mistake: Failure) -> Observation {
+    match mode {
+        Mode::Judging => Observation::failed(mistake),
+        Mode::Comparing { .. } => Behaviour::Skipped.into(),
+    }
+}
+
+/// What the `runs` of one row show.
+fn observe(case: &CaseRun<'_>, mode: &Mode, row: &PreparedRow, runs: &[Run]) -> Observation {
+    let RowVerdict { result, reached, .. } = case.judge(row, runs);
+    if let Mode::Comparing { ignored } = mode {
+        let reader = ResultReader { subject: &row.run.subject, ignored, value: &value_in_words };
+        return Observation::compared(runs, result.err(), &reader);
+    }
+    let Err(failure) = result else { return Behaviour::RETURNED.into() };
+    let observation =
+        if failure.harm() == Harm::Throws && runs.iter().all(Run::has_thrown_in_a_call) {
+            Observation::refused(&runs[0])
+        } else {
+            Observation::failed(failure)
+        };
+    let is_known =
+        |failure: &Failure| reached == Reached::Call && case.plan.excuses(failure.damage());
+    if observation.failure.as_ref().is_some_and(is_known) {
+        Behaviour::RETURNED.into()
+    } else {
+        observation
     }
 }

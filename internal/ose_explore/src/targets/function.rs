@@ -6,7 +6,7 @@ use ose_ctosc::tree::Item;
 use ose_ctosc::tree::encoder::Encoder;
 use ose_engine::isolation::{Run, SeriesSettings};
 use ose_engine::screening::{
-    Batch, BatchEntry, CallError, Conduct, Placement, Reaction, Screening, plenty_of_space,
+    Batch, BatchEntry, Behaviour, CallError, Mode, Placement, Screening, plenty_of_space,
     space_taken,
 };
 use ose_engine::{
@@ -14,8 +14,10 @@ use ose_engine::{
 };
 use ose_layout::Layout;
 
-use super::{Answer, Input, Shape, Target, Trial};
-use crate::observation::Behaviour;
+use super::{CONTRACT, Target};
+use crate::inputs::{Input, InputShape};
+use crate::observation::Observation;
+use crate::observation::result::ResultReader;
 
 /// Calls one function, in each of the profiles that it is built in.
 pub trait Caller {
@@ -24,7 +26,7 @@ pub trait Caller {
 
     fn tolerance(&self) -> &Tolerance;
 
-    /// Calls [`screen`](super::screen) where the function is.
+    /// Calls [`screen`](ose_engine::screening::screen) where the function is.
     fn screen(&self, profile: usize, batch: &Batch) -> Result<Screening, CallError>;
 
     /// Makes one call in isolation, as a test would, with `SLEEP_LIMIT` for its timeout.
@@ -41,7 +43,6 @@ pub trait Caller {
     }
 }
 
-/// An abort or an exception in the contract means that the input is not one that the function takes.
 #[derive(Debug)]
 pub struct FunctionTarget<C> {
     /// What calls it.
@@ -50,14 +51,18 @@ pub struct FunctionTarget<C> {
     pub placement: Placement,
     /// Where each of an input's values goes, the stack first.
     pub places: Vec<Place>,
-    /// If it is compared with another build, the addresses of the contexts that are not.
-    pub ignored: Option<Vec<String>>,
+    pub mode: Mode,
 }
 
 impl<C: Caller> FunctionTarget<C> {
     /// One that is not compared.
     pub fn new(caller: C, placement: Placement) -> Self {
-        Self { places: placement.places(&caller.layouts()[0]), caller, placement, ignored: None }
+        Self {
+            places: placement.places(&caller.layouts()[0]),
+            caller,
+            placement,
+            mode: Mode::Judging,
+        }
     }
 
     /// The bundles of `input`, each with its place. An empty register needs no mention.
@@ -82,13 +87,12 @@ impl<C: Caller> FunctionTarget<C> {
     }
 
     fn space_for(&self, stack_len: usize, input: &Input) -> Option<usize> {
-        let taken = space_taken(stack_len);
         // A register's size may be fixed, so it stays.
-        input
-            .spare
-            .map(|spare| taken + spare)
-            .or(plenty_of_space(taken))
-            .filter(|_| self.placement == Placement::Context)
+        if self.placement != Placement::Context {
+            return None;
+        }
+        let taken = space_taken(stack_len);
+        input.spare.map(|spare| taken + spare).or(plenty_of_space(taken))
     }
 
     /// `None` if a bundle does not fit, or makes the image invalid.
@@ -106,14 +110,14 @@ impl<C: Caller> FunctionTarget<C> {
 }
 
 impl<C: Caller> Target for FunctionTarget<C> {
-    fn profiles(&self) -> usize {
+    fn profile_count(&self) -> usize {
         self.caller.layouts().len()
     }
 
-    fn shape(&self) -> Shape {
+    fn shape(&self) -> InputShape {
         let domains = (0..self.places.len())
             .map(|index| if index == 0 { Domain::Stack } else { Domain::Register });
-        Shape {
+        InputShape {
             domains: domains.collect(),
             is_for_libose: true,
             may_cut_room: self.placement == Placement::Context,
@@ -125,8 +129,9 @@ impl<C: Caller> Target for FunctionTarget<C> {
         profile: usize,
         inputs: &[&Input],
         settings: SeriesSettings,
-    ) -> Result<Vec<Answer>, CallError> {
-        let (mut encoder, mut entries) = (Encoder::default(), Vec::new());
+    ) -> Result<Vec<Observation>, CallError> {
+        let mut encoder = Encoder::default();
+        let mut entries = Vec::new();
         for input in inputs {
             let mut givens = Vec::new();
             for (place, bundle) in self.givens(input) {
@@ -145,48 +150,54 @@ impl<C: Caller> Target for FunctionTarget<C> {
             tolerance: self.caller.tolerance().clone(),
             placement: self.placement,
             places: self.places.clone(),
-            ignored: self.ignored.clone(),
+            mode: self.mode.clone(),
             bundles: encoder.bytes.into(),
             entries,
             settings,
         };
-        let answer = |entry| {
-            let mut answer = Answer::of(entry, |verdict: (Reaction, Conduct)| verdict);
-            if profile == 0
-                && answer.conduct.is_refusal()
-                && answer.reaction.harm() != Some(Harm::Leaks)
-            {
-                answer.reaction = Reaction::Refused;
-            }
-            answer
+        let observe = |execution| {
+            Observation::screened(execution, |answer: Result<Behaviour, Harm>| {
+                let behaviour = answer.unwrap_or_else(Behaviour::of_harm);
+                match self.mode {
+                    Mode::Judging => behaviour.judged(profile == CONTRACT),
+                    Mode::Comparing { .. } => behaviour,
+                }
+            })
         };
-        Ok(self.caller.screen(profile, &batch)?.into_iter().map(answer).collect())
+        Ok(self.caller.screen(profile, &batch)?.into_iter().map(observe).collect())
     }
 
-    fn run_alone(&self, profile: usize, input: &Input) -> Result<Option<Trial>, CallError> {
-        let Some(subject) = self.subject(profile, input)? else { return Ok(None) };
+    fn run_alone(&self, profile: usize, input: &Input) -> Result<Observation, CallError> {
+        let Some(subject) = self.subject(profile, input)? else {
+            return Ok(Behaviour::Skipped.into());
+        };
         let runs = self.caller.run_alone(profile, &subject);
         if let Ending::NotRun(reason) = &runs[0].ending {
             return Err(CallError::Target(reason.clone()));
         }
         let may_change = [self.placement.may_change(&self.caller.layouts()[profile])];
-        let failure = Judge { subject: &subject, may_change: &may_change, watched: &[] }
-            .verdict(&runs, |_| vec![Vec::new()])
-            .err();
-        let ignored = self.ignored.as_deref().unwrap_or_default();
-        let mut behaviour = Behaviour::of(&subject, &runs, failure.as_ref(), ignored, |run, _| {
-            self.caller.value_of(run)
-        });
-        if failure.as_ref().is_some_and(|failure| failure.symptoms().harm == Harm::TouchesMore) {
-            behaviour =
-                Behaviour { conduct: Conduct::Harms, failure: failure.clone(), parts: Vec::new() };
-        }
-        let is_refused =
-            profile == 0 && runs.iter().any(|run| run.has_aborted() || run.has_thrown_in_a_call());
-        Ok(Some(match is_refused {
-            true => Trial::of_refusal(&runs, behaviour),
-            false => Trial { failure, is_refused, behaviour },
-        }))
+        let judge = Judge { subject: &subject, may_change: &may_change, watched: &[] };
+        let failure = judge.verdict(&runs, |_| vec![Vec::new()]).err();
+        let has_refused = runs.iter().any(|run| run.has_aborted() || run.has_thrown_in_a_call());
+        Ok(match (&self.mode, failure) {
+            (Mode::Judging, _) if profile == CONTRACT && has_refused => {
+                Observation::refused(&runs[0])
+            }
+            (Mode::Judging, Some(failure)) => Observation::failed(failure),
+            (Mode::Judging, None) => Behaviour::RETURNED.into(),
+            // Unlike what a case lets change, what is a function's own cannot be out of date.
+            (Mode::Comparing { .. }, Some(failure)) if failure.harm() == Harm::TouchesMore => {
+                Observation::failed(failure)
+            }
+            (Mode::Comparing { ignored }, failure) => {
+                let value = &|run: &Run, _| self.caller.value_of(run);
+                Observation::compared(
+                    &runs,
+                    failure,
+                    &ResultReader { subject: &subject, ignored, value },
+                )
+            }
+        })
     }
 
     fn locate(&self, profile: usize, input: &Input, failure: &Failure) -> Option<Site> {

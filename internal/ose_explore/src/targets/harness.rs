@@ -11,14 +11,15 @@ use ose_cases::syntax::Clause;
 use ose_cases::worker::Pool;
 use ose_cases::{Case, CaseFile, Library, Profile, RunSettings, Runner, parallel};
 use ose_engine::Failure;
-use ose_engine::screening::Placement;
+use ose_engine::screening::{Mode, Placement};
 
+use super::Target;
 use super::case::CaseTarget;
 use super::catalogue::Function;
 use super::function::FunctionTarget;
 use super::library_function::{InWorkers, call_of, plain_case};
-use super::{Input, Target};
 use crate::explore::Agenda;
+use crate::inputs::Input;
 use crate::limits::MAX_WORD_LEN;
 
 /// The project's case files, and one more with a case that calls each function.
@@ -241,16 +242,16 @@ impl<'a> Explored<'a> {
         index: usize,
         stations: Vec<Station<'a>>,
         placement: Placement,
-        ignored: Option<Vec<String>>,
+        mode: Mode,
     ) -> Self {
         if let Some(function) = roster.function(index) {
             return Self::Function(FunctionTarget {
-                ignored,
+                mode,
                 ..FunctionTarget::new(caller(&function.name, index, stations), placement)
             });
         }
         let runs = stations.iter().map(|station| station.runner.cases.case(index)).collect();
-        Self::Case(CaseTarget { runs, index, stations, ignored })
+        Self::Case(CaseTarget { runs, index, stations, mode })
     }
 
     /// The same, with each value going where it does for `other`.

@@ -15,9 +15,9 @@ use ose_engine::screening::{Batch, CallError, Screening};
 use ose_engine::{Failure, Harm, Place, Site, Subject, Tolerance, Watchpoint};
 use ose_layout::Layout;
 
-use super::Input;
 use super::function::{Caller, FunctionTarget};
 use super::harness::Station;
+use crate::inputs::Input;
 
 pub(crate) fn call_of(function: &str) -> Clause {
     Clause::Call(Code::ours(format!("{function}(bundle)")))

@@ -6,8 +6,8 @@ use ose_engine::screening::{CallError, Placement};
 use ose_engine::{Cause, Failure};
 
 use super::doubts::Doubt;
-use crate::run::campaign::Progress;
-use crate::run::schedule::Lane;
+use crate::run::schedule::Job;
+use crate::run::stats::Stats;
 use crate::targets::harness::Explored;
 use crate::targets::library_function::steering_case;
 
@@ -83,29 +83,28 @@ pub struct DiscoveredCase {
 }
 
 impl TargetReport {
-    /// It has no findings yet. They are in the progress, which is that of all the target's `lanes`.
-    pub(crate) fn new(
+    /// It has no findings yet. `jobs` are all those of the target.
+    pub(crate) fn new<S>(
         explored: &Explored<'_>,
-        lanes: &mut [Lane<'_>],
+        jobs: &[Job<'_, S>],
+        may_keep_state: bool,
         covered: Option<f64>,
-    ) -> (Self, Progress) {
-        let mut progress = Progress::default();
-        lanes
-            .iter_mut()
-            .for_each(|lane| progress.merge(std::mem::take(&mut lane.campaign.progress)));
+    ) -> (Self, Stats) {
+        let mut stats = Stats::default();
+        jobs.iter().for_each(|job| stats.merge(job.campaign.stats()));
         let function = if let Explored::Function(target) = explored { Some(target) } else { None };
-        let thoroughness = match lanes.iter_mut().find_map(|lane| lane.error.take()) {
+        let thoroughness = match jobs.iter().find_map(|job| job.error.clone()) {
             Some(why) => Thoroughness::NotCalled(why),
-            None if progress.may_keep_state() => Thoroughness::KeepsState,
-            None if progress.is_hardly_explored() => Thoroughness::HardlyExplored(
-                function.map(|target| steering_case(target, progress.example.as_ref())),
+            None if may_keep_state => Thoroughness::KeepsState,
+            None if stats.is_hardly_explored() => Thoroughness::HardlyExplored(
+                function.map(|target| steering_case(target, stats.example.as_ref())),
             ),
             None => Thoroughness::Explored,
         };
         let takes = function.map_or(Takes::Values, |target| {
             if target.placement == Placement::Context { Takes::Context } else { Takes::Vm }
         });
-        let Progress { inputs, tested, accepted, side_effects, .. } = progress;
+        let Stats { inputs, tested, accepted, side_effects, .. } = stats;
         (
             Self {
                 name: explored.name().into(),
@@ -119,7 +118,7 @@ impl TargetReport {
                 thoroughness,
                 doubt: Doubt::Unrecordable,
             },
-            progress,
+            stats,
         )
     }
 }

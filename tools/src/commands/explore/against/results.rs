@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 
 use ose_cases::Case;
-use ose_engine::screening::Conduct;
+use ose_engine::screening::Behaviour;
 use ose_engine::{Failure, StackFrame};
-use ose_explore::{Behaviour, Change, ChangeOfBehaviour, ChangedLine, Comparison};
+use ose_explore::{Change, ChangeOfBehaviour, ChangedLine, Comparison, Observation};
 use ose_validate::Rule;
 use serde::Serialize;
 
@@ -57,20 +57,20 @@ struct DifferenceResult {
 }
 
 /// What `own` did, leaving out all that `other` did too.
-fn in_words(own: &Behaviour, other: Option<&Behaviour>) -> String {
-    let theirs = other.map_or(&[][..], |other| &other.parts);
+fn in_words(own: &Observation, other: Option<&Observation>) -> String {
+    let theirs = other.map_or(&[][..], |other| &other.result);
     let is_plain = |text: &String| ["0", "nothing", "bundle {}", "b\"\""].contains(&text.as_str());
     let parts = own
-        .parts
+        .result
         .iter()
         .filter(|part| !theirs.contains(part))
-        .map(|(name, content)| (name, content.to_string()));
+        .map(|part| (&part.name, part.content.to_string()));
     let lines: Vec<_> = parts
         .filter(|(_, text)| !theirs.is_empty() || !is_plain(text))
         .map(|(name, text)| format!("{name} = {text}"))
         .collect();
-    match (own.conduct, &own.failure) {
-        (Conduct::Aborts, _) => "it aborts".into(),
+    match (own.behaviour, &own.failure) {
+        (Behaviour::Aborted, _) => "it aborts".into(),
         (_, Some(failure)) => failure.summary(),
         _ if lines.is_empty() => "it returns".into(),
         _ => lines.join("\n"),
