@@ -1,5 +1,6 @@
 //! How often a case gives a wrong result.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 /// How many of some inputs give a wrong result.
@@ -12,6 +13,11 @@ pub struct Share {
 }
 
 impl Share {
+    /// By size, whatever each is a share of.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        (self.wrong as u128 * other.of as u128).cmp(&(other.wrong as u128 * self.of as u128))
+    }
+
     /// Whether it is larger than `known` by more than three standard errors. Another version of the
     /// tool may draw another sample.
     pub fn exceeds(self, known: Self) -> bool {

@@ -1,205 +1,144 @@
-//! Exploring a C library: its functions and its cases with `any`, alone or against an older revision.
-
-use std::sync::Arc;
+//! Exploring a library for harm, from its targets to what a verdict rests on.
 
 use anyhow::{Result, bail};
+use ose_cases::parallel;
 use ose_cases::run::Purpose;
-use ose_cases::{CaseFile, Library, Profile, RunSettings, parallel, seed_of};
 use ose_engine::Failure;
-use ose_engine::screening::{Mode, Placement};
+use ose_engine::screening::Mode;
 
-use crate::causes::baseline::KnownCauses;
-use crate::causes::findings::{Found, baselines};
-use crate::causes::outdated::Outdated;
+use crate::causes::baseline::Baseline;
+use crate::causes::findings::{Candidate, Origin, into_findings};
+use crate::causes::groups::group_by_cause;
+use crate::causes::outdated::KnownRun;
 use crate::judge::HarmSearch;
 use crate::judge::discoveries::Discoveries;
-use crate::run::campaign::Campaign;
-use crate::run::placement::find_placement;
-use crate::run::schedule::{Budget, Job, Scheduler};
-use crate::targets::catalogue::Function;
-use crate::targets::harness::{Bench, Explored, Roster, Station, caller, share_of, vocabulary};
-use crate::verdict::doubts::{Doubt, settled};
+use crate::observation::lines::LineCoverage;
+use crate::session::Session;
+use crate::targets::harness::Harness;
+use crate::verdict::doubts::{Doubt, settled_doubts};
+use crate::verdict::exploration::Exploration;
 use crate::verdict::report::TargetReport;
 
 /// With few targets, each is explored by several campaigns, so that this many can run at once. It
 /// does not depend on the machine, and so neither do the findings.
-const LANES: usize = 16;
+const PARALLEL_JOBS: usize = 16;
 
 /// A campaign needs about this many inputs to learn what its target takes.
-const INPUTS_A_LANE: usize = 50_000;
+const INPUTS_A_JOB: usize = 50_000;
 
-/// What is to be explored.
-#[derive(Debug)]
-pub struct Agenda {
-    /// Each is given stacks, or whole VMs.
-    pub functions: Vec<Function>,
-    /// The indexes of cases with `any`, in order and counted through all files.
-    pub cases: Vec<usize>,
-    /// Besides those that the library and the cases have.
-    pub words: Vec<String>,
-    /// A case with its `known failure` is wanted for each new cause.
-    pub marks_known: bool,
-}
+impl Session<'_> {
+    /// With `marks_known`, each new cause comes with the cases that would add it to a baseline.
+    ///
+    /// It is an error if the library or a case does not build or load, or a case checks nothing.
+    pub fn explore(&self, marks_known: bool) -> Result<Exploration> {
+        let harness = self.harness(Purpose::Exploring)?;
+        self.ensure_sound(&harness)?;
+        let mut baseline = self.run_known_cases()?;
 
-/// What exploring has found.
-#[derive(Debug)]
-pub struct Exploration {
-    /// The functions, and then the cases.
-    pub targets: Vec<TargetReport>,
-    /// The compiler could instrument the library.
-    pub is_guided: bool,
-    /// The library allocates memory, and no profile has a sanitizer to guard that.
-    pub has_unguarded_heap: bool,
-    /// The cases of a baseline that are no longer true.
-    pub outdated: Vec<Outdated>,
-}
-
-/// Looks for harm. The first of `profiles` is the contract.
-pub fn explore<'a>(
-    library: &'a Library<'a>,
-    profiles: &[Profile],
-    files: Vec<CaseFile>,
-    agenda: &Agenda,
-    settings: &RunSettings,
-    budget: &Budget<'_>,
-) -> Result<Exploration> {
-    let (roster, threads) = (Roster::new(files, agenda), library.settings.threads);
-    let users: Vec<_> = roster.users_cases().collect();
-    let has = |profile: usize, index: usize| match roster.function(index) {
-        Some(function) => function.profiles.contains(&profile),
-        None => roster.cases.contains(&index),
-    };
-    let bench = Bench::new(library, profiles, &roster, settings, Purpose::Exploring, has)?;
-    for (runner, &index) in roster.cases.iter().flat_map(|index| {
-        bench.profiles_of(*index).into_iter().map(move |profile| (profile, index))
-    }) {
-        if let Some(why) = bench.runners[runner].unsoundness(index) {
-            bail!(
-                "cannot explore the case {:?}: {}",
-                users[index].1.name,
-                Failure::from(why).summary()
-            );
+        let scheduler = self.scheduler();
+        let specs =
+            parallel::map(&Vec::from_iter(self.agenda.targets()), self.threads(), |&index| {
+                let profiles = harness.profiles_of(index);
+                let workers = harness.workers(index, &profiles, None);
+                self.spec(index, profiles, Mode::Judging, workers)
+            });
+        let targets = Vec::from_iter(specs.iter().map(|spec| harness.target(spec, None)));
+        let quotas = quotas(self.budget.inputs, targets.len(), self.threads());
+        let mut jobs =
+            self.jobs::<HarmSearch>(targets.iter().map(Box::as_ref), quotas.len(), &[&harness])?;
+        for (job, &quota) in jobs.iter_mut().zip(quotas.iter().cycle()) {
+            job.quota = quota;
         }
-    }
-    let known = KnownCauses::find(library, profiles, &roster, settings)?;
+        scheduler.run(&mut jobs, |job, round| {
+            job.search.round(&mut job.campaign, &*targets[job.target], round)
+        });
 
-    let (indexes, clock) =
-        (Vec::from_iter(roster.indexes()), Scheduler::start(budget, threads, library.progress));
-    let targets = parallel::map(&indexes, threads, |&index| {
-        let stations = bench.stations(&bench.profiles_of(index), None);
-        Explored::new(
-            &roster,
-            index,
-            stations.clone(),
-            placement(&roster, index, stations, budget),
-            Mode::Judging,
-        )
-    });
-    let each = budget
-        .inputs
-        .map_or(threads.div_ceil(targets.len()), |inputs| {
-            (LANES / targets.len()).min(inputs / INPUTS_A_LANE)
-        })
-        .max(1);
-    let mut lanes = jobs_for::<HarmSearch>(
-        targets.iter(),
-        each,
-        budget.seed,
-        &vocabulary(bench.words()?, &roster, profiles, &agenda.words),
-    );
-    for (number, lane) in (0..each).cycle().zip(&mut lanes) {
-        lane.quota = budget
-            .inputs
-            .map_or(usize::MAX, |inputs| inputs / each + usize::from(number < inputs % each));
-    }
-    clock.run(&mut lanes, |job, round| {
-        job.search.round(&mut job.campaign, targets[job.target].target(), round)
-    });
-
-    let coverage: Vec<_> = bench.traced().map(|build| (build, build.pool.coverage())).collect();
-    let (mut reports, mut found) = (Vec::new(), Vec::new());
-    for ((explored, lanes), &index) in targets.iter().zip(lanes.chunks_mut(each)).zip(&indexes) {
-        let own = bench.profiles_of(index);
-        let (build, ran) = &coverage[own[0]];
-        let mut discoveries = Discoveries::default();
-        lanes.iter().for_each(|job| discoveries.merge(&job.search.discoveries));
-        let (mut report, progress) = TargetReport::new(
-            explored,
-            lanes,
-            discoveries.may_keep_state(),
-            roster.function(index).and_then(|function| share_of(build, &function.name, ran)),
-        );
-        let was_cut_short = progress.was_cut_short() || (budget.is_interrupted)();
-        report.doubt = Doubt::of(&report, was_cut_short, &roster);
-        found.extend(Found::all(
-            reports.len(),
-            explored,
-            profiles,
-            &own,
-            &discoveries,
-            progress.side_effects,
-        ));
-        reports.push(report);
-    }
-
-    found.iter_mut().try_for_each(|found| found.hold_against(&known))?;
-    let marked = match agenda.marks_known {
-        true => baselines(&found, threads)?,
-        false => vec![Vec::new(); found.len()],
-    };
-    for (found, marked) in found.into_iter().zip(marked) {
-        reports[found.target].findings.push(found.into_finding(marked));
-    }
-    let mut outdated = known.outdated;
-    outdated.extend(settled(&reports, &roster));
-    Ok(Exploration {
-        targets: reports,
-        is_guided: bench.traced().all(|build| build.built.is_guided),
-        has_unguarded_heap: bench.traced().all(|build| build.built.has_unguarded_heap()),
-        outdated,
-    })
-}
-
-/// Where a function's stack goes. If it cannot be called, its first round will say why.
-pub(crate) fn placement(
-    roster: &Roster<'_>,
-    index: usize,
-    stations: Vec<Station<'_>>,
-    budget: &Budget<'_>,
-) -> Placement {
-    let find = |function: &Function| {
-        find_placement(
-            &caller(&function.name, index, stations),
-            function.takes_a_vm,
-            budget.is_interrupted,
-        )
-        .ok()
-    };
-    roster
-        .function(index)
-        .filter(|_| !(budget.is_interrupted)())
-        .and_then(find)
-        .unwrap_or(Placement::Context)
-}
-
-/// `each` for each target, with no quota yet.
-pub(crate) fn jobs_for<'a, S: Default>(
-    targets: impl Iterator<Item = &'a Explored<'a>>,
-    each: usize,
-    seed: u64,
-    words: &Arc<[String]>,
-) -> Vec<Job<'a, S>> {
-    let mut jobs = Vec::new();
-    for (index, target) in targets.enumerate() {
-        for number in 0..each as u64 {
-            let seed =
-                seed_of(&[&seed.to_le_bytes(), &number.to_le_bytes(), target.name().as_bytes()]);
-            jobs.push(Job::new(
+        let traced = harness.traced();
+        let coverage =
+            Vec::from_iter(traced.iter().map(|build| LineCoverage::of(build, &build.pool)));
+        let profiles = self.profile_names();
+        let is_interrupted = (self.budget.is_interrupted)();
+        let mut reports = Vec::new();
+        let mut candidates = Vec::new();
+        for (index, (target, jobs)) in targets.iter().zip(jobs.chunks(quotas.len())).enumerate() {
+            let mut discoveries = Discoveries::default();
+            jobs.iter().for_each(|job| discoveries.merge(&job.search.discoveries));
+            let mut report =
+                TargetReport::new(&**target, jobs, discoveries.may_keep_state(), &coverage);
+            report.doubt = Doubt::of(&report, is_interrupted, &self.agenda);
+            let origin = Origin {
                 index,
-                target.name(),
-                Campaign::new(target.target().shape(), seed, Arc::clone(words)),
-            ));
+                target: &**target,
+                profiles: &profiles,
+                side_effects: report.stats.side_effects,
+            };
+            candidates.extend(Candidate::all(origin, &discoveries, &baseline)?);
+            reports.push(report);
         }
+        for (index, finding) in into_findings(candidates, marks_known, self.threads())? {
+            reports[index].findings.push(finding);
+        }
+        baseline.outdated.extend(settled_doubts(&reports, &self.agenda));
+        Ok(Exploration {
+            causes: group_by_cause(reports.iter().flat_map(|report| &report.findings)),
+            targets: reports,
+            outdated: baseline.outdated,
+            is_interrupted: (self.budget.is_interrupted)(),
+            is_guided: harness.is_guided(),
+            has_unguarded_heap: traced.iter().all(|build| build.built.has_unguarded_heap()),
+        })
     }
-    jobs
+
+    fn ensure_sound(&self, harness: &Harness<'_>) -> Result<()> {
+        for &index in &self.agenda.cases {
+            for profile in harness.profiles_of(index) {
+                let runner = &harness.runners[profile];
+                if let Some(why) = runner.unsoundness(index) {
+                    let name = &runner.cases.plans[index].case.name;
+                    bail!("cannot explore the case {name:?}: {}", Failure::from(why).summary());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// They have a build of their own. In the one that is searched they would move the library's
+    /// code, and with it the coverage that steers the search.
+    fn run_known_cases(&self) -> Result<Baseline> {
+        let cases = Vec::from_iter(self.agenda.users_cases());
+        let profiles = self.profile_names();
+        let has = |profile: usize, index: usize| {
+            cases
+                .get(index)
+                .is_some_and(|(file, case)| file.is_known_to_fail(case, profiles[profile]))
+        };
+        let is_known = |&index: &usize| (0..profiles.len()).any(|profile| has(profile, index));
+        let indexes = Vec::from_iter((0..cases.len()).filter(is_known));
+        let mut baseline = Baseline::default();
+        if indexes.is_empty() {
+            return Ok(baseline);
+        }
+        let harness =
+            Harness::new(&self.revision, &self.agenda, &self.settings, Purpose::Excusing, has)?;
+        let run = |&index: &usize| {
+            let in_profile = |profile: usize| {
+                let runner = &harness.runners[profile];
+                let marker = runner.cases.plans[index].known_failure?.clone();
+                Some(KnownRun { profile, marker, status: runner.run(index).status })
+            };
+            Vec::from_iter(harness.profiles_of(index).into_iter().filter_map(in_profile))
+        };
+        for (&index, runs) in indexes.iter().zip(parallel::map(&indexes, self.threads(), run)) {
+            let (file, case) = cases[index];
+            baseline.add(file, case, &runs, &self.agenda, &profiles);
+        }
+        Ok(baseline)
+    }
+}
+
+/// How many inputs each of one target's campaigns may spend. `inputs` are for all of them together.
+pub(crate) fn quotas(inputs: Option<usize>, targets: usize, threads: usize) -> Vec<usize> {
+    let Some(inputs) = inputs else { return vec![usize::MAX; threads.div_ceil(targets).max(1)] };
+    let each = (PARALLEL_JOBS / targets).min(inputs / INPUTS_A_JOB).max(1);
+    (0..each).map(|number| inputs / each + usize::from(number < inputs % each)).collect()
 }

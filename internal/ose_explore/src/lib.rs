@@ -1,4 +1,15 @@
-//! Explores a library, alone or against an older revision.
+//! Explores a library, alone or against an older revision. Each step has a folder:
+//!
+//! ```text
+//! targets ──> inputs ──> run ──> observation ──┬──> judge ────> causes ───┬──> verdict
+//!                                              └──> compare ──> account ──┘
+//! ```
+//!
+//! Start at `explore.rs` for the upper way, or `against.rs` for the lower. Each is one function that
+//! goes through the steps in order, and `session.rs` has what the two share.
+//!
+//! A *profile* is one way to build the library, and is known by its index. A [`Target`] counts only
+//! the profiles that have it.
 
 #![cfg(unix)]
 #![cfg_attr(not(feature = "library"), allow(dead_code, reason = "a closure needs only a part"))]
@@ -18,6 +29,8 @@ mod judge;
 mod limits;
 mod observation;
 mod run;
+#[cfg(feature = "library")]
+mod session;
 mod targets;
 #[cfg(feature = "library")]
 mod verdict;
@@ -32,13 +45,19 @@ pub use targets::function::{Caller, FunctionTarget};
 #[cfg(feature = "library")]
 pub use {
     account::changes::ChangedLine,
-    against::{ChangeOfBehaviour, Comparison, Revision, Terms, compare},
+    against::OldRevision,
+    causes::findings::CaseFinding,
+    causes::groups::CauseGroup,
     causes::outdated::{Outdated, Update},
-    compare::Uncompared,
     compare::change::Change,
-    explore::{Agenda, Exploration, explore},
     run::schedule::Budget,
+    session::Session,
+    targets::agenda::Agenda,
     targets::catalogue::{Catalogue, Function, catalogue},
-    verdict::doubts::Doubt,
-    verdict::report::{DiscoveredCase, Takes, TargetReport, Thoroughness},
+    targets::harness::Revision,
+    targets::library_target::Takes,
+    verdict::Conclusion,
+    verdict::comparison::{ChangeOfBehaviour, Comparison},
+    verdict::exploration::Exploration,
+    verdict::report::{TargetReport, TargetStatus, Thoroughness},
 };

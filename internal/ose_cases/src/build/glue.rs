@@ -105,6 +105,11 @@ impl<'a> Glue<'a> {
         }
     }
 
+    /// The name in C of the function that runs case `index`.
+    pub fn function_of_case(index: usize) -> String {
+        format!("ose_verify_case_{index}")
+    }
+
     /// All that comes before the cases.
     pub fn head(headers: &[String], prelude: &[&Code]) -> String {
         let standard = ["stddef", "stdint", "stdio", "stdlib", "string"]
@@ -203,7 +208,8 @@ impl Display for Glue<'_> {
             let Some(plan) = plan else { continue };
             writeln!(
                 f,
-                "OSE_VERIFY_UNOPTIMISED static void ose_verify_case_{index}(const struct ose_verify_host *ose_verify)\n{{"
+                "OSE_VERIFY_UNOPTIMISED static void {}(const struct ose_verify_host *ose_verify)\n{{",
+                Self::function_of_case(index)
             )?;
             self.case(f, plan).and_then(|()| writeln!(f, "}}"))?;
         }
@@ -214,7 +220,7 @@ impl Display for Glue<'_> {
         )?;
         for (index, plan) in self.plans.iter().enumerate() {
             if plan.is_some() {
-                writeln!(f, "    ose_verify_case_{index},")
+                writeln!(f, "    {},", Self::function_of_case(index))
             } else {
                 writeln!(f, "    0,")
             }?;

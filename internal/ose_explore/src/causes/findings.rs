@@ -4,200 +4,229 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use ose_cases::syntax::KnownFailure;
-use ose_cases::{Case, Profile, parallel};
+use ose_cases::{Case, parallel};
 use ose_engine::isolation::SideEffects;
 use ose_engine::{Cause, Failure, Harm, Share};
 
-use super::baseline::KnownCauses;
+use super::baseline::Baseline;
 use crate::inputs::Input;
 use crate::judge::discoveries::{Discoveries, Discovery};
 use crate::judge::wrong_results::{WrongResults, measure_share};
-use crate::targets::harness::Explored;
-use crate::verdict::report::DiscoveredCase;
+use crate::targets::library_target::{LibraryTarget, Takes};
 
-/// A discovery, and what it was made in.
-pub(crate) struct Found<'a> {
-    pub target: usize,
-    explored: &'a Explored<'a>,
-    profiles: &'a [Profile],
-    /// The indexes of those that have the target.
-    own: Vec<usize>,
-    /// Those of all the target's calls.
-    side_effects: SideEffects,
+/// An input within the contract on which a target fails, as it is reported.
+#[derive(Clone, Debug)]
+pub struct CaseFinding {
+    /// The name of the function or case that was explored.
+    pub target: String,
+    /// It always names a function: with no site, the target.
+    pub cause: Cause,
+    /// The profile in which it was confirmed.
+    pub profile: String,
+    /// With plenty of free space it does not fail so.
+    pub is_short_of_room: bool,
+    /// The baseline excuses it.
+    pub is_known: bool,
+    /// Why not, if the baseline does have its cause.
+    pub note: Option<String>,
+    /// The smallest case that shows it.
+    pub case: Case,
+    pub failure: Failure,
+    /// The known cases that would excuse it, if those were asked for and no other finding's do.
+    pub marked: Vec<Case>,
+}
+
+/// The target that a discovery was made in.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin<'a> {
+    /// Its place among the targets.
+    pub index: usize,
+    pub target: &'a dyn LibraryTarget,
+    /// The names of all the project's.
+    pub profiles: &'a [&'a str],
+    /// Those of all its calls.
+    pub side_effects: SideEffects,
+}
+
+/// A discovery at one site, on its way to becoming a finding.
+pub(crate) struct Candidate<'a> {
+    origin: Origin<'a>,
     discovery: Discovery,
     /// If it is a wrong result, all of those that the target gives in its profile.
     wrong_results: Option<WrongResults>,
-    is_known: bool,
-    /// Why a known case with its cause does not excuse it.
-    note: Option<String>,
+    excuse: Excuse,
 }
 
-impl<'a> Found<'a> {
-    /// Each discovery of `progress` as a new one, once for each of its sites.
+/// What the baseline says of a candidate.
+#[derive(PartialEq)]
+enum Excuse {
+    None,
+    Known,
+    /// It has the cause, but that is not enough, for this reason.
+    Outgrown(String),
+}
+
+impl<'a> Candidate<'a> {
+    /// One for each cause that `discoveries` have, held against the `baseline`.
     pub fn all(
-        target: usize,
-        explored: &'a Explored<'a>,
-        profiles: &'a [Profile],
-        own: &[usize],
+        origin: Origin<'a>,
         discoveries: &Discoveries,
-        side_effects: SideEffects,
-    ) -> Vec<Self> {
-        let found = |discovery: Discovery| {
-            let is_wrong = discovery.failure.symptoms().harm == Harm::WrongResult;
-            let wrong_results = is_wrong.then(|| {
-                let mut all =
-                    discoveries.wrong_results.get(&discovery.profile).cloned().unwrap_or_default();
-                all.keep(&discovery.input);
-                all
+        baseline: &Baseline,
+    ) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        let mut seen = HashSet::new();
+        for &Discovery { profile, ref input, ref failure } in &discoveries.smallest {
+            let wrong_results = (failure.harm() == Harm::WrongResult).then(|| {
+                let mut wrong =
+                    discoveries.wrong_results.get(&profile).cloned().unwrap_or_default();
+                wrong.keep(input);
+                wrong
             });
-            Self {
-                target,
-                explored,
-                profiles,
-                own: own.into(),
-                side_effects,
-                discovery,
-                wrong_results,
-                is_known: false,
-                note: None,
-            }
-        };
-        let (mut all, mut seen) = (Vec::new(), HashSet::new());
-        for Discovery { profile, input, failure } in &discoveries.smallest {
             for failure in failure.at_each_site() {
-                let one = found(Discovery { profile: *profile, input: input.clone(), failure });
-                if seen.insert(one.identity()) {
-                    all.push(one);
+                let discovery = Discovery { profile, input: input.clone(), failure };
+                let wrong_results = wrong_results.clone();
+                let mut candidate = Self { origin, discovery, wrong_results, excuse: Excuse::None };
+                if seen.insert((profile, candidate.cause())) {
+                    candidate.excuse = candidate.hold_against(baseline)?;
+                    all.push(candidate);
                 }
             }
         }
-        all
+        Ok(all)
     }
 
-    /// A known wrong result excuses its own inputs, or else no larger a share than it states.
-    pub fn hold_against(&mut self, known: &KnownCauses) -> Result<()> {
-        let (profile, name) = (self.own[self.discovery.profile], self.explored.name());
-        self.is_known = known.has(profile, name, &self.discovery.failure);
-        let (true, Some(all)) = (self.is_known, &self.wrong_results) else { return Ok(()) };
-        let Some(known) = known.wrong_results(profile, name) else {
-            self.is_known = false;
-            return Ok(());
-        };
-        if let Some(&was) = known.shares.iter().max_by_key(|share| share.wrong * 1000 / share.of) {
-            let now = self.share()?;
-            self.note = now
-                .exceeds(was)
-                .then(|| format!("it is known to be wrong on {was}, and is now wrong on {now}"));
-        } else {
-            let is_new = |input: &&Input| {
-                !known.cases.contains(&self.explored.plain_case(input, None).essence())
-            };
-            let new = all.inputs().filter(is_new).find_map(|input| self.confirm(input));
-            self.note =
-                new.is_some().then(|| "it is known to be wrong only on other values".into());
-            self.discovery = new.unwrap_or_else(|| self.discovery.clone());
+    fn cause(&self) -> Cause {
+        Cause::of(&self.discovery.failure).or_in(self.origin.target.name())
+    }
+
+    /// Its index among the project's.
+    fn profile(&self) -> usize {
+        self.origin.target.profiles()[self.discovery.profile]
+    }
+
+    /// A known wrong result excuses its own inputs, or else no larger a share than it states. If it
+    /// is another input that it does not excuse, that takes the discovery's place.
+    fn hold_against(&mut self, baseline: &Baseline) -> Result<Excuse> {
+        let target = self.origin.target;
+        if !baseline.has(self.profile(), &self.cause()) {
+            return Ok(Excuse::None);
         }
-        self.is_known = self.note.is_none();
-        Ok(())
-    }
-
-    fn share(&self) -> Result<Share> {
-        Ok(measure_share(self.explored.target(), self.discovery.profile)?)
+        let Some(all) = &self.wrong_results else { return Ok(Excuse::Known) };
+        let Some(known) = baseline.wrong_results(self.profile(), target.name()) else {
+            return Ok(Excuse::None);
+        };
+        if let Some(was) = known.share {
+            let now = measure_share(target, self.discovery.profile)?;
+            let why = format!("it is known to be wrong on {was}, and is now wrong on {now}");
+            return Ok(if now.exceeds(was) { Excuse::Outgrown(why) } else { Excuse::Known });
+        }
+        let is_new =
+            |input: &&Input| !known.cases.contains(&target.plain_case(input, None).essence());
+        let Some(new) = all.inputs().filter(is_new).find_map(|input| self.confirm(input)) else {
+            return Ok(Excuse::Known);
+        };
+        self.discovery = new;
+        Ok(Excuse::Outgrown("it is known to be wrong only on other values".into()))
     }
 
     /// Another input of the same target and profile, if it fails alone.
     fn confirm(&self, input: &Input) -> Option<Discovery> {
-        Discovery::of(self.explored.target(), self.discovery.profile, input).ok()?
-    }
-
-    /// A baseline needs one case for each.
-    fn identity(&self) -> (usize, Cause, Option<usize>) {
-        let Discovery { profile, failure, .. } = &self.discovery;
-        let cause = Cause::of(failure).or_in(self.explored.name());
-        let target = self.wrong_results.as_ref().map(|_| self.target);
-        (self.own[*profile], cause, target)
+        Discovery::of(self.origin.target, self.discovery.profile, input).ok()?
     }
 
     fn case(&self, Discovery { input, failure, .. }: &Discovery) -> Case {
-        let when = if input.spare.is_some() { " when short of room" } else { "" };
-        let (name, harm) = (self.explored.name(), failure.symptoms().harm);
-        let name = if self.explored.target().shape().is_for_libose {
-            format!("{name} {harm}{when}")
+        let Origin { target, profiles, side_effects, .. } = self.origin;
+        let when = if input.is_short_of_room() { " when short of room" } else { "" };
+        let name = if target.shape().is_for_libose {
+            format!("{} {}{when}", target.name(), failure.harm())
         } else {
-            format!("{name} {harm:#}")
+            format!("{} {:#}", target.name(), failure.harm())
         };
-        let case = self.explored.plain_case(input, Some(failure)).renamed(name);
-        let is_lacking = |(index, _): &(usize, &Profile)| {
-            matches!(self.explored, Explored::Function(_)) && !self.own.contains(index)
-        };
-        case.confined_for(self.side_effects).skipped_in(
-            self.profiles.iter().enumerate().filter(is_lacking).map(|(_, profile)| &*profile.name),
+        let case = target.plain_case(input, Some(failure)).renamed(name).confined_for(side_effects);
+        if target.takes() == Takes::Values {
+            return case;
+        }
+        let lacking = (0..profiles.len()).filter(|index| !target.profiles().contains(index));
+        case.skipped_in(
+            lacking.map(|index| profiles[index]),
             "this profile does not define the function",
         )
     }
 
     /// The known cases that would excuse it.
-    fn baseline(&self) -> Result<Vec<Case>> {
+    fn known_cases(&self) -> Result<Vec<Case>> {
         Ok(match &self.wrong_results {
             None => vec![self.marked(&self.discovery, None)],
             Some(all) if all.are_few() => {
                 let confirmed = all.inputs().filter_map(|input| self.confirm(input));
                 confirmed.map(|discovery| self.marked(&discovery, None)).collect()
             }
-            Some(_) => vec![self.marked(&self.discovery, Some(self.share()?))],
+            Some(_) => {
+                let share = measure_share(self.origin.target, self.discovery.profile)?;
+                vec![self.marked(&self.discovery, Some(share))]
+            }
         })
     }
 
     /// It may pass in another profile, or fail in another way.
     fn marked(&self, discovery: &Discovery, share: Option<Share>) -> Case {
-        let culprit =
-            Cause::of(&discovery.failure).or_in(self.explored.name()).function.unwrap_or_default();
-        let marker_for = |failure: &Failure| KnownFailure::saved(&culprit, failure);
-        let marker = |index: usize| {
-            if index == discovery.profile {
-                return Some(KnownFailure { share, ..marker_for(&discovery.failure) });
+        let Origin { target, profiles, .. } = self.origin;
+        let culprit = discovery.failure.site().map_or(target.name(), |site| &site.frame().function);
+        let marker = |own: usize| {
+            if own == discovery.profile {
+                return Some(KnownFailure {
+                    share,
+                    ..KnownFailure::saved(culprit, &discovery.failure)
+                });
             }
-            self.explored
-                .target()
-                .run_alone(index, &discovery.input)
-                .ok()?
-                .failure
-                .as_ref()
-                .map(marker_for)
+            let failure = target.run_alone(own, &discovery.input).ok()?.failure?;
+            Some(KnownFailure::saved(culprit, &failure))
         };
-        let named =
-            |(index, &profile): (usize, &usize)| (&*self.profiles[profile].name, marker(index));
-        self.case(discovery).known_to_fail(&Vec::from_iter(self.own.iter().enumerate().map(named)))
+        let each = target.profiles().iter().enumerate();
+        let markers = Vec::from_iter(each.map(|(own, &index)| (profiles[index], marker(own))));
+        self.case(discovery).known_to_fail(&markers)
     }
 
-    pub fn into_finding(self, marked: Vec<Case>) -> DiscoveredCase {
-        DiscoveredCase {
-            cause: Cause::of(&self.discovery.failure).or_in(self.explored.name()),
-            profile: self.profiles[self.own[self.discovery.profile]].name.clone(),
-            is_short_of_room: self.discovery.input.spare.is_some(),
-            is_known: self.is_known,
+    fn finding(&self) -> CaseFinding {
+        CaseFinding {
+            target: self.origin.target.name().into(),
+            cause: self.cause(),
+            profile: self.origin.profiles[self.profile()].into(),
+            is_short_of_room: self.discovery.input.is_short_of_room(),
+            is_known: self.excuse == Excuse::Known,
+            note: if let Excuse::Outgrown(why) = &self.excuse { Some(why.clone()) } else { None },
             case: self.case(&self.discovery),
-            marked,
-            note: self.note,
-            failure: self.discovery.failure,
+            failure: self.discovery.failure.clone(),
+            marked: Vec::new(),
         }
     }
 }
 
-/// For each of `found`, the cases to add to a baseline. Only the simplest of each new cause has any.
-pub(crate) fn baselines(found: &[Found<'_>], threads: usize) -> Result<Vec<Vec<Case>>> {
-    let mut order = Vec::from_iter(0..found.len());
-    order.sort_by_cached_key(|&index| {
-        let Found { discovery, .. } = &found[index];
-        (discovery.input.spare.is_some(), found[index].case(discovery).to_string().len())
-    });
-    let mut seen = HashSet::new();
-    order.retain(|&index| !found[index].is_known && seen.insert(found[index].identity()));
-    let mut all = vec![Vec::new(); found.len()];
-    for (&index, cases) in
-        order.iter().zip(parallel::map(&order, threads, |&it| found[it].baseline()))
-    {
-        all[index] = cases?;
+/// Each with the index of its target. With `marks_known`, the simplest of each new cause gets the
+/// cases to add to a baseline.
+pub(crate) fn into_findings(
+    candidates: Vec<Candidate<'_>>,
+    marks_known: bool,
+    threads: usize,
+) -> Result<Vec<(usize, CaseFinding)>> {
+    let mut findings = Vec::from_iter(candidates.iter().map(Candidate::finding));
+    if marks_known {
+        let mut new = Vec::from_iter((0..findings.len()).filter(|&at| !findings[at].is_known));
+        new.sort_by_cached_key(|&at| {
+            (findings[at].is_short_of_room, findings[at].case.to_string().len())
+        });
+        let mut seen = HashSet::new();
+        new.retain(|&at| {
+            let Candidate { origin, wrong_results, .. } = &candidates[at];
+            // A wrong result is excused only for its own target.
+            let target = wrong_results.is_some().then_some(origin.index);
+            seen.insert((candidates[at].profile(), findings[at].cause.clone(), target))
+        });
+        for (&at, cases) in
+            new.iter().zip(parallel::map(&new, threads, |&at| candidates[at].known_cases()))
+        {
+            findings[at].marked = cases?;
+        }
     }
-    Ok(all)
+    Ok(candidates.iter().map(|candidate| candidate.origin.index).zip(findings).collect())
 }

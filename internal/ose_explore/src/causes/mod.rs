@@ -1,5 +1,6 @@
-//! Which failures are one bug.
+//! Step 6 of exploring: which failures are one bug, and which bugs the baseline has.
 
 pub(crate) mod baseline;
 pub(crate) mod findings;
+pub(crate) mod groups;
 pub(crate) mod outdated;

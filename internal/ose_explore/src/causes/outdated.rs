@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use ose_cases::syntax::KnownFailure;
-use ose_cases::{Case, CaseFailure, CaseFile, CaseStatus, Profile};
+use ose_cases::{Case, CaseFailure, CaseFile, CaseStatus};
 use ose_engine::Harm;
+
+use crate::targets::CONTRACT;
 
 /// How a known case has fared in one profile.
 pub(crate) struct KnownRun {
@@ -20,7 +22,6 @@ pub struct Outdated {
     pub path: PathBuf,
     /// One for each profile in which that is so.
     pub sentences: Vec<String>,
-    /// As it is.
     pub case: Case,
     /// What saving a baseline does to it.
     pub update: Update,
@@ -45,10 +46,11 @@ impl Outdated {
         case: &Case,
         is_of_a_function: bool,
         runs: &[KnownRun],
-        profiles: &[Profile],
+        profiles: &[&str],
     ) -> Option<Self> {
         let sentence = |run: &KnownRun| {
-            let (failure, profile) = (run.failure()?, &profiles[run.profile].name);
+            let failure = run.failure()?;
+            let profile = profiles[run.profile];
             let place = format!("{}:{} ({profile})", file.source.label(), case.line);
             let advice = format!("; if it is right to, write `in {profile} expect abort`");
             let advice = if run.now_aborts() { &advice } else { "" };
@@ -59,11 +61,10 @@ impl Outdated {
             return None;
         }
         let is_refused =
-            is_of_a_function && runs.iter().any(|run| run.profile == 0 && run.now_aborts());
+            is_of_a_function && runs.iter().any(|run| run.profile == CONTRACT && run.now_aborts());
         let marker = |index| runs.iter().find(|run| run.profile == index)?.true_marker();
-        let markers = Vec::from_iter(
-            profiles.iter().enumerate().map(|(index, it)| (&*it.name, marker(index))),
-        );
+        let markers =
+            Vec::from_iter(profiles.iter().enumerate().map(|(index, &name)| (name, marker(index))));
         let update = if runs.iter().any(|run| run.marker.culprit().is_none()) {
             Update::Leave
         } else if is_refused || markers.iter().all(|(_, marker)| marker.is_none()) {

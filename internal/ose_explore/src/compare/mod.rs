@@ -20,12 +20,6 @@ pub(crate) struct Twins<T> {
     pub shifted: T,
 }
 
-impl<T> Twins<T> {
-    pub fn map<'t, U>(&'t self, convert: impl Fn(&'t T) -> U) -> Twins<U> {
-        Twins { first: convert(&self.first), shifted: convert(&self.shifted) }
-    }
-}
-
 /// One target in two revisions.
 #[derive(Clone, Copy)]
 pub(crate) struct TargetPair<'a> {

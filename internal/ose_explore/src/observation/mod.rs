@@ -1,5 +1,7 @@
 //! Step 4: what was seen of one call.
 
+#[cfg(feature = "library")]
+pub(crate) mod lines;
 pub(crate) mod result;
 
 use ose_engine::isolation::{Coverage, Execution, Run, SideEffects};

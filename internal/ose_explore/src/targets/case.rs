@@ -1,38 +1,38 @@
 //! A case with `any`, as a target. Its rows run many to a process, and are judged as a test's are.
 
-use std::ops::ControlFlow;
-
 use ose_cases::Case;
-use ose_cases::plan::{Draw, Plan, Row};
-use ose_cases::run::{CaseRun, PreparedRow, Reached, Room, RowVerdict, value_in_words};
-use ose_cases::syntax::{Binder, Clause, Scoped};
+use ose_cases::run::{CaseRun, PreparedRow, Room};
 use ose_cases::worker::RowSeries;
-use ose_ctosc::Value;
-use ose_ctosc::generate::Domain;
-use ose_ctosc::tree::Item;
-use ose_engine::isolation::{Rows, Run, SeriesSettings};
+use ose_engine::isolation::{Rows, SeriesSettings};
 use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::screening::{Behaviour, CallError, Mode};
 use ose_engine::{Ending, Failure, Harm, Site};
 
-use super::harness::Station;
+use super::case_rows::{observe, observe_mistake, plain_case_of, row_of, shape_of};
+use super::harness::{TargetSpec, Workers};
+use super::library_target::{LibraryTarget, Takes};
 use super::{CONTRACT, Target};
 use crate::inputs::{Input, InputShape};
 use crate::limits::ROWS_A_SERIES;
 use crate::observation::Observation;
-use crate::observation::result::ResultReader;
 
 /// A row that is ready to run, or why the case cannot be run with its values.
 type Prepared = Result<PreparedRow, Failure>;
 
 pub(crate) struct CaseTarget<'a> {
-    pub runs: Vec<CaseRun<'a>>,
-    pub index: usize,
-    pub stations: Vec<Station<'a>>,
-    pub mode: Mode,
+    /// These three have an entry for each profile that has the case.
+    profiles: Vec<usize>,
+    runs: Vec<CaseRun<'a>>,
+    workers: Vec<Workers<'a>>,
+    mode: Mode,
 }
 
 impl<'a> CaseTarget<'a> {
+    pub fn new(spec: &TargetSpec, workers: Vec<Workers<'a>>) -> Self {
+        let runs = workers.iter().map(|workers| workers.cases.case(spec.index)).collect();
+        Self { profiles: spec.profiles.clone(), runs, workers, mode: spec.mode.clone() }
+    }
+
     /// `None` if the values make no row, or none that fits. The error is the case's own.
     fn prepare(&self, profile: usize, input: &Input) -> Result<Option<Prepared>, CallError> {
         let case = &self.runs[profile];
@@ -55,7 +55,7 @@ impl<'a> CaseTarget<'a> {
             Some((&row.as_ref()?.as_ref().ok()?.run, input.guards_start))
         });
         let mut executions = match RowSeries::of(&Vec::from_iter(ready), settings) {
-            Some(series) => self.stations[profile].screening.run_rows(&series)?.into_iter(),
+            Some(series) => self.workers[profile].screening.run_rows(&series)?.into_iter(),
             None => Vec::new().into_iter(),
         };
         let case = &self.runs[profile];
@@ -72,22 +72,23 @@ impl<'a> CaseTarget<'a> {
         };
         Ok(rows.into_iter().map_while(observe_row).collect())
     }
+}
 
-    /// One with these values, that can stand in any file.
-    pub fn plain_case(&self, input: &Input, failure: Option<&Failure>) -> Option<Case> {
-        let case = &self.runs[CONTRACT];
-        let Plan { file, case: own, timeout, .. } = case.plan;
-        let row = row_of(case, input).ok()??;
-        let is_overridden = |outer: &Scoped| {
-            let topic = outer.clause.topic();
-            topic.is_some() && own.clauses.iter().any(|inner| inner.clause.topic() == topic)
-        };
-        let mut outer = Vec::from_iter(file.shared.iter().filter(|outer| !is_overridden(outer)));
-        let limit = Scoped { profile: None, call: None, clause: Clause::Timeout(SLEEP_LIMIT) };
-        if timeout.is_none() && failure.map(Failure::harm) == Some(Harm::Hangs) {
-            outer.push(&limit);
-        }
-        case.plain_case(&row, case.space(&row, Room::Plenty), &outer).ok()
+impl LibraryTarget for CaseTarget<'_> {
+    fn name(&self) -> &str {
+        &self.runs[CONTRACT].plan.case.name
+    }
+
+    fn takes(&self) -> Takes {
+        Takes::Values
+    }
+
+    fn profiles(&self) -> &[usize] {
+        &self.profiles
+    }
+
+    fn plain_case(&self, input: &Input, failure: Option<&Failure>) -> Case {
+        plain_case_of(&self.runs[CONTRACT], input, failure).unwrap_or_default()
     }
 }
 
@@ -109,7 +110,7 @@ impl Target for CaseTarget<'_> {
         settings: SeriesSettings,
     ) -> Result<Vec<Observation>, CallError> {
         let mut observations = self.screen_once(profile, inputs, settings.clone())?;
-        if self.stations[profile].traced.has_address_sanitizer {
+        if self.workers[profile].traced.has_address_sanitizer {
             return Ok(observations);
         }
         let mut doubtful = Vec::new();
@@ -138,7 +139,7 @@ impl Target for CaseTarget<'_> {
             Some(Err(mistake)) => return Ok(observe_mistake(&self.mode, mistake)),
             Some(Ok(row)) => row,
         };
-        let runs = self.stations[profile].judging(self.index).1.run(&row.run);
+        let runs = self.workers[profile].judging.run(&row.run);
         if let Ending::NotRun(reason) = &runs[0].ending {
             return Err(CallError::Target(reason.clone()));
         }
@@ -149,65 +150,6 @@ impl Target for CaseTarget<'_> {
         let case = &self.runs[profile];
         let row = row_of(case, input).ok()??;
         let row = case.prepare(&row, case.space(&row, Room::Plenty)).ok()?;
-        self.stations[profile].traced.locate(&row.run, failure.watchpoint()?)
-    }
-}
-
-/// The values of its `any`, and one more that chooses the row of its sweeps.
-fn shape_of(plan: &Plan<'_>) -> InputShape {
-    let mut domains = plan.domains();
-    if plan.case.binders.iter().any(|binder| matches!(binder, Binder::For { .. })) {
-        domains.push(Domain::Ints(0, i32::MAX));
-    }
-    InputShape { domains, is_for_libose: plan.has_image(), may_cut_room: false }
-}
-
-/// `None` if the values make no row, or none that fits.
-fn row_of<'a>(case: &CaseRun<'a>, input: &Input) -> Result<Option<Row<'a>>, CallError> {
-    let values = Vec::from_iter(input.values.iter().map(|value| Item::clone(value)));
-    let mut choice = 0;
-    if let Some(Item::Argument(last)) = values.last()
-        && let Value::Int(int) = last.value()
-    {
-        choice = int.unsigned_abs() as usize;
-    }
-    let mut found = None;
-    let mut keep = |row: &Row<'a>| {
-        found = Some(row.clone());
-        ControlFlow::Break(())
-    };
-    let walked = case.plan.for_each_row(&mut Draw::One { values: &values, choice }, &mut keep);
-    let _ = walked.map_err(|why| CallError::Input(why.to_string()))?;
-    Ok(found.filter(|row| case.fits(row, case.space(row, Room::Plenty))))
-}
-
-/// For values that the case cannot be run with. No build has a part in that.
-fn observe_mistake(mode: &Mode, mistake: Failure) -> Observation {
-    match mode {
-        Mode::Judging => Observation::failed(mistake),
-        Mode::Comparing { .. } => Behaviour::Skipped.into(),
-    }
-}
-
-/// What the `runs` of one row show.
-fn observe(case: &CaseRun<'_>, mode: &Mode, row: &PreparedRow, runs: &[Run]) -> Observation {
-    let RowVerdict { result, reached, .. } = case.judge(row, runs);
-    if let Mode::Comparing { ignored } = mode {
-        let reader = ResultReader { subject: &row.run.subject, ignored, value: &value_in_words };
-        return Observation::compared(runs, result.err(), &reader);
-    }
-    let Err(failure) = result else { return Behaviour::RETURNED.into() };
-    let observation =
-        if failure.harm() == Harm::Throws && runs.iter().all(Run::has_thrown_in_a_call) {
-            Observation::refused(&runs[0])
-        } else {
-            Observation::failed(failure)
-        };
-    let is_known =
-        |failure: &Failure| reached == Reached::Call && case.plan.excuses(failure.damage());
-    if observation.failure.as_ref().is_some_and(is_known) {
-        Behaviour::RETURNED.into()
-    } else {
-        observation
+        self.workers[profile].traced.locate(&row.run, failure.watchpoint()?)
     }
 }

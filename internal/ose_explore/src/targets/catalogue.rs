@@ -12,7 +12,6 @@ use ose_cases::{Library, Profile, UnlistedHeader, parallel};
 /// A function to explore.
 #[derive(Clone, Debug)]
 pub struct Function {
-    /// Its name in C.
     pub name: String,
     /// It is known to take a VM. If not, its behaviour decides.
     pub takes_a_vm: bool,
@@ -51,7 +50,8 @@ pub fn catalogue(
     let of_profiles = parallel::map(profiles, library.settings.threads, |profile| {
         declared_in(library, profile, instrumentation)
     });
-    let (mut catalogue, mut functions) = (Catalogue::default(), BTreeMap::<_, Vec<_>>::new());
+    let mut catalogue = Catalogue::default();
+    let mut functions = BTreeMap::<_, Vec<_>>::new();
     for (index, declared) in of_profiles.into_iter().enumerate() {
         let declared = declared?;
         declared
@@ -106,8 +106,9 @@ fn declared_in(
         let more_names = with(&added).functions();
         match taking_a_bundle(&with(&added), &more_names, &defined) {
             Ok(functions) if functions.len() > declared.functions.len() => {
-                (declared.functions, declared.added_headers, names) =
-                    (functions, added, more_names);
+                declared.functions = functions;
+                declared.added_headers = added;
+                names = more_names;
             }
             Ok(_) => {}
             Err(_) => declared

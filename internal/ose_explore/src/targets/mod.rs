@@ -1,14 +1,22 @@
 //! Step 1: what is explored: a function, or a case with generated values.
 
 #[cfg(feature = "library")]
+pub(crate) mod agenda;
+#[cfg(feature = "library")]
 pub(crate) mod case;
 #[cfg(feature = "library")]
+pub(crate) mod case_rows;
+#[cfg(feature = "library")]
 pub(crate) mod catalogue;
+#[cfg(feature = "library")]
+pub(crate) mod dictionary;
 pub(crate) mod function;
 #[cfg(feature = "library")]
 pub(crate) mod harness;
 #[cfg(feature = "library")]
 pub(crate) mod library_function;
+#[cfg(feature = "library")]
+pub(crate) mod library_target;
 
 use ose_engine::isolation::SeriesSettings;
 use ose_engine::screening::CallError;

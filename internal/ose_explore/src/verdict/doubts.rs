@@ -5,7 +5,7 @@ use ose_cases::syntax::Clause;
 
 use super::report::{TargetReport, Thoroughness};
 use crate::causes::outdated::{Outdated, Update};
-use crate::targets::harness::Roster;
+use crate::targets::agenda::Agenda;
 
 const HARDLY_EXPLORED: &str = " is hardly explored";
 const KEEPS_STATE: &str = " may keep state";
@@ -17,24 +17,22 @@ const WHY_SKIPPED: &str = "explore lets this pass; say what it takes, and remove
 pub enum Doubt {
     /// There is none, or a larger budget would settle it.
     Unrecordable,
-    /// It does.
     Known,
     /// This case would add it.
     New(Case),
 }
 
 impl Doubt {
-    /// `was_cut_short` if the target has had too small a budget to say anything of it.
-    pub(crate) fn of(report: &TargetReport, was_cut_short: bool, roster: &Roster<'_>) -> Self {
+    pub(crate) fn of(report: &TargetReport, is_interrupted: bool, agenda: &Agenda) -> Self {
         let (doubt, steering_case) = match &report.thoroughness {
             Thoroughness::HardlyExplored(case) => (HARDLY_EXPLORED, case.clone()),
             Thoroughness::KeepsState => (KEEPS_STATE, None),
             Thoroughness::Explored | Thoroughness::NotCalled(_) => return Self::Unrecordable,
         };
         let name = format!("{}{doubt}", report.name);
-        if roster.users_cases().any(|(_, case)| case.name == name) {
+        if agenda.users_cases().any(|(_, case)| case.name == name) {
             Self::Known
-        } else if was_cut_short {
+        } else if is_interrupted || report.stats.was_cut_short() {
             Self::Unrecordable
         } else {
             Self::New(steering_case.unwrap_or_default().renamed(name).skipped(WHY_SKIPPED))
@@ -43,7 +41,7 @@ impl Doubt {
 }
 
 /// The records, as `explore` wrote them, of those of `reports` that no longer leave a doubt.
-pub(crate) fn settled(reports: &[TargetReport], roster: &Roster<'_>) -> Vec<Outdated> {
+pub(crate) fn settled_doubts(reports: &[TargetReport], agenda: &Agenda) -> Vec<Outdated> {
     let is_explored = |name: &str| {
         reports
             .iter()
@@ -56,7 +54,7 @@ pub(crate) fn settled(reports: &[TargetReport], roster: &Roster<'_>) -> Vec<Outd
         matches!(first, Some(Clause::Skip(why)) if why == WHY_SKIPPED)
             && target.is_some_and(is_explored)
     };
-    let records = roster.users_cases().filter(|(_, case)| is_settled(case));
+    let records = agenda.users_cases().filter(|(_, case)| is_settled(case));
     let outdated = records.map(|(file, case)| Outdated {
         path: file.source.path.clone(),
         sentences: Vec::new(),

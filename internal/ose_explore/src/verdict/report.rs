@@ -1,51 +1,33 @@
-//! What exploring found, as cases.
+//! What came of one function or case.
 
 use ose_cases::Case;
-use ose_engine::isolation::SideEffects;
-use ose_engine::screening::{CallError, Placement};
-use ose_engine::{Cause, Failure};
+use ose_engine::screening::CallError;
+use serde::Serialize;
 
 use super::doubts::Doubt;
+use crate::causes::findings::CaseFinding;
+use crate::observation::lines::LineCoverage;
 use crate::run::schedule::Job;
 use crate::run::stats::Stats;
-use crate::targets::harness::Explored;
-use crate::targets::library_function::steering_case;
+use crate::targets::CONTRACT;
+use crate::targets::library_target::{LibraryTarget, Takes};
 
-/// One function or case, once it has been explored.
+/// A function with no more than this share of its lines run is not called clean.
+const HALF: f64 = 0.5;
+
 #[derive(Debug)]
 pub struct TargetReport {
-    /// Its name.
     pub name: String,
-    /// What it was given.
     pub takes: Takes,
-    /// How many inputs it was called on.
-    pub inputs: usize,
-    /// How many of those returned or did harm.
-    pub tested: usize,
-    /// How many of those the contract profile took with no abort, status or harm.
-    pub accepted: usize,
-    /// What its calls tried to do outside their process.
-    pub side_effects: SideEffects,
+    pub stats: Stats,
     /// The share of a function's own lines that ran, if that is known.
     pub covered: Option<f64>,
     /// One for each cause in each profile, the worst first.
-    pub findings: Vec<DiscoveredCase>,
-    /// What it means that there are none.
+    pub findings: Vec<CaseFinding>,
+    /// What it means that there are no more.
     pub thoroughness: Thoroughness,
     /// Whether a baseline lets that pass.
     pub doubt: Doubt,
-}
-
-/// What a target's inputs are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Takes {
-    /// Stacks in a context.
-    Context,
-    /// The registers of a VM.
-    Vm,
-    /// The values of a case's `any`.
-    Values,
 }
 
 /// How far a target's lack of findings can be trusted.
@@ -57,68 +39,89 @@ pub enum Thoroughness {
     HardlyExplored(Option<Case>),
     /// It failed among other calls in one process, and not alone.
     KeepsState,
-    /// It could not be called, for this reason.
     NotCalled(CallError),
 }
 
-/// An input within the contract on which a target fails.
-#[derive(Debug)]
-pub struct DiscoveredCase {
-    /// It always names a function: with no site, the target.
-    pub cause: Cause,
-    /// The profile in which it was confirmed.
-    pub profile: String,
-    /// With plenty of free space it does not fail so.
-    pub is_short_of_room: bool,
-    /// A known case has the same cause.
-    pub is_known: bool,
-    /// The smallest case that shows it, named after the target.
-    pub case: Case,
-    /// The known cases that would excuse it, if the agenda asked for those and no other finding's do.
-    pub marked: Vec<Case>,
-    /// Why a known case with its cause does not excuse it.
-    pub note: Option<String>,
-    /// Why that case fails.
-    pub failure: Failure,
+/// A target's findings and thoroughness, in a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TargetStatus {
+    Failed,
+    KnownFailure,
+    Clean,
+    PartlyExplored,
+    HardlyExplored,
+    KeepsState,
+    NotCalled,
 }
 
 impl TargetReport {
-    /// It has no findings yet. `jobs` are all those of the target.
+    /// It has no findings yet. `jobs` are all those of `target`, and `coverage` that of each profile.
     pub(crate) fn new<S>(
-        explored: &Explored<'_>,
+        target: &dyn LibraryTarget,
         jobs: &[Job<'_, S>],
         may_keep_state: bool,
-        covered: Option<f64>,
-    ) -> (Self, Stats) {
+        coverage: &[LineCoverage<'_>],
+    ) -> Self {
         let mut stats = Stats::default();
         jobs.iter().for_each(|job| stats.merge(job.campaign.stats()));
-        let function = if let Explored::Function(target) = explored { Some(target) } else { None };
         let thoroughness = match jobs.iter().find_map(|job| job.error.clone()) {
             Some(why) => Thoroughness::NotCalled(why),
             None if may_keep_state => Thoroughness::KeepsState,
-            None if stats.is_hardly_explored() => Thoroughness::HardlyExplored(
-                function.map(|target| steering_case(target, stats.example.as_ref())),
-            ),
+            None if stats.is_hardly_explored() => {
+                Thoroughness::HardlyExplored(target.steering_case(stats.example.as_ref()))
+            }
             None => Thoroughness::Explored,
         };
-        let takes = function.map_or(Takes::Values, |target| {
-            if target.placement == Placement::Context { Takes::Context } else { Takes::Vm }
-        });
-        let Stats { inputs, tested, accepted, side_effects, .. } = stats;
-        (
-            Self {
-                name: explored.name().into(),
-                takes,
-                inputs,
-                tested,
-                accepted,
-                side_effects,
-                covered,
-                findings: Vec::new(),
-                thoroughness,
-                doubt: Doubt::Unrecordable,
-            },
+        let covered = match target.takes() {
+            Takes::Context | Takes::Vm => {
+                coverage[target.profiles()[CONTRACT]].share_of(target.name())
+            }
+            Takes::Values => None,
+        };
+        Self {
+            name: target.name().into(),
+            takes: target.takes(),
             stats,
-        )
+            covered,
+            findings: Vec::new(),
+            thoroughness,
+            doubt: Doubt::Unrecordable,
+        }
+    }
+
+    pub fn status(&self) -> TargetStatus {
+        match self.thoroughness {
+            _ if self.findings.iter().any(|finding| !finding.is_known) => TargetStatus::Failed,
+            Thoroughness::Explored if !self.findings.is_empty() => TargetStatus::KnownFailure,
+            Thoroughness::Explored if self.covered.is_some_and(|share| share <= HALF) => {
+                TargetStatus::PartlyExplored
+            }
+            Thoroughness::Explored => TargetStatus::Clean,
+            Thoroughness::HardlyExplored(_) => TargetStatus::HardlyExplored,
+            Thoroughness::KeepsState => TargetStatus::KeepsState,
+            Thoroughness::NotCalled(_) => TargetStatus::NotCalled,
+        }
+    }
+
+    /// Whether it may have any fault, for all that is known. A known finding does not make up for
+    /// the inputs that were never tried.
+    pub fn is_doubtful(&self) -> bool {
+        use TargetStatus::*;
+        matches!(self.status(), HardlyExplored | KeepsState | NotCalled)
+    }
+
+    pub fn has_known_doubt(&self) -> bool {
+        matches!(self.doubt, Doubt::Known)
+    }
+
+    /// Whether it is doubtful, and the baseline does not let that pass.
+    pub fn has_new_doubt(&self) -> bool {
+        self.is_doubtful() && !self.has_known_doubt()
+    }
+
+    pub(crate) fn why_not_called(&self) -> Option<String> {
+        let Thoroughness::NotCalled(why) = &self.thoroughness else { return None };
+        Some(format!("{} could not be called: {why}", self.name))
     }
 }

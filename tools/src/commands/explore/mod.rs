@@ -2,6 +2,7 @@
 
 mod against;
 mod causes;
+mod json;
 mod results;
 mod save;
 mod selection;
@@ -15,8 +16,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use glob::Pattern;
-use ose_cases::{CaseFile, Library, Profile, RunSettings};
-use ose_explore::{Agenda, Budget};
+use ose_explore::{Budget, Revision, Session};
 use signal_hook::consts::SIGINT;
 
 use self::results::ExploreResults;
@@ -81,18 +81,6 @@ pub(super) struct Args {
     pub judging: Judging,
 }
 
-/// The library as it is now, ready to be explored.
-struct Session<'a> {
-    open: &'a OpenProject,
-    library: &'a Library<'a>,
-    profiles: &'a [Profile],
-    files: Vec<CaseFile>,
-    agenda: Agenda,
-    settings: RunSettings,
-    budget: Budget<'a>,
-    threads: usize,
-}
-
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     withdraw_report(args.junit.as_deref(), "ose-verify explore")?;
     let open = OpenProject::new(&args.layout, &args.judging)?;
@@ -125,47 +113,47 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         );
         progress.suspend(|| report::status(YELLOW, "note:", Printable(&note)));
     }
-    let agenda = Agenda {
-        marks_known: args.known,
-        ..selection::agenda(&catalogue, &files, &profiles, &args.patterns, project)?
+    let agenda = selection::agenda(&catalogue, files, &profiles, &args.patterns, project)?;
+    let is_interrupted = catch_interrupts()?;
+    let session = Session {
+        revision: Revision { library: &library, profiles: &profiles, root: project.resolve("") },
+        agenda,
+        settings,
+        budget: args.budget(&is_interrupted),
     };
 
-    // A second SIGINT does no more than the first, since `timeout` sends two at once.
-    let interrupted = Arc::new(AtomicBool::new(false));
-    signal_hook::flag::register(SIGINT, interrupted.clone())?;
-    let is_interrupted = || interrupted.load(Ordering::Relaxed);
-    let inputs = args
-        .count
-        .map(usize::from)
-        .or((args.time.is_none() && args.against.is_none()).then_some(DEFAULT_INPUTS));
-    let budget =
-        Budget { seed: args.seed, inputs, time: args.time, is_interrupted: &is_interrupted };
     let reporting = &args.judging.reporting;
     if let Some(revision) = &args.against {
-        let session = Session {
-            open: &open,
-            library: &library,
-            profiles: &profiles,
-            files,
-            agenda,
-            settings,
-            budget,
-            threads,
-        };
-        let results = against::compare(revision, args, session, &show_progress)?;
+        let results = against::compare(revision, args, project, &session)?;
         progress.finish_and_clear();
         return results.into_outcome(&project.label()).report(reporting, args.junit.as_deref());
     }
-    let exploration =
-        ose_explore::explore(&library, &profiles, files, &agenda, &settings, &budget)?;
+    let mut results = ExploreResults::new(session.explore(args.known)?, args.table);
     progress.finish_and_clear();
-    let mut results = ExploreResults::new(exploration, is_interrupted(), args.table);
-
     // Saved first, so that a closed pipe loses nothing. A full disk must not hide the report either.
     if let Some(file) = saved {
         save(file.including(&catalogue.added_headers), &mut results, args.known, reporting);
     }
     results.into_outcome(&project.label()).report(reporting, args.junit.as_deref())
+}
+
+impl Args {
+    fn budget<'a>(&self, is_interrupted: &'a (dyn Fn() -> bool + Sync)) -> Budget<'a> {
+        let usual = (self.time.is_none() && self.against.is_none()).then_some(DEFAULT_INPUTS);
+        Budget {
+            seed: self.seed,
+            inputs: self.count.map(usize::from).or(usual),
+            time: self.time,
+            is_interrupted,
+        }
+    }
+}
+
+/// A second SIGINT does no more than the first, since `timeout` sends two at once.
+fn catch_interrupts() -> Result<impl Fn() -> bool + Sync> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register(SIGINT, interrupted.clone())?;
+    Ok(move || interrupted.load(Ordering::Relaxed))
 }
 
 fn save(
@@ -175,11 +163,11 @@ fn save(
     reporting: &Reporting,
 ) {
     let path = file.path.display();
-    let new = results.to_save(as_known);
-    match file.save(&new, as_known.then_some(&mut results.outdated)) {
+    let new = results.exploration.cases_to_save(as_known);
+    match file.save(&new, as_known.then_some(&mut results.exploration.outdated)) {
         Ok(Saved { added, updated }) => {
             if as_known {
-                results.accept_all();
+                results.exploration.accept_all();
             }
             results.written.extend((added + updated > 0).then(|| path.to_string()));
             if added > 0 && !reporting.json {
@@ -192,7 +180,7 @@ fn save(
         }
         Err(error) => {
             report::could_not(&error, &Reporting { json: false, ..*reporting });
-            results.error = Some(format!("{error:#}"));
+            results.save_error = Some(format!("{error:#}"));
         }
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn matches(patterns: &[Pattern], name: &str) -> bool {
 
 pub(super) fn agenda(
     catalogue: &Catalogue,
-    files: &[CaseFile],
+    files: Vec<CaseFile>,
     profiles: &[Profile],
     patterns: &[Pattern],
     project: &Project,
@@ -43,7 +43,8 @@ pub(super) fn agenda(
         texts.iter().map(pattern).collect::<Result<Vec<_>>>()
     };
     let section = &project.manifest.explore;
-    let (excluded, on_vm) = (compile(&section.exclude)?, compile(&section.vm)?);
+    let excluded = compile(&section.exclude)?;
+    let on_vm = compile(&section.vm)?;
     // What is named in full is explored even if the manifest leaves it out.
     let is_named = |name: &str| patterns.iter().any(|pattern| pattern.as_str() == name);
     let is_wanted = |name: &str| {
@@ -56,6 +57,26 @@ pub(super) fn agenda(
              to see why, or list the function in `exclude` under [explore]"
         );
     }
+    ensure_matched(patterns, &names, is_wanted)?;
+
+    let functions =
+        catalogue.functions.iter().filter(|function| is_wanted(&function.name)).cloned();
+    let functions = functions
+        .map(|function| Function { takes_a_vm: matches(&on_vm, &function.name), ..function });
+    let cases = cases
+        .iter()
+        .filter(|(_, (_, case))| is_wanted(&case.name))
+        .map(|&(index, _)| index)
+        .collect();
+    Ok(Agenda::new(files, functions.collect(), cases, section.words.clone()))
+}
+
+/// Each of `patterns` must leave something of `names` to explore.
+fn ensure_matched(
+    patterns: &[Pattern],
+    names: &[&str],
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<()> {
     for pattern in patterns {
         let mut own =
             names.iter().filter(|name| matches(std::slice::from_ref(pattern), name)).peekable();
@@ -71,19 +92,5 @@ pub(super) fn agenda(
         names.iter().any(|name| is_wanted(name)),
         "`exclude` under [explore] leaves no function to explore"
     );
-
-    let functions =
-        catalogue.functions.iter().filter(|function| is_wanted(&function.name)).cloned();
-    Ok(Agenda {
-        functions: functions
-            .map(|function| Function { takes_a_vm: matches(&on_vm, &function.name), ..function })
-            .collect(),
-        cases: cases
-            .iter()
-            .filter(|(_, (_, case))| is_wanted(&case.name))
-            .map(|&(index, _)| index)
-            .collect(),
-        words: section.words.clone(),
-        marks_known: false,
-    })
+    Ok(())
 }

@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_explore::{Takes, Thoroughness};
+use ose_explore::{CaseFinding, Exploration, Takes, TargetReport, TargetStatus, Thoroughness};
 
-use super::results::{EXCUSE, ExploreResults, FindingResult, FunctionResult, FunctionStatus};
+use super::causes::CauseText;
+use super::results::{EXCUSE, ExploreResults};
 use crate::commands::running::refusals_in_words;
 use crate::report::{Count, Printable, YELLOW, last_line, table};
 
@@ -20,8 +21,8 @@ pub(super) const UNGUIDED: &str =
 const UNGUARDED_HEAP: &str =
     "the library uses the heap, and no profile has AddressSanitizer to check that";
 
-pub(super) fn table_of<'a>(functions: impl Iterator<Item = &'a FunctionResult>) -> String {
-    let rows: String = functions.map(FunctionResult::row).collect();
+pub(super) fn table_of<'a>(targets: impl Iterator<Item = &'a TargetReport>) -> String {
+    let rows: String = targets.map(row).collect();
     if rows.is_empty() {
         rows
     } else {
@@ -29,138 +30,127 @@ pub(super) fn table_of<'a>(functions: impl Iterator<Item = &'a FunctionResult>) 
     }
 }
 
-impl FunctionResult {
-    pub fn in_words(&self) -> String {
-        let harm = |finding: &FindingResult| {
-            let known = if finding.known { " (known)" } else { "" };
-            if self.takes == Takes::Values {
-                format!("{:#}{known}", finding.kind)
-            } else {
-                format!("{}{known}", finding.kind)
-            }
-        };
-        let mut words: Vec<_> = self.findings.iter().map(harm).collect();
-        words.dedup();
-        words.extend(match &self.thoroughness {
-            Thoroughness::Explored if self.status == FunctionStatus::PartlyExplored => {
-                Some("partly explored".into())
-            }
-            Thoroughness::Explored => words.is_empty().then(|| "clean".into()),
-            Thoroughness::HardlyExplored(_) => Some("hardly explored".into()),
-            Thoroughness::KeepsState => self
-                .is_doubtful()
-                .then(|| "fails after other calls, and not alone: does it keep state?".into()),
-            Thoroughness::NotCalled(why) => {
-                Some(format!("could not be called: {}", Printable(&why.to_string())))
-            }
-        });
-        words.join("; ") + if self.has_known_doubt() { " (known)" } else { "" }
-    }
+fn row(target @ TargetReport { name, takes, stats, covered, .. }: &TargetReport) -> String {
+    let takes = match takes {
+        Takes::Context => "context",
+        Takes::Vm => "VM",
+        Takes::Values => "values",
+    };
+    let covered = covered.map_or(String::new(), |share| format!("{}%", (100.0 * share).floor()));
+    let counts = format!("{:>9}\t{:>9}", stats.inputs, stats.accepted);
+    format!("{}\t{takes}\t{counts}\t{covered:>7}\t{}\n", name.escape_debug(), in_words(target))
+}
 
-    fn row(&self) -> String {
-        let Self { name, inputs, accepted, .. } = self;
-        let takes = match self.takes {
-            Takes::Context => "context",
-            Takes::Vm => "VM",
-            Takes::Values => "values",
-        };
-        let covered =
-            self.covered.map_or(String::new(), |share| format!("{}%", (100.0 * share).floor()));
-        format!(
-            "{}\t{takes}\t{inputs:>9}\t{accepted:>9}\t{covered:>7}\t{}\n",
-            name.escape_debug(),
-            self.in_words()
-        )
-    }
+pub(super) fn in_words(target: &TargetReport) -> String {
+    let known = |is_known| if is_known { " (known)" } else { "" };
+    let harm = |CaseFinding { cause, is_known, .. }: &CaseFinding| match target.takes {
+        Takes::Values => format!("{:#}{}", cause.harm, known(*is_known)),
+        Takes::Context | Takes::Vm => format!("{}{}", cause.harm, known(*is_known)),
+    };
+    let mut words: Vec<_> = target.findings.iter().map(harm).collect();
+    words.dedup();
+    words.extend(match (&target.thoroughness, target.status()) {
+        (_, TargetStatus::Clean) => Some("clean".into()),
+        (_, TargetStatus::PartlyExplored) => Some("partly explored".into()),
+        (_, TargetStatus::KeepsState) => {
+            Some("fails after other calls, and not alone: does it keep state?".into())
+        }
+        (Thoroughness::HardlyExplored(_), _) => Some("hardly explored".into()),
+        (Thoroughness::NotCalled(why), _) => {
+            Some(format!("could not be called: {}", Printable(&why.to_string())))
+        }
+        (Thoroughness::Explored | Thoroughness::KeepsState, _) => None,
+    });
+    words.join("; ") + known(target.has_known_doubt())
+}
 
-    fn needs_more_inputs(&self) -> bool {
-        self.status == FunctionStatus::HardlyExplored && 2 * self.tested >= self.inputs
-    }
+/// It took most of its inputs, so it is the budget that was too small.
+fn needs_more_inputs(target: &TargetReport) -> bool {
+    target.status() == TargetStatus::HardlyExplored
+        && 2 * target.stats.tested >= target.stats.inputs
 }
 
 impl Display for ExploreResults {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.new_causes().try_for_each(|cause| writeln!(f, "{cause:#}"))?;
-        let is_listed = |function: &&FunctionResult| {
+        let exploration @ Exploration { targets, .. } = &self.exploration;
+        exploration.new_causes().try_for_each(|cause| writeln!(f, "{:#}", CauseText(cause)))?;
+        let is_listed = |target: &&TargetReport| {
             self.has_full_table
-                || self.functions.len() <= SHORT_TABLE
-                || (function.is_doubtful() && !function.has_known_doubt())
-                || function.status == FunctionStatus::PartlyExplored
+                || targets.len() <= SHORT_TABLE
+                || target.has_new_doubt()
+                || target.status() == TargetStatus::PartlyExplored
         };
-        f.write_str(&table_of(self.functions.iter().filter(is_listed)))?;
-        self.doubts(f)?;
+        f.write_str(&table_of(targets.iter().filter(is_listed)))?;
+        write_doubts(f, exploration)?;
 
         let counts = [
-            (FunctionStatus::Failed, "failed"),
-            (FunctionStatus::KnownFailure, "known to fail"),
-            (FunctionStatus::Clean, "clean"),
-            (FunctionStatus::PartlyExplored, "partly explored"),
-            (FunctionStatus::HardlyExplored, "hardly explored"),
-            (FunctionStatus::KeepsState, "may keep state"),
-            (FunctionStatus::NotCalled, "not called"),
+            (TargetStatus::Failed, "failed"),
+            (TargetStatus::KnownFailure, "known to fail"),
+            (TargetStatus::Clean, "clean"),
+            (TargetStatus::PartlyExplored, "partly explored"),
+            (TargetStatus::HardlyExplored, "hardly explored"),
+            (TargetStatus::KeepsState, "may keep state"),
+            (TargetStatus::NotCalled, "not called"),
         ];
-        let count =
-            |status| self.functions.iter().filter(|function| function.status == status).count();
-        let inputs = Count(self.functions.iter().map(|function| function.inputs).sum(), "input");
+        let count = |status| targets.iter().filter(|target| target.status() == status).count();
         let totals = format!(
-            "{}, {inputs}, {}",
-            Count(self.functions.len(), "function"),
-            Count(self.new_causes().count(), "new cause")
+            "{}, {}, {}",
+            Count(targets.len(), "function"),
+            Count(targets.iter().map(|target| target.stats.inputs).sum(), "input"),
+            Count(exploration.new_causes().count(), "new cause")
         );
         let line = last_line(
             self.verdict(),
             totals,
             &counts.map(|(status, words)| (count(status), words)),
         );
-        writeln!(f, "{line}{}", if self.interrupted { "; interrupted" } else { "" })
+        writeln!(f, "{line}{}", if exploration.is_interrupted { "; interrupted" } else { "" })
     }
 }
 
-impl ExploreResults {
-    fn doubts(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let note = format!("{YELLOW}note:{YELLOW:#}");
-        let refusals = refusals_in_words(self.functions.iter().map(|function| function.refused));
-        let limits = [
-            (!self.guided).then_some(UNGUIDED),
-            self.unguarded_heap.then_some(UNGUARDED_HEAP),
-            refusals.as_deref(),
-        ];
-        let outdated = self.outdated.iter().flat_map(|case| &case.sentences);
-        for sentence in outdated.map(String::as_str).chain(limits.into_iter().flatten()) {
-            writeln!(f, "{note} {}\n", Printable(sentence))?;
-        }
-        let mut to_steer = self.doubtful().filter_map(|function| match &function.thoroughness {
-            Thoroughness::HardlyExplored(Some(case)) if !function.needs_more_inputs() => {
-                Some((function, case))
-            }
-            _ => None,
-        });
-        for (FunctionResult { name, tested, inputs, .. }, case) in
-            to_steer.by_ref().take(STEERING_CASES)
-        {
-            let inputs = Count(*inputs, "input");
-            write!(
-                f,
-                "{note} {name} returned from {tested} of {inputs}. Say what it takes, in a case such as:\n{case}\n"
-            )?;
-        }
-        if let more @ 1.. = to_steer.count() {
-            writeln!(
-                f,
-                "{note} so did {more} more; `ose-verify explore NAME` prints the case for one"
-            )?;
-        }
-        if let count @ 1.. = self.doubtful().filter(|function| function.needs_more_inputs()).count()
-        {
-            let functions = Count(count, "function");
-            writeln!(
-                f,
-                "{note} {functions} had too few inputs to be called clean; raise `--time` or `--count`\n"
-            )?;
-        }
-        if self.doubtful().next().is_some() {
-            writeln!(f, "{YELLOW}help:{YELLOW:#} {EXCUSE}\n")?;
-        }
-        Ok(())
+fn write_doubts(f: &mut Formatter<'_>, exploration: &Exploration) -> fmt::Result {
+    let note = format!("{YELLOW}note:{YELLOW:#}");
+    let refusals =
+        refusals_in_words(exploration.targets.iter().map(|it| it.stats.side_effects.refused));
+    let limits = [
+        (!exploration.is_guided).then_some(UNGUIDED),
+        exploration.has_unguarded_heap.then_some(UNGUARDED_HEAP),
+        refusals.as_deref(),
+    ];
+    let outdated = exploration.outdated.iter().flat_map(|case| &case.sentences);
+    for sentence in outdated.map(String::as_str).chain(limits.into_iter().flatten()) {
+        writeln!(f, "{note} {}\n", Printable(sentence))?;
     }
+    let doubtful =
+        Vec::from_iter(exploration.targets.iter().filter(|target| target.has_new_doubt()));
+    let mut to_steer = doubtful.iter().filter_map(|target| match &target.thoroughness {
+        Thoroughness::HardlyExplored(Some(case)) if !needs_more_inputs(target) => {
+            Some((target, case))
+        }
+        _ => None,
+    });
+    for (TargetReport { name, stats, .. }, case) in to_steer.by_ref().take(STEERING_CASES) {
+        let share = format!("{} of {}", stats.tested, Count(stats.inputs, "input"));
+        writeln!(
+            f,
+            "{note} {name} returned from {share}. Say what it takes, in a case such as:\n{case}"
+        )?;
+    }
+    if let more @ 1.. = to_steer.count() {
+        writeln!(
+            f,
+            "{note} so did {more} more; `ose-verify explore NAME` prints the case for one"
+        )?;
+    }
+    if let count @ 1.. = doubtful.iter().filter(|target| needs_more_inputs(target)).count() {
+        let functions = Count(count, "function");
+        writeln!(
+            f,
+            "{note} {functions} had too few inputs to be called clean; raise `--time` or `--count`\n"
+        )?;
+    }
+    if !doubtful.is_empty() {
+        writeln!(f, "{YELLOW}help:{YELLOW:#} {EXCUSE}\n")?;
+    }
+    Ok(())
 }

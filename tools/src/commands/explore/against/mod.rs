@@ -1,79 +1,79 @@
 //! `explore --against`: the library as git has it at a revision, beside the library as it is.
 
 mod checkout;
+mod difference;
 mod results;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ose_explore::{Revision, Terms};
+use glob::Pattern;
+use ose_explore::{OldRevision, Revision, Session};
 
 use self::checkout::Checkout;
 use self::results::AgainstResults;
+use super::Args;
 use super::selection::matches;
-use super::{Args, Session};
 use crate::project::{LayoutChoice, LayoutOptions, Project};
 
 pub(super) fn compare(
     revision: &str,
     args: &Args,
-    session: Session<'_>,
-    progress: &(dyn Fn(String) + Sync),
+    project: &Project,
+    session: &Session<'_>,
 ) -> Result<AgainstResults> {
-    let Session { open, library, profiles, files, agenda, settings, budget, threads } = session;
-    let cases = files.iter().flat_map(|file| &file.cases).map(|case| &case.name);
-    let names: Vec<_> =
-        agenda.functions.iter().map(|function| &function.name).chain(cases).cloned().collect();
+    let Session { revision: Revision { library, profiles, root }, agenda, .. } = session;
     for pattern in &args.expect_change {
         ensure!(
-            names.iter().any(|name| matches(std::slice::from_ref(pattern), name)),
+            agenda.names().any(|name| matches(std::slice::from_ref(pattern), name)),
             "`--expect-change {pattern}` matches no function or case that is explored"
         );
     }
 
-    let (root, folder) = (open.project.resolve(""), open.project.cache().join("against"));
-    let checkout = Checkout::new(&root, revision, &folder.join("tree"))?;
+    let folder = project.cache().join("against");
+    let checkout = Checkout::new(root, revision, &folder.join("tree"))?;
     let profile_names: Vec<_> = profiles.iter().map(|profile| profile.name.clone()).collect();
     let in_old = || format!("cannot build the library as it was at {revision}");
-    let old = old_project(&open.project, &checkout, &profile_names).with_context(in_old)?;
+    let old_project = old_project(project, &checkout, &profile_names).with_context(in_old)?;
     let build = || {
-        let choice = LayoutChoice::new(&moved(&args.layout, &checkout), Some(&old))?
+        let threads = library.settings.threads;
+        let choice = LayoutChoice::new(&moved(&args.layout, &checkout), Some(&old_project))?
             .allowing(&args.judging.allow);
-        let profiles = old.profiles(&profile_names, &choice, threads)?;
+        let profiles = old_project.profiles(&profile_names, &choice, threads)?;
+        let layout = profiles[0].layout.as_ref();
         let mut library =
-            old.open_library_in(folder.clone(), profiles[0].layout.as_ref(), threads, progress)?;
-        anyhow::Ok((
-            ose_explore::catalogue(&mut library, &profiles, true)?.functions,
-            library,
-            profiles,
-        ))
+            old_project.open_library_in(folder.clone(), layout, threads, library.progress)?;
+        let functions = ose_explore::catalogue(&mut library, &profiles, true)?.functions;
+        anyhow::Ok((library, profiles, functions))
     };
-    let (old_functions, old_library, old_profiles) = build().with_context(in_old)?;
-
-    let revisions = [
-        &Revision { library: &old_library, profiles: &old_profiles, root: old.resolve("") },
-        &Revision { library, profiles, root },
-    ];
-    let terms = Terms {
-        old_functions: &old_functions,
-        is_expected: &|name| matches(&args.expect_change, name),
+    let (library, profiles, functions) = build().with_context(in_old)?;
+    let old = OldRevision {
+        revision: Revision {
+            library: &library,
+            profiles: &profiles,
+            root: old_project.resolve(""),
+        },
+        functions: &functions,
         borrowed: &checkout.borrowed,
     };
-    let mut comparison =
-        ose_explore::compare(revisions, files, &agenda, &terms, &settings, &budget)?;
+
+    let mut comparison = session.compare(&old, &|name| matches(&args.expect_change, name))?;
     comparison.borrowed =
         comparison.borrowed.iter().map(|path| checkout.name_of(path).into()).collect();
-    let is_gone = |old: &&ose_explore::Function| {
+    let excluded =
+        project.manifest.explore.exclude.iter().flat_map(|text| Pattern::new(text.get_ref()));
+    let excluded = Vec::from_iter(excluded);
+    let is_gone = |name: &String| {
         args.patterns.is_empty()
-            && !names.contains(&old.name)
-            && !open.project.manifest.explore.exclude.iter().any(|pattern| {
-                glob::Pattern::new(pattern.get_ref())
-                    .is_ok_and(|pattern| pattern.matches(&old.name))
-            })
+            && agenda.names().all(|new| new != name)
+            && !matches(&excluded, name)
     };
-    let removed =
-        old_functions.iter().filter(is_gone).map(|function| function.name.clone()).collect();
-    Ok(AgainstResults::new(revision, comparison, removed, (budget.is_interrupted)(), args.table))
+    Ok(AgainstResults {
+        against: revision.into(),
+        comparison,
+        removed: functions.into_iter().map(|function| function.name).filter(is_gone).collect(),
+        has_table: args.table,
+    })
 }
 
 /// The revision's own manifest, if it has one with these profiles, and otherwise today's.

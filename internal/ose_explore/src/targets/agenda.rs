@@ -1,0 +1,68 @@
+//! What is to be explored.
+
+use ose_cases::{Case, CaseFile};
+
+use super::catalogue::Function;
+use super::library_function::call_of;
+
+/// Each target is a case, known by its index counted through all `files`.
+#[derive(Debug)]
+pub struct Agenda {
+    /// The project's case files, and one more with a case that calls each function.
+    pub(crate) files: Vec<CaseFile>,
+    /// The index of the case that calls the first function.
+    first_function: usize,
+    /// Each is given stacks, or whole VMs.
+    pub functions: Vec<Function>,
+    /// The indexes of the cases with `any` that are explored, in order.
+    pub(crate) cases: Vec<usize>,
+    /// For the dictionary, besides those that the library and the cases have.
+    pub(crate) words: Vec<String>,
+}
+
+impl Agenda {
+    pub fn new(
+        mut files: Vec<CaseFile>,
+        functions: Vec<Function>,
+        cases: Vec<usize>,
+        words: Vec<String>,
+    ) -> Self {
+        let first_function = files.iter().map(|file| file.cases.len()).sum();
+        let calling =
+            |Function { name, .. }: &Function| Case::of(name.clone(), Vec::new(), [call_of(name)]);
+        files.push(CaseFile::of(functions.iter().map(calling).collect()));
+        Self { files, first_function, functions, cases, words }
+    }
+
+    fn all_cases(&self) -> impl Iterator<Item = (&CaseFile, &Case)> {
+        self.files.iter().flat_map(|file| file.cases.iter().map(move |case| (file, case)))
+    }
+
+    /// Those of its functions, and of every case whether it is explored or not.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.all_cases().map(|(_, case)| &*case.name)
+    }
+
+    /// Every case that a user wrote.
+    pub(crate) fn users_cases(&self) -> impl Iterator<Item = (&CaseFile, &Case)> {
+        self.all_cases().take(self.first_function)
+    }
+
+    /// The index of each target: the functions first.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = usize> {
+        (self.first_function..).take(self.functions.len()).chain(self.cases.iter().copied())
+    }
+
+    /// The function that case `index` calls, unless a user wrote that case.
+    pub(crate) fn function(&self, index: usize) -> Option<&Function> {
+        self.functions.get(index.checked_sub(self.first_function)?)
+    }
+
+    /// Whether case `index` is a target in `profile`.
+    pub(crate) fn has(&self, profile: usize, index: usize) -> bool {
+        match self.function(index) {
+            Some(function) => function.profiles.contains(&profile),
+            None => self.cases.contains(&index),
+        }
+    }
+}
