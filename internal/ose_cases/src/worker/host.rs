@@ -126,19 +126,19 @@ pub(super) fn perform(
         ScriptValue::Integer(integer) => CValue { integer, real: 0.0, bytes: ptr::null_mut() },
         ScriptValue::Real(real) => CValue { integer: 0, real, bytes: ptr::null_mut() },
         ScriptValue::Bytes { area, len } => {
-            CValue { integer: len as i64, real: 0.0, bytes: stage.area(area).as_mut_ptr() }
+            CValue { integer: len as i64, real: 0.0, bytes: stage.area(area).cast() }
         }
     };
     let values: Vec<_> = script.values.iter().map(c_value).collect();
     let bundle = stage.bundle().as_mut_ptr();
-    let [(packet, packet_size), (buffer, buffer_size)] = [Area::Packet, Area::Buffer]
-        .map(|area| (stage.area(area).as_mut_ptr(), stage.area(area).len() as i32));
+    let packet = stage.area(Area::Packet);
+    let buffer = stage.area(Area::Buffer);
     let mut return_value = ReturnValue::default();
     let variables = (0..script.values.len()).map(Area::Variable);
     for area in [Area::Image, Area::Packet, Area::Buffer].into_iter().chain(variables) {
-        let range = stage.area(area).as_ptr_range();
-        let origin = if area == Area::Image { bundle.addr() } else { range.start.addr() };
-        return_value.areas.push((range.start.addr()..range.end.addr(), origin));
+        let bytes = stage.area(area);
+        let origin = if area == Area::Image { bundle.addr() } else { bytes.addr() };
+        return_value.areas.push((bytes.addr()..bytes.addr() + bytes.len(), origin));
     }
     let areas = Vec::from_iter(return_value.areas.iter().map(|(area, _)| area.clone()));
     let return_value = if keeps_values { &raw mut return_value } else { ptr::null_mut() };
@@ -152,15 +152,14 @@ pub(super) fn perform(
         return_value,
     };
     let state = (&raw mut state).cast();
-    let (case_name, values) = (name.as_ptr().cast(), values.as_ptr());
     let host = Host {
         state,
-        packet,
-        buffer,
-        packet_size,
-        buffer_size,
-        case_name,
-        values,
+        packet: packet.cast(),
+        buffer: buffer.cast(),
+        packet_size: packet.len() as i32,
+        buffer_size: buffer.len() as i32,
+        case_name: name.as_ptr().cast(),
+        values: values.as_ptr(),
         ..Host::silent(bundle, return_value)
     };
     // SAFETY: the functions were generated for this struct and this hook, and hand `state` to each

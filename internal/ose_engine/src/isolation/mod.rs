@@ -5,6 +5,7 @@ mod exit_guard;
 mod fork;
 mod in_process;
 mod journal;
+mod lent;
 mod run;
 mod side_effects;
 mod stage;

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use super::WorkingBundle;
 use super::journal::{CallNotes, Journal, Snapshot};
+use super::lent::Lent;
 use super::run::{Checkpoint, Leak, Stepping};
 use crate::ending::Exception;
 use crate::memory::Area;
@@ -31,7 +32,7 @@ pub(super) type Areas<'m> = Vec<(Area, &'m mut [u8])>;
 pub struct Stage<'m> {
     bundle: WorkingBundle<'m>,
     /// Each area but the image, in order.
-    others: Areas<'m>,
+    others: Vec<(Area, Lent<'m>)>,
     journal: Journal<'m>,
     subject: &'m Subject,
     isolation: &'m dyn Isolation,
@@ -53,7 +54,7 @@ impl<'m> Stage<'m> {
         let bundle = WorkingBundle::new(image.map_or(&mut [], |(_, bytes)| bytes), subject);
         Self {
             bundle,
-            others,
+            others: others.into_iter().map(|(area, bytes)| (area, Lent::new(bytes))).collect(),
             journal,
             subject,
             isolation,
@@ -68,11 +69,11 @@ impl<'m> Stage<'m> {
         &mut self.bundle
     }
 
-    /// One area of the call's memory. It is empty if the call has none.
-    pub fn area(&mut self, area: Area) -> &mut [u8] {
-        match self.others.iter_mut().find(|(each, _)| *each == area) {
-            Some((_, bytes)) => bytes,
-            None if area == Area::Image => self.bundle.image,
+    /// One area of the call's memory, valid for the whole run. It is empty if the call has none.
+    pub fn area(&self, area: Area) -> *mut [u8] {
+        match self.others.iter().find(|(each, _)| *each == area) {
+            Some((_, bytes)) => bytes.pointer(),
+            None if area == Area::Image => self.bundle.image.pointer(),
             None => &mut [],
         }
     }
@@ -162,16 +163,17 @@ impl<'m> Stage<'m> {
     fn current_call(&self) -> Option<(usize, &'m CallNotes)> {
         self.isolation.end_if_a_copy();
         let index = self.calls_begun.checked_sub(1)?;
-        Some((index, &self.journal.notes.calls[index]))
-            .filter(|(_, notes)| !notes.has_ended.load(SeqCst))
+        let notes = &self.journal.notes.calls[index];
+        (!notes.has_ended.load(SeqCst)).then_some((index, notes))
     }
 
     /// Whether the image has been valid at every checkpoint, this one included.
     fn check(&mut self, checkpoint: Checkpoint) -> bool {
-        let Some((index, notes)) = self.current_call().filter(|_| !self.is_broken) else {
-            return !self.is_broken;
-        };
-        self.is_broken = self.subject.faults(self.bundle.image).is_some();
+        if self.is_broken {
+            return false;
+        }
+        let Some((index, notes)) = self.current_call() else { return true };
+        self.is_broken = self.subject.faults(&self.bundle.image).is_some();
         if self.is_broken {
             self.keep(Snapshot::After(index));
             notes.broken.set(checkpoint);
