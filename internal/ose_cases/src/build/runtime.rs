@@ -113,34 +113,43 @@ EXPORTED int ose_verify_call(void (*function)(const void *), const void *host)
 "#;
 
 /// Rust cannot call `setjmp`, and a fork for each abort would make exploring a hundred times slower.
+/// A jump must stay on its own thread, and cross no frame of Rust's: `callbacks` counts those.
 const CATCHING_ABORTS: &str = r#"
 static sigjmp_buf after_call;
 static volatile sig_atomic_t is_in_call;
+static const volatile int *callbacks;
+static struct sigaction uncaught;
 
 EXPORTED void ose_verify_anchor(void) {}
 
-static void on_abort(int signal)
+static int may_jump(void)
 {
-    if (!is_in_call) _exit(128 + signal);
-    siglongjmp(after_call, 1);
+    return is_in_call && is_the_caller && !*callbacks;
+}
+
+static void on_abort(int signal, siginfo_t *info, void *context)
+{
+    if (may_jump())
+        siglongjmp(after_call, 1);
+    uncaught.sa_sigaction(signal, info, context);
 }
 
 static void ose_verify_give_up(void)
 {
-    if (is_in_call)
+    if (may_jump())
         siglongjmp(after_call, 2);
 }
 
-EXPORTED int ose_verify_catch_abort(void (*function)(const void *), const void *host)
+EXPORTED int ose_verify_catch_abort(void (*function)(const void *), const void *host, const int *depth)
 {
-    static int is_installed;
     int end;
-    if (!is_installed) {
+    if (!callbacks) {
         struct sigaction action;
         memset(&action, 0, sizeof action);
-        action.sa_handler = on_abort;
-        action.sa_flags = SA_NODEFER;
-        is_installed = sigaction(SIGABRT, &action, 0) == 0;
+        action.sa_sigaction = on_abort;
+        action.sa_flags = SA_NODEFER | SA_SIGINFO;
+        sigaction(SIGABRT, &action, &uncaught);
+        callbacks = depth;
     }
     switch (sigsetjmp(after_call, 0)) {
     case 1:

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
 
-use ose_engine::isolation::{CallEnd, Stage};
+use ose_engine::isolation::{CallEnd, Stage, in_callback};
 use ose_engine::{Area, Exception};
 
 use super::leaks;
@@ -179,7 +179,8 @@ pub(super) fn perform(
 fn with_state<T: Default>(state: *mut c_void, work: impl FnOnce(&mut HostState<'_, '_>) -> T) -> T {
     // SAFETY: it is the host's pointer, which is null or to a state that only one callback at a
     // time refers to.
-    unsafe { state.cast::<HostState<'_, '_>>().as_mut() }.map(work).unwrap_or_default()
+    let state = unsafe { state.cast::<HostState<'_, '_>>().as_mut() };
+    in_callback(|| state.map(work).unwrap_or_default())
 }
 
 extern "C" fn begin_call(state: *mut c_void) {
@@ -245,19 +246,21 @@ unsafe extern "C" fn threw(
     what: *const c_char,
     is_expected: c_int,
 ) {
-    // SAFETY: by this function's contract.
-    let [type_name, what] =
-        [type_name, what].map(|text| unsafe { CStr::from_ptr(text) }.to_string_lossy());
-    let exception = Exception::new(&type_name, &what);
-    // SAFETY: it is null, or lives as long as `host`.
-    if let Some(return_value) =
-        unsafe { host.return_value.cast::<ReturnValue>().as_mut() }.filter(|_| is_expected == 0)
-    {
-        return_value.value = Some(exception.to_string());
-    }
-    with_state(host.state, |state| match is_expected {
-        0 => state.stage.end_by(&exception),
-        _ => state.observed.returned = Returned::Thrown(exception),
+    in_callback(|| {
+        // SAFETY: by this function's contract.
+        let [type_name, what] =
+            [type_name, what].map(|text| unsafe { CStr::from_ptr(text) }.to_string_lossy());
+        let exception = Exception::new(&type_name, &what);
+        if is_expected != 0 {
+            return with_state(host.state, |state| {
+                state.observed.returned = Returned::Thrown(exception)
+            });
+        }
+        // SAFETY: it is null, or lives as long as `host`.
+        if let Some(return_value) = unsafe { host.return_value.cast::<ReturnValue>().as_mut() } {
+            return_value.value = Some(exception.to_string());
+        }
+        with_state(host.state, |state| state.stage.end_by(&exception))
     })
 }
 

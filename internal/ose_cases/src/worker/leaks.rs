@@ -6,7 +6,7 @@ use std::ffi::c_int;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use ose_engine::isolation::{CallEnd, Heap, Leak, Variables};
+use ose_engine::isolation::{CallEnd, Heap, Leak, Variables, in_callback};
 
 /// It is set only in a worker that has a sanitizer.
 static HEAP: OnceLock<Heap> = OnceLock::new();
@@ -48,7 +48,7 @@ pub(super) fn checking(
 pub(super) unsafe extern "C" fn hold(value: *const u8, len: usize) {
     let start = value.expose_provenance();
     // SAFETY: by this function's contract.
-    HEAP.get().inspect(|heap| unsafe { heap.hold(start..start + len) });
+    in_callback(|| HEAP.get().inspect(|heap| unsafe { heap.hold(start..start + len) }));
 }
 
 /// # Safety
@@ -67,5 +67,5 @@ pub(super) unsafe extern "C" fn hold_variables(
         has_destructors: is_cpp != 0,
     };
     // SAFETY: by this function's contract.
-    HEAP.get().inspect(|heap| unsafe { heap.hold_variables(&variables) });
+    in_callback(|| HEAP.get().inspect(|heap| unsafe { heap.hold_variables(&variables) }));
 }

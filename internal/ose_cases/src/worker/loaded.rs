@@ -13,8 +13,8 @@ use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use ose_engine::Watchpoint;
 use ose_engine::isolation::{
-    CallEnd, Confinement, Execution, Marks, Process, Run, Settings, Stage, TracerHandle, run,
-    run_rows, stop_debugger_at,
+    CallEnd, Confinement, Execution, Marks, Process, Run, Settings, Stage, TracerHandle,
+    callback_depth, run, run_rows, stop_debugger_at,
 };
 use ose_engine::screening::{Batch, CallError, CallReport, Screening, screen};
 
@@ -35,7 +35,7 @@ pub struct Loaded {
     functions: &'static [Option<CaseFunction>],
     call: Caller,
     call_uncaught: Option<Caller>,
-    catch_abort: Caller,
+    catch_abort: unsafe extern "C" fn(CaseFunction, &Host, *const c_int) -> c_int,
     set_hook: Option<SetHook>,
     slide: u64,
     /// The address of its variable, in a build that has a tracer.
@@ -201,8 +201,9 @@ impl Loaded {
     }
 
     fn call_caught(&self, function: CaseFunction, host: &Host) -> CallEnd {
-        // SAFETY: as in `run_here`. The jump back is over C's frames only.
-        call_end(unsafe { (self.catch_abort)(function, host) })
+        // SAFETY: as in `run_as`. This is a child, whose handler of aborts the runtime falls back on,
+        // and the runtime does not jump while a callback of ours is running.
+        call_end(unsafe { (self.catch_abort)(function, host, callback_depth()) })
     }
 
     pub fn run_rows(

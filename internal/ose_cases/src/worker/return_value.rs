@@ -5,6 +5,8 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ops::Range;
 
+use ose_engine::isolation::in_callback;
+
 /// What `__builtin_classify_type` gives, and our own for `const char *` and for a C++ container's bytes.
 const TEXT: c_int = -1;
 const BYTES: c_int = -2;
@@ -38,21 +40,29 @@ pub(super) unsafe extern "C" fn keep(
     class: c_int,
 ) {
     // SAFETY: by this function's contract.
-    let Some(return_value) =
-        (unsafe { return_value.cast::<ReturnValue>().as_mut() }).filter(|_| len > 0)
-    else {
-        return;
-    };
-    // SAFETY: by this function's contract.
-    let bytes = unsafe { std::slice::from_raw_parts(value, len) };
+    in_callback(|| unsafe {
+        if len > 0
+            && let Some(return_value) = return_value.cast::<ReturnValue>().as_mut()
+        {
+            return_value.value =
+                Some(in_words(return_value, std::slice::from_raw_parts(value, len), class));
+        }
+    })
+}
+
+/// # Safety
+///
+/// `bytes` are a value of a type in `class`.
+unsafe fn in_words(return_value: &ReturnValue, bytes: &[u8], class: c_int) -> String {
+    let len = bytes.len();
     let address = bytes.try_into().map_or(0, usize::from_ne_bytes);
-    return_value.value = Some(match (class, bytes) {
+    match (class, bytes) {
         (BYTES, _) => format!("b\"{}\"", bytes.escape_ascii()),
         (TEXT | POINTER, _) if address == 0 => "null".into(),
         (TEXT | POINTER, _) => return_value.place(address).unwrap_or_else(|| match class {
             // SAFETY: by this function's contract.
             TEXT => format!("{:?}", unsafe {
-                CStr::from_ptr(value.cast::<*const c_char>().read_unaligned())
+                CStr::from_ptr(bytes.as_ptr().cast::<*const c_char>().read_unaligned())
             }),
             _ => "a pointer".into(),
         }),
@@ -76,5 +86,5 @@ pub(super) unsafe extern "C" fn keep(
             };
             Vec::from_iter(bytes.chunks(size_of::<usize>()).map(word)).join(", ")
         }
-    });
+    }
 }

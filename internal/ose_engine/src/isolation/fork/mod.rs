@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod arena;
+mod callback;
 mod child;
 mod confinement;
 mod corruption;
@@ -28,6 +29,7 @@ use std::io::{self, PipeWriter};
 use std::os::fd::AsFd;
 
 use self::arena::{Arena, Regions, Shared};
+pub use self::callback::{callback_depth, in_callback};
 pub use self::confinement::Confinement;
 pub use self::debugger::stop_debugger_at;
 pub(crate) use self::guard_side::GuardSide;

@@ -136,18 +136,22 @@ fn ledger() -> MutexGuard<'static, Option<Ledger>> {
 }
 
 extern "C" fn on_malloc(block: *const c_void, len: usize) {
-    if let Some(ledger) = ledger().as_mut() {
-        ledger.add(block.expose_provenance(), len, stack_trace::stack_if_wanted());
-        if ledger.held_len() > MAX_HELD_LEN {
-            child::die_out_of_memory();
+    super::in_callback(|| {
+        if let Some(ledger) = ledger().as_mut() {
+            ledger.add(block.expose_provenance(), len, stack_trace::stack_if_wanted());
+            if ledger.held_len() > MAX_HELD_LEN {
+                child::die_out_of_memory();
+            }
         }
-    }
+    })
 }
 
 extern "C" fn on_free(block: *const c_void) {
-    if let Some(ledger) = ledger().as_mut() {
-        ledger.remove(block.addr());
-    }
+    super::in_callback(|| {
+        if let Some(ledger) = ledger().as_mut() {
+            ledger.remove(block.addr());
+        }
+    })
 }
 
 fn is_poisoned(address: usize) -> bool {
