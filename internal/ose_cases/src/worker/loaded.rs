@@ -167,7 +167,8 @@ impl Loaded {
         let stack_trace =
             self.run_here(job, None).into_iter().rev().find_map(|run| run.stack_trace);
         if let Some((stack_trace, tracer)) = stack_trace.zip(self.process(None).tracer) {
-            stop_debugger_at(&stack_trace, tracer);
+            // SAFETY: a child of this process has just left it, and in process cases run one by one.
+            unsafe { stop_debugger_at(&stack_trace, tracer) };
         }
     }
 

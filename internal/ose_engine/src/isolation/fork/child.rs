@@ -69,7 +69,10 @@ pub(super) fn handle(
     handler: extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void),
 ) -> nix::Result<()> {
     let flags = SaFlags::SA_ONSTACK | SaFlags::SA_RESTART;
-    // SAFETY: our handlers touch only atomics before they end the process.
+    // SAFETY: most of our handlers touch only atomics and pages. Two things that they may do are not
+    // safe in a handler: walking the stack, whose unwinder is set up beforehand, and writing coverage
+    // data after an abort. Both come once the ending has been noted or in a run that only looks for a
+    // site, so the worst is a child that deadlocks, and is killed at its time limit.
     unsafe {
         sigaction(signal, &SigAction::new(SigHandler::SigAction(handler), flags, SigSet::empty()))
     }

@@ -21,8 +21,11 @@ const PAGE_LEN: usize = 4096;
 static INSTRUCTION: AtomicUsize = AtomicUsize::new(0);
 static REPLACED: AtomicU8 = AtomicU8::new(0);
 
-/// The next run in this process must be the one that left `stack_trace` in a child of it.
-pub fn stop_debugger_at(stack_trace: &StackTrace, tracer: TracerHandle<'_>) {
+/// # Safety
+///
+/// `stack_trace` comes unchanged from a child of this process, so that it starts at an instruction
+/// that is mapped here too. No other thread runs that code, and the next run here is the child's own.
+pub unsafe fn stop_debugger_at(stack_trace: &StackTrace, tracer: TracerHandle<'_>) {
     if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
         INSTRUCTION.store(stack_trace.stack[0] as usize, SeqCst);
         tracer.after_steps(stack_trace.steps, arm);
@@ -31,21 +34,28 @@ pub fn stop_debugger_at(stack_trace: &StackTrace, tracer: TracerHandle<'_>) {
 
 extern "C" fn arm() {
     if child::handle(Signal::SIGSEGV, disarm).is_ok() {
-        REPLACED.store(patch(FAULTS), SeqCst);
+        // SAFETY: only `stop_debugger_at` leads here.
+        REPLACED.store(unsafe { patch(FAULTS) }, SeqCst);
     }
 }
 
 extern "C" fn disarm(_: c_int, _: *mut libc::siginfo_t, _: *mut c_void) {
-    patch(REPLACED.load(SeqCst));
-    // SAFETY: the default action is no handler.
-    let _ = unsafe { signal(Signal::SIGSEGV, SigHandler::SigDfl) };
+    // SAFETY: only `arm` leads here, and the default action is no handler.
+    unsafe {
+        patch(REPLACED.load(SeqCst));
+        let _ = signal(Signal::SIGSEGV, SigHandler::SigDfl);
+    }
 }
 
 /// Returns the byte that the instruction started with.
-fn patch(byte: u8) -> u8 {
-    let (address, all) =
-        (INSTRUCTION.load(SeqCst), libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC);
-    // SAFETY: a child of this process ran an instruction there, and no other thread runs.
+///
+/// # Safety
+///
+/// `INSTRUCTION` is as `stop_debugger_at` has left it.
+unsafe fn patch(byte: u8) -> u8 {
+    let address = INSTRUCTION.load(SeqCst);
+    let all = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
+    // SAFETY: by this function's contract.
     unsafe {
         let is_writable = libc::mprotect(
             ptr::with_exposed_provenance_mut(address / PAGE_LEN * PAGE_LEN),
