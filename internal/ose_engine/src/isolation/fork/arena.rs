@@ -9,10 +9,12 @@ use std::marker::PhantomData;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::{io, slice};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{io, ptr, slice};
 
+use nix::libc;
 use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous, mprotect, munmap};
-use nix::unistd::{SysconfVar, sysconf};
+use nix::unistd::{ForkResult, SysconfVar, fork, sysconf};
 
 use super::record::{BadAccess, Record};
 use crate::ending::OutOfBounds;
@@ -25,6 +27,13 @@ use crate::memory::Area;
 const UNRESERVED: MapFlags = MapFlags::MAP_NORESERVE;
 #[cfg(not(any(target_os = "linux", target_os = "android")))]
 const UNRESERVED: MapFlags = MapFlags::empty();
+
+/// The addresses of the arenas that this process has mapped. Tests run on several threads.
+static MAPPED: Mutex<Vec<Range<usize>>> = Mutex::new(Vec::new());
+
+fn mapped() -> MutexGuard<'static, Vec<Range<usize>>> {
+    MAPPED.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A type that can start as zeros and be written by another process.
 ///
@@ -73,10 +82,13 @@ impl<H: Shared> Arena<H> {
 
         let size = NonZeroUsize::new(len).expect("the record has a length");
         let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
+        let mut mapped = mapped();
         // SAFETY: a new anonymous mapping at an address of the kernel's choosing aliases nothing.
         let base =
             unsafe { mmap_anonymous(None, size, access, MapFlags::MAP_SHARED | UNRESERVED) }?;
         let arena = Self { base, len, spare_len, pages, header: PhantomData };
+        mapped.push(arena.addresses());
+        drop(mapped);
         for guard in arena.pages.iter().flat_map(|(_, pages)| [pages.start - GUARD_LEN, pages.end])
         {
             // SAFETY: each guard lies inside the mapping, and no reference points into it.
@@ -85,10 +97,35 @@ impl<H: Shared> Arena<H> {
         Ok(arena)
     }
 
+    /// Forks a child that has this arena and no other, so that its stray writes cannot spoil another
+    /// thread's run.
+    ///
+    /// # Safety
+    ///
+    /// As for `fork`.
+    pub unsafe fn fork(&self) -> nix::Result<ForkResult> {
+        let mut mapped = mapped();
+        // SAFETY: by this function's contract.
+        let forked = unsafe { fork() }?;
+        if forked.is_child() {
+            for other in mapped.drain(..).filter(|other| *other != self.addresses()) {
+                // SAFETY: it is a whole mapping, whose thread does not exist in the child.
+                unsafe {
+                    libc::mprotect(
+                        ptr::with_exposed_provenance_mut(other.start),
+                        other.len(),
+                        libc::PROT_NONE,
+                    )
+                };
+            }
+        }
+        Ok(forked)
+    }
+
     pub fn parts(&mut self) -> Regions<'_, H> {
         let bytes = |range: Range<usize>| {
             // SAFETY: the ranges are accessible and apart from each other and from the front. The
-            // parent touches them only while there is no child.
+            // parent touches them only while it has no child, and no other arena's child has them.
             unsafe {
                 slice::from_raw_parts_mut(
                     self.base.as_ptr().cast::<u8>().add(range.start),
@@ -130,9 +167,32 @@ pub(super) fn page_len() -> io::Result<usize> {
     len.map(|len| len as usize).ok_or_else(|| io::Error::other("the page size is unknown"))
 }
 
+impl<H> Arena<H> {
+    fn addresses(&self) -> Range<usize> {
+        let start = self.base.as_ptr().expose_provenance();
+        start..start + self.len
+    }
+}
+
 impl<H> Drop for Arena<H> {
     fn drop(&mut self) {
+        let mut mapped = mapped();
+        mapped.retain(|other| *other != self.addresses());
         // SAFETY: this is the whole mapping, and every reference into it borrows `self`.
         let _ = unsafe { munmap(self.base, self.len) };
     }
+}
+
+#[test]
+fn a_child_cannot_write_to_the_arena_of_another_run() {
+    use crate::isolation::journal::Notes;
+    use crate::isolation::{Process, Settings, run};
+
+    let mut other = Arena::<Notes>::new(1, []).unwrap();
+    let byte = other.parts().spare.as_mut_ptr();
+    // SAFETY: if the byte is not there, only the child crashes.
+    let scribble = || unsafe { byte.write_volatile(7) };
+    let runs = run(&Default::default(), &Settings::default(), Process::default(), &|_| scribble());
+    assert_eq!(other.parts().spare, [0]);
+    assert_eq!(runs[0].ending, crate::Ending::Signalled(libc::SIGSEGV));
 }

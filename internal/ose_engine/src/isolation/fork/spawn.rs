@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use nix::libc;
-use nix::unistd::{ForkResult, Pid, fork, getpid};
+use nix::unistd::{ForkResult, Pid, getpid};
 
 use super::arena::{Arena, Regions, Shared};
 use super::output::CapturedOutput;
@@ -33,7 +33,7 @@ pub(super) fn start<H: Shared>(
     LazyLock::force(&RUNTIME);
     // SAFETY: the child runs the test's closure, whose limits `Transform` documents, and leaves by
     // `_exit`. It allocates, which the C libraries of Linux, macOS and the BSDs keep safe over a fork.
-    let fork = || unsafe { fork() };
+    let fork = || unsafe { arena.fork() };
     if process.runs_rust {
         rust_runtime::wrap_panic_hook(child::is_this_process);
     }
