@@ -8,36 +8,14 @@ use ose_c::StringLiteral;
 
 use super::Instrumentation;
 use super::action::{FOR_CPP, action};
+use super::host::{HOST, layout_assertions};
 use crate::plan::{CType, Plan};
 use crate::syntax::Code;
 
 /// The function for plan `n` is entry `n` of this array.
 pub const TABLE: &str = "ose_verify_cases";
 
-/// `Host` and `CValue` in `worker/host.rs` are the other half of these structs.
 const PREAMBLE: &str = "
-__extension__ typedef long long ose_verify_int;
-struct ose_verify_value { ose_verify_int integer; double real; char *bytes; };
-struct ose_verify_host {
-    void (*threw)(const void *, const char *, const char *, int);
-    void *state;
-    char *bundle, *packet, *buffer;
-    int32_t packet_size, buffer_size;
-    const char *case_name;
-    const struct ose_verify_value *values;
-    void (*begin_call)(void *);
-    int (*next_step)(void *, int);
-    void (*returned_int)(void *, ose_verify_int, double);
-    void (*returned_float)(void *, double);
-    void (*returned_pointer)(void *, const void *, ose_verify_int);
-    void (*end_call)(void *);
-    void (*condition)(void *, int);
-    void (*report)(void *);
-    void *return_value;
-    void (*keep)(void *, const void *, size_t, int);
-    void (*hold)(const void *, size_t);
-    void (*hold_variables)(const void *, const void *, const void *, int);
-};
 #define OSE_VERIFY_GIVEN __attribute__((unused))
 #ifdef __cplusplus
 #define OSE_VERIFY_AUTO auto
@@ -123,7 +101,7 @@ impl<'a> Glue<'a> {
     pub(super) fn declarations(&self) -> String {
         let for_images = if self.has_images { FOR_IMAGES } else { "" };
         format!(
-            "{}{PREAMBLE}{SHOWING_VARIABLES}{FOR_CPP}{for_images}",
+            "{}{HOST}{PREAMBLE}{SHOWING_VARIABLES}{FOR_CPP}{for_images}",
             Self::head(self.headers, self.prelude)
         )
     }
@@ -204,6 +182,7 @@ impl<'a> Glue<'a> {
 impl Display for Glue<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(&self.declarations())?;
+        f.write_str(&layout_assertions())?;
         for (index, plan) in self.plans.iter().enumerate() {
             let Some(plan) = plan else { continue };
             writeln!(

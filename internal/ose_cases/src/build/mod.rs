@@ -5,6 +5,7 @@ mod declarations;
 mod examine;
 mod glue;
 mod headers;
+mod host;
 mod instrumentation;
 mod memory_checks;
 mod runtime;
@@ -27,6 +28,7 @@ use ose_layout::Layout;
 pub use self::examine::idle_code;
 pub use self::glue::{Glue, TABLE};
 pub use self::headers::CaseHeaders;
+pub(crate) use self::host::{CValue, Host};
 use self::instrumentation::Flags;
 pub use self::instrumentation::{Instrumentation, Tracing};
 pub use self::runtime::{

@@ -1,7 +1,7 @@
 //! The C that every build has besides the library and the cases.
 
 use ose_c::ObjectFile;
-use ose_engine::isolation::TRACER;
+use ose_engine::isolation::tracer_source;
 
 use super::memory_checks::{FILLING_ALLOCA, TOLERATING_OVERLAPS};
 
@@ -191,7 +191,7 @@ pub(super) fn source(is_watched: bool, is_guided: bool, checks_memory: bool) -> 
                 TOLERATING_OVERLAPS,
                 if checks_memory { FILLING_ALLOCA } else { "" },
                 if is_watched { HOOKS } else { "" },
-                if is_guided { TRACER } else { "" },
+                &if is_guided { tracer_source() } else { String::new() },
             ]
             .concat(),
         )

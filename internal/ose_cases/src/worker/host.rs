@@ -12,51 +12,16 @@ use ose_engine::{Area, Exception};
 use super::leaks;
 use super::protocol::{CallScript, Observed, Pointee, Returned, Script, ScriptValue};
 use super::return_value::{ReturnValue, keep};
+use crate::build::{CValue, Host};
 use crate::limits::MAX_RETURNED_LEN;
 
 pub(super) type CaseFunction = unsafe extern "C" fn(&Host);
 pub(super) type Hook = extern "C" fn(*mut c_void, *const c_void);
 pub(super) type SetHook = unsafe extern "C" fn(Option<Hook>, *mut c_void);
 
-/// `struct ose_verify_host` in `build/glue.rs` is the other half.
-#[repr(C)]
-pub(super) struct Host {
-    /// It comes first, for the runtime to find.
-    threw: unsafe extern "C" fn(&Host, *const c_char, *const c_char, c_int),
-    /// A `HostState`, or null if nothing is to be recorded.
-    state: *mut c_void,
-    bundle: *mut u8,
-    packet: *mut u8,
-    buffer: *mut u8,
-    packet_size: i32,
-    buffer_size: i32,
-    case_name: *const c_char,
-    values: *const CValue,
-    begin_call: extern "C" fn(*mut c_void),
-    next_step: extern "C" fn(*mut c_void, c_int) -> c_int,
-    returned_int: extern "C" fn(*mut c_void, i64, f64),
-    returned_float: extern "C" fn(*mut c_void, f64),
-    returned_pointer: unsafe extern "C" fn(*mut c_void, *const c_void, i64),
-    end_call: extern "C" fn(*mut c_void),
-    condition: extern "C" fn(*mut c_void, c_int),
-    report: extern "C" fn(*mut c_void),
-    /// A `ReturnValue`, or null if the value of a call matters only where the case expects one.
-    return_value: *mut c_void,
-    keep: unsafe extern "C" fn(*mut c_void, *const u8, usize, c_int),
-    hold: unsafe extern "C" fn(*const u8, usize),
-    hold_variables: unsafe extern "C" fn(*const u8, *const u8, *const u8, c_int),
-}
-
-#[repr(C)]
-struct CValue {
-    integer: i64,
-    real: f64,
-    bytes: *mut u8,
-}
-
 impl Host {
     /// For a call that is judged only by what it leaves in the image.
-    pub fn silent(bundle: *mut u8, return_value: *mut ReturnValue) -> Self {
+    pub(super) fn silent(bundle: *mut u8, return_value: *mut ReturnValue) -> Self {
         Self {
             threw,
             state: ptr::null_mut(),

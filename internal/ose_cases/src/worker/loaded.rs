@@ -19,11 +19,13 @@ use ose_engine::isolation::{
 use ose_engine::screening::{Batch, CallError, CallReport, Screening, screen};
 
 use super::SANITIZER_EXIT;
-use super::host::{self, CaseFunction, Hooks, Host, SetHook};
+use super::host::{self, CaseFunction, Hooks, SetHook};
 use super::leaks;
 use super::protocol::{Load, RowRun, RowSeries};
 use super::return_value::ReturnValue;
-use crate::build::{ANCHOR, CALL, CALL_UNCAUGHT, CATCH_ABORT, SET_HOOK, TABLE, TRACER_VARIABLE};
+use crate::build::{
+    ANCHOR, CALL, CALL_UNCAUGHT, CATCH_ABORT, Host, SET_HOOK, TABLE, TRACER_VARIABLE,
+};
 
 const NOT_BUILT: &str = "the library was built without it";
 

@@ -20,8 +20,8 @@ use serde::{Deserialize, Serialize};
 #[cfg(unix)]
 pub use self::fork::{
     CallEnd, Confinement, Coverage, Execution, FeatureSet, Heap, Marks, Operands, Rows,
-    SeriesSettings, TRACER, TracerHandle, Variables, callback_depth, in_callback, run_rows,
-    stop_debugger_at,
+    SeriesSettings, TracerHandle, Variables, callback_depth, in_callback, run_rows,
+    stop_debugger_at, tracer_source,
 };
 #[cfg(unix)]
 pub(crate) use self::fork::{CoverageClass, GuardSide, Series};

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod arena;
+mod c_layout;
 mod callback;
 mod child;
 mod confinement;
@@ -39,7 +40,7 @@ pub(crate) use self::series::Series;
 pub use self::series::{CallEnd, Execution, SeriesSettings};
 use self::spawn::{Ended, LastWords};
 pub(crate) use self::tracer::CoverageClass;
-pub use self::tracer::{Coverage, FeatureSet, Marks, Operands, TRACER, TracerHandle};
+pub use self::tracer::{Coverage, FeatureSet, Marks, Operands, TracerHandle, tracer_source};
 use self::write_log::WriteLog;
 use super::journal::{Journal, Notes};
 use super::stage::{Isolation, Stage};

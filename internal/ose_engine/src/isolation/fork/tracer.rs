@@ -10,9 +10,22 @@ use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous, munmap};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use crate::assert_c_layout;
+
 /// The C that an instrumented library is linked with. It needs `EXPORTED`, and a function
 /// `ose_verify_give_up` that ends the call.
-pub const TRACER: &str = include_str!("tracer.c");
+pub fn tracer_source() -> String {
+    let numbers = assert_c_layout!(
+        "ose_verify_numbers",
+        NumberComparison { epoch, site, width, is_fixed, sides }
+    );
+    let texts = assert_c_layout!("ose_verify_texts", TextComparison { epoch, site, lens, sides });
+    let tracer = assert_c_layout! { "ose_verify_tracer", Tracer {
+        slide, marks_len, marks, at_limit, steps_left, reached, epoch, previous, touched_len,
+        is_first, touched, counts, numbers, texts
+    } };
+    [include_str!("tracer.c"), &numbers, &texts, &tracer].concat()
+}
 
 const EDGES: usize = 32_768;
 const TEXT_LEN: usize = 48;
