@@ -86,7 +86,9 @@ impl Problem {
         Self { watchpoint, ..self }
     }
 
-    pub(crate) fn harm(self, harm: impl Into<Option<Harm>>) -> Self {
+    /// With the harm that it shows.
+    #[must_use]
+    pub fn harm(self, harm: impl Into<Option<Harm>>) -> Self {
         Self { harm: harm.into(), ..self }
     }
 }

@@ -39,5 +39,13 @@ fn a_share_may_waver_but_not_grow() {
     let exceeds =
         |wrong, known| Share { wrong, of: 1000 }.exceeds(Share { wrong: known, of: 1000 });
     assert!(exceeds(990, 1) && exceeds(500, 400) && exceeds(20, 0));
+    assert!(exceeds(468, 400) && !exceeds(465, 400));
     assert!(!exceeds(420, 400) && !exceeds(100, 400) && !exceeds(0, 0) && !exceeds(1000, 1000));
+}
+
+#[test]
+fn shares_are_compared_by_size() {
+    let third = Share { wrong: 2, of: 6 };
+    let others = [(1, 2), (1, 3), (3, 10)].map(|(wrong, of)| Share { wrong, of }.compare(&third));
+    assert_eq!(others, [Ordering::Greater, Ordering::Equal, Ordering::Less]);
 }

@@ -8,6 +8,8 @@ mod behaviour;
 mod error;
 mod placement;
 mod space;
+#[cfg(test)]
+mod tests;
 
 pub use self::batch::{Batch, BatchEntry, CallReport, Screening, screen};
 pub use self::behaviour::{Behaviour, Effect, Mode, compared_contexts, digest};

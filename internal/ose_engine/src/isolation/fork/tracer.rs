@@ -74,7 +74,7 @@ struct TextComparison {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Coverage {
     /// Each is an edge, and a bit for how it was taken.
-    features: Vec<(u16, u8)>,
+    pub features: Vec<(u16, u8)>,
     /// There are none unless it has features.
     pub operands: Vec<Operands>,
     /// A bit for each mark on the blocks that it ran.

@@ -72,3 +72,6 @@ impl Cause {
         spread.is_some_and(|known| self.spread & !known == 0)
     }
 }
+
+#[cfg(test)]
+mod tests;
