@@ -16,6 +16,8 @@ mod results;
 mod row;
 mod runner;
 mod table;
+#[cfg(test)]
+mod tests;
 mod trial_build;
 mod unreached;
 mod verdict;

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use ose_engine::isolation::Run;
-use ose_engine::{Problem, Site, Watchpoint};
+use ose_engine::{Failure, Problem, Site, Watchpoint};
 
 use super::{
     Backend, Build, CaseFailure, CaseStatus, CaseVerdict, PlannedCases, Purpose, RunSettings,
@@ -92,7 +92,7 @@ impl<'a> Runner<'a> {
         let verdict = if let Some(reason) = self.cases.plans[index].skip {
             CaseVerdict::of(CaseStatus::Skipped(reason.into()))
         } else if let Some(why) = self.unsoundness(index) {
-            CaseVerdict::of(CaseStatus::Failed(CaseFailure::of(why)))
+            CaseVerdict::of(CaseStatus::Failed(Failure::from(why).into()))
         } else if let Some(build) = self.build_for(index) {
             self.cases.case(index).all_rows(&InBuild { runner: self, build })
         } else {

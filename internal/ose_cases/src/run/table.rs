@@ -87,10 +87,9 @@ impl RowTally {
                  checked too little; give it more space",
                 ran + set_aside
             )),
-            Some(_) => CaseFailure {
-                is_mended: true,
-                ..CaseFailure::saying(format!("the case now passes; remove `{}`", plan.marker()))
-            },
+            Some(_) => {
+                CaseFailure::mended(format!("the case now passes; remove `{}`", plan.marker()))
+            }
             None => return CaseStatus::Passed,
         })
     }

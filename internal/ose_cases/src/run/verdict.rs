@@ -66,13 +66,20 @@ pub struct CaseFailure {
     pub is_mended: bool,
 }
 
+impl From<Failure> for CaseFailure {
+    fn from(failure: Failure) -> Self {
+        Self { explained: vec![(String::new(), failure)], ..Self::default() }
+    }
+}
+
 impl CaseFailure {
     pub(super) fn saying(sentence: impl Into<String>) -> Self {
-        Self::of(Problem::new(sentence))
+        Failure::from(Problem::new(sentence)).into()
     }
 
-    pub(super) fn of(problem: Problem) -> Self {
-        Self { explained: vec![(String::new(), problem.into())], ..Self::default() }
+    /// For a case that has passed, and is known to fail.
+    pub fn mended(sentence: impl Into<String>) -> Self {
+        Self { is_mended: true, ..Self::saying(sentence) }
     }
 
     /// Where its first row went wrong, if that has been found.
