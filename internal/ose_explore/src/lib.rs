@@ -24,6 +24,8 @@ mod causes;
 mod compare;
 #[cfg(feature = "library")]
 mod explore;
+#[cfg(all(test, feature = "library"))]
+mod fakes;
 mod inputs;
 mod judge;
 mod limits;

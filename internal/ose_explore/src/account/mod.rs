@@ -4,6 +4,8 @@ pub(crate) mod changes;
 pub(crate) mod groups;
 pub(crate) mod phases;
 pub(crate) mod sources;
+#[cfg(test)]
+mod tests;
 
 /// Something of each of the two revisions.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,3 +4,5 @@ pub(crate) mod baseline;
 pub(crate) mod findings;
 pub(crate) mod groups;
 pub(crate) mod outdated;
+#[cfg(test)]
+mod tests;

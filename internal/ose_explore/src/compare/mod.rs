@@ -2,6 +2,8 @@
 
 pub(crate) mod change;
 pub(crate) mod oracle;
+#[cfg(test)]
+mod tests;
 
 use ose_engine::screening::CallError;
 use ose_engine::search::{Search, shrink};

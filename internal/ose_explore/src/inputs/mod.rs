@@ -4,6 +4,8 @@ pub(crate) mod corpus;
 pub(crate) mod feedback;
 pub(crate) mod hints;
 pub(crate) mod source;
+#[cfg(all(test, feature = "library"))]
+mod tests;
 
 use std::sync::Arc;
 

@@ -2,6 +2,8 @@
 
 pub(crate) mod discoveries;
 pub(crate) mod oracle;
+#[cfg(all(test, feature = "library"))]
+mod tests;
 pub(crate) mod wrong_results;
 
 use std::sync::Arc;

@@ -6,3 +6,5 @@ pub(crate) mod placement;
 #[cfg(feature = "library")]
 pub(crate) mod schedule;
 pub(crate) mod stats;
+#[cfg(all(test, feature = "library"))]
+mod tests;

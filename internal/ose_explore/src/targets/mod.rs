@@ -17,6 +17,8 @@ pub(crate) mod harness;
 pub(crate) mod library_function;
 #[cfg(feature = "library")]
 pub(crate) mod library_target;
+#[cfg(all(test, feature = "library"))]
+mod tests;
 
 use ose_engine::isolation::SeriesSettings;
 use ose_engine::screening::CallError;

@@ -4,6 +4,8 @@ pub(crate) mod comparison;
 pub(crate) mod doubts;
 pub(crate) mod exploration;
 pub(crate) mod report;
+#[cfg(test)]
+mod tests;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Conclusion {

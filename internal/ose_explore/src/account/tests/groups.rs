@@ -1,0 +1,122 @@
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use ose_engine::Harm;
+
+use crate::account::groups::{ComparedTarget, DifferenceGroup};
+use crate::account::phases::{next_phase, search_for_differences, weight};
+use crate::compare::change::Change;
+use crate::fakes::*;
+use crate::observation::{NEAR_CHANGE, Observation};
+use crate::run::campaign::{Novelty, Screener};
+use crate::run::schedule::Scheduler;
+
+const OLD: Option<fn(FakeCall) -> Observation> = Some(|_| returns(0));
+
+/// The groups, and how many inputs each target has had.
+fn search(
+    targets: &[ComparedTarget<'_>],
+    changed: u64,
+    count: Option<usize>,
+) -> (Vec<DifferenceGroup>, Vec<usize>) {
+    let mut jobs = jobs_for(targets);
+    let budget = budget_of(count);
+    let groups =
+        search_for_differences(targets, &mut jobs, changed, &Scheduler::start(&budget, 1, &drop))
+            .unwrap();
+    (groups, jobs.iter().map(|job| job.campaign.stats().spent).collect())
+}
+
+fn summary(groups: &[DifferenceGroup]) -> Vec<(Change, bool, Vec<usize>)> {
+    groups.iter().map(|it| (it.lead.signature.change, it.fails(), it.targets.clone())).collect()
+}
+
+#[test]
+fn the_target_that_runs_least_changed_code_leads_its_group() {
+    let targets = [
+        compared("caller", OLD, |_| returns(1).reaching(0b110)),
+        compared("callee", OLD, |_| returns(1).reaching(0b010)),
+        compared("other", OLD, |_| fails(Harm::Crashes, 1).reaching(0b010)),
+        compared("mended", Some(|_| fails(Harm::Crashes, 1)), |_| returns(0)),
+        compared("same", OLD, |_| returns(0)),
+    ];
+    let (groups, spent) = search(&targets, 0b110, Some(100));
+    assert_eq!(
+        summary(&groups),
+        [
+            (Change::NowFails, true, vec![2]),
+            (Change::Result, true, vec![1, 0]),
+            (Change::Mended, false, vec![3])
+        ]
+    );
+    assert_eq!(spent, [100; 5]);
+}
+
+#[test]
+fn an_expected_change_excuses_neither_harm_nor_another_target() {
+    let expected = |target| ComparedTarget { is_expected: true, ..target };
+    let targets = [
+        expected(compared("a", OLD, |_| returns(1))),
+        compared("b", OLD, |_| returns(1)),
+        expected(compared("c", OLD, |_| fails(Harm::Crashes, 1))),
+    ];
+    let (groups, _) = search(&targets, 0, Some(100));
+    assert_eq!(
+        summary(&groups),
+        [
+            (Change::NowFails, true, vec![2]),
+            (Change::Result, true, vec![1]),
+            (Change::Result, false, vec![0])
+        ]
+    );
+}
+
+#[test]
+fn a_change_that_shows_at_once_gets_one_short_phase_more() {
+    let targets = [
+        compared("near", OLD, |_| returns(1).reaching(0b10 | NEAR_CHANGE)),
+        compared("far", OLD, |_| returns(0)),
+    ];
+    assert_eq!(search(&targets, 0b10, None).1, [500 + 4800, 500 + 1200]);
+}
+
+#[test]
+fn the_search_goes_on_while_a_change_has_not_shown() {
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    let late = |_| {
+        if CALLS.fetch_add(1, Relaxed) < 7000 {
+            returns(0).reaching(0b100)
+        } else {
+            aborts().reaching(0b100)
+        }
+    };
+    let targets =
+        [compared("early", OLD, |_| returns(1).reaching(0b10)), compared("late", OLD, late)];
+    let (groups, spent) = search(&targets, 0b110, None);
+    assert_eq!((groups.len(), spent), (2, vec![500 + 16_000 / 17, 500 + 16_000 * 16 / 17]));
+}
+
+#[test]
+fn phases_grow_until_enough_has_been_tried() {
+    assert_eq!(
+        [0, 40_000, 499_999, 500_000].map(|dealt| next_phase(dealt, false, false)),
+        [Some(16_000), Some(20_000), Some(125_000), None]
+    );
+    assert_eq!([0, 6000].map(|dealt| next_phase(dealt, true, false)), [Some(6000), None]);
+    assert_eq!(next_phase(900_000, true, true), Some(125_000));
+}
+
+#[test]
+fn a_campaign_weighs_more_near_an_unexplained_change_and_while_it_is_fresh() {
+    let weight_of = |reached, last_feature| {
+        let mut screener = Screener::default();
+        screener.novelty = Novelty { reached, last_feature, last_block: 0 };
+        screener.stats.spent = 100;
+        weight(&screener, 0b10)
+    };
+    assert_eq!(
+        [0b110, 0b100 | NEAR_CHANGE, 0b100].map(|reached| weight_of(reached, 50)),
+        [16, 4, 1]
+    );
+    assert_eq!(weight_of(0b10, 51), 64);
+}

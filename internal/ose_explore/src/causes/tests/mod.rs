@@ -1,0 +1,5 @@
+//! From discoveries and known cases to findings.
+
+mod findings;
+mod groups;
+mod outdated;

@@ -1,0 +1,5 @@
+//! The parts of a run, each against a fake target.
+
+mod campaign;
+mod executor;
+mod schedule;

@@ -1,0 +1,5 @@
+//! Targets, with closures in place of a built library.
+
+mod agenda;
+mod case_rows;
+mod function;

@@ -1,0 +1,261 @@
+//! From what was found to whether it passes.
+
+use std::collections::HashSet;
+
+use ose_cases::Case;
+use ose_engine::Harm;
+use ose_engine::screening::CallError;
+
+use super::Conclusion;
+use super::comparison::Comparison;
+use super::doubts::{Doubt, settled_doubts};
+use super::exploration::Exploration;
+use super::report::{TargetReport, TargetStatus};
+use crate::account::changes::{ChangedLine, LineState};
+use crate::account::groups::ComparedTarget;
+use crate::account::phases::search_for_differences;
+use crate::causes::findings::CaseFinding;
+use crate::causes::groups::group_by_cause;
+use crate::compare::Uncompared;
+use crate::fakes::*;
+use crate::observation::Observation;
+use crate::observation::lines::LineCoverage;
+use crate::run::schedule::{Job, Scheduler};
+use crate::run::stats::Stats;
+
+/// Of a function that `tested` inputs have put to the test, half of whose lines have run or all.
+fn report_of(
+    tested: usize,
+    may_keep_state: bool,
+    error: Option<&str>,
+    ran: &[u64],
+) -> TargetReport {
+    let target = Fake::new(|_| returns(0));
+    let mut job = Job::<()>::new(0, "f", target.campaign());
+    job.campaign.screener.stats = Stats { tested, spent: 200, ..Stats::default() };
+    job.error = error.map(|why| CallError::Target(why.into()));
+    let blocks = [block(1, "f", &[1, 2]), block(2, "f", &[2, 3, 4]), block(3, "g", &[9])];
+    TargetReport::new(
+        &target,
+        &[job],
+        may_keep_state,
+        &[LineCoverage { blocks: &blocks, ran: ran.iter().copied().collect() }],
+    )
+}
+
+fn clean() -> TargetReport {
+    report_of(100, false, None, &[2])
+}
+
+fn hardly_explored() -> TargetReport {
+    report_of(99, false, None, &[2])
+}
+
+fn not_called() -> TargetReport {
+    report_of(100, true, Some("it is gone"), &[])
+}
+
+fn failing(report: TargetReport, is_known: bool) -> TargetReport {
+    let marked = vec![Case::of("marked".into(), Vec::new(), [])];
+    TargetReport {
+        findings: vec![CaseFinding { is_known, marked, ..finding("f", failure(Harm::Crashes, 1)) }],
+        ..report
+    }
+}
+
+fn exploration(targets: impl Into<Vec<TargetReport>>) -> Exploration {
+    let targets = targets.into();
+    let causes = group_by_cause(targets.iter().flat_map(|target| &target.findings));
+    Exploration {
+        targets,
+        causes,
+        outdated: Vec::new(),
+        is_interrupted: false,
+        is_guided: true,
+        has_unguarded_heap: false,
+    }
+}
+
+fn undecided(why: &str) -> Conclusion {
+    Conclusion::Undecided(why.into())
+}
+
+#[test]
+fn a_target_is_clean_only_with_enough_inputs_and_most_of_its_lines() {
+    use TargetStatus::*;
+    let reports = [
+        clean(),
+        report_of(100, false, None, &[1, 3]),
+        hardly_explored(),
+        report_of(100, true, None, &[2]),
+        not_called(),
+    ];
+    assert_eq!(
+        reports.each_ref().map(TargetReport::status),
+        [Clean, PartlyExplored, HardlyExplored, KeepsState, NotCalled]
+    );
+    assert_eq!(reports.each_ref().map(TargetReport::is_doubtful), [false, false, true, true, true]);
+    assert_eq!([reports[0].covered, reports[1].covered], [Some(0.75), Some(0.5)]);
+    assert_eq!(LineCoverage { blocks: &[], ran: HashSet::new() }.share_of("f"), None);
+}
+
+#[test]
+fn a_known_finding_does_not_make_up_for_too_few_inputs() {
+    assert_eq!(failing(clean(), true).status(), TargetStatus::KnownFailure);
+    assert_eq!(failing(hardly_explored(), true).status(), TargetStatus::HardlyExplored);
+    assert_eq!(failing(hardly_explored(), false).status(), TargetStatus::Failed);
+}
+
+#[test]
+fn an_exploration_passes_with_no_new_cause_and_no_new_doubt() {
+    let excused = || TargetReport { doubt: Doubt::Known, ..hardly_explored() };
+    assert_eq!(
+        exploration([clean(), failing(clean(), true), excused()]).conclusion(),
+        Conclusion::Pass
+    );
+    assert_eq!(exploration([clean(), failing(clean(), false)]).conclusion(), Conclusion::Fail);
+    assert_eq!(exploration([clean(), hardly_explored()]).conclusion(), Conclusion::Fail);
+    assert_eq!(
+        exploration([excused()]).conclusion(),
+        undecided("no function was explored enough to be called clean")
+    );
+}
+
+#[test]
+fn what_was_not_checked_leaves_it_undecided_unless_something_failed() {
+    let interrupted =
+        |target| Exploration { is_interrupted: true, ..exploration([target]) }.conclusion();
+    assert_eq!(interrupted(clean()), undecided("the search was interrupted"));
+    assert_eq!(interrupted(failing(clean(), false)), Conclusion::Fail);
+    let why = exploration([clean(), not_called()]).conclusion().why_undecided();
+    assert_eq!(why.unwrap(), "f could not be called: it is gone");
+    assert_eq!(Conclusion::Fail.why_undecided(), None);
+}
+
+#[test]
+fn saving_a_baseline_makes_each_cause_and_doubt_known() {
+    let doubt = Doubt::of(&hardly_explored(), false, &agenda_of(""));
+    let mut exploration =
+        exploration([failing(clean(), false), TargetReport { doubt, ..hardly_explored() }]);
+    let names = |as_known| {
+        Vec::from_iter(exploration.cases_to_save(as_known).into_iter().map(|case| case.name))
+    };
+    assert_eq!(names(false), ["f"]);
+    assert_eq!(names(true), ["marked", "f is hardly explored"]);
+    exploration.accept_all();
+    assert_eq!(
+        (exploration.conclusion(), exploration.targets[0].status()),
+        (Conclusion::Pass, TargetStatus::KnownFailure)
+    );
+}
+
+#[test]
+fn a_doubt_is_recorded_only_if_a_larger_budget_would_not_settle_it() {
+    let is_recordable = |report, is_interrupted| {
+        matches!(Doubt::of(&report, is_interrupted, &agenda_of("")), Doubt::New(_))
+    };
+    assert!(is_recordable(hardly_explored(), false) && !is_recordable(hardly_explored(), true));
+    assert!(!is_recordable(TargetReport { stats: Stats::default(), ..hardly_explored() }, false));
+    assert!(!is_recordable(clean(), false) && !is_recordable(not_called(), false));
+}
+
+#[test]
+fn a_record_excuses_its_own_doubt_until_that_is_settled() {
+    let Doubt::New(record) = Doubt::of(&hardly_explored(), false, &agenda_of("")) else {
+        panic!("there is no record")
+    };
+    let agenda = agenda_of(&record.to_string());
+    assert!(matches!(Doubt::of(&hardly_explored(), true, &agenda), Doubt::Known));
+    assert!(matches!(Doubt::of(&report_of(100, true, None, &[]), false, &agenda), Doubt::New(_)));
+
+    let settled = |report, agenda| settled_doubts(&[report], agenda).len();
+    let other = TargetReport { name: "g".into(), ..clean() };
+    assert_eq!(
+        [settled(clean(), &agenda), settled(hardly_explored(), &agenda), settled(other, &agenda)],
+        [1, 0, 0]
+    );
+    let by_a_person = agenda_of("case \"f is hardly explored\" { skip \"later\" }");
+    assert_eq!(settled(clean(), &by_a_person), 0);
+}
+
+fn state(number: u32, bit: u64, has_run: bool) -> LineState {
+    LineState {
+        line: ChangedLine { file: "a.c".into(), line: number, function: "f".into() },
+        bit,
+        has_run,
+    }
+}
+
+fn numbers(lines: &[ChangedLine]) -> Vec<u32> {
+    lines.iter().map(|line| line.line).collect()
+}
+
+fn comparison_of(
+    targets: &[ComparedTarget<'_>],
+    lines: &[LineState],
+    is_other_code: bool,
+) -> Comparison {
+    let mut jobs = jobs_for(targets);
+    let budget = budget_of(Some(100));
+    let groups =
+        search_for_differences(targets, &mut jobs, 0, &Scheduler::start(&budget, 1, &drop))
+            .unwrap();
+    let mut comparison =
+        Comparison::of(targets, &jobs, &[LineCoverage { blocks: &[], ran: HashSet::new() }]);
+    groups
+        .into_iter()
+        .for_each(|group| comparison.add_difference(group, targets, lines, &PROFILES));
+    comparison.note_unreached(lines, || is_other_code);
+    comparison
+}
+
+const ZERO: fn(FakeCall) -> Observation = |_| returns(0);
+
+#[test]
+fn a_difference_names_the_lines_that_ran_in_the_functions_that_it_reaches() {
+    let targets = [compared("f", Some(ZERO), |call| returns((call.n > 4).into()).reaching(0b10))];
+    let comparison = comparison_of(
+        &targets,
+        &[state(1, 0b10, true), state(2, 0b10, false), state(3, 0b100, true)],
+        true,
+    );
+    let difference = &comparison.differences[0];
+    assert_eq!((numbers(&difference.lines), numbers(&comparison.unreached)), (vec![1], vec![2]));
+    assert!(difference.case.to_string().contains("f(5)") && difference.profile == "debug");
+    assert_eq!(comparison.conclusion(), Conclusion::Fail);
+}
+
+#[test]
+fn a_change_that_is_expected_or_breaks_nothing_passes() {
+    let harms: fn(FakeCall) -> Observation = |_| fails(Harm::Crashes, 1);
+    let targets = [
+        ComparedTarget { is_expected: true, ..compared("f", Some(ZERO), |_| returns(1)) },
+        compared("new", None, ZERO),
+        compared("bad", Some(harms), harms),
+        compared("flaky", Some(ZERO), |call| returns((!call.is_alone).into())),
+    ];
+    let comparison = comparison_of(&targets, &[state(1, 2, false)], true);
+    assert_eq!((comparison.differences.len(), comparison.conclusion()), (2, Conclusion::Pass));
+    assert_eq!(comparison.new_targets, ["new"]);
+    assert_eq!(comparison.uncompared, Uncompared { flaky: 2, both_failed: 100 });
+}
+
+#[test]
+fn compiled_code_of_which_nothing_ran_leaves_a_comparison_undecided() {
+    let of = |lines: &[LineState], is_other_code| {
+        let comparison = comparison_of(&[compared("f", Some(ZERO), ZERO)], lines, is_other_code);
+        (comparison.conclusion() == Conclusion::Pass, numbers(&comparison.unreached))
+    };
+    assert_eq!(of(&[state(1, 2, false)], true), (false, vec![1]));
+    assert_eq!(of(&[state(1, 2, false)], false), (true, vec![]));
+    assert_eq!(of(&[state(1, 2, true)], true), (true, vec![]));
+    assert_eq!(of(&[], true), (true, vec![]));
+}
+
+#[test]
+fn a_comparison_that_did_not_get_to_its_end_is_undecided() {
+    let interrupted = Comparison { is_interrupted: true, ..Comparison::default() };
+    assert_eq!(interrupted.conclusion(), undecided("the comparison was interrupted"));
+    let broken = Comparison { targets: vec![not_called()], ..Comparison::default() };
+    assert_eq!(broken.conclusion(), undecided("f could not be called: it is gone"));
+}
