@@ -10,6 +10,8 @@ mod numbers;
 mod padding;
 mod survey;
 mod tags;
+#[cfg(test)]
+mod tests;
 mod text;
 mod typed;
 mod whole;
