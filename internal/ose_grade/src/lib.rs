@@ -19,6 +19,8 @@ mod limits;
 mod request;
 mod results;
 mod suite;
+#[cfg(test)]
+mod tests;
 mod text;
 mod token;
 mod vector;
