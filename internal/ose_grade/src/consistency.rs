@@ -16,7 +16,8 @@ enum Extension {
 
 fn extensions(trial: &Trial) -> BTreeSet<(Job, Extension)> {
     let ordinary = trial.request.vector().filter(|_| trial.request.feature.is_ordinary());
-    let (mut found, mut depth) = (BTreeSet::new(), 0);
+    let mut found = BTreeSet::new();
+    let mut depth = 0;
     for token in
         ordinary.iter().flat_map(|vector| tokens(vector.packet())).filter(|token| !token.is_core())
     {

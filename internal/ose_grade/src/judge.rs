@@ -115,7 +115,8 @@ impl Trial {
             _ => None,
         };
         let status = status(&request, &answer, omission);
-        let (mut unchecked, mut confirmed) = (0, 0);
+        let mut unchecked = 0;
+        let mut confirmed = 0;
         if let (Some(vector), Answer::Read(found), TrialStatus::Passed, None) =
             (request.vector(), &answer, status, omission)
         {

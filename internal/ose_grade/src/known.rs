@@ -92,7 +92,8 @@ impl KnownList {
         let mut seen = BTreeSet::new();
         let mut new: Vec<_> =
             trials.iter().filter(is_new).filter(|trial| seen.insert(line_for(trial))).collect();
-        let (mut revised, mut entries) = (String::new(), entries.iter().peekable());
+        let mut revised = String::new();
+        let mut entries = entries.iter().peekable();
         for (number, line) in (1..).zip(lines(list)) {
             let entry = entries.next_if(|entry| entry.line == number);
             let Some(entry) = entry.filter(|entry| entry.is_disproved(trials)) else {

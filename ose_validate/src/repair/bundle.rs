@@ -24,7 +24,8 @@ pub(super) fn is_meant_as_bundle(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn edits(bundle: Span<'_>, edits: &mut Edits) {
-    let (marker, time) = (bundle.first(MARKER.len()), bundle.after(MARKER.len()));
+    let marker = bundle.first(MARKER.len());
+    let time = bundle.after(MARKER.len());
     if bundle.bytes.starts_with(b"#bundle") {
         let words = "`#bundle` lacks its NUL, so all that follows is one byte early";
         edits.add(Edit::new(Mistake::Marker, marker.after(7).first(0), [0], words));
@@ -50,7 +51,9 @@ pub(super) fn edits(bundle: Span<'_>, edits: &mut Edits) {
         edits.add(Edit::new(Mistake::TimeTag, time.after(4).first(0), [0; 4], words).unshown());
     }
 
-    let (mut rest, mut previous, mut index) = (bundle.after(BUNDLE_HEADER_LEN), None, 0);
+    let mut rest = bundle.after(BUNDLE_HEADER_LEN);
+    let mut previous = None;
+    let mut index = 0;
     let is_sound = |element: &Span<'_>| !Flaws::of(element.bytes, edits.dialect).has_error;
     while let Some(element) = rest.size().and_then(|size| rest.after(4).take(size)).filter(is_sound)
     {
@@ -78,7 +81,8 @@ pub(super) fn edits(bundle: Span<'_>, edits: &mut Edits) {
     // Anything with a slash or a comma in place could be an element with several faults.
     let has_landmark = rest.bytes.chunks(4).any(|word| matches!(word, [b'/' | b',' | b'#', ..]));
     if index > 0 && !has_landmark && edits.sizes.is_empty() {
-        let (used, more) = (Count(bundle.len() - rest.len(), "byte"), Count(rest.len(), "byte"));
+        let used = Count(bundle.len() - rest.len(), "byte");
+        let more = Count(rest.len(), "byte");
         let words = format!(
             "a whole bundle of {used} is followed by {more} with no element, as when the whole buffer is passed"
         );
@@ -112,8 +116,10 @@ fn wrong_size(rest: Span<'_>, index: usize, edits: &mut Edits) {
             edits.add(Edit::new(Mistake::ElementSize, rest.first(0), size_word(len), words));
         }
     }
-    let (word, element) = (rest.first(4), rest.after(4));
-    let (name, swapped) = (name(element, index), size.swap_bytes());
+    let word = rest.first(4);
+    let element = rest.after(4);
+    let name = name(element, index);
+    let swapped = size.swap_bytes();
     if swapped != size && usize::try_from(swapped).is_ok_and(|swapped| swapped <= element.len()) {
         let words =
             format!("the size of {name} is {swapped} in little-endian order; OSC is big-endian");
@@ -151,7 +157,8 @@ fn cut(rest: Span<'_>, index: usize, edits: &mut Edits) {
             Count(rest.len(), "byte")
         ),
         Some(size) if is_start && (element.len() + 1..=LARGEST_DATAGRAM).contains(&size) => {
-            let (name, len) = (name(element, index), element.len());
+            let name = name(element, index);
+            let len = element.len();
             format!("the bundle is cut short: {name} has {len} of its {}", Count(size, "byte"))
         }
         Some(_) => return,

@@ -29,7 +29,9 @@ impl Edit {
         new: impl Into<Vec<u8>>,
         message: impl Into<String>,
     ) -> Self {
-        let (offset, removed, inserted) = (old.offset, old.len(), new.into());
+        let offset = old.offset;
+        let removed = old.len();
+        let inserted = new.into();
         Self {
             mistake,
             message: message.into(),
@@ -79,9 +81,10 @@ impl Edit {
     }
 
     pub fn apply(&self, packet: &[u8]) -> Vec<u8> {
-        let (packet, growth) =
-            (Span::new(packet), self.inserted.len() as i32 - self.removed as i32);
-        let (before, after) = (packet.first(self.offset), packet.after(self.offset + self.removed));
+        let packet = Span::new(packet);
+        let growth = self.inserted.len() as i32 - self.removed as i32;
+        let before = packet.first(self.offset);
+        let after = packet.after(self.offset + self.removed);
         let mut edited = [before.bytes, &self.inserted, after.bytes].concat();
         for &offset in &self.sizes {
             if let Some(word) = edited.get_mut(offset..).and_then(<[u8]>::first_chunk_mut) {

@@ -45,7 +45,8 @@ pub(super) fn edits(message: Span<'_>, edits: &mut Edits) {
 fn slash(survey: &Survey<'_>, edits: &mut Edits) {
     let message = survey.message;
     let address = message.first(message.bytes.iter().take_while(|&&byte| byte != 0).count());
-    let (quoted, trimmed) = (Quoted(address.bytes), address.bytes.trim_ascii_start());
+    let quoted = Quoted(address.bytes);
+    let trimmed = address.bytes.trim_ascii_start();
     let (mended, words) = match trimmed {
         _ if !message.after(survey.with_padding(address).len()).bytes.starts_with(b",") => return,
         [b'#', ..] => return,
@@ -62,7 +63,9 @@ fn slash(survey: &Survey<'_>, edits: &mut Edits) {
 
 /// `rest` starts with the size word.
 fn blob_size(survey: &Survey<'_>, rest: Span<'_>, edits: &mut Edits) {
-    let (word, data, size) = (rest.first(4), rest.after(4), rest.int().unwrap_or(0));
+    let word = rest.first(4);
+    let data = rest.after(4);
+    let size = rest.int().unwrap_or(0);
     let blob = format!("the size of a blob in {}", Quoted(survey.address.bytes));
     let swapped = size.swap_bytes();
     let words = format!("{blob} is {swapped} in little-endian order; OSC is big-endian");
@@ -83,7 +86,8 @@ fn blob_size(survey: &Survey<'_>, rest: Span<'_>, edits: &mut Edits) {
 
 /// The message ends too late or too early. What is whole of it is kept.
 fn wrong_end(survey: &Survey<'_>, FlawAt { span, problem }: FlawAt<'_>, edits: &mut Edits) {
-    let (address, tags) = (Quoted(survey.address.bytes), survey.tags);
+    let address = Quoted(survey.address.bytes);
+    let tags = survey.tags;
     let edit = match problem {
         Flaw::Trailing => {
             let words = format!(
@@ -110,8 +114,9 @@ fn wrong_end(survey: &Survey<'_>, FlawAt { span, problem }: FlawAt<'_>, edits: &
             let (kept, lost) =
                 letters.split_at_checked(survey.whole_tags).unwrap_or((letters, &[]));
             let count = |tags: &[u8]| tags.iter().filter(|tag| !b"[]".contains(tag)).count();
-            let (index, quoted, part) =
-                (count(kept), Quoted(tags.bytes), survey.from(survey.whole_end));
+            let index = count(kept);
+            let quoted = Quoted(tags.bytes);
+            let part = survey.from(survey.whole_end);
             let words = match lost.first().copied().map(char::from) {
                 _ if survey.whole_end <= tags.offset => {
                     format!("{address} ends within its type tags, {quoted}")

@@ -24,7 +24,8 @@ pub(super) fn oddness(data: &[u8], zeros: usize) -> u32 {
 
 /// Roughly the bits that it needs: as a float of an everyday size, or as an int. Text needs few.
 fn oddness_of_word(word: [u8; 4]) -> u32 {
-    let (int, float) = (i32::from_be_bytes(word), f32::from_be_bytes(word));
+    let int = i32::from_be_bytes(word);
+    let float = f32::from_be_bytes(word);
     if (1e-6..1e9).contains(&float.abs()) {
         (f32::MANTISSA_DIGITS + 4).saturating_sub(int.trailing_zeros()).clamp(4, 16)
     } else if word[0].is_ascii_graphic() && word.is_ascii() {

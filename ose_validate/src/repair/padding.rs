@@ -37,8 +37,10 @@ fn zeros_after(survey: &Survey<'_>, field: Field<'_>) -> usize {
 }
 
 fn wrong_count(survey: &Survey<'_>, field: Field<'_>, edits: &mut Edits) {
-    let (after, name) = (survey.from(field.span.end()), survey.name(field));
-    let (needed, zeros) = (needed(field), zeros_after(survey, field));
+    let after = survey.from(field.span.end());
+    let name = survey.name(field);
+    let needed = needed(field);
+    let zeros = zeros_after(survey, field);
     let terminator = usize::from(field.kind != FieldKind::Argument(b'b'));
     if (terminator..needed).contains(&zeros) && after.len() >= needed {
         let padding = after.first(needed);
@@ -96,7 +98,9 @@ fn wrong_count(survey: &Survey<'_>, field: Field<'_>, edits: &mut Edits) {
 }
 
 fn too_few(survey: &Survey<'_>, field: Field<'_>, had: usize) -> Edit {
-    let (after, name, needed) = (survey.from(field.span.end()), survey.name(field), needed(field));
+    let after = survey.from(field.span.end());
+    let name = survey.name(field);
+    let needed = needed(field);
     let is_blob = field.kind == FieldKind::Argument(b'b');
     let (mistake, mut message) = match had {
         0 if is_blob => {
@@ -115,7 +119,8 @@ fn too_few(survey: &Survey<'_>, field: Field<'_>, had: usize) -> Edit {
             format!("{name} has {} of padding, and needs {needed}", Count(had, "byte")),
         ),
         _ => {
-            let (len, had) = (Count(field.span.len(), "character"), Count(had, "zero"));
+            let len = Count(field.span.len(), "character");
+            let had = Count(had, "zero");
             (Mistake::Padding, format!("{name} has {len} and {had}, and needs {needed}"))
         }
     };

@@ -10,8 +10,11 @@ use crate::walk::{Flaw, FlawAt, Span, is_known};
 use crate::words::{Count, Quoted};
 
 pub(super) fn edits(survey: &Survey<'_>, fault: FlawAt<'_>, edits: &mut Edits) {
-    let (tags, address, dialect) = (survey.tags.bytes, Quoted(survey.address.bytes), edits.dialect);
-    let (region, quoted) = (survey.with_padding(survey.tags), Quoted(tags));
+    let tags = survey.tags.bytes;
+    let address = Quoted(survey.address.bytes);
+    let dialect = edits.dialect;
+    let region = survey.with_padding(survey.tags);
+    let quoted = Quoted(tags);
     let retag = |mistake, parts: &[&[u8]], message| {
         Edit::new(mistake, region, padded(&parts.concat()), message)
     };
@@ -85,7 +88,8 @@ pub(super) fn edits(survey: &Survey<'_>, fault: FlawAt<'_>, edits: &mut Edits) {
 fn absent(survey: &Survey<'_>, edits: &mut Edits) {
     let data = survey.from(survey.tags.offset);
     let tags = [&b","[..], &vec![b'i'; data.len() / 4]].concat();
-    let (address, len) = (Quoted(survey.address.bytes), Count(data.len(), "byte"));
+    let address = Quoted(survey.address.bytes);
+    let len = Count(data.len(), "byte");
     let message =
         format!("{address} is followed by {len} and no type tags; those start with a comma");
     edits.add(Edit::new(Mistake::NoTags, data.first(0), padded(&tags), message).guessed());
@@ -93,7 +97,8 @@ fn absent(survey: &Survey<'_>, edits: &mut Edits) {
 
 /// A message of floats that has twice their bytes, the last of which are `tail`.
 pub(super) fn doubles(survey: &Survey<'_>, tail: Span<'_>, edits: &mut Edits) {
-    let (letters, region) = (survey.tags.after(1).bytes, survey.with_padding(survey.tags));
+    let letters = survey.tags.after(1).bytes;
+    let region = survey.with_padding(survey.tags);
     let values = survey
         .from(region.end())
         .bytes
@@ -109,7 +114,8 @@ pub(super) fn doubles(survey: &Survey<'_>, tail: Span<'_>, edits: &mut Edits) {
     {
         return;
     }
-    let (quoted, address) = (Quoted(survey.tags.bytes), Quoted(survey.address.bytes));
+    let quoted = Quoted(survey.tags.bytes);
+    let address = Quoted(survey.address.bytes);
     let message = format!(
         "the type tags {quoted} of {address} say floats, and the bytes are those of doubles"
     );

@@ -37,7 +37,8 @@ fn of_words(text: &str) -> Option<(Vec<u8>, String)> {
     let mut words = words.peekable();
     let mut stated =
         words.next_if(|(word, _)| word.starts_with(',')).map(|(tags, _)| tags.bytes().skip(1));
-    let (mut tags, mut data) = (Vec::from(*b","), Vec::new());
+    let mut tags = Vec::from(*b",");
+    let mut data = Vec::new();
     for (word, is_quoted) in words {
         let usual =
             b"if".iter().copied().find(|&tag| !is_quoted && number(tag, word.as_bytes()).is_some());

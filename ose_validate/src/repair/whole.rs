@@ -13,7 +13,8 @@ use crate::words::{Count, Quoted};
 
 pub(super) fn edits(bytes: &[u8], edits: &mut Edits) {
     let packet = Span::new(bytes);
-    let (word, body) = (packet.first(4), packet.after(4));
+    let word = packet.first(4);
+    let body = packet.after(4);
     if word.size() == Some(body.len()) {
         edits.add(Edit::new(
             Mistake::Framed,
