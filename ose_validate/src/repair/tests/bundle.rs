@@ -230,7 +230,8 @@ fn a_bundle_is_cut_only_if_a_plausible_size_passes_its_end_and_a_packet_starts()
 #[test]
 fn noise_after_the_last_element_is_the_rest_of_a_buffer() {
     let packet = bundle_of(&[&size(12), A, &[0xcc; 12]]);
-    let words = "a whole bundle of 32 bytes is followed by 12 bytes with no element, as when the whole buffer is passed";
+    let words = "a whole bundle of 32 bytes is followed by 12 bytes with no element, \
+                 as when the whole buffer is passed";
     assert_explained(Mistake::Tail, &[(&packet, words)]);
 }
 

@@ -89,8 +89,14 @@ fn a_message_that_is_cut_short_is_told_where_it_ends() {
 
 #[test]
 fn an_absent_argument_is_counted_without_the_brackets() {
-    let first = r#"argument 0 (i) of "/a" is absent: the type tags ",i" promise 1, and the message ends after 0"#;
-    let third = r#"argument 2 (f) of "/a" is absent: the type tags ",T[if]" promise 3, and the message ends after 2"#;
+    let first = concat!(
+        r#"argument 0 (i) of "/a" is absent: "#,
+        r#"the type tags ",i" promise 1, and the message ends after 0"#
+    );
+    let third = concat!(
+        r#"argument 2 (f) of "/a" is absent: "#,
+        r#"the type tags ",T[if]" promise 3, and the message ends after 2"#
+    );
     assert_explained(
         Mistake::Cut,
         &[(b"/a\0\0,i\0\0", first), (b"/a\0\0,T[if]\0\0\0\0\0\x01", third)],
