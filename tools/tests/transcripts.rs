@@ -1,4 +1,5 @@
 //! Runs the `console` blocks of the manual and of `transcripts/`: add a test by adding a file.
+//! Each page is one test, with a name such as `transcripts::against`, `docs::cases` or `readme`.
 //!
 //! A page runs as one shell script in an empty folder, with `$REPO` for the repository. In a block,
 //! `$ ` starts a command, and what follows is its output, with `[exit N]` unless that is 0 and `[..]`
@@ -10,20 +11,81 @@
 //! `SNAPSHOTS=overwrite` records what the commands print, but never another exit code or verdict:
 //! write those by hand. Read the change before you commit it.
 
-#![cfg(target_os = "linux")]
-
 mod common;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs, panic, thread};
+use std::process::{Command, ExitCode};
+use std::{fs, panic};
 
 use common::{repository, shell};
-use ose_cases::parallel;
+use libtest_mimic::{Arguments, Trial};
 
 const SEPARATOR: char = '\u{1e}';
 /// A panic and a misspelt command are never the expected output.
 const MISHAPS: [&str; 2] = ["[exit 101]", ": not found\n"];
+
+/// These start first, so that no core waits for them at the end.
+const SLOWEST: [&str; 4] = ["faults", "new_crate", "guidance", "exploring"];
+/// The transcripts whose results depend most on the compiler.
+const ALSO_WITH_CLANG: [&str; 9] = [
+    "memory",
+    "sanitizers",
+    "constants",
+    "idle_c",
+    "sites",
+    "following_bytes",
+    "guidance",
+    "cpp",
+    "compile_commands",
+];
+
+fn main() -> ExitCode {
+    let tests = if cfg!(target_os = "linux") { tests() } else { Vec::new() };
+    // The harness prints each panic's message under the name of its test.
+    panic::set_hook(Box::new(|_| {}));
+    libtest_mimic::run(&Arguments::from_args(), tests).exit_code()
+}
+
+fn tests() -> Vec<Trial> {
+    let mut tests = vec![
+        test("readme", || run(&repository().join("README.md"), "")),
+        test("the_picture_is_a_real_report", the_picture_is_a_real_report),
+        test("every_command_has_an_example_that_works", every_command_has_an_example_that_works),
+    ];
+    tests.extend(pages("docs").chain(pages("tools/tests/transcripts")));
+    // These need the compilers and tools that `.ci/run` installs, or build the library again.
+    let with_clang = ALSO_WITH_CLANG.map(|name| {
+        let page = repository().join(format!("tools/tests/transcripts/{name}.md"));
+        test(&format!("clang::{name}"), move || run(&page, "export CC=clang CXX=clang++"))
+    });
+    let ignored = pages("tools/tests/toolchains").chain(with_clang);
+    tests.extend(ignored.map(|test| test.with_ignored_flag(true)));
+    tests.sort_by_cached_key(|test| {
+        let rank = SLOWEST.iter().position(|page| test.name().ends_with(&format!("::{page}")));
+        (rank.unwrap_or(SLOWEST.len()), test.name().to_owned())
+    });
+    tests
+}
+
+fn test(name: &str, check: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        check();
+        Ok(())
+    })
+}
+
+/// A test for each page in `folder`.
+fn pages(folder: &str) -> impl Iterator<Item = Trial> {
+    let files = fs::read_dir(repository().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let pages: Vec<PathBuf> =
+        files.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect();
+    assert!(pages.len() >= 3, "{folder} has lost its pages");
+    let group = folder.rsplit('/').next().unwrap();
+    pages.into_iter().map(move |page| {
+        let name = format!("{group}::{}", page.file_stem().unwrap().display());
+        test(&name, move || run(&page, ""))
+    })
+}
 
 /// The script for a page, and the page's text between its commands' outputs.
 fn parse(page: &str) -> (String, Vec<String>) {
@@ -111,68 +173,8 @@ fn run(page: &Path, environment: &str) {
         .eq(actual, snapbox::Data::read_from(page, None));
 }
 
-/// `PAGE=name` runs only the page `name.md`.
-fn run_all(folder: &str, also: &[&str]) {
-    let pages = fs::read_dir(repository().join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    let pages: Vec<PathBuf> =
-        pages.chain(also.iter().map(|page| repository().join(page))).collect();
-    assert!(pages.len() > 3);
-    let is_page = |folder: &str, name: &str| {
-        repository().join(folder).join(name).with_extension("md").exists()
-    };
-    let only = env::var("PAGE").ok();
-    assert!(only.as_ref().is_none_or(|name| {
-        ["tools/tests/transcripts", "docs", ""].iter().any(|folder| is_page(folder, name))
-    }));
-    let is_wanted =
-        |page: &&PathBuf| only.as_ref().is_none_or(|name| page.file_stem().unwrap() == &**name);
-    // All at once, they would starve each other into their cases' time limits.
-    let threads = thread::available_parallelism().unwrap().get();
-    let failed = parallel::map(&Vec::from_iter(pages.iter().filter(is_wanted)), threads, |&page| {
-        panic::catch_unwind(|| run(page, "")).is_err().then_some(page)
-    });
-    assert_eq!(Vec::from_iter(failed.into_iter().flatten()), [] as [&PathBuf; 0]);
-}
-
-#[test]
-fn the_transcripts_hold() {
-    run_all("tools/tests/transcripts", &[]);
-}
-
-#[test]
-#[ignore = "needs clang with its sanitizers, llvm, mold and cmake, which .ci/run installs"]
-fn other_toolchains_work_too() {
-    let page = |name: &str| repository().join("tools/tests").join(name);
-    thread::scope(|scope| {
-        scope.spawn(|| {
-            ["llvm_and_mold", "cmake"].map(|name| run(&page(&format!("toolchains/{name}.md")), ""))
-        });
-        for name in [
-            "memory",
-            "sanitizers",
-            "constants",
-            "idle_c",
-            "sites",
-            "following_bytes",
-            "guidance",
-            "cpp",
-            "compile_commands",
-        ] {
-            run(&page(&format!("transcripts/{name}.md")), "export CC=clang CXX=clang++");
-        }
-    });
-}
-
-#[test]
-#[ignore = "builds the library twice more, so it is left to .ci/run"]
-fn the_manual_works_in_a_new_crate() {
-    run(&repository().join("tools/tests/toolchains/new_crate.md"), "");
-}
-
 /// The picture is the last command of its page, with what that prints to a terminal.
-#[test]
-fn the_readme_shows_a_real_report() {
+fn the_picture_is_a_real_report() {
     let page = fs::read_to_string(repository().join("tools/tests/transcripts/picture.md")).unwrap();
     let script = format!("export CLICOLOR_FORCE=1\n{}", parse(&page).0);
     let printed =
@@ -191,12 +193,6 @@ fn the_readme_shows_a_real_report() {
     snapbox::Assert::new().action_env("SNAPSHOTS").eq(picture, stored.raw());
 }
 
-#[test]
-fn the_manual_is_true() {
-    run_all("docs", &["README.md"]);
-}
-
-#[test]
 fn every_command_has_an_example_that_works() {
     let help = |args: &[&str]| {
         String::from_utf8(
