@@ -1,31 +1,39 @@
 //! Runs the `console` blocks of the manual and of `transcripts/`: add a test by adding a file.
 //! Each page is one test, with a name such as `transcripts::against`, `docs::cases` or `readme`.
 //!
-//! A page runs as one shell script in an empty folder, with `$REPO` for the repository. In a block,
-//! `$ ` starts a command, and what follows is its output, with `[exit N]` unless that is 0 and `[..]`
-//! for any text. A comment before a block can change this:
+//! A page runs as one Bash script in an empty folder, with `$REPO` for the repository. In a block,
+//! `$ ` starts a command, and what follows is its output, with `[..]` for any text. `[exit N]` follows
+//! each part that fails, in a pipe too, and `[no match]` a `grep` that finds nothing in a pipe: see
+//! `common/page.bash`. A comment before a block can change this:
 //!
 //! - `<!-- file: PATH -->` writes the block to a file.
 //! - `<!-- run: COMMAND -->` runs a command that the page does not show.
 //!
 //! `SNAPSHOTS=overwrite` records what the commands print, but never another exit code or verdict:
 //! write those by hand. Read the change before you commit it.
+//!
+//! `TRANSCRIPTS_BINARY=target/release/ose-verify` runs the pages on that build of the command.
 
 mod common;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
-use std::{fs, panic};
+use std::process::{Command, ExitCode, Output};
+use std::{env, fs, panic};
 
-use common::{repository, shell};
+use common::{repository, shell_with};
 use libtest_mimic::{Arguments, Trial};
 
 const SEPARATOR: char = '\u{1e}';
 /// A panic and a misspelt command are never the expected output.
-const MISHAPS: [&str; 2] = ["[exit 101]", ": not found\n"];
+const MISHAPS: [&str; 3] = ["[exit 101]", ": not found\n", ": command not found\n"];
 
 /// These start first, so that no core waits for them at the end.
-const SLOWEST: [&str; 4] = ["faults", "new_crate", "guidance", "exploring"];
+const SLOWEST: [&str; 4] = [
+    "transcripts::faults",
+    "transcripts::grading",
+    "transcripts::false_passes",
+    "toolchains::new_crate",
+];
 /// The transcripts whose results depend most on the compiler.
 const ALSO_WITH_CLANG: [&str; 9] = [
     "memory",
@@ -61,7 +69,7 @@ fn tests() -> Vec<Trial> {
     let ignored = pages("tools/tests/toolchains").chain(with_clang);
     tests.extend(ignored.map(|test| test.with_ignored_flag(true)));
     tests.sort_by_cached_key(|test| {
-        let rank = SLOWEST.iter().position(|page| test.name().ends_with(&format!("::{page}")));
+        let rank = SLOWEST.iter().position(|&name| name == test.name());
         (rank.unwrap_or(SLOWEST.len()), test.name().to_owned())
     });
     tests
@@ -79,7 +87,7 @@ fn pages(folder: &str) -> impl Iterator<Item = Trial> {
     let files = fs::read_dir(repository().join(folder)).unwrap().map(|entry| entry.unwrap().path());
     let pages: Vec<PathBuf> =
         files.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect();
-    assert!(pages.len() >= 3, "{folder} has lost its pages");
+    assert!(pages.len() > 3, "{folder} has lost its pages");
     let group = folder.rsplit('/').next().unwrap();
     pages.into_iter().map(move |page| {
         let name = format!("{group}::{}", page.file_stem().unwrap().display());
@@ -115,7 +123,7 @@ fn parse(page: &str) -> (String, Vec<String>) {
                 text += &format!("{}EOF\n", until("EOF"));
             }
             script += &format!(
-                "{{ {}}} 2>&1 </dev/null; code=$?; [ $code = 0 ] || echo \"[exit $code]\"; printf '{SEPARATOR}'\n",
+                "{{ {}}} 2>&1 </dev/null; _end_of_command; printf '{SEPARATOR}'\n",
                 &text[2..]
             );
             *texts.last_mut().unwrap() += &text;
@@ -129,12 +137,11 @@ fn parse(page: &str) -> (String, Vec<String>) {
     (script, texts)
 }
 
-/// Each command, with the lines of its output that say whether something passed. A command in a
-/// pipe has no exit code on the page, so these lines stand for it.
+/// Each command, with the lines of its output that say whether something passed.
 fn verdicts(page: &str) -> Vec<Vec<&str>> {
     fn verdict(line: &str) -> Option<&str> {
         let is_exit_code = line.starts_with("[exit ") || line.starts_with("exit ");
-        let words = ["ok:", "FAILED:", "pass ", "FAIL  ", "known ", "skip "];
+        let words = ["ok:", "FAILED:", "pass ", "FAIL  ", "known ", "skip ", "[no match]"];
         is_exit_code.then_some(line).or(words.into_iter().find(|word| line.starts_with(word)))
     }
     let blocks = page.split("```console").skip(1).filter_map(|rest| rest.split("\n```").next());
@@ -144,11 +151,26 @@ fn verdicts(page: &str) -> Vec<Vec<&str>> {
         .collect()
 }
 
+/// The build of the command that the pages run.
+fn tool() -> PathBuf {
+    let named = env::var_os("TRANSCRIPTS_BINARY").map(|path| repository().join(path));
+    let tool = named.unwrap_or_else(|| env!("CARGO_BIN_EXE_ose-verify").into());
+    // Otherwise the shell would look further, and could find an installed copy.
+    assert!(tool.is_file() && tool.ends_with("ose-verify"), "{tool:?} is not a built `ose-verify`");
+    tool
+}
+
+/// Runs a page's script in an empty folder.
+fn bash(environment: &str, script: &str) -> Output {
+    let script = format!("{}\n{environment}\n{script}", include_str!("common/page.bash"));
+    shell_with("bash", &tool(), &script, tempfile::tempdir().unwrap().path())
+}
+
 /// `environment` is shell that runs first.
 fn run(page: &Path, environment: &str) {
     let recorded = fs::read_to_string(page).unwrap();
     let (script, texts) = parse(&recorded);
-    let output = shell(&format!("{environment}\n{script}"), tempfile::tempdir().unwrap().path());
+    let output = bash(environment, &script);
     let printed = String::from_utf8_lossy(&output.stdout);
     assert!(
         output.status.success() && !MISHAPS.iter().any(|text| printed.contains(text)),
@@ -176,9 +198,8 @@ fn run(page: &Path, environment: &str) {
 /// The picture is the last command of its page, with what that prints to a terminal.
 fn the_picture_is_a_real_report() {
     let page = fs::read_to_string(repository().join("tools/tests/transcripts/picture.md")).unwrap();
-    let script = format!("export CLICOLOR_FORCE=1\n{}", parse(&page).0);
     let printed =
-        String::from_utf8(shell(&script, tempfile::tempdir().unwrap().path()).stdout).unwrap();
+        String::from_utf8(bash("export CLICOLOR_FORCE=1", &parse(&page).0).stdout).unwrap();
     let command = page.lines().rfind(|line| line.starts_with("$ ")).unwrap();
     // The last line has a count that depends on the compiler.
     let (report, _) =
@@ -195,10 +216,7 @@ fn the_picture_is_a_real_report() {
 
 fn every_command_has_an_example_that_works() {
     let help = |args: &[&str]| {
-        String::from_utf8(
-            Command::new(env!("CARGO_BIN_EXE_ose-verify")).args(args).output().unwrap().stdout,
-        )
-        .unwrap()
+        String::from_utf8(Command::new(tool()).args(args).output().unwrap().stdout).unwrap()
     };
     let overview = help(&["--help"]);
     let commands = overview

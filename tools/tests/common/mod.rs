@@ -9,11 +9,17 @@ pub fn repository() -> &'static Path {
 }
 
 /// Runs `script` in `folder`, with `$REPO` for the repository.
+#[allow(dead_code, reason = "the transcripts choose their own shell")]
 pub fn shell(script: &str, folder: &Path) -> Output {
-    let tool = Path::new(env!("CARGO_BIN_EXE_ose-verify")).parent().unwrap();
+    shell_with("sh", Path::new(env!("CARGO_BIN_EXE_ose-verify")), script, folder)
+}
+
+/// The same in another shell, or with another build of the command.
+pub fn shell_with(shell: &str, tool: &Path, script: &str, folder: &Path) -> Output {
+    let tool = tool.parent().unwrap();
     let path = env::var_os("PATH").unwrap();
     let path = env::join_paths([tool.into()].into_iter().chain(env::split_paths(&path))).unwrap();
-    Command::new("sh")
+    Command::new(shell)
         .args(["-c", script])
         .current_dir(folder)
         .env("PATH", path)
