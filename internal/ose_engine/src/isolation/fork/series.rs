@@ -161,7 +161,9 @@ impl<'p> Series<'p> {
             if let Some(seen) = &mut self.settings.seen {
                 entries[earlier..].iter().for_each(|entry| _ = seen.absorb(&entry.coverage));
             }
-            if let Some(harm) = death.filter(|_| entries.len() < count) {
+            if let Some(harm) = death
+                && entries.len() < count
+            {
                 let Regions { record, header, .. } = self.arena.parts();
                 entries.push(Execution {
                     answer: Err(harm),
@@ -193,50 +195,15 @@ impl<'p> Series<'p> {
         let Regions { record, header, .. } = arena.parts();
         record.clear();
         header.written.store(0, SeqCst);
-        let (sink, timeout) = (Sink::new()?, SERIES_SLICE + SLEEP_LIMIT);
-        let child = spawn::start(
-            arena,
-            *process,
-            timeout,
-            |Regions { record, header, spare, mut pages }| {
-                child::print_to(sink.1.as_fd())?;
-                process.tracer.inspect(|tracer| tracer.attach(&header.tracer));
-                child::confine(*process, sink.1.as_fd())?;
-                hang_timer::start()?;
-                let started = Instant::now();
-                let calls = || {
-                    for index in indexes {
-                        hang_timer::begin_call();
-                        header.tracer.begin(settings.steps);
-                        let (answer, class) = call(
-                            index,
-                            Turn { pages: &mut pages, sink: &sink, tracer: &header.tracer },
-                        );
-                        if child::is_a_copy() {
-                            return;
-                        }
-                        let entry = Execution {
-                            answer: Ok(answer),
-                            coverage: header.tracer.end(class, settings.seen.as_mut()),
-                            side_effects: record.side_effects.take(),
-                        };
-                        let Ok(bytes) =
-                            postcard::to_slice(&entry, &mut spare[header.written.load(SeqCst)..])
-                        else {
-                            return;
-                        };
-                        header.written.fetch_add(bytes.len(), SeqCst);
-                        if index % CALLS_TO_A_DRAIN == 0 {
-                            sink.drain();
-                        }
-                        if started.elapsed() > SERIES_SLICE {
-                            return;
-                        }
-                    }
-                };
-                Ok(catch_panic(calls).is_some())
-            },
-        )?;
+        let sink = Sink::new()?;
+        let timeout = SERIES_SLICE + SLEEP_LIMIT;
+        let child = spawn::start(arena, *process, timeout, |regions| {
+            child::print_to(sink.1.as_fd())?;
+            process.tracer.inspect(|tracer| tracer.attach(&regions.header.tracer));
+            child::confine(*process, sink.1.as_fd())?;
+            hang_timer::start()?;
+            Ok(catch_panic(|| make_calls(regions, &sink, settings, indexes, call)).is_some())
+        })?;
         let (status, []) = spawn::until_over(child, arena.parts().record, [], timeout, *process)?;
 
         let Regions { record, header, spare, .. } = arena.parts();
@@ -252,23 +219,54 @@ impl<'p> Series<'p> {
         let last_words = LastWords::of(record);
         let access = last_words.fault.and_then(|fault| arena.out_of_bounds(fault, |_, _| 0..0));
         let ended = last_words.explain(status, access, *process);
+        let printed = sink.drain();
         Ok(match ended.ending {
             // Another sanitizer may take longer than a tick to write its report.
-            Ending::Signalled(libc::SIGPROF)
-                if sink.drain().lines().any(crate::is_sanitizer_report) =>
-            {
+            Ending::Signalled(libc::SIGPROF) if printed.lines().any(crate::is_sanitizer_report) => {
                 Some(Harm::Sanitizer)
             }
             Ending::Signalled(libc::SIGPROF) => Some(Harm::Hangs),
             Ending::Aborted
-                if ended
-                    .alarm_len
-                    .or_else(|| corruption::printed_alarm_len(&sink.drain()))
-                    .is_some() =>
+                if ended.alarm_len.or(corruption::printed_alarm_len(&printed)).is_some() =>
             {
                 Some(Harm::Crashes)
             }
             ending => Harm::of(&ending, ended.is_sanitizer_report),
         })
+    }
+}
+
+/// The child's part. It writes an entry for each call, until its time or its room is used up.
+fn make_calls<T: Serialize>(
+    Regions { record, header, spare, mut pages }: Regions<'_, SeriesHeader>,
+    sink: &Sink,
+    settings: &mut SeriesSettings,
+    indexes: std::ops::Range<usize>,
+    call: &mut impl FnMut(usize, Turn<'_, '_>) -> (T, CoverageClass),
+) {
+    let SeriesHeader { written, tracer } = header;
+    let started = Instant::now();
+    for index in indexes {
+        hang_timer::begin_call();
+        tracer.begin(settings.steps);
+        let (answer, class) = call(index, Turn { pages: &mut pages, sink, tracer });
+        if child::is_a_copy() {
+            return;
+        }
+        let entry = Execution {
+            answer: Ok(answer),
+            coverage: tracer.end(class, settings.seen.as_mut()),
+            side_effects: record.side_effects.take(),
+        };
+        let Ok(bytes) = postcard::to_slice(&entry, &mut spare[written.load(SeqCst)..]) else {
+            return;
+        };
+        written.fetch_add(bytes.len(), SeqCst);
+        if index % CALLS_TO_A_DRAIN == 0 {
+            sink.drain();
+        }
+        if started.elapsed() > SERIES_SLICE {
+            return;
+        }
     }
 }
