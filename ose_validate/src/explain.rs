@@ -110,7 +110,6 @@ fn explain(
     field_path: &FieldPath<'_>,
 ) -> Finding {
     let len = Count(span.len(), "byte");
-    let first = span.bytes.first().copied().unwrap_or_default();
     match problem {
         Flaw::TooLong => {
             finding.says(format!("{len} pass the limit of {} MiB", MAX_INPUT_LEN >> 20))
@@ -122,62 +121,27 @@ fn explain(
         Flaw::PacketSize => finding
             .says(format!("the packet has {len}, which is not a multiple of 4"))
             .values("a multiple of 4", span.len()),
-        Flaw::Marker => {
-            let found = Quoted(span.first(8).bytes);
-            finding
-                .says(format!("a bundle starts with \"#bundle\\0\", not {found}"))
-                .values("\"#bundle\\0\"", found)
-        }
+        Flaw::Marker => starts_otherwise(
+            finding,
+            "a bundle starts with \"#bundle\\0\", not",
+            "#bundle\\0",
+            span.first(8),
+        ),
         Flaw::NoTimeTag => finding
             .says(format!("a bundle's time tag needs 8 bytes, and this one has {len}"))
             .values("8 bytes", len),
-        Flaw::TimeOrder { outer } => {
-            let inner = TimeTag(span.bytes.first_chunk().copied().map_or(0, u64::from_be_bytes));
-            let outer = TimeTag(outer);
-            finding
-                .says(format!(
-                    "this bundle's time ({inner}) is before that of the bundle around it ({outer})"
-                ))
-                .values(format!("{outer} or later"), inner)
-        }
+        Flaw::TimeOrder { outer } => time_order(finding, span, outer),
         Flaw::ElementSize => bad_size(finding, span, "element"),
         Flaw::BlobSize => bad_size(finding, span, "blob"),
-        Flaw::NoSlash => {
-            let found = Quoted(span.first(4).bytes);
-            finding
-                .says(format!("an address starts with '/', and this starts {found}"))
-                .values("\"/\"", found)
-        }
-        Flaw::AddressCharacter(fault) => finding.says(match fault {
-            AddressFault::Forbidden(byte) => {
-                format!("an address cannot hold '{}' here", byte.escape_ascii())
-            }
-            AddressFault::NotClosed(bracket) => {
-                format!("the address never closes its '{}'", char::from(bracket))
-            }
-            AddressFault::NotOpen(bracket) => {
-                format!("the address has a '{}' that closes nothing", char::from(bracket))
-            }
-        }),
-        Flaw::Unterminated => {
-            let found = Quoted(span.bytes);
-            let finding = finding
-                .says(format!("the string {found} reaches the end of its message with no NUL"))
-                .values("a terminating NUL", found);
-            if span.len().is_multiple_of(4) { finding.help(FOUR_MORE_ZEROS) } else { finding }
-        }
-        Flaw::Padding { missing: 0 } => {
-            let (expected, found) =
-                (Hex([0; 3].get(..span.len()).unwrap_or_default()), Hex(span.bytes));
-            let finding = finding
-                .says(format!("padding must be zero, and this is {found}"))
-                .values(expected, found);
-            if field_path.owner.is_some_and(|owner| owner.span.len() % 4 == 0) {
-                finding.help(format!("if this word is the next field: {FOUR_MORE_ZEROS}"))
-            } else {
-                finding
-            }
-        }
+        Flaw::NoSlash => starts_otherwise(
+            finding,
+            "an address starts with '/', and this starts",
+            "/",
+            span.first(4),
+        ),
+        Flaw::AddressCharacter(fault) => finding.says(address_fault(fault)),
+        Flaw::Unterminated => unterminated(finding, span),
+        Flaw::Padding { missing: 0 } => dirty_padding(finding, span, field_path),
         Flaw::Padding { missing } => finding
             .says(format!("the padding ends {} short of a whole word", Count(missing, "byte")))
             .values(Count(span.len() + missing, "byte"), len),
@@ -187,44 +151,15 @@ fn explain(
                 Quoted(span.after(1).bytes)
             ))
             .values("00", Hex(span.first(1).bytes)),
-        Flaw::NonAscii
-            if field_path.owner.is_some_and(|owner| owner.kind == FieldKind::Argument(b'c')) =>
-        {
-            finding
-                .says(format!("the character {} is not ASCII", Hex(span.bytes)))
-                .values("00 00 00 00 to 00 00 00 7f", Hex(span.bytes))
-        }
-        Flaw::NonAscii => finding
-            .says(format!("{} is not ASCII, which is all that OSC 1.0 allows", Quoted(span.bytes)))
-            .values("ASCII", Quoted(span.bytes)),
+        Flaw::NonAscii => non_ascii(finding, span, field_path),
         Flaw::NoTypeTags => finding
             .says("the message has no type tags")
             .values("\",\"", "nothing")
             .help("only very old senders leave them out; with no arguments they are \",\""),
         Flaw::NoComma => {
-            let found = Quoted(span.bytes);
-            finding
-                .says(format!("type tags start with a comma, and these are {found}"))
-                .values("\",\"", found)
+            starts_otherwise(finding, "type tags start with a comma, and these are", ",", span)
         }
-        Flaw::UnknownTag => {
-            let found = format!("'{}'", first.escape_ascii());
-            if is_known(first, Dialect::Osc) {
-                return finding
-                    .says(format!(
-                        "the type tag {found} is optional, so a receiver may not know it"
-                    ))
-                    .values("one of ifsb", found);
-            }
-            let finding = finding
-                .says(format!("{found} is not a type tag"))
-                .values("one of ifsbhtdScrmTFNI[]", found);
-            if b"CkH".contains(&first) {
-                finding.help("it is one of libose's; use the dialect `ose`")
-            } else {
-                finding
-            }
-        }
+        Flaw::UnknownTag => unknown_tag(finding, span),
         Flaw::ArrayNotClosed => {
             finding.says("this '[' is never closed").values("']'", "the end of the tags")
         }
@@ -240,6 +175,83 @@ fn explain(
         Flaw::Trailing => finding
             .says(format!("the last argument is followed by {len} with no type tag"))
             .values("the end of the message", Hex(span.bytes)),
+    }
+}
+
+fn starts_otherwise(finding: Finding, sentence: &str, expected: &str, start: Span<'_>) -> Finding {
+    let found = Quoted(start.bytes);
+    finding.says(format!("{sentence} {found}")).values(format!("\"{expected}\""), found)
+}
+
+fn time_order(finding: Finding, span: Span<'_>, outer: u64) -> Finding {
+    let inner = TimeTag(span.bytes.first_chunk().copied().map_or(0, u64::from_be_bytes));
+    let outer = TimeTag(outer);
+    finding
+        .says(format!(
+            "this bundle's time ({inner}) is before that of the bundle around it ({outer})"
+        ))
+        .values(format!("{outer} or later"), inner)
+}
+
+fn address_fault(fault: AddressFault) -> String {
+    match fault {
+        AddressFault::Forbidden(byte) => {
+            format!("an address cannot hold '{}' here", byte.escape_ascii())
+        }
+        AddressFault::NotClosed(bracket) => {
+            format!("the address never closes its '{}'", char::from(bracket))
+        }
+        AddressFault::NotOpen(bracket) => {
+            format!("the address has a '{}' that closes nothing", char::from(bracket))
+        }
+    }
+}
+
+fn unterminated(finding: Finding, span: Span<'_>) -> Finding {
+    let found = Quoted(span.bytes);
+    let finding = finding
+        .says(format!("the string {found} reaches the end of its message with no NUL"))
+        .values("a terminating NUL", found);
+    if span.len().is_multiple_of(4) { finding.help(FOUR_MORE_ZEROS) } else { finding }
+}
+
+fn dirty_padding(finding: Finding, span: Span<'_>, field_path: &FieldPath<'_>) -> Finding {
+    let (expected, found) = (Hex([0; 3].get(..span.len()).unwrap_or_default()), Hex(span.bytes));
+    let finding =
+        finding.says(format!("padding must be zero, and this is {found}")).values(expected, found);
+    if field_path.owner.is_some_and(|owner| owner.span.len() % 4 == 0) {
+        finding.help(format!("if this word is the next field: {FOUR_MORE_ZEROS}"))
+    } else {
+        finding
+    }
+}
+
+fn non_ascii(finding: Finding, span: Span<'_>, field_path: &FieldPath<'_>) -> Finding {
+    if field_path.owner.is_some_and(|owner| owner.kind == FieldKind::Argument(b'c')) {
+        return finding
+            .says(format!("the character {} is not ASCII", Hex(span.bytes)))
+            .values("00 00 00 00 to 00 00 00 7f", Hex(span.bytes));
+    }
+    finding
+        .says(format!("{} is not ASCII, which is all that OSC 1.0 allows", Quoted(span.bytes)))
+        .values("ASCII", Quoted(span.bytes))
+}
+
+fn unknown_tag(finding: Finding, span: Span<'_>) -> Finding {
+    let first = span.bytes.first().copied().unwrap_or_default();
+    let found = format!("'{}'", first.escape_ascii());
+    if is_known(first, Dialect::Osc) {
+        return finding
+            .says(format!("the type tag {found} is optional, so a receiver may not know it"))
+            .values("one of ifsb", found);
+    }
+    let finding = finding
+        .says(format!("{found} is not a type tag"))
+        .values("one of ifsbhtdScrmTFNI[]", found);
+    if b"CkH".contains(&first) {
+        finding.help("it is one of libose's; use the dialect `ose`")
+    } else {
+        finding
     }
 }
 

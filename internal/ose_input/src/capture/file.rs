@@ -108,7 +108,6 @@ impl Container {
         bytes: &'b [u8],
         take: &mut dyn FnMut(Option<CapturedFrame<'_>>),
     ) -> Parsed<'b> {
-        let damaged = Err(pcap_parser::nom::Err::Failure(PcapError::HeaderNotRecognized));
         match self {
             Self::Unknown | Self::Pcapng { .. } if bytes.starts_with(PCAPNG_MAGIC) => {
                 let (rest, section) = parse_sectionheaderblock(bytes)?;
@@ -128,7 +127,7 @@ impl Container {
                     parse_pcap_frame(bytes)
                 }?;
                 if record.caplen > record.origlen && record.origlen > 0 {
-                    return damaged;
+                    return damaged();
                 }
                 let unit = if header.is_nanosecond_precision() { 1 } else { 1000 };
                 let time = Duration::from_secs(record.ts_sec.into())
@@ -138,50 +137,7 @@ impl Container {
                 Ok(rest)
             }
             Self::Pcapng { is_big_endian, interfaces } => {
-                // pcap-parser can overflow on a damaged block of a kind that is of no use here.
-                let word = u32(if *is_big_endian { Endianness::Big } else { Endianness::Little });
-                let (after_header, (kind, len)) = (&word, &word).parse(bytes)?;
-                if len < EMPTY_BLOCK_LEN || kind == OBSOLETE_PACKET_BLOCK {
-                    return damaged;
-                }
-                if ![IDB_MAGIC, EPB_MAGIC, SPB_MAGIC].contains(&kind) {
-                    let (rest, (_, len_again)) =
-                        (streaming::take(len - EMPTY_BLOCK_LEN), &word).parse(after_header)?;
-                    if NUMBERED_BLOCKS.contains(&kind) {
-                        take(None);
-                    }
-                    return if len_again == len { Ok(rest) } else { damaged };
-                }
-                let (rest, block) =
-                    if *is_big_endian { parse_block_be(bytes) } else { parse_block_le(bytes) }?;
-                match block {
-                    Block::InterfaceDescription(block) => {
-                        interfaces.push(Interface::of(&block, *is_big_endian))
-                    }
-                    Block::EnhancedPacket(block) if block.if_id as usize >= interfaces.len() => {
-                        return damaged;
-                    }
-                    Block::EnhancedPacket(block) => {
-                        let ticks = u64::from(block.ts_high) << 32 | u64::from(block.ts_low);
-                        take(Some(interfaces[block.if_id as usize].frame(
-                            block.packet_data(),
-                            block.origlen,
-                            Some(ticks),
-                        )));
-                    }
-                    Block::SimplePacket(block) => {
-                        let Some(on) = interfaces.first() else { return damaged };
-                        // Only the snap length tells what was kept from the block's padding.
-                        let data = block.packet_data();
-                        let kept = data
-                            .get(..on.snap_len as usize)
-                            .filter(|_| on.snap_len > 0)
-                            .unwrap_or(data);
-                        take(Some(on.frame(kept, block.origlen, None)));
-                    }
-                    _ => {}
-                }
-                Ok(rest)
+                pcapng_block(bytes, *is_big_endian, interfaces, take)
             }
         }
     }
@@ -211,4 +167,55 @@ impl Interface {
         });
         CapturedFrame { link: self.link, bytes, is_cut: bytes.len() < sent_len as usize, time }
     }
+}
+
+fn damaged<'b>() -> Parsed<'b> {
+    Err(pcap_parser::nom::Err::Failure(PcapError::HeaderNotRecognized))
+}
+
+fn pcapng_block<'b>(
+    bytes: &'b [u8],
+    is_big_endian: bool,
+    interfaces: &mut Vec<Interface>,
+    take: &mut dyn FnMut(Option<CapturedFrame<'_>>),
+) -> Parsed<'b> {
+    // pcap-parser can overflow on a damaged block of a kind that is of no use here.
+    let word = u32(if is_big_endian { Endianness::Big } else { Endianness::Little });
+    let (after_header, (kind, len)) = (&word, &word).parse(bytes)?;
+    if len < EMPTY_BLOCK_LEN || kind == OBSOLETE_PACKET_BLOCK {
+        return damaged();
+    }
+    if ![IDB_MAGIC, EPB_MAGIC, SPB_MAGIC].contains(&kind) {
+        let (rest, (_, len_again)) =
+            (streaming::take(len - EMPTY_BLOCK_LEN), &word).parse(after_header)?;
+        if NUMBERED_BLOCKS.contains(&kind) {
+            take(None);
+        }
+        return if len_again == len { Ok(rest) } else { damaged() };
+    }
+    let (rest, block) = if is_big_endian { parse_block_be(bytes) } else { parse_block_le(bytes) }?;
+    match block {
+        Block::InterfaceDescription(block) => interfaces.push(Interface::of(&block, is_big_endian)),
+        Block::EnhancedPacket(block) if block.if_id as usize >= interfaces.len() => {
+            return damaged();
+        }
+        Block::EnhancedPacket(block) => {
+            let ticks = u64::from(block.ts_high) << 32 | u64::from(block.ts_low);
+            take(Some(interfaces[block.if_id as usize].frame(
+                block.packet_data(),
+                block.origlen,
+                Some(ticks),
+            )));
+        }
+        Block::SimplePacket(block) => {
+            let Some(on) = interfaces.first() else { return damaged() };
+            // Only the snap length tells what was kept from the block's padding.
+            let data = block.packet_data();
+            let kept =
+                if on.snap_len == 0 { data } else { &data[..data.len().min(on.snap_len as usize)] };
+            take(Some(on.frame(kept, block.origlen, None)));
+        }
+        _ => {}
+    }
+    Ok(rest)
 }
