@@ -131,8 +131,8 @@ fn type_tags_that_have_run_on_into_the_data_are_ended_before_the_first_unknown_o
         let with = |zeros: &[u8]| [b"/a\0\0,fff", zeros, &float.to_be_bytes().repeat(3)].concat();
         assert_mended(Mistake::Padding, &[(&with(b""), &with(&[0; 4]), "4 bytes early")]);
     }
-    assert_eq!(zeros_added(b"/a\0\0,iiqii\0\0", 8), []);
-    assert_eq!(zeros_added(b"/a\0\0,iiiii\0\0", 8), []);
+    assert_eq!(zeros_added(b"/a\0\0,iiqii\0\0", 8), [0_isize; 0]);
+    assert_eq!(zeros_added(b"/a\0\0,iiiii\0\0", 8), [0_isize; 0]);
 }
 
 #[test]
@@ -184,8 +184,8 @@ fn sound_padding_is_not_blamed_for_whole_words_that_are_missing_or_extra() {
         b"/a\0\0,sb\0\0\0\0\0\0\0\0\x08",
         b"/a\0\0,ss\0\0\0\0\0x\0\0\0\0\0\0\x01",
     ] {
-        assert_eq!(zeros_added(message, 2), [], "{}", escaped(message));
-        assert_eq!(zeros_added(message, 8), [], "{}", escaped(message));
+        assert_eq!(zeros_added(message, 2), [0_isize; 0], "{}", escaped(message));
+        assert_eq!(zeros_added(message, 8), [0_isize; 0], "{}", escaped(message));
     }
 }
 
@@ -211,7 +211,7 @@ fn both_causes_are_named_if_the_values_are_too_few_or_too_plain_to_tell() {
 
 #[test]
 fn before_a_number_that_is_cut_only_shifts_that_leave_the_values_no_odder_are_tried() {
-    assert_eq!(zeros_added(b"/a\0\0,ii\0\0\0\0\x01\0\0", 7), []);
+    assert_eq!(zeros_added(b"/a\0\0,ii\0\0\0\0\x01\0\0", 7), [0_isize; 0]);
     assert_eq!(zeros_added(b"/a\0\0,ii\0\0\0\0\0\x01\0", 7), [-4, -3, -2, -1, 1]);
 }
 
