@@ -48,7 +48,8 @@ impl<'a> Visitor<'a> for Reporter<'a, '_> {
     }
 
     fn fault(&mut self, fault: FlawAt<'a>) {
-        let (field_path, outer_path) = (&self.field_path, self.outer_path);
+        let field_path = &self.field_path;
+        let outer_path = self.outer_path;
         self.report.add_at(
             rule(fault.problem),
             field_path.address.unwrap_or(self.address),

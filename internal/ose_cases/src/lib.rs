@@ -1,6 +1,6 @@
 //! The C side of ose-verify: case files, building a library and running cases.
 //!
-//! It takes plain settings and knows no manifest. Only the `ose-verify` command and `ose_explore` use it, and any
+//! It takes plain settings and knows no manifest. Only the command and `ose_explore` use it, and any
 //! release may change its API: from Rust, use `ose_fixtures`.
 //!
 //! A [`CaseFile`] is parsed once. For each profile its cases become plans, which are built into one

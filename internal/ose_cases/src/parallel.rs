@@ -43,7 +43,8 @@ pub fn for_each<T: Sync, R: Send>(
                 std::iter::from_fn(do_next).try_for_each(|result| sender.send(result))
             });
         }
-        let (mut early, mut due) = (BTreeMap::new(), 0);
+        let mut early = BTreeMap::new();
+        let mut due = 0;
         for (index, result) in results {
             early.insert(index, result);
             while let Some(result) = early.remove(&due) {

@@ -66,7 +66,8 @@ impl Shortfall {
 impl Check {
     /// Stands for whatever fails the run of `command` though no other check has failed.
     pub fn of_the_run(command: &str, why: String) -> Self {
-        let (name, suite) = (format!("ose-verify {command}"), String::from("ose-verify"));
+        let name = format!("ose-verify {command}");
+        let suite = String::from("ose-verify");
         let shortfall = Shortfall {
             title: name.clone(),
             summary: why.clone(),
@@ -92,16 +93,14 @@ impl<Details: Serialize + Display> RunOutcome<Details> {
             self.findings.print_json(self.verdict == Verdict::Pass, &self.details)?;
             return Ok(self.verdict);
         }
-        let annotated = self.checks.iter().filter(|_| reporting.github);
-        let mut failed: Vec<_> = annotated
-            .filter_map(|check| {
-                if let CheckResult::Failed(shortfall) = &check.result {
-                    Some(shortfall)
-                } else {
-                    None
-                }
-            })
-            .collect();
+        let mut failed = Vec::new();
+        for check in &self.checks {
+            if reporting.github
+                && let CheckResult::Failed(shortfall) = &check.result
+            {
+                failed.push(shortfall);
+            }
+        }
         failed.sort_by_key(|shortfall| shortfall.harm.unwrap_or(Harm::WrongResult));
         let annotation = |Shortfall { title, explanation, place, .. }: &Shortfall| {
             place.iter().fold(Annotation::error(title, explanation), |it, (file, line)| {

@@ -129,7 +129,8 @@ fn pointer(f: &mut Formatter<'_>, code: &Code, expected: &Return) -> fmt::Result
 /// used. So the host is handed it, which also lets two builds be compared by it, and keeps what it
 /// points to from counting as a leak. The value may be `void`. The code is still run just once.
 fn any_value_in_c(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
-    let (line, value) = (LineMark(code), BlockValue(code));
+    let line = LineMark(code);
+    let value = BlockValue(code);
     // A label could not stand three times.
     if code.names().any(|name| name == "goto") {
         return writeln!(f, "{line}(void){value};");

@@ -193,7 +193,8 @@ fn tools<'c>(
     instrumentation: Instrumentation,
     folder: &Path,
 ) -> HashMap<(Language, &'c [OsString]), Tool> {
-    let (mut tools, mut flags) = (HashMap::new(), HashMap::new());
+    let mut tools = HashMap::new();
+    let mut flags = HashMap::new();
     for given in compilers {
         tools.entry((given.language, &*given.args)).or_insert_with(|| {
             let compiler = given.with(["-fPIC", "-fno-sanitize-recover=all"]);

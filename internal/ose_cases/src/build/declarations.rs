@@ -22,7 +22,8 @@ pub(super) fn idle_declarations(
     compiler: &Compiler,
     glue: &Glue<'_>,
 ) -> Result<HashMap<usize, Problem>> {
-    let (mut functions, mut suspects) = (String::new(), Vec::new());
+    let mut functions = String::new();
+    let mut suspects = Vec::new();
     for (index, plan) in glue.plans.iter().enumerate() {
         let Some(plan) = plan else { continue };
         // `a * b` looks like a declaration too, but a declaration has no value to be asked for.

@@ -37,7 +37,7 @@ const WARNINGS: [&str; 15] = [
 const FILE_NAME: &str = "ose-verify-question-";
 
 /// For the index of each of `glue`'s plans that has such C, what is wrong with it.
-pub fn idle_code(
+pub(crate) fn idle_code(
     compiler: &Compiler,
     glue: &Glue<'_>,
     expand: Expand<'_>,
@@ -55,7 +55,8 @@ fn by_warnings(
     let plans = glue.plans.iter().enumerate().filter_map(|(index, plan)| Some((index, (*plan)?)));
     let examined: Vec<_> =
         plans.map(|(index, plan)| (index, plan, plan.examinations(expand))).collect();
-    let (mut probe, mut asked) = (Probe::new(glue)?, Vec::new());
+    let mut probe = Probe::new(glue)?;
+    let mut asked = Vec::new();
     for (index, plan, examinations) in examined.iter().filter(|(.., all)| !all.is_empty()) {
         probe.add(glue, plan, examinations)?;
         for Examination { code, questions } in examinations {
@@ -75,12 +76,8 @@ fn by_warnings(
     );
     // What the compiler makes of code with an error is no answer. The build will report it.
     let has_error = |line: &str| {
-        line.strip_prefix(FILE_NAME)
-            .filter(|_| line.contains(": error: "))?
-            .split(':')
-            .next()?
-            .parse()
-            .ok()
+        let (place, _) = line.strip_prefix(FILE_NAME)?.split_once(": error: ")?;
+        place.split(':').next()?.parse().ok()
     };
     let broken: HashSet<usize> = said.lines().filter_map(has_error).collect();
     warnings.retain(|warning| !broken.contains(&warning.question));

@@ -13,7 +13,7 @@ use crate::plan::{CType, Plan};
 use crate::syntax::Code;
 
 /// The function for plan `n` is entry `n` of this array.
-pub const TABLE: &str = "ose_verify_cases";
+pub(crate) const TABLE: &str = "ose_verify_cases";
 
 const PREAMBLE: &str = "
 #define OSE_VERIFY_GIVEN __attribute__((unused))
@@ -152,7 +152,8 @@ impl<'a> Glue<'a> {
             declare(&format!("const int32_t {name}_size"), &format!("ose_verify->{name}_size"))?;
         }
         for (index, variable) in plan.variables().iter().enumerate() {
-            let (name, value) = (variable.name, format!("ose_verify->values[{index}]"));
+            let name = variable.name;
+            let value = format!("ose_verify->values[{index}]");
             match variable.c_type() {
                 Some(CType::Integer(c_type)) => declare(
                     &format!("const {c_type} {name}"),

@@ -87,7 +87,8 @@ impl<'a> CaseHeaders<'a> {
 
     /// A value is read as a signed one, so `SIZE_MAX` comes as -1.
     fn with_their_signs(&self, mut values: HashMap<String, i128>) -> Result<HashMap<String, i128>> {
-        let (mut text, mut questions) = (self.text.clone(), Vec::new());
+        let mut text = self.text.clone();
+        let mut questions = Vec::new();
         for (name, value) in values.iter_mut().filter(|(_, value)| **value < 0) {
             let question = format!("ose_verify_is_positive_{name}");
             text += &format!("\n#define {question} (({name}) > 0)\n");

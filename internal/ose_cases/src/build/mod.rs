@@ -22,12 +22,13 @@ use ose_c::build::{Dependencies, Toolchain};
 use ose_c::{Compiler, Compilers, ObjectFile};
 use ose_layout::Layout;
 
-pub use self::examine::idle_code;
-pub use self::glue::{Glue, TABLE};
+pub(crate) use self::examine::idle_code;
+pub use self::glue::Glue;
+pub(crate) use self::glue::TABLE;
 pub use self::headers::CaseHeaders;
 pub(crate) use self::host::{CValue, Host};
 pub use self::instrumentation::{Instrumentation, Tracing};
-pub use self::runtime::{
+pub(crate) use self::runtime::{
     ANCHOR, BLOCK_CALLBACK, CALL, CALL_UNCAUGHT, CATCH_ABORT, SET_HOOK, TRACER_VARIABLE,
 };
 
@@ -146,7 +147,7 @@ impl<'a> Library<'a> {
     }
 
     /// Removes the counts of an earlier run, which would be added to this one's.
-    pub fn forget_coverage(&self, profile: &Profile) {
+    pub(crate) fn forget_coverage(&self, profile: &Profile) {
         let folder = self.settings.cache.join(&profile.name);
         let files =
             [folder.join("glue"), folder].into_iter().flat_map(fs::read_dir).flatten().flatten();

@@ -6,21 +6,21 @@ use ose_engine::isolation::tracer_source;
 use super::memory_checks::{FILLING_ALLOCA, TOLERATING_OVERLAPS};
 
 /// A function whose address, beside the one in the library's file, tells where the library lies.
-pub const ANCHOR: &str = "ose_verify_anchor";
+pub(crate) const ANCHOR: &str = "ose_verify_anchor";
 
 /// Calls a case's function. It returns 1 if that returned, and 3 if it threw.
 pub const CALL: &str = "ose_verify_call";
 /// The same where nothing can catch, so that an exception aborts with the stack of its `throw`.
-pub const CALL_UNCAUGHT: &str = "ose_verify_call_uncaught";
+pub(crate) const CALL_UNCAUGHT: &str = "ose_verify_call_uncaught";
 /// As `CALL`, and it returns 0 if the function aborted, and 2 if it ran out of steps.
-pub const CATCH_ABORT: &str = "ose_verify_catch_abort";
+pub(crate) const CATCH_ABORT: &str = "ose_verify_catch_abort";
 
 /// Names the function that is told of each return, and its first argument.
-pub const SET_HOOK: &str = "ose_verify_set_hook";
+pub(crate) const SET_HOOK: &str = "ose_verify_set_hook";
 
 /// The variable that leads to the engine's tracer, and the function that each block calls.
-pub const TRACER_VARIABLE: &str = "ose_verify_tracer";
-pub const BLOCK_CALLBACK: &str = "__sanitizer_cov_trace_pc";
+pub(crate) const TRACER_VARIABLE: &str = "ose_verify_tracer";
+pub(crate) const BLOCK_CALLBACK: &str = "__sanitizer_cov_trace_pc";
 
 const INCLUDES: &str = r#"
 #undef _XOPEN_SOURCE

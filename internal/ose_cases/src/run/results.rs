@@ -115,7 +115,9 @@ impl<'a> CallResults<'a> {
             _ => None,
         };
         let Some(written) = written else {
-            let (returned, len, room) = (describe(returned), expected.len(), self.buffer.len());
+            let returned = describe(returned);
+            let len = expected.len();
+            let room = self.buffer.len();
             return Some(Problem::new(format!(
                 "the call returned {returned}; expected it to write {len} bytes, in a buffer of {room}"
             )));

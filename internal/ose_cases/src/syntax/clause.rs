@@ -215,7 +215,10 @@ impl Clause {
     }
 }
 
-pub fn resolve_expect(expect: &Expect, resolver: &mut Resolver<'_>) -> Result<Expect, Error> {
+pub(crate) fn resolve_expect(
+    expect: &Expect,
+    resolver: &mut Resolver<'_>,
+) -> Result<Expect, Error> {
     let resolver = std::cell::RefCell::new(resolver);
     let packet = |packet: &Packet| resolver.borrow_mut().packet(packet);
     let argument = |arg: &Arg| resolver.borrow_mut().argument(arg);

@@ -16,9 +16,9 @@ use ose_ctosc::tree::Item;
 use ose_engine::isolation::SideEffects;
 
 pub use self::binder::{Binder, Bounds, Name, Sweep};
+pub(crate) use self::clause::resolve_expect;
 pub use self::clause::{
     CName, Clause, Expect, Integer, KnownFailure, OfResult, Return, Start, StatusWord, Topic,
-    resolve_expect,
 };
 pub use self::parse::Vocabulary;
 pub use self::row_error::RowError;
@@ -49,7 +49,7 @@ pub struct Case {
     pub binders: Vec<Binder>,
     pub clauses: Vec<Scoped>,
     /// Those of its names that no notation uses.
-    pub names_only_for_c: Vec<String>,
+    pub(crate) names_only_for_c: Vec<String>,
 }
 
 /// A clause, and what it applies to.

@@ -189,10 +189,10 @@ impl Loaded {
     fn run_as(&self, job: &RowRun, settings: &Settings, process: Process<'_>) -> Vec<Run> {
         let RowRun { function, subject, script, .. } = job;
         let Ok(function) = self.function(*function) else { return vec![Run::not_made(NOT_BUILT)] };
-        let caller = self
-            .call_uncaught
-            .filter(|_| settings.watchpoint == Some(Watchpoint::Throw))
-            .unwrap_or(self.call);
+        let caller = match (settings.watchpoint, self.call_uncaught) {
+            (Some(Watchpoint::Throw), Some(uncaught)) => uncaught,
+            _ => self.call,
+        };
         let body = |stage: &mut Stage<'_>| {
             // SAFETY: the function was generated for this host. What its C does is what isolation is for.
             let call = |host: &Host| call_end(unsafe { caller(function, host) });
@@ -214,7 +214,8 @@ impl Loaded {
         RowSeries { function, rows, scripts }: &RowSeries,
         lifeline: Option<BorrowedFd<'_>>,
     ) -> Result<Vec<Execution<Run>>, CallError> {
-        let (function, hooks) = (self.function(*function)?, self.hooks());
+        let function = self.function(*function)?;
+        let hooks = self.hooks();
         let process = self.confined(lifeline)?;
         let body = |index: usize, stage: &mut Stage<'_>| {
             host::perform(&scripts[index], hooks.as_ref(), self.keeps_values, stage, |host| {

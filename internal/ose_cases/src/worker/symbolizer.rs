@@ -58,7 +58,10 @@ impl Symbolizer {
     }
 
     fn address_in(&self, line: &str) -> Option<u64> {
-        let (_, rest) = line.split_once(&self.module).filter(|_| is_a_frame(line))?;
+        if !is_a_frame(line) {
+            return None;
+        }
+        let (_, rest) = line.split_once(&self.module)?;
         u64::from_str_radix(rest.split(')').next()?, 16).ok()
     }
 }

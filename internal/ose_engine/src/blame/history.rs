@@ -45,7 +45,8 @@ pub(super) fn statements(
     writes: &[Write<'_>],
     is_of_the_library: impl Fn(u64) -> bool,
 ) -> Vec<WriteGroup> {
-    let (mut memory, mut all) = (before.to_vec(), Vec::<WriteGroup>::new());
+    let mut memory = before.to_vec();
+    let mut all = Vec::<WriteGroup>::new();
     let mut last_place = None;
     for (index, write) in writes.iter().enumerate() {
         let outside =

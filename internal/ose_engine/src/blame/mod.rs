@@ -139,7 +139,8 @@ impl Replay<'_> {
             let write = nearest.map_or(write, |change| change.write);
             return Culprit { write, uncertainty: Some(Uncertainty::Unwritten) };
         }
-        let (span, memory) = (statement.span(), self.memory_at(index + 1));
+        let span = statement.span();
+        let memory = self.memory_at(index + 1);
         let is_a_whole_copy = sighting.element.clone().is_some_and(|element| {
             let mut set = element.filter(|&offset| memory[offset] != 0);
             let is_several_fields = set.clone().any(|offset| memory[offset] == b',');
@@ -168,7 +169,8 @@ impl Replay<'_> {
             // The length of the free space follows the bundle.
             memory.get(offset).copied().filter(|&byte| byte != 0 && offset >= size_word + size + 8)
         };
-        let (mut memory, mut culprit) = (self.before.to_vec(), None);
+        let mut memory = self.before.to_vec();
+        let mut culprit = None;
         for statement in &self.statements {
             for changes in statement.changes.chunk_by(|one, next| one.write == next.write) {
                 let earlier = dirt(&memory);

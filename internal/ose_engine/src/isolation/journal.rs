@@ -149,7 +149,8 @@ impl<'j> Journal<'j> {
     }
 
     fn kept(&self, snapshot: Snapshot) -> Memory {
-        let (mut memory, mut offset) = (Memory::default(), self.offset(snapshot));
+        let mut memory = Memory::default();
+        let mut offset = self.offset(snapshot);
         for (area, bytes) in self.start.areas() {
             memory.set(area, self.snapshots[offset..][..bytes.len()].to_vec());
             offset += bytes.len();
@@ -168,8 +169,8 @@ impl<'j> Journal<'j> {
     }
 
     fn results(&self) -> Option<Vec<serde_bytes::ByteBuf>> {
-        let (mut rest, mut results) =
-            (self.results.get(..self.notes.results_len.load(SeqCst))?, Vec::new());
+        let mut rest = self.results.get(..self.notes.results_len.load(SeqCst))?;
+        let mut results = Vec::new();
         while let Some((len, after)) = rest.split_first_chunk() {
             let (result, after) = after.split_at_checked(usize::from_ne_bytes(*len))?;
             results.push(result.to_vec().into());
@@ -192,7 +193,8 @@ impl<'j> Journal<'j> {
             .and_then(|thrown| postcard::from_bytes(&thrown).ok())
             .map_or(ending, Ending::Threw);
         let call = |(index, notes): (usize, &CallNotes)| {
-            let (has_ended, broken) = (notes.has_ended.load(SeqCst), notes.broken.get());
+            let has_ended = notes.has_ended.load(SeqCst);
+            let broken = notes.broken.get();
             Call {
                 before: self.kept(Snapshot::Before(index)),
                 after: if has_ended || broken.is_some() {

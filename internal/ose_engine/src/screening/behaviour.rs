@@ -117,11 +117,8 @@ pub fn compared_contexts<'i>(
     image.contexts.iter().filter(is_compared).map(|context| {
         // A VM's own bundle is its registers.
         let is_whole = image.kind == ImageKind::Vm && context.is(&ContextPart::Working);
-        (
-            context,
-            image.bundle_of(context).filter(|_| !is_whole).unwrap_or_default(),
-            image.status_of(context).unwrap_or(0),
-        )
+        let bundle = if is_whole { None } else { image.bundle_of(context) };
+        (context, bundle.unwrap_or_default(), image.status_of(context).unwrap_or(0))
     })
 }
 

@@ -83,7 +83,8 @@ impl Child {
         mut command: Command,
         pipes: impl IntoIterator<Item = PipeReader>,
     ) -> io::Result<Self> {
-        let ((input, mut tether), mut shell) = (io::pipe()?, Command::new("/bin/sh"));
+        let (input, mut tether) = io::pipe()?;
+        let mut shell = Command::new("/bin/sh");
         shell
             .args(["-c", WATCHDOG])
             .stdin(input)
@@ -201,7 +202,8 @@ mod tests {
     const LONG: Duration = Duration::from_secs(60);
 
     fn shell(script: &str) -> Child {
-        let ((from_output, output), mut command) = (io::pipe().unwrap(), Command::new("/bin/sh"));
+        let (from_output, output) = io::pipe().unwrap();
+        let mut command = Command::new("/bin/sh");
         command.args(["-c", script]).stdout(output);
         Child::spawn_tethered(command, [from_output]).unwrap()
     }

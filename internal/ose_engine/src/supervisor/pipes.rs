@@ -50,7 +50,8 @@ impl Pipes {
             return Err(io::Error::other("nobody waits for the run any more"));
         }
 
-        let (mut has_read, mut is_enough) = (false, false);
+        let mut has_read = false;
+        let mut is_enough = false;
         for (index, pipe) in self.0.iter_mut().enumerate() {
             let Some(reader) = pipe.as_mut().filter(|_| ready.next() == Some(true)) else {
                 continue;

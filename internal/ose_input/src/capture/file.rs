@@ -76,8 +76,8 @@ impl<R: Read> CaptureFile<R> {
 impl<R: Read> FrameSource for CaptureFile<R> {
     fn next(&mut self, take: &mut dyn FnMut(Option<CapturedFrame<'_>>)) -> Result<Remainder> {
         loop {
-            let (rest, has_header) =
-                (&self.buffer[self.taken..], !matches!(self.format, Container::Unknown));
+            let rest = &self.buffer[self.taken..];
+            let has_header = !matches!(self.format, Container::Unknown);
             ensure!(
                 has_header || rest.len() < 4 || starts_like_a_capture(rest),
                 "it is not a pcap or pcapng file"
@@ -132,7 +132,8 @@ impl Container {
                 let unit = if header.is_nanosecond_precision() { 1 } else { 1000 };
                 let time = Duration::from_secs(record.ts_sec.into())
                     + Duration::from_nanos(u64::from(record.ts_usec) * unit);
-                let (link, is_cut) = (Link::of(header.network), record.caplen < record.origlen);
+                let link = Link::of(header.network);
+                let is_cut = record.caplen < record.origlen;
                 take(Some(CapturedFrame { link, bytes: record.data, is_cut, time: Some(time) }));
                 Ok(rest)
             }

@@ -101,9 +101,9 @@ impl<'a> CaseFileToExtend<'a> {
         };
         let mut bodies: HashSet<_> = cases.iter().map(body).collect();
         let mut names: HashSet<_> = cases.into_iter().map(|case| case.name).collect();
-        for header in self.headers.iter().filter(|_| !new.is_empty()) {
+        for header in self.headers {
             let prelude = format!("\nprelude {:?}\n", format!("#include \"{header}\""));
-            if !text.contains(&prelude) {
+            if !new.is_empty() && !text.contains(&prelude) {
                 *text += &prelude;
             }
         }

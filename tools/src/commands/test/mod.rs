@@ -75,8 +75,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         section.check_memory &= !args.in_process;
     }
     let OpenProject { project, choice, layout } = &open;
-    let (threads, mut names) =
-        (args.jobs.map_or_else(default_threads, usize::from), project.profile_names()?);
+    let threads = args.jobs.map_or_else(default_threads, usize::from);
+    let mut names = project.profile_names()?;
     if !args.profiles.is_empty() {
         names = BTreeSet::from_iter(args.profiles.clone()).into_iter().collect();
     }
@@ -143,7 +143,8 @@ fn select<'a>(
     filters: &[String],
     root: &Path,
 ) -> Result<Vec<CaseInProfile<'a>>> {
-    let (mut runs, mut idle) = (Vec::new(), Vec::from_iter(filters));
+    let mut runs = Vec::new();
+    let mut idle = Vec::from_iter(filters);
     let cases = files.iter().flat_map(|file| file.cases.iter().map(move |case| (file, case)));
     for (case_index, (file, case)) in cases.enumerate() {
         let path = &file.source.path;
@@ -180,7 +181,8 @@ fn run_all<'r>(
     progress: &ProgressBar,
 ) -> Result<Vec<CaseResult<'r>>> {
     let profile_width = runs.iter().map(|run| run.profile.len()).max().unwrap_or(0);
-    let (mut finished, mut printed) = (Vec::new(), Ok(()));
+    let mut finished = Vec::new();
+    let mut printed = Ok(());
     let work = |run: &CaseInProfile<'_>| {
         progress.set_message(format!("running {} ({})", run.name(), run.profile));
         let verdict = runners[run.profile_index].run(run.case_index);

@@ -75,7 +75,9 @@ impl<'a> CaseResult<'a> {
         verdict: ose_cases::CaseVerdict,
     ) -> Self {
         let ose_cases::CaseVerdict { status, assertions, rows, warnings, refused, time } = verdict;
-        let (name, file, line) = (&case.name, file.source.label(), case.line);
+        let name = &case.name;
+        let file = file.source.label();
+        let line = case.line;
         let site = if let CaseStatus::Failed(failure) = &status {
             failure.site().map(|site| site.frame().clone())
         } else {

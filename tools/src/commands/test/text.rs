@@ -23,7 +23,9 @@ pub(super) fn line(case: &CaseResult<'_>, profile_width: usize) -> String {
         _ => format!("{failed} of {}", Count(passed + failed, "row")),
     });
     let reason = reason.cloned().or(rows).map(|reason| format!(" ({})", one_line(&reason)));
-    let (profile, name, reason) = (case.profile, one_line(case.name), reason.unwrap_or_default());
+    let profile = case.profile;
+    let name = one_line(case.name);
+    let reason = reason.unwrap_or_default();
     format!("{style}{word:5}{style:#}  {profile:profile_width$}  {name}{reason}\n")
 }
 

@@ -36,7 +36,8 @@ impl Grammar<'_> {
     }
 
     fn any_binder(&mut self, tokens: &mut Cursor) -> Parsed<Binder> {
-        let (mut names, mut domains) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut domains = Vec::new();
         loop {
             let name = self.scope.new_name(tokens)?;
             if !tokens.eat(':') {
@@ -53,7 +54,8 @@ impl Grammar<'_> {
     }
 
     fn domain(&mut self, tokens: &mut Cursor) -> Parsed<Domain> {
-        let (span, word) = (tokens.span(), tokens.word());
+        let span = tokens.span();
+        let word = tokens.word();
         let Some((_, domain)) = Domain::named().find(|(each, _)| word.as_deref() == Some(each))
         else {
             let words = Vec::from_iter(Domain::named().map(|(word, _)| word)).join(", ");
@@ -66,7 +68,8 @@ impl Grammar<'_> {
         if domain != Domain::Of(Kind::INT) || is_profile || !tokens.eat_word("in") {
             return Ok(domain);
         }
-        let (span, Bounds { start, end, includes_end }) = (tokens.span(), self.bounds(tokens)?);
+        let span = tokens.span();
+        let Bounds { start, end, includes_end } = self.bounds(tokens)?;
         let ends = self.scope.if_fixed(span, |resolver| {
             Ok::<_, ose_ctosc::Error>([resolver.argument(&start)?, resolver.argument(&end)?])
         })?;
@@ -133,7 +136,8 @@ impl Grammar<'_> {
     fn table(&self, rows: Cursor, width: Option<usize>, span: Span) -> Parsed<(Sweep, Vec<Kind>)> {
         let mut kinds: Vec<Kind> = Vec::new();
         let rows = rows.list("rows", |tokens| {
-            let (span, mut column) = (tokens.span(), 0);
+            let span = tokens.span();
+            let mut column = 0;
             let mut cell = |tokens: &mut Cursor| {
                 let span = tokens.span();
                 let (item, kind) = self.scope.notation(|notation| notation.item(tokens))?;
@@ -201,7 +205,8 @@ impl Grammar<'_> {
     }
 
     fn bounds(&self, tokens: &mut Cursor) -> Parsed<Bounds> {
-        let (span, start) = (tokens.span(), self.int(tokens)?);
+        let span = tokens.span();
+        let start = self.int(tokens)?;
         if !(tokens.eat('.') && tokens.eat('.')) {
             return Err(SyntaxError::new(span, A_SWEEP));
         }

@@ -159,8 +159,10 @@ impl Grammar<'_> {
     }
 
     pub(super) fn code(&self, tokens: &mut Cursor) -> Parsed<Code> {
-        let (span, is_literal) = (tokens.span(), tokens.at_literal());
-        let (text, place) = (tokens.string("C, in quotes"), place_of(span));
+        let span = tokens.span();
+        let is_literal = tokens.at_literal();
+        let text = tokens.string("C, in quotes");
+        let place = place_of(span);
         // A quote in the C has ended the string, and the rest of the C sticks to it.
         let runs_on = !tokens.is_empty()
             && place_of(tokens.span()).bytes.start == place.bytes.end
@@ -203,7 +205,8 @@ fn id(tokens: &mut Cursor, expected: &str) -> Parsed<String> {
 }
 
 fn rule(tokens: &mut Cursor) -> Parsed<Rule> {
-    let (span, id) = (tokens.span(), id(tokens, "a rule, as in `allow padding`")?);
+    let span = tokens.span();
+    let id = id(tokens, "a rule, as in `allow padding`")?;
     id.parse().map_err(|error: UnknownRule| SyntaxError::new(span, error.to_string()))
 }
 
@@ -230,7 +233,8 @@ fn share(tokens: &mut Cursor) -> Parsed<Share> {
 
 fn harm(tokens: &mut Cursor) -> Parsed<Harm> {
     let expected = format!("one of {}", Harm::ALL.map(Harm::id).join(", "));
-    let (span, id) = (tokens.span(), id(tokens, &expected)?);
+    let span = tokens.span();
+    let id = id(tokens, &expected)?;
     let found = Harm::ALL.into_iter().find(|harm| harm.id().eq_ignore_ascii_case(&id));
     found.ok_or_else(|| SyntaxError::new(span, format!("expected {expected}")))
 }

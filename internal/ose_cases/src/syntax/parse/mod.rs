@@ -111,8 +111,10 @@ const ONLY_IN_A_CASE: &str = "this belongs inside `case \"name\" { … }`";
 
 impl Grammar<'_> {
     fn file(mut self, mut tokens: Cursor) -> Parsed<CaseFile> {
-        let (mut prelude, mut cases, mut shared, mut names) =
-            (Vec::new(), Vec::new(), Clauses::default(), HashSet::new());
+        let mut prelude = Vec::new();
+        let mut cases = Vec::new();
+        let mut shared = Clauses::default();
+        let mut names = HashSet::new();
         while !tokens.is_empty() {
             let span = tokens.span();
             if tokens.eat_word("prelude") {
@@ -156,7 +158,8 @@ impl Grammar<'_> {
         let mut body = tokens
             .enter(Delimiter::Brace)
             .ok_or_else(|| tokens.error("expected `{` and the case's clauses"))?;
-        let (mut binders, mut clauses) = (Vec::<Binder>::new(), Clauses::default());
+        let mut binders = Vec::<Binder>::new();
+        let mut clauses = Clauses::default();
         while !body.is_empty() {
             if let Some(binder) = self.binder(&mut body)? {
                 binders.push(binder);
@@ -211,7 +214,7 @@ impl Grammar<'_> {
                 "this happens before the first call, so it must stand before `then`",
             ));
         }
-        let call = clauses.call.filter(|_| clause.is_of_one_call()).unwrap_or(0);
+        let call = if clause.is_of_one_call() { clauses.call.unwrap_or(0) } else { 0 };
         if let Some(topic) = clause
             .topic()
             .filter(|topic| !clauses.settled.insert((profile.clone(), call, topic.clone())))

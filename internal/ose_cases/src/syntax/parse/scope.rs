@@ -81,7 +81,8 @@ impl NameScope {
             value
         };
         let mut resolver = Resolver::new(&value_of, self.added);
-        let (resolved, added) = (resolve(&mut resolver), resolver.added());
+        let resolved = resolve(&mut resolver);
+        let added = resolver.added();
         let resolved = match resolved {
             Err(_) if is_open.get() => return Ok(None),
             other => other.map_err(|error| SyntaxError::new(span, error.to_string()))?,
@@ -140,7 +141,8 @@ impl NameScope {
     /// Returns the case's names that no notation has used.
     pub fn leave_case(&mut self) -> Vec<String> {
         self.rows = None;
-        let (names, used) = (self.of_case.drain(..).map(|(name, _)| name.text), self.used.take());
+        let names = self.of_case.drain(..).map(|(name, _)| name.text);
+        let used = self.used.take();
         names.filter(|name| !used.contains(name)).collect()
     }
 

@@ -122,7 +122,9 @@ pub(super) fn is_a_copy() -> bool {
 
 /// Notes that the child got to its end, and exits.
 pub(super) fn finish(has_panicked: bool) -> ! {
-    if let Some(child) = CHILD.get().filter(|_| !is_a_copy()) {
+    if let Some(child) = CHILD.get()
+        && !is_a_copy()
+    {
         child.record.finish(has_panicked);
         child.before_exit.inspect(|before_exit| before_exit());
     }
@@ -150,7 +152,9 @@ pub(super) fn die_of(signal: c_int, fault: Option<BadAccess>) -> ! {
 
 extern "C" fn on_sanitizer_report() {
     let fault = RUNTIME.address.as_ref().and_then(|sanitizer| sanitizer.reported_access());
-    if let (Some(child), Some(fault)) = (CHILD.get().filter(|_| !is_a_copy()), fault) {
+    if let (Some(child), Some(fault)) = (CHILD.get(), fault)
+        && !is_a_copy()
+    {
         child.record.note_fault(fault);
     }
     super::stack_trace::note_ending();

@@ -59,7 +59,9 @@ impl GuardSide {
 
 /// Has the sanitizer, if there is one, report an access to `pages` that is past their `own` part.
 pub(super) fn fence(area: Area, pages: &[u8], own: Range<usize>) {
-    if let Some(sanitizer) = RUNTIME.address.as_ref().filter(|_| needs_a_fence(area, &own)) {
+    if let Some(sanitizer) = &RUNTIME.address
+        && needs_a_fence(area, &own)
+    {
         sanitizer.poison(&pages[own.end..]);
     }
 }

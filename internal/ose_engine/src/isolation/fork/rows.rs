@@ -49,7 +49,8 @@ pub fn run_rows(
     Series::new(lens.into_values(), &rows.settings, process)?.run(
         rows.memories.len(),
         |index, mut turn| {
-            let ((start, guards_start), notes) = (&rows.memories[index], Notes::new());
+            let (start, guards_start) = &rows.memories[index];
+            let notes = Notes::new();
             let bytes = journal.get_or_insert_with(|| vec![0; longest.unwrap_or(0)]);
             let mut areas: Vec<_> =
                 turn.place(|area| start.get(area), GuardSide::of_input(*guards_start)).collect();

@@ -30,7 +30,8 @@ pub(super) fn fork_clear_of_output(
         }
     }
 
-    let (mut stdout, _stderr) = (io::stdout().lock(), io::stderr().lock());
+    let mut stdout = io::stdout().lock();
+    let _stderr = io::stderr().lock();
     // What is left in the buffer would come out twice. If it cannot be written, that is not our loss.
     let _ = stdout.flush();
     let forks = Forks(fork, Cell::new(Err(nix::Error::UnknownErrno)));

@@ -91,7 +91,8 @@ impl AddressSanitizer {
 
     /// Where it keeps its notes on all memory up to `highest`.
     pub fn shadow(&self, highest: usize) -> Range<usize> {
-        let (mut scale, mut offset) = (0, 0);
+        let mut scale = 0;
+        let mut offset = 0;
         (self.shadow_mapping)(&mut scale, &mut offset);
         offset..offset + (highest >> scale)
     }

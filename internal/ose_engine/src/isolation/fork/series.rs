@@ -151,7 +151,8 @@ impl<'p> Series<'p> {
         count: usize,
         mut call: impl FnMut(usize, Turn<'_, '_>) -> (T, CoverageClass),
     ) -> io::Result<Vec<Execution<T>>> {
-        let (started, mut entries) = (Instant::now(), Vec::new());
+        let started = Instant::now();
+        let mut entries = Vec::new();
         while entries.len() < count
             && self.settings.most_deaths > 0
             && started.elapsed() < SERIES_SLICE

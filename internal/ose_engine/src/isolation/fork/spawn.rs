@@ -62,8 +62,8 @@ pub(super) fn until_over<const N: usize>(
     timeout: Duration,
     process: Process<'_>,
 ) -> io::Result<(Result<ExitStatus, Duration>, [String; N])> {
-    let (mut child, mut outputs) =
-        (Child::forked(pid, pipes), [(); N].map(|()| CapturedOutput::default()));
+    let mut child = Child::forked(pid, pipes);
+    let mut outputs = [(); N].map(|()| CapturedOutput::default());
     let mut keep = |index: usize, bytes: &[u8]| {
         outputs[index].push(bytes);
         ControlFlow::Continue(())
@@ -132,10 +132,10 @@ impl LastWords {
             (_, None, Err(limit)) => Ending::TimedOut(limit),
         };
         Ended {
-            stray_address: self
-                .fault
-                .filter(|_| matches!(ending, Ending::Signalled(_)))
-                .map(|fault| fault.address),
+            stray_address: match (&ending, self.fault) {
+                (Ending::Signalled(_), Some(fault)) => Some(fault.address),
+                _ => None,
+            },
             is_sanitizer_report: process
                 .sanitizer_exit
                 .is_some_and(|code| ending == Ending::Exited(code)),

@@ -172,7 +172,8 @@ extern "C" fn on_sample(signal: c_int, _: *mut libc::siginfo_t, _: *mut c_void) 
         len = if is_interrupted { 0 } else { len };
         (sample[len], len) = (address, len + 1);
     });
-    let (sample, kept) = (&mut sample[..len], &note.stack[..note.len.swap(0, SeqCst)]);
+    let sample = &mut sample[..len];
+    let kept = &note.stack[..note.len.swap(0, SeqCst)];
     let mut pairs = sample.iter().rev().zip(kept.iter().rev().map(|address| address.load(SeqCst)));
     let start = match pairs.position(|(&new, old)| new != old) {
         // The first of the loop's lines is the same on every run.

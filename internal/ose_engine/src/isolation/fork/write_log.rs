@@ -55,8 +55,8 @@ impl WriteLog<'_> {
         tracer: Option<TracerHandle<'_>>,
     ) -> Option<StackTrace> {
         let (call, area) = watched_by(watchpoint)?;
-        let (mut rest, mut writes) =
-            (self.bytes.get(..self.len.load(SeqCst))?, Vec::<Write<'_>>::new());
+        let mut rest = self.bytes.get(..self.len.load(SeqCst))?;
+        let mut writes = Vec::<Write<'_>>::new();
         while !rest.is_empty() {
             let (write, after) = postcard::take_from_bytes(rest).ok()?;
             writes.push(write);

@@ -87,8 +87,8 @@ mod stepping {
         }
 
         fn protect(&self, is_on: bool) {
-            let (pages, access) =
-                (self.pages(), libc::PROT_READ | if is_on { 0 } else { libc::PROT_WRITE });
+            let pages = self.pages();
+            let access = libc::PROT_READ | if is_on { 0 } else { libc::PROT_WRITE };
             // SAFETY: these are the area's own pages, and `on_write` lets each write go ahead.
             unsafe {
                 libc::mprotect(ptr::with_exposed_provenance_mut(pages.start), pages.len(), access)
@@ -143,9 +143,8 @@ mod stepping {
     extern "C" fn on_step(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
         // SAFETY: the kernel passes a valid `context`.
         let registers = unsafe { registers(context) };
-        let Some(watch) =
-            WATCH.get().filter(|_| registers[libc::REG_EFL as usize] & TRAP_FLAG != 0)
-        else {
+        let is_our_step = registers[libc::REG_EFL as usize] & TRAP_FLAG != 0;
+        let (true, Some(watch)) = (is_our_step, WATCH.get()) else {
             return child::on_fatal_signal(signal, info, context);
         };
         // An instruction that repeats stops after each of its bytes.

@@ -97,8 +97,9 @@ impl Checkout {
 
     /// `module` is a submodule's folder, or empty.
     fn export(&mut self, module: &Path, commit: &str) -> Result<()> {
-        let (repository, target, scratch) =
-            (self.work_tree.join(module), self.copy.join(module), tempfile::tempdir()?);
+        let repository = self.work_tree.join(module);
+        let target = self.copy.join(module);
+        let scratch = tempfile::tempdir()?;
         let with_own_index = || {
             let mut git = git(&repository);
             git.env("GIT_INDEX_FILE", scratch.path().join("index")).args([
@@ -149,7 +150,8 @@ impl Checkout {
             .flat_map(|listing| records(listing))
             .map(|name| Path::new(OsStr::from_bytes(name)))
         {
-            let (from, to) = (repository.join(name), target.join(name));
+            let from = repository.join(name);
+            let to = target.join(name);
             if from.is_file() && !to.exists() && !name.iter().any(|part| part == ".ose-verify") {
                 fs::create_dir_all(to.parent().unwrap_or(&target))
                     .and_then(|()| fs::copy(&from, &to))?;

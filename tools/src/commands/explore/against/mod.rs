@@ -91,7 +91,8 @@ fn old_project(project: &Project, checkout: &Checkout, profiles: &[String]) -> R
     let mut old = own.map_or_else(|| project.moved_to(path), Ok)?;
     old.follow_build_of(project, |path| checkout.counterpart(path).unwrap_or_else(|| path.into()))?;
     // Otherwise a library would be compared with itself.
-    let (sources, has_sources) = (&old.sources()?.files, !project.sources()?.files.is_empty());
+    let sources = &old.sources()?.files;
+    let has_sources = !project.sources()?.files.is_empty();
     ensure!(
         !has_sources || sources.iter().any(|source| checkout.has(source)),
         "it has none of the `sources`; they must be in the manifest's repository, and be named by relative paths"

@@ -48,8 +48,8 @@ impl Heap {
     ///
     /// It is called once, and Rust's allocator is not the sanitizer's.
     pub unsafe fn follow() -> Option<Self> {
-        let install = RUNTIME.install_heap_hooks.filter(|_| cfg!(target_os = "linux"))?;
-        (install(on_malloc, on_free) != 0).then_some(Self(()))
+        let install = RUNTIME.install_heap_hooks?;
+        (cfg!(target_os = "linux") && install(on_malloc, on_free) != 0).then_some(Self(()))
     }
 
     /// A run begins. It does not answer for older blocks.

@@ -30,8 +30,8 @@ impl SharedFile {
     /// The memory keeps its contents, and later stores go to a copy.
     pub fn make_private(&self) -> io::Result<()> {
         let start = std::ptr::with_exposed_provenance_mut(self.memory.start);
-        let (access, flags) =
-            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_FIXED);
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let flags = libc::MAP_PRIVATE | libc::MAP_FIXED;
         // SAFETY: it replaces a mapping with one of the same bytes, in a child with one thread.
         let mapped = unsafe {
             libc::mmap(start, self.memory.len(), access, flags, self.file.as_raw_fd(), self.offset)
