@@ -6,6 +6,8 @@ mod conditions;
 mod ending;
 mod expectation;
 mod image;
+#[cfg(test)]
+mod tests;
 mod unchanged;
 mod watchpoints;
 
