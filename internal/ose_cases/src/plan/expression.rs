@@ -13,7 +13,9 @@ struct Outer<'t> {
 }
 
 fn outermost(text: &str) -> Vec<Outer<'_>> {
-    let (mut tokens, mut depth, mut found) = (Tokens::new(text), 0_usize, Vec::new());
+    let mut tokens = Tokens::new(text);
+    let mut depth = 0_usize;
+    let mut found = Vec::new();
     loop {
         let start = text.len() - tokens.rest().len();
         let Some(token) = tokens.next() else { return found };
@@ -35,7 +37,8 @@ fn without_last_semicolons(mut text: &str) -> (&str, Vec<Outer<'_>>) {
 /// The statements that come first, and the expression that gives the value.
 pub(crate) fn split_value(text: &str) -> (&str, &str) {
     let (text, outer) = without_last_semicolons(text);
-    let (mut pieces, mut first) = (("", text), 0);
+    let mut pieces = ("", text);
+    let mut first = 0;
     for (index, &Outer { start, token }) in outer.iter().enumerate() {
         pieces = match token {
             // Any other braces are those of an initialiser or a lambda.
@@ -127,7 +130,8 @@ pub(super) fn is_one_call(text: &str) -> bool {
 
 /// The parts that `&&`, `||` and `!` take for true or false, each with no parentheses around it.
 pub(super) fn truth_values(text: &str) -> Vec<&str> {
-    let (mut waiting, mut found) = (vec![(text, 0)], Vec::new());
+    let mut waiting = vec![(text, 0)];
+    let mut found = Vec::new();
     while let Some((text, depth)) = waiting.pop() {
         let text = unwrapped(text);
         match operands(text).filter(|_| depth < MAX_DEPTH) {

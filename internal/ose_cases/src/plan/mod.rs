@@ -120,7 +120,8 @@ impl CaseFile {
         });
 
         let calls = 1 + case.clauses.iter().filter_map(|scoped| scoped.call).max().unwrap_or(0);
-        let (mut plan, mut outer_tear_down) = (Plan::empty(self, case, calls), Vec::new());
+        let mut plan = Plan::empty(self, case, calls);
+        let mut outer_tear_down = Vec::new();
         for &(owner, scoped) in &clauses {
             let is_overridden = |topic| top_ranks[&(call_of(scoped), topic)] != rank(owner, scoped);
             match (&scoped.clause, owner) {

@@ -111,7 +111,8 @@ fn of_value(text: &str) -> Vec<Question> {
     if statements.is_empty() && (is_one_call(value) || Tokens::new(value).count() <= 1) {
         return Vec::new();
     }
-    let (mut questions, parts) = (vec![Lint::Idle.about(statements)], truth_values(value));
+    let mut questions = vec![Lint::Idle.about(statements)];
+    let parts = truth_values(value);
     match parts[..] {
         [_] => questions.push(Lint::Misleading.about(value)),
         _ => questions.extend(of_truth(value, &parts, |_| true)),
@@ -144,8 +145,8 @@ fn of_truth(whole: &str, parts: &[&str], must_vary: impl Fn(&str) -> bool) -> Ve
 impl Question {
     /// Why the case fails, now that the compiler has said `warning` of this part of `code`.
     pub fn problem(&self, Code { text, file, line, .. }: &Code, warning: &str) -> Problem {
-        let (text, said) =
-            (text.trim(), format!("({file}:{line})\nthe C compiler says: {warning}"));
+        let text = text.trim();
+        let said = format!("({file}:{line})\nthe C compiler says: {warning}");
         match self.lint {
             Lint::Idle => Problem::new(format!(
                 "`{text}` has no effect, or a value that nothing checks {said}"

@@ -131,7 +131,8 @@ impl<'a> Plan<'a> {
         draw: &mut Draw<'_>,
         visit: &mut dyn FnMut(&Row<'a>) -> ControlFlow<()>,
     ) -> Walked {
-        let (row, binders) = (Row { file: self.file, cells: Vec::new() }, &self.case.binders);
+        let row = Row { file: self.file, cells: Vec::new() };
+        let binders = &self.case.binders;
         RowWalk { row, draw, visit, fixed: vec![None; binders.len()], visited: 0 }.enter(binders, 0)
     }
 }

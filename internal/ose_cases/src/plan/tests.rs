@@ -77,8 +77,9 @@ fn a_case_overrides_its_file_and_a_profile_overrides_all() {
         case "a" { in release timeout 3 teardown "inner()" call "f()" in debug expect abort expect status 1 in release known failure "x" }
         case "b" { given null timeout 4 call "f()" expect unchanged then call "f()" expect unchanged }"#,
     );
-    let (debug, release, other) =
-        (plan(&file, "debug"), plan(&file, "release"), file.plan(&file.cases[1], "debug", None));
+    let debug = plan(&file, "debug");
+    let release = plan(&file, "release");
+    let other = file.plan(&file.cases[1], "debug", None);
     assert_eq!([&debug, &release, &other].map(|plan| plan.timeout.unwrap().as_secs()), [2, 3, 4]);
     assert!(matches!(debug.calls[0].expectations[..], [Expect::Abort { .. }]));
     assert!(matches!(release.calls[0].expectations[..], [Expect::Status { .. }]));
@@ -110,12 +111,14 @@ fn each_call_of_a_sequence_has_its_own_terms() {
         r#"given stack = bundle {} may change env watch f watch g call "f()" expect returns A may change stack
         then step "f()" expect status B in debug expect abort then call "f()" expect returns 3"#,
     );
-    let (debug, release) = (plan(&file, "debug"), plan(&file, "release"));
+    let debug = plan(&file, "debug");
+    let release = plan(&file, "release");
     assert_eq!((debug.calls.len(), debug.assertions(), release.assertions()), (2, 5, 6));
     assert_eq!(Vec::from_iter(release.calls.iter().map(|call| call.may_change.len())), [2, 1, 1]);
     assert_eq!(Vec::from_iter(release.constants().map(|name| &name.text)), ["A", "B"]);
 
-    let (file, step) = (case("given stack = bundle {} step"), Code::ours("f()".to_owned()));
+    let file = case("given stack = bundle {} step");
+    let step = Code::ours("f()".to_owned());
     assert!(matches!(
         file.plan(&file.cases[0], "debug", Some(&step)).calls[0].action,
         Action::Step(Some(_))
@@ -189,7 +192,8 @@ fn a_row_can_be_made_again_with_other_values() {
 #[test]
 fn sweeps_that_depend_on_values_keep_to_the_limit_too() {
     let count = |binders| {
-        let (file, mut rows) = (case(binders), 0);
+        let file = case(binders);
+        let mut rows = 0;
         let mut visit = |_: &Row<'_>| {
             rows += 1;
             ControlFlow::Continue(())

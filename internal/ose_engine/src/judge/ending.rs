@@ -62,7 +62,8 @@ impl Judge<'_> {
 impl Leak {
     /// As a failure of the run.
     pub fn problem(self) -> Problem {
-        let (len, blocks) = (Count(self.len, "byte"), Count(self.blocks, "block"));
+        let len = Count(self.len, "byte");
+        let blocks = Count(self.blocks, "block");
         Problem::new(format!("it leaked {len} in {blocks}, to which nothing points any more"))
             .help(
                 "if the caller is to free them, keep them in a variable from `setup`, or free them",

@@ -66,8 +66,8 @@ impl CallJudge<'_> {
             let Some(actual) = image.bundle_of(context) else {
                 return Some(Problem::new(format!("{} cannot be read", bundle_title(context))));
             };
-            let (difference, title) =
-                (diff(expected, actual)?, format!("{} is not as expected:", bundle_title(context)));
+            let difference = diff(expected, actual)?;
+            let title = format!("{} is not as expected:", bundle_title(context));
             let watchpoint =
                 context.bundle_start.map(|start| Watchpoint::of_bundle(start, expected, actual));
             Some(Problem::differing(title, difference).watchpoint(watchpoint))
@@ -84,7 +84,8 @@ impl CallJudge<'_> {
             let Some(found) = image.status_of(context) else {
                 return Some(Problem::new(format!("a context of {} has no status", layout.name())));
             };
-            let (title, words) = (status_title(context), [found, expected].map(status));
+            let title = status_title(context);
+            let words = [found, expected].map(status);
             let problem = Problem::new(format!("{title} is {}; expected {}", words[0], words[1]))
                 .watchpoint(status_watchpoint(context));
             match found {
@@ -97,8 +98,8 @@ impl CallJudge<'_> {
 
     pub(super) fn changes_since(&self, before: &[u8], since: &str) -> Vec<Problem> {
         let Some(layout) = self.judge.subject.layout() else { return Vec::new() };
-        let (before, after) =
-            (Image::read(before, layout, None), Image::read(self.call.after.image(), layout, None));
+        let before = Image::read(before, layout, None);
+        let after = Image::read(self.call.after.image(), layout, None);
 
         let change = |title: &str, difference: ose_validate::Difference| {
             Problem::with(

@@ -78,8 +78,10 @@ impl Judge<'_> {
             let expects_abort = expectations.last().is_some_and(|last| abort_text(last).is_some());
             return Some(self.bad_ending(run, who, expects_abort));
         };
-        let image =
-            Some(first.before.image()).filter(|&image| image != self.subject.memory.image())?;
+        let image = first.before.image();
+        if image == self.subject.memory.image() {
+            return None;
+        }
         self.subject.refuse(image, "the set-up left the image invalid:")
     }
 

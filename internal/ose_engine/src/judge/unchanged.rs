@@ -18,7 +18,8 @@ const OUTER_TIME_TAG: std::ops::Range<usize> = 12..20;
 
 impl CallJudge<'_> {
     pub(super) fn unmentioned_changes(&self, expectations: &[Expectation]) -> Vec<Problem> {
-        let (before, after) = (self.call.before.image(), self.call.after.image());
+        let before = self.call.before.image();
+        let after = self.call.after.image();
         let expects_a_bundle =
             expectations.iter().any(|each| matches!(each, Expectation::Bundle { .. }));
         let mut problems = match self.judge.subject.layout() {
@@ -35,7 +36,8 @@ impl CallJudge<'_> {
     }
 
     fn changed_area(&self, area: Area, title: &str, place: &Place) -> Option<Problem> {
-        let (before, after) = (self.call.before.get(area)?, self.call.after.get(area)?);
+        let before = self.call.before.get(area)?;
+        let after = self.call.after.get(area)?;
         let evidence = Evidence::Difference(diff(before, after)?.over_time().into());
         (!self.may_change.contains(place)).then(|| {
             changed(title, place, evidence)
@@ -57,7 +59,9 @@ impl Judge<'_> {
         let mut problems = Vec::from_iter(self.outer_time_change(states));
 
         // Each is the offset of a context, or the range of one with all that it holds.
-        let (mut bundles, mut statuses, mut interiors) = (Vec::new(), Vec::new(), Vec::new());
+        let mut bundles = Vec::new();
+        let mut statuses = Vec::new();
+        let mut interiors = Vec::new();
         for place in may_change.iter().filter(|place| **place != Place::Packet) {
             match place.find(&before, layout) {
                 Ok(context) => {
@@ -124,12 +128,14 @@ struct ContextPair<'p> {
 
 impl ContextPair<'_> {
     fn bundle_change(&self) -> Option<Problem> {
-        let (old, mut new) = (self.before.own_bundle(self.old)?, self.after.own_bundle(self.new)?);
+        let old = self.before.own_bundle(self.old)?;
+        let mut new = self.after.own_bundle(self.new)?;
         if self.old.is(&ContextPart::Table) && old.len() == new.len() {
             let host_start = old.len().saturating_sub(4 * self.host_slots());
             new[host_start..].copy_from_slice(&old[host_start..]);
         }
-        let (title, place) = (bundle_title(self.old), Place::of(self.old));
+        let title = bundle_title(self.old);
+        let place = Place::of(self.old);
         if let Some(difference) = diff(&old, &new) {
             let watchpoint =
                 self.new.bundle_start.map(|start| Watchpoint::of_bundle(start, &old, &new));
@@ -151,7 +157,8 @@ impl ContextPair<'_> {
     }
 
     fn status_change(&self) -> Option<Problem> {
-        let (old, new) = (self.before.status_of(self.old)?, self.after.status_of(self.new)?);
+        let old = self.before.status_of(self.old)?;
+        let new = self.after.status_of(self.new)?;
         let place =
             if self.old.is(&ContextPart::Working) { Place::Status } else { Place::of(self.old) };
         let title = format!(

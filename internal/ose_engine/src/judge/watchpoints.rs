@@ -47,7 +47,8 @@ impl Watchpoint {
 /// The innermost element of `packet` that has the byte at `offset`, with its size word. A size that
 /// cannot be right is taken to reach to the end.
 fn element_around(packet: &[u8], offset: usize) -> Range<usize> {
-    let (mut element, mut body) = (0..packet.len(), 0);
+    let mut element = 0..packet.len();
+    let mut body = 0;
     while packet[body..element.end].starts_with(MARKER) && offset >= body + BUNDLE_HEADER_LEN {
         let mut start = body + BUNDLE_HEADER_LEN;
         element = loop {
@@ -76,7 +77,8 @@ pub(super) fn overflow<'i>(
         let head = next.span.start..next.span.start + HEAD_LEN;
         // The word before is the last of its free space, or its length. A copy that was made there
         // may have been cleared again, and then only the size of what was copied tells.
-        let (last, start) = (head.start - 4..head.start, full.bundle_start?);
+        let last = head.start - 4..head.start;
+        let start = full.bundle_start?;
         let is_full = after.get(last.clone())? != &before.bytes[last]
             || size_at(after, start) > full.room()
             || size_at(before.bytes, start).map(|size| 4 * size) > full.room();
