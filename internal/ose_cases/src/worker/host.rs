@@ -91,17 +91,17 @@ pub(super) fn perform(
         ScriptValue::Integer(integer) => CValue { integer, real: 0.0, bytes: ptr::null_mut() },
         ScriptValue::Real(real) => CValue { integer: 0, real, bytes: ptr::null_mut() },
         ScriptValue::Bytes { area, len } => {
-            CValue { integer: len as i64, real: 0.0, bytes: stage.area(area).cast() }
+            CValue { integer: len as i64, real: 0.0, bytes: stage.area_ptr(area).cast() }
         }
     };
     let values: Vec<_> = script.values.iter().map(c_value).collect();
     let bundle = stage.bundle().as_mut_ptr();
-    let packet = stage.area(Area::Packet);
-    let buffer = stage.area(Area::Buffer);
+    let packet = stage.area_ptr(Area::Packet);
+    let buffer = stage.area_ptr(Area::Buffer);
     let mut return_value = ReturnValue::default();
     let variables = (0..script.values.len()).map(Area::Variable);
     for area in [Area::Image, Area::Packet, Area::Buffer].into_iter().chain(variables) {
-        let bytes = stage.area(area);
+        let bytes = stage.area_ptr(area);
         let origin = if area == Area::Image { bundle.addr() } else { bytes.addr() };
         return_value.areas.push((bytes.addr()..bytes.addr() + bytes.len(), origin));
     }

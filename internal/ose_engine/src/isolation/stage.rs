@@ -69,8 +69,17 @@ impl<'m> Stage<'m> {
         &mut self.bundle
     }
 
-    /// One area of the call's memory, valid for the whole run. It is empty if the call has none.
-    pub fn area(&self, area: Area) -> *mut [u8] {
+    /// One area of the call's memory. It is empty if the call has none.
+    pub fn area(&mut self, area: Area) -> &mut [u8] {
+        match self.others.iter_mut().find(|(each, _)| *each == area) {
+            Some((_, bytes)) => bytes,
+            None if area == Area::Image => &mut self.bundle.image,
+            None => &mut [],
+        }
+    }
+
+    /// The same for C to keep. It stays valid for the whole run.
+    pub fn area_ptr(&self, area: Area) -> *mut [u8] {
         match self.others.iter().find(|(each, _)| *each == area) {
             Some((_, bytes)) => bytes.pointer(),
             None if area == Area::Image => self.bundle.image.pointer(),

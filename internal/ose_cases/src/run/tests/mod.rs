@@ -185,10 +185,3 @@ impl Tested {
         [passed, failed, set_aside]
     }
 }
-
-#[allow(unsafe_code)]
-fn write(stage: &mut Stage<'_>, area: ose_engine::Area, offset: usize, bytes: &[u8]) {
-    // SAFETY: the area is the run's own, and nothing else refers to it during a call.
-    let area = unsafe { &mut *stage.area(area) };
-    area[offset..][..bytes.len()].copy_from_slice(bytes);
-}

@@ -105,7 +105,7 @@ fn each_condition_must_be_reported_true() {
 fn what_is_written_is_as_long_as_the_call_says() {
     let writing = |bytes: &'static [u8; 8], len: i32| {
         let write = |_: &RowRun, stage: &mut Stage<'_>| {
-            write(stage, Area::Buffer, 0, bytes);
+            stage.area(Area::Buffer)[..8].copy_from_slice(bytes);
             int(len)
         };
         test("given buffer 12 call \"f(buffer)\" expect written \"/a\"()", write).summary()
