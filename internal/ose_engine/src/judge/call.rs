@@ -5,7 +5,7 @@ use ose_validate::words::Count;
 use super::{Expectation, Judge, abort_text};
 use crate::ending::Ending;
 use crate::failure::Problem;
-use crate::isolation::{Call, Checkpoint, Run, Stepping};
+use crate::isolation::{Call, Checkpoint, Run, Stepping, THREAD_ENDED};
 use crate::place::Place;
 
 /// One call before the judge.
@@ -35,7 +35,8 @@ impl CallJudge<'_> {
         let expects_abort = abort_text(expectations).is_some();
         // Only a test that names the C library's message can mean that kind of abort.
         let is_meant = self.run.alarm().is_none_or(|alarm| {
-            abort_text(expectations).is_some_and(|text| !text.is_empty() && alarm.contains(text))
+            let is_named = |text: &str| !text.is_empty() && alarm.contains(text);
+            !alarm.contains(THREAD_ENDED) && abort_text(expectations).is_some_and(is_named)
         });
         let has_aborted =
             expects_abort && is_meant && self.run.ending == Ending::Aborted && !self.call.has_ended;

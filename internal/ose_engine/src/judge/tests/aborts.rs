@@ -73,6 +73,14 @@ fn the_c_librarys_alarm_counts_only_if_the_test_gives_its_text() {
 }
 
 #[test]
+fn ending_the_thread_is_no_abort_whatever_text_is_expected() {
+    let alarm = crate::isolation::THREAD_ENDED;
+    let trial = context(&[]).expect_abort("exception");
+    let run = Run { alarm_len: Some(alarm.len()), ..aborting(&trial, "", alarm) };
+    assert_says(&trial.failure(run), "the call ended its thread");
+}
+
+#[test]
 fn an_aborted_call_has_no_result() {
     let trial = context(&[]).expect_abort("").expect(Expectation::Result(None));
     let failure = trial.failure(aborting(&trial, "", ""));
