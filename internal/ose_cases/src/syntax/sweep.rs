@@ -68,7 +68,7 @@ impl Bounds {
 
 impl Swept {
     /// How many rows it has. Past the limit they are not counted on.
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::Table(rows) => rows.len(),
             Self::Ints(range) | Self::Strings(range) | Self::Blobs(range) => {
