@@ -76,6 +76,18 @@ fn shrinking_keeps_to_the_harm_that_was_found() {
 }
 
 #[test]
+fn shrinking_does_not_end_at_the_known_failure() {
+    let body = format!("known failure \"why\" as invalid-image by context-free-dirty {ON_A_STACK}");
+    let tested = test(&body, |row, stage| {
+        // The first is free space, and the second is the padding of the address.
+        let at = stage.bundle().offset() + if n(row) < 100 { 40 } else { 22 };
+        stage.bundle().image()[at] = 1;
+        int(0)
+    });
+    assert!(tested.summary().starts_with("with n = 100:"), "{}", tested.summary());
+}
+
+#[test]
 fn shrinking_keeps_to_its_row_of_a_table() {
     let body = "any n: int in 0..=1000 for p in [1, 2] call \"f(n, p)\" expect returns p";
     let tested = test(body, |row, _| int(if n(row) >= 10 { 1 } else { value(row, 1) }));

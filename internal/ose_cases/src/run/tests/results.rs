@@ -35,7 +35,9 @@ fn an_integer_is_compared_by_its_value() {
 
 #[test]
 fn a_name_stands_for_an_integer_of_any_type() {
-    for (value, int) in [("5", 5), ("-5i64", -5), ("true", 1), ("'a'", 97)] {
+    for (value, int) in
+        [("5", 5), ("-5i64", -5), ("true", 1), ("'a'", 97), ("5u8", 5), ("5u32", 5), ("5u64", 5)]
+    {
         let body = format!("let x = {value} call \"f()\" expect returns x");
         assert_eq!(test(&body, |_, _| super::int(int)).summary(), "passed", "{value}");
         assert_ne!(test(&body, |_, _| super::int(0)).summary(), "passed", "{value}");
