@@ -119,9 +119,10 @@ impl Session<'_> {
             let old_profiles = old.harness.profiles_of(index);
             let was_there = old_profiles.first() == profiles.first();
             // The old build says which image it takes. The change may be that it no longer touches that.
+            // These calls are compared with nothing, so they go where no coverage is counted.
             let workers = if was_there {
                 profiles.retain(|profile| old_profiles.contains(profile));
-                old.harness.workers(index, &profiles, Some(&old.pools.first))
+                old.harness.workers(index, &profiles, Some(&old.pools.shifted))
             } else {
                 new.harness.workers(index, &profiles, Some(&new.pools.shifted))
             };

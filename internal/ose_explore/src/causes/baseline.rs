@@ -73,5 +73,11 @@ impl Baseline {
 fn source_of<'a>(case: &Case, agenda: &'a Agenda) -> Option<&'a str> {
     let with_any = agenda.users_cases().filter(|(_, other)| other.has_any());
     let names = with_any.map(|(_, other)| &*other.name);
-    names.filter(|name| case.name.starts_with(name)).max_by_key(|name| name.len())
+    let is_in_front = |name: &&str| {
+        let rest = case.name.strip_prefix(name);
+        rest.is_some_and(|rest| {
+            !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_')
+        })
+    };
+    names.filter(is_in_front).max_by_key(|name| name.len())
 }

@@ -147,6 +147,13 @@ fn a_known_wrong_value_excuses_no_other() {
 }
 
 #[test]
+fn a_known_case_belongs_only_to_the_case_whose_whole_name_it_starts_with() {
+    let text = saved_from_p("", 0).replace("p is wrong", "pop is wrong");
+    let baseline = baseline_of(&text, vec![failure(Harm::WrongResult, 0)]);
+    assert!(!findings_in(&[&wrong_on(|n| n == 0)], &baseline)[0].is_known);
+}
+
+#[test]
 fn a_known_share_excuses_no_larger_one() {
     let with_shares = |shares: &[&str]| {
         let mut baseline = Baseline::default();
