@@ -71,12 +71,12 @@ impl Session<'_> {
         spec
     }
 
-    /// `each` for each of `targets` in turn, with no quota yet. Their inputs know the words of all
+    /// Those of each of `targets` in turn, with no quota yet. Their inputs know the words of all
     /// the `harnesses`.
     pub(crate) fn jobs<'t, S: Default>(
         &self,
         targets: impl Iterator<Item = &'t dyn LibraryTarget>,
-        each: usize,
+        jobs_per_target: usize,
         harnesses: &[&Harness<'_>],
     ) -> Result<Vec<Job<'t, S>>> {
         let mut words = BTreeSet::new();
@@ -87,7 +87,7 @@ impl Session<'_> {
             dictionary(words, &self.agenda, self.revision.profiles[CONTRACT].layout.as_ref());
         let mut jobs = Vec::new();
         for (index, target) in targets.enumerate() {
-            for number in 0..each as u64 {
+            for number in 0..jobs_per_target as u64 {
                 let name = target.name();
                 let seed = seed_of(&[
                     &self.budget.seed.to_le_bytes(),

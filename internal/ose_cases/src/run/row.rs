@@ -16,7 +16,7 @@ use crate::worker::{CallScript, Loaded, Pointee, RowRun, Script, ScriptValue};
 pub struct CaseRun<'a> {
     pub(super) context: &'a RunContext<'a>,
     pub plan: &'a Plan<'a>,
-    /// Its index among the cases that are built.
+    /// Its index, counted through all files.
     function: usize,
     /// A fixture or a file, which is the same for every row.
     pub(super) stored: OnceLock<Result<Subject, Failure>>,

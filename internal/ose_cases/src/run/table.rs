@@ -23,7 +23,7 @@ pub(super) struct RowTally {
     named: Vec<String>,
     /// How many failed as the case is known to.
     excused: usize,
-    /// Only while exploring, when each has its site.
+    /// They are kept only for a baseline, each with its site.
     known: Vec<Failure>,
     warning: Option<String>,
     pub timeouts: usize,

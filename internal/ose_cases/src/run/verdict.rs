@@ -29,7 +29,7 @@ pub enum CaseStatus {
     Failed(CaseFailure),
     /// It was not run, for this reason.
     Skipped(String),
-    /// It failed, as it is known to, for this reason. Only exploring keeps how.
+    /// It failed, as it is known to, for this reason. Only a run for a baseline keeps how.
     Known(String, Vec<Failure>),
 }
 

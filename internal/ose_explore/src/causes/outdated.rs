@@ -10,6 +10,7 @@ use crate::targets::CONTRACT;
 
 /// How a known case has fared in one profile.
 pub(crate) struct KnownRun {
+    /// Its index among the project's.
     pub profile: usize,
     pub marker: KnownFailure,
     pub status: CaseStatus,

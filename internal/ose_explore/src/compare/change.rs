@@ -16,7 +16,7 @@ pub enum Change {
     Result,
     /// It aborts or throws, and returned.
     NowAborts,
-    /// It returns, and aborted or threw.
+    /// It returns, and aborted or threw. Or it throws, and aborted.
     NowAccepts,
     /// It did harm, and does none.
     Mended,
@@ -56,6 +56,7 @@ impl Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ChangeSignature {
     pub change: Change,
+    /// Its index among the target's.
     pub profile: usize,
     /// A bit for each function of which either build ran a changed line.
     pub reached: u64,

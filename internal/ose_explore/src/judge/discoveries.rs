@@ -12,6 +12,7 @@ use crate::targets::Target;
 /// An input within the contract on which a target fails, alone and in a new process.
 #[derive(Clone, Debug)]
 pub struct Discovery {
+    /// Its index among the target's.
     pub profile: usize,
     pub input: Input,
     /// The explanation, with its site.

@@ -46,7 +46,7 @@ pub trait Target {
         settings: SeriesSettings,
     ) -> Result<Vec<Observation>, CallError>;
 
-    /// Runs one input in a process of its own, before the judge of any test.
+    /// Runs one input in a process of its own, and judges it as a test would.
     fn run_alone(&self, profile: usize, input: &Input) -> Result<Observation, CallError>;
 
     /// Runs an input that has failed once more, to see where.
