@@ -113,3 +113,37 @@ fn known_causes_cover_only_the_damage_that_they_do_between_them() {
     assert!(!both.is_covered_by([&padding, &at(invalid(&[Rule::ContextFreeDirty]), 2)]));
     assert!(!at(harm(Harm::Crashes), 1).is_covered_by([]));
 }
+
+#[test]
+fn an_overflow_is_told_by_its_title_and_not_by_its_findings() {
+    let mut failure = invalid(&[Rule::Padding]);
+    assert_eq!(
+        (failure.summary(), failure.is_overflow()),
+        ("it is invalid: padding".into(), false)
+    );
+    failure.problems[0].is_overflow = true;
+    assert_eq!([failure.summary(), failure.detail()], ["it is invalid"; 2]);
+    assert!(failure.is_overflow());
+}
+
+#[test]
+fn failures_together_have_all_their_output_and_one_remedy() {
+    let printing = |output: &str| Failure { output: output.into(), ..harm(Harm::Exits).into() };
+    let both = Failure::from_iter([printing("a\n"), printing("b\n")]).with_help("mend it");
+    assert_eq!(both.output(), "a\nb\n");
+    assert_eq!(
+        format!("{both:?}"),
+        "it calls exit\n\nit calls exit\nhelp: mend it\n\nits output:\n  | a\n  | b\n"
+    );
+}
+
+#[test]
+fn each_harm_has_its_own_id_and_words_for_a_call_with_no_image() {
+    assert_eq!(BTreeSet::from(Harm::ALL.map(Harm::id)).len(), Harm::ALL.len());
+    for (harm, verb) in [(Harm::WritesOutside, "writes"), (Harm::ReadsOutside, "reads")] {
+        assert_eq!(
+            format!("{harm}, {harm:#}"),
+            format!("{verb} outside the image, {verb} outside its memory")
+        );
+    }
+}

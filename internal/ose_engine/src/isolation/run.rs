@@ -42,8 +42,8 @@ pub struct Run {
 /// Blocks that a run has allocated, and that nothing points to any more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leak {
-    pub(crate) blocks: usize,
-    pub(crate) len: usize,
+    pub blocks: usize,
+    pub len: usize,
 }
 
 /// The moment at which a run met its watchpoint.

@@ -64,12 +64,9 @@ impl<'a> Edits<'a> {
             }
         }
         let Revision { library, profiles, .. } = harnesses.new.revision;
-        let mut are_widespread = library.settings.libs.iter().any(|lib| Path::new(lib).is_file());
-        units.retain(|_, both| {
-            let OldAndNew { old: Some(old), new: Some(new) } = both else { return true };
-            are_widespread |= old.flags != new.flags;
-            old.flags != new.flags || old.digest.is_none() || old.digest != new.digest
-        });
+        let are_widespread = units.values().any(have_other_flags)
+            || library.settings.libs.iter().any(|lib| Path::new(lib).is_file());
+        units.retain(|_, both| may_differ(both));
         let units = parallel::map(
             &Vec::from_iter(units),
             library.settings.threads,
@@ -145,6 +142,21 @@ impl EditedUnit {
     }
 }
 
+fn have_other_flags(both: &OldAndNew<Option<CompiledUnit>>) -> bool {
+    matches!(both, OldAndNew { old: Some(old), new: Some(new) } if old.flags != new.flags)
+}
+
+/// A unit is the same only if it is known to read the same, with the same flags.
+fn may_differ(both: &OldAndNew<Option<CompiledUnit>>) -> bool {
+    let digests = both.map(|unit| unit.as_ref()?.digest.as_ref());
+    have_other_flags(both) || digests.old.is_none() || digests.old != digests.new
+}
+
+/// Whether a flag is the same wherever the revision lies.
+fn is_placeless(flag: &&OsString) -> bool {
+    !flag.to_string_lossy().starts_with("-I") && !Path::new(flag).exists()
+}
+
 /// Those of one profile, which has been `built`.
 fn compiled_units(
     revision: &Revision<'_>,
@@ -158,8 +170,6 @@ fn compiled_units(
         let name = source.strip_prefix(&revision.root).unwrap_or(source);
         (UnitName::Source(name.into()), source.as_path(), compilers.for_source(source))
     });
-    let is_placeless =
-        |flag: &&OsString| !flag.to_string_lossy().starts_with("-I") && !Path::new(flag).exists();
     let mut units = Vec::new();
     for ((name, source, compiler), read) in
         sources.chain([(UnitName::Cases, cases, compiler.clone())]).zip(&built.inputs)
@@ -170,4 +180,39 @@ fn compiled_units(
         units.push((name, CompiledUnit { source: source.into(), compiler, flags, digest }));
     }
     units
+}
+
+#[test]
+fn a_unit_may_differ_unless_its_flags_and_all_that_it_reads_are_the_same() {
+    let unit = |flag: &str, digest: Option<&str>| {
+        let compiler = Compiler {
+            program: "cc".into(),
+            args: Vec::new(),
+            language: ose_c::Language::C,
+            log_folder: None,
+        };
+        Some(CompiledUnit {
+            source: "a.c".into(),
+            compiler,
+            flags: vec![flag.into()],
+            digest: digest.map(String::from),
+        })
+    };
+    let judge = |old, new| {
+        let both = OldAndNew { old, new };
+        (may_differ(&both), have_other_flags(&both))
+    };
+    assert_eq!(judge(unit("-O1", Some("a")), unit("-O1", Some("a"))), (false, false));
+    assert_eq!(judge(unit("-O1", Some("a")), unit("-O2", Some("a"))), (true, true));
+    assert_eq!(judge(unit("-O1", Some("a")), unit("-O1", Some("b"))), (true, false));
+    assert_eq!(judge(unit("-O1", None), unit("-O1", None)), (true, false));
+    assert_eq!(judge(unit("-O1", Some("a")), None), (true, false));
+}
+
+#[test]
+fn a_flag_that_names_a_place_is_not_compared() {
+    assert_eq!(
+        ["-DX", "-Iinclude", "/"].map(|flag| is_placeless(&&flag.into())),
+        [true, false, false]
+    );
 }

@@ -160,4 +160,8 @@ fn room_is_tried_before_a_smaller_value() {
     assert_eq!(simpler(Some(8))[..3], [(None, 9), (Some(0), 9), (Some(8), 0)]);
     assert_eq!(simpler(Some(0))[..2], [(None, 9), (Some(0), 0)]);
     assert_eq!(simpler(None)[0], (None, 0));
+    assert_eq!(
+        [None, Some(0)].map(|spare| Inputs::is_short_of_room(&Input { spare, ..input(9) })),
+        [false, true]
+    );
 }

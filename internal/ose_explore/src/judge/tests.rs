@@ -1,5 +1,8 @@
 //! What a search for harm finds in targets whose faults are known.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use ose_engine::screening::Behaviour;
 use ose_engine::search::Oracle;
 use ose_engine::{Failure, Harm, Share};
@@ -75,6 +78,17 @@ fn only_so_many_leads_are_followed_and_fewer_if_they_hang() {
         oracle.screen(&Vec::from_iter((0..100).map(input))).unwrap().suspects.len() - 100
     };
     assert_eq!([Harm::Crashes, Harm::Hangs].map(confirmations), [48 + 2, 1]);
+}
+
+#[test]
+fn a_cause_that_is_met_late_is_found_though_its_symptom_is_settled() {
+    let calls = AtomicUsize::new(0);
+    let target = Fake::new(|call| {
+        let is_late = calls.fetch_add(1, Relaxed) > 300;
+        let line = if is_late && call.n >= 500 { 2 } else { 1 };
+        fails(Harm::Crashes, line).by_edge(line as i32)
+    });
+    assert_eq!(found_in(&target), [(0, Harm::Crashes, 0), (0, Harm::Crashes, 500)]);
 }
 
 #[test]

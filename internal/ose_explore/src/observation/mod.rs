@@ -3,6 +3,8 @@
 #[cfg(feature = "library")]
 pub(crate) mod lines;
 pub(crate) mod result;
+#[cfg(all(test, feature = "library"))]
+mod tests;
 
 use ose_engine::isolation::{Coverage, Execution, Run, SideEffects};
 use ose_engine::screening::{Behaviour, digest};

@@ -41,7 +41,7 @@ pub(crate) struct Job<'a, S> {
     pub search: S,
     /// How many inputs it may have spent.
     pub quota: usize,
-    time_used: Duration,
+    pub time_used: Duration,
     /// Why the target could not be called.
     pub error: Option<CallError>,
 }
@@ -72,7 +72,7 @@ impl<S> Job<'_, S> {
 
     /// The lowest goes next. So a slow target costs only its own share, and one that keeps reaching
     /// new code gets more. So does one that could not yet be called clean.
-    fn rank(&self) -> f64 {
+    pub fn rank(&self) -> f64 {
         let Screener { stats, novelty, .. } = &self.campaign.screener;
         let staleness =
             (stats.spent as f64 + FRESH_INPUTS) / (novelty.last_block as f64 + FRESH_INPUTS);

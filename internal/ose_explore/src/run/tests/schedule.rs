@@ -1,11 +1,12 @@
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ose_engine::screening::CallError;
 
 use crate::explore::quotas;
 use crate::fakes::*;
 use crate::run::schedule::{Budget, Job, Scheduler};
+use crate::run::stats::Stats;
 
 fn jobs(quotas: &[usize]) -> Vec<Job<'static, ()>> {
     let job = |(index, &quota)| {
@@ -51,6 +52,40 @@ fn no_round_starts_after_an_interruption_or_the_time_limit() {
     assert_eq!(rounds(Budget { is_interrupted: &|| true, ..budget_of(None) }), 0);
     assert_eq!(rounds(Budget { time: Some(Duration::ZERO), ..budget_of(None) }), 0);
     assert_eq!(rounds(Budget { time: Some(Duration::from_secs(3600)), ..budget_of(None) }), 3);
+}
+
+#[test]
+fn a_round_has_a_deadline_only_under_a_time_limit() {
+    let deadline = |time| {
+        let deadline = Mutex::new(None);
+        let budget = Budget { time, ..budget_of(None) };
+        Scheduler::start(&budget, 1, &drop).run(&mut jobs(&[1]), |job, round| {
+            job.quota = 0;
+            *deadline.lock().unwrap() = round.deadline;
+            Ok(())
+        });
+        deadline.into_inner().unwrap()
+    };
+    assert_eq!(deadline(None), None);
+    let started = Instant::now();
+    let slice = deadline(Some(Duration::from_secs(3600))).unwrap() - started;
+    assert!((Duration::from_millis(100)..Duration::from_secs(1800)).contains(&slice));
+}
+
+#[test]
+fn a_stale_job_waits_longer_and_one_that_is_hardly_explored_less() {
+    let rank = |spent, last_block, tested| {
+        let mut job = jobs(&[0]).remove(0);
+        job.time_used = Duration::from_secs(2);
+        job.campaign.screener.stats = Stats { spent, tested, ..Stats::default() };
+        job.campaign.screener.novelty.last_block = last_block;
+        job.rank()
+    };
+    assert_eq!(
+        [rank(900, 900, 100), rank(2000, 400, 100), rank(99_000, 0, 100)],
+        [2.0, 18.0, 128.0]
+    );
+    assert_eq!(rank(900, 900, 99), 2.0 / 16.0);
 }
 
 #[test]

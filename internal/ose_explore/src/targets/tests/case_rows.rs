@@ -101,6 +101,13 @@ fn a_case_may_refuse_by_throwing_but_not_by_aborting() {
 }
 
 #[test]
+fn an_exception_after_the_call_is_no_refusal() {
+    let threw = Ending::Threw(Exception::new("Bad", ""));
+    let observation = observed(CALL, &Mode::Judging, |stage| stage.end_call(true), threw);
+    assert_eq!(observation.behaviour.harm(), Some(Harm::Throws));
+}
+
+#[test]
 fn in_a_comparison_only_harm_counts_and_not_what_the_case_expects() {
     let compared = |clauses: &str, work, ending| {
         observed(&format!("{CALL} {clauses}"), &comparing(), work, ending).behaviour

@@ -188,3 +188,32 @@ fn a_function_takes_a_vm_if_it_changes_a_register_or_is_said_to() {
     };
     assert_eq!(placement(&reading_its_input, false), Placement::Vm(0));
 }
+
+#[test]
+fn damage_shows_which_register_a_vm_function_reads_but_not_that_it_takes_a_vm() {
+    let damaging_its_input = |bundle: &mut WorkingBundle<'_>| {
+        let image = Image::read(bundle.image(), &layout(), None);
+        let input = image.contexts.iter().find(|context| context.address == *b"/_i");
+        if let Some(input) = input
+            && image.bundle_of(input).is_some_and(|it| it.len() > 16)
+        {
+            let marker = input.bundle_start.unwrap();
+            bundle.image()[marker] = 0;
+        }
+    };
+    let placement =
+        |takes_a_vm| find_placement(&closure(&damaging_its_input), takes_a_vm, &|| false).unwrap();
+    assert_eq!([true, false].map(placement), [Placement::Vm(0), Placement::Context]);
+}
+
+#[test]
+fn a_function_that_a_false_table_leads_astray_takes_a_vm() {
+    let trusting = |bundle: &mut WorkingBundle<'_>| {
+        assert!(Image::read(bundle.image(), &layout(), None).report.is_ok());
+    };
+    let placement = |call: &dyn Fn(&mut WorkingBundle<'_>)| {
+        find_placement(&closure(call), false, &|| false).unwrap()
+    };
+    assert_eq!(placement(&trusting), Placement::vm(&layout()));
+    assert_eq!(placement(&|_| panic!("on purpose")), Placement::Context);
+}
