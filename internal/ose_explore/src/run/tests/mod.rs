@@ -2,4 +2,5 @@
 
 mod campaign;
 mod executor;
+mod function;
 mod schedule;

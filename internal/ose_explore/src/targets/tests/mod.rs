@@ -2,4 +2,3 @@
 
 mod agenda;
 mod case_rows;
-mod function;

@@ -1,3 +1,5 @@
+//! A function, tried out for its placement, screened and run alone.
+
 use std::sync::Arc;
 
 use ose_ctosc::generate::Domain;
