@@ -9,7 +9,7 @@ use super::memory_checks::{FILLING_ALLOCA, TOLERATING_OVERLAPS};
 pub(crate) const ANCHOR: &str = "ose_verify_anchor";
 
 /// Calls a case's function. It returns 1 if that returned, and 3 if it threw.
-pub const CALL: &str = "ose_verify_call";
+pub(crate) const CALL: &str = "ose_verify_call";
 /// The same where nothing can catch, so that an exception aborts with the stack of its `throw`.
 pub(crate) const CALL_UNCAUGHT: &str = "ose_verify_call_uncaught";
 /// As `CALL`, and it returns 0 if the function aborted, and 2 if it ran out of steps.

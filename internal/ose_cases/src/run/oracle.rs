@@ -102,7 +102,7 @@ impl<'a> Oracle<Draws<'a>> for CaseOracle<'_, 'a> {
             if let Err(failure) = verdict.result
                 && verdict.reached != Reached::Nothing
                 && failure.harm() == harm
-                && (verdict.reached != Reached::Call || !self.case.plan.excuses(failure.damage()))
+                && !self.case.excuses(verdict.reached, &failure)
             {
                 self.last_failed = Some(FailedRow { drawn: drawn.clone(), failure });
                 return Ok(Some(drawn));

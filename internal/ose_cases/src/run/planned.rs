@@ -84,10 +84,17 @@ impl<'a> PlannedCases<'a> {
     }
 
     pub(super) fn built(&self) -> impl Iterator<Item = &Plan<'_>> {
-        self.glue(Instrumentation::default(), &|index| self.is_built(index))
-            .plans
-            .into_iter()
-            .flatten()
+        self.compiled(|index| self.is_built(index)).flatten()
+    }
+
+    /// Each plan in its place, if it `is_wanted`. A case may be skipped because it does not compile,
+    /// so those are left out too.
+    fn compiled(
+        &self,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = Option<&Plan<'_>>> {
+        let plans = self.plans.iter().enumerate();
+        plans.map(move |(index, plan)| (plan.skip.is_none() && is_wanted(index)).then_some(plan))
     }
 
     fn headers(&self) -> CaseHeaders<'_> {
@@ -95,7 +102,6 @@ impl<'a> PlannedCases<'a> {
         CaseHeaders::new(&self.profile.compiler, head)
     }
 
-    /// A case may be skipped because it does not compile, so those are left out too.
     fn glue(
         &self,
         instrumentation: Instrumentation,
@@ -106,16 +112,13 @@ impl<'a> PlannedCases<'a> {
             Purpose::Excusing => ("the known failures", "known"),
             Purpose::Exploring | Purpose::Comparing => ("the calls to explore", "explore"),
         };
-        let plans = self.plans.iter().enumerate();
         Glue {
             subject,
             file_stem,
             instrumentation,
             headers: &self.library.settings.headers,
             prelude: &self.prelude,
-            plans: plans
-                .map(|(index, plan)| (plan.skip.is_none() && is_wanted(index)).then_some(plan))
-                .collect(),
+            plans: self.compiled(is_wanted).collect(),
             has_images: self.profile.layout.is_some(),
         }
     }

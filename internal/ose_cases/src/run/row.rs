@@ -84,6 +84,11 @@ impl<'a> CaseRun<'a> {
         self.judge(&row, &backend.run(&row.run))
     }
 
+    /// Whether `failure` is the known one. A mistake in the case or its set-up never is.
+    pub fn excuses(&self, reached: Reached, failure: &Failure) -> bool {
+        reached == Reached::Call && self.plan.excuses(failure.damage())
+    }
+
     /// `failure`, which the row has come to, with where it went wrong.
     pub(super) fn locate(
         &self,

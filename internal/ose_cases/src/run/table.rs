@@ -40,7 +40,6 @@ impl RowTally {
         verdict: RowVerdict,
         locate: impl FnOnce(Failure) -> Failure,
     ) -> Option<Failure> {
-        let plan = case.plan;
         self.warning = self.warning.take().or(verdict.warning);
         self.side_effects += verdict.side_effects;
         let Err(failure) = verdict.result else {
@@ -50,22 +49,18 @@ impl RowTally {
         self.counts.failed += 1;
         self.timeouts += usize::from(verdict.has_timed_out);
         self.unstarted += usize::from(verdict.reached == Reached::Nothing);
-        let damage = failure.damage();
-        // A mistake in the case or its set-up is never the failure that it is known for.
-        if verdict.reached != Reached::Call {
-            return Some(failure);
-        }
-        if plan.excuses(damage) {
+        if case.excuses(verdict.reached, &failure) {
             self.excused += 1;
             if case.context.purpose == Purpose::Excusing && self.known.len() < MAX_LOCATED_ROWS {
                 self.known.push(locate(failure));
             }
             return None;
         }
-        if let Some(known) = plan.known_failure
+        if let Some(known) = case.plan.known_failure
+            && verdict.reached == Reached::Call
             && self.failure.notes.is_empty()
         {
-            self.failure.notes.push(advice(known, damage, case.context.profile));
+            self.failure.notes.push(advice(known, failure.damage(), case.context.profile));
         }
         Some(failure)
     }

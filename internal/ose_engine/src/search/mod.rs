@@ -75,7 +75,7 @@ pub trait Oracle<S: InputSource> {
     }
 
     /// How often an input with `signature` may be made smaller.
-    fn most_shrinks(&self, _sign: Self::Signature) -> usize {
+    fn most_shrinks(&self, _signature: Self::Signature) -> usize {
         usize::MAX
     }
 }

@@ -40,7 +40,7 @@ pub(crate) struct DifferenceGroup {
 
 impl DifferenceGroup {
     pub fn fails(&self) -> bool {
-        self.lead.signature.change.is_breaking() && !self.is_expected
+        self.lead.signature.change.fails(self.is_expected)
     }
 }
 

@@ -42,8 +42,13 @@ impl Change {
     }
 
     /// Whether it could break a caller.
-    pub fn is_breaking(self) -> bool {
+    pub(crate) fn is_breaking(self) -> bool {
         self <= Self::NowAborts
+    }
+
+    /// Whether it fails a comparison.
+    pub(crate) fn fails(self, is_expected: bool) -> bool {
+        self.is_breaking() && !is_expected
     }
 
     /// Whether a user may say that it is meant. Harm never is.

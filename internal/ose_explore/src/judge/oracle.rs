@@ -72,7 +72,7 @@ impl Oracle<Inputs> for HarmOracle<'_> {
         self.screener.screen(self.target, inputs, self.round, |runs| {
             let ProfileRuns { profile, inputs, observations, are_novel } = runs;
             let mut sights = Vec::new();
-            for (index, &mut Observation { behaviour, .. }) in observations.iter_mut().enumerate() {
+            for (index, &Observation { behaviour, .. }) in observations.iter().enumerate() {
                 let mut signatures = Vec::new();
                 if let Behaviour::Failed(symptoms) = behaviour {
                     signatures.extend(signatures_of(profile, symptoms));

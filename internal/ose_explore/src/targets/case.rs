@@ -6,12 +6,12 @@ use ose_cases::worker::RowSeries;
 use ose_engine::isolation::{Rows, SeriesSettings};
 use ose_engine::limits::SLEEP_LIMIT;
 use ose_engine::screening::{Behaviour, CallError, Mode};
-use ose_engine::{Ending, Failure, Harm, Site};
+use ose_engine::{Failure, Harm, Site};
 
 use super::case_rows::{observe, observe_mistake, plain_case_of, row_of, shape_of};
 use super::harness::{TargetSpec, Workers};
 use super::library_target::{LibraryTarget, Takes};
-use super::{CONTRACT, Target};
+use super::{CONTRACT, Target, ensure_made};
 use crate::inputs::{Input, InputShape};
 use crate::limits::ROWS_A_SERIES;
 use crate::observation::Observation;
@@ -140,9 +140,7 @@ impl Target for CaseTarget<'_> {
             Some(Ok(row)) => row,
         };
         let runs = self.workers[profile].judging.run(&row.run);
-        if let Ending::NotRun(reason) = &runs[0].ending {
-            return Err(CallError::Target(reason.clone()));
-        }
+        ensure_made(&runs[0])?;
         Ok(observe(&self.runs[profile], &self.mode, &row, &runs))
     }
 

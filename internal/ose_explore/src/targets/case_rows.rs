@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use ose_cases::Case;
 use ose_cases::plan::{Draw, Plan, Row};
-use ose_cases::run::{CaseRun, PreparedRow, Reached, Room, RowVerdict, value_in_words};
+use ose_cases::run::{CaseRun, PreparedRow, Room, RowVerdict, value_in_words};
 use ose_cases::syntax::{Binder, Clause, Scoped};
 use ose_ctosc::Value;
 use ose_ctosc::generate::Domain;
@@ -73,9 +73,7 @@ pub(crate) fn observe(
         } else {
             Observation::failed(failure)
         };
-    let is_known =
-        |failure: &Failure| reached == Reached::Call && case.plan.excuses(failure.damage());
-    if observation.failure.as_ref().is_some_and(is_known) {
+    if observation.failure.as_ref().is_some_and(|failure| case.excuses(reached, failure)) {
         Behaviour::RETURNED.into()
     } else {
         observation

@@ -10,11 +10,11 @@ use ose_engine::screening::{
     space_taken,
 };
 use ose_engine::{
-    Ending, Failure, Harm, Judge, Place, PortableLayout, Site, Subject, Tolerance, Watchpoint,
+    Failure, Harm, Judge, Place, PortableLayout, Site, Subject, Tolerance, Watchpoint,
 };
 use ose_layout::Layout;
 
-use super::{CONTRACT, Target};
+use super::{CONTRACT, Target, ensure_made};
 use crate::inputs::{Input, InputShape};
 use crate::observation::Observation;
 use crate::observation::result::ResultReader;
@@ -38,7 +38,7 @@ pub trait Caller {
     }
 
     /// Makes that call once more, and says where it meets `watchpoint`.
-    fn locate(&self, _profile: usize, _subject: &Subject, _clue: Watchpoint) -> Option<Site> {
+    fn locate(&self, _profile: usize, _subject: &Subject, _watchpoint: Watchpoint) -> Option<Site> {
         None
     }
 }
@@ -172,9 +172,7 @@ impl<C: Caller> Target for FunctionTarget<C> {
             return Ok(Behaviour::Skipped.into());
         };
         let runs = self.caller.run_alone(profile, &subject);
-        if let Ending::NotRun(reason) = &runs[0].ending {
-            return Err(CallError::Target(reason.clone()));
-        }
+        ensure_made(&runs[0])?;
         let may_change = [self.placement.may_change(&self.caller.layouts()[profile])];
         let judge = Judge { subject: &subject, may_change: &may_change, watched: &[] };
         let failure = judge.verdict(&runs, |_| vec![Vec::new()]).err();

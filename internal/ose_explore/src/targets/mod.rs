@@ -20,9 +20,9 @@ pub(crate) mod library_target;
 #[cfg(all(test, feature = "library"))]
 mod tests;
 
-use ose_engine::isolation::SeriesSettings;
+use ose_engine::isolation::{Run, SeriesSettings};
 use ose_engine::screening::CallError;
-use ose_engine::{Failure, Site};
+use ose_engine::{Ending, Failure, Site};
 
 use crate::inputs::{Input, InputShape};
 use crate::observation::Observation;
@@ -51,4 +51,12 @@ pub trait Target {
 
     /// Runs an input that has failed once more, to see where.
     fn locate(&self, profile: usize, input: &Input, failure: &Failure) -> Option<Site>;
+}
+
+/// A run that could not be made says nothing of its input, so it must not be judged.
+fn ensure_made(run: &Run) -> Result<(), CallError> {
+    match &run.ending {
+        Ending::NotRun(reason) => Err(CallError::Target(reason.clone())),
+        _ => Ok(()),
+    }
 }

@@ -55,7 +55,7 @@ pub struct ChangeOfBehaviour {
 
 impl ChangeOfBehaviour {
     pub fn fails(&self) -> bool {
-        self.kind.is_breaking() && !self.is_expected
+        self.kind.fails(self.is_expected)
     }
 }
 
