@@ -4,6 +4,7 @@ use ose_validate::words::Printable;
 use ose_validate::{Difference, Finding, Report, Rule};
 
 use crate::harm::Harm;
+use crate::isolation::Leak;
 use crate::site::{DamagedBytes, Site, Watchpoint};
 use crate::symptom::Symptoms;
 
@@ -13,6 +14,8 @@ use crate::symptom::Symptoms;
 #[derive(Clone)]
 pub struct Failure {
     pub(crate) problems: Vec<Problem>,
+    /// One that comes on top of the problems. It is a fault of its own, whatever excuses those.
+    pub(crate) leak: Option<Leak>,
     pub(crate) output: String,
     pub(crate) site: Option<Box<Site>>,
 }
@@ -95,16 +98,17 @@ impl Problem {
 
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Self { problems: vec![problem], output: String::new(), site: None }
+        Self::of(vec![problem])
     }
 }
 
 /// The problems of each in turn, and then the output of each.
 impl<Each: Into<Self>> FromIterator<Each> for Failure {
     fn from_iter<I: IntoIterator<Item = Each>>(failures: I) -> Self {
-        let mut all = Self { problems: Vec::new(), output: String::new(), site: None };
-        for Self { problems, output, .. } in failures.into_iter().map(Into::into) {
+        let mut all = Self::of(Vec::new());
+        for Self { problems, leak, output, .. } in failures.into_iter().map(Into::into) {
             all.problems.extend(problems);
+            all.leak = all.leak.or(leak);
             all.output += &output;
         }
         all
@@ -112,6 +116,10 @@ impl<Each: Into<Self>> FromIterator<Each> for Failure {
 }
 
 impl Failure {
+    pub(crate) fn of(problems: Vec<Problem>) -> Self {
+        Self { problems, leak: None, output: String::new(), site: None }
+    }
+
     /// The same, with another remedy for its last problem.
     #[must_use]
     pub fn with_help(mut self, help: &str) -> Self {
@@ -128,7 +136,13 @@ impl Failure {
 
     /// The same, where falling short of an expectation counts too.
     pub fn symptoms(&self) -> Symptoms {
-        self.damage().map_or(Harm::WrongResult.into(), |damage| damage.symptoms)
+        let symptoms = self.damage().map_or(Harm::WrongResult.into(), |damage| damage.symptoms);
+        symptoms.and_leak(self.also_leaks())
+    }
+
+    /// Whether it has leaked besides what else is wrong.
+    pub fn also_leaks(&self) -> bool {
+        self.leak.is_some()
     }
 
     pub fn harm(&self) -> Harm {
@@ -178,12 +192,16 @@ impl Failure {
         Some(self.chief()?.first_finding()?.rule)
     }
 
-    /// The worst problem, in a line that leaves out what its cause says.
+    /// The worst problem and any leak, in a line that leaves out what its cause says.
     pub fn detail(&self) -> String {
         let Some(chief) = self.chief() else { return String::new() };
-        match chief.first_finding() {
+        let detail = match chief.first_finding() {
             Some(first) if !chief.is_overflow => first.message.clone(),
             _ => chief.summary(),
+        };
+        match self.leak {
+            Some(leak) => format!("{detail}; it also leaked {leak}"),
+            None => detail,
         }
     }
 
@@ -267,6 +285,9 @@ impl Display for Failure {
         }
         if let Some(site) = &self.site {
             write!(f, "\nthe line to blame:\n{site}")?;
+        }
+        if let Some(leak) = self.leak {
+            writeln!(f, "\nit also leaked {leak}")?;
         }
         if !self.output.is_empty() {
             writeln!(f, "\nits output:")?;

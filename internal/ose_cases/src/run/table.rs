@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ose_ctosc::generate::Generator;
 use ose_engine::isolation::SideEffects;
-use ose_engine::{Failure, Harm, HarmDone};
+use ose_engine::{Failure, Harm, Problem};
 use ose_validate::words::Count;
 
 use super::row::{CaseRun, Reached, RowVerdict};
@@ -23,6 +23,8 @@ pub(super) struct RowTally {
     named: Vec<String>,
     /// How many failed as the case is known to.
     excused: usize,
+    /// The first of those, or the first that has leaked.
+    example: Option<Failure>,
     /// They are kept only for a baseline, each with its site.
     known: Vec<Failure>,
     warning: Option<String>,
@@ -51,6 +53,9 @@ impl RowTally {
         self.unstarted += usize::from(verdict.reached == Reached::Nothing);
         if case.excuses(verdict.reached, &failure) {
             self.excused += 1;
+            if self.example.as_ref().is_none_or(|it| failure.also_leaks() && !it.also_leaks()) {
+                self.example = Some(failure.clone());
+            }
             if case.context.purpose == Purpose::Excusing && self.known.len() < MAX_LOCATED_ROWS {
                 self.known.push(locate(failure));
             }
@@ -60,7 +65,7 @@ impl RowTally {
             && verdict.reached == Reached::Call
             && self.failure.notes.is_empty()
         {
-            self.failure.notes.push(advice(known, failure.damage(), case.context.profile));
+            self.failure.notes.push(advice(known, &failure, case.context.profile));
         }
         Some(failure)
     }
@@ -70,9 +75,15 @@ impl RowTally {
         let RowCounts { passed, failed, set_aside } = self.counts;
         let ran = passed + failed;
         CaseStatus::Failed(match plan.known_failure {
-            Some(known) if failed > 0 && self.excused == failed => {
-                return CaseStatus::Known(known.reason.clone(), self.known);
-            }
+            Some(known) if failed > 0 && self.excused == failed => match self.example {
+                // Left in place, the marker would hide the next leak.
+                Some(failure) if known.also_leaks && !failure.also_leaks() => {
+                    let note =
+                        format!("it no longer leaks; remove `and leak` from `{}`", plan.marker());
+                    Failure::from_iter([Problem::new(note).into(), failure]).into()
+                }
+                _ => return CaseStatus::Known(known.reason.clone(), self.known),
+            },
             _ if failed > 0 => self.failure,
             _ if ran + set_aside == 0 => {
                 CaseFailure::saying("no row ran, so the case checked nothing")
@@ -109,8 +120,9 @@ impl RowTally {
     }
 }
 
-/// For a case that has failed in `profile` with `damage`, and not as it is `known` to.
-fn advice(known: &KnownFailure, damage: Option<HarmDone>, profile: &str) -> String {
+/// For a case that has come to `failure` in `profile`, and not to what it is `known` for.
+fn advice(known: &KnownFailure, failure: &Failure, profile: &str) -> String {
+    let damage = failure.damage();
     let kind = damage.map(|damage| damage.symptoms.harm);
     if kind == Some(Harm::Aborts) {
         return format!(
@@ -119,7 +131,8 @@ fn advice(known: &KnownFailure, damage: Option<HarmDone>, profile: &str) -> Stri
         );
     }
     let rule = known.rule.and(damage.and_then(|damage| damage.rule));
-    let step = KnownFailure { reason: known.reason.clone(), kind, rule, share: None };
+    let also_leaks = failure.also_leaks();
+    let step = KnownFailure { reason: known.reason.clone(), kind, rule, share: None, also_leaks };
     format!("`{known}` does not excuse this; if it is the known fault, write `{step}`")
 }
 

@@ -45,6 +45,8 @@ pub struct KnownFailure {
     /// How often the case that it came from gives a wrong result. With none it stands only for its
     /// own values.
     pub share: Option<Share>,
+    /// Where it fails so, it may leak too.
+    pub also_leaks: bool,
 }
 
 /// How the reason starts in a marker that `explore` has written.
@@ -58,6 +60,7 @@ impl KnownFailure {
             kind: Some(failure.harm()),
             rule: failure.rule(),
             share: None,
+            also_leaks: failure.also_leaks(),
         }
     }
 

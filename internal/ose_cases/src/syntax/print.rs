@@ -155,7 +155,8 @@ impl Display for KnownFailure {
         write!(f, "known failure {:?}", self.reason)?;
         self.kind.iter().try_for_each(|kind| write!(f, " as {}", kind.id()))?;
         self.rule.iter().try_for_each(|rule| write!(f, " by {}", rule.id()))?;
-        self.share.iter().try_for_each(|share| write!(f, " on {share}"))
+        self.share.iter().try_for_each(|share| write!(f, " on {share}"))?;
+        f.write_str(if self.also_leaks { " and leak" } else { "" })
     }
 }
 

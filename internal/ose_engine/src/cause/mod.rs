@@ -17,7 +17,7 @@ pub struct Cause {
     /// Which rule one stray write breaks depends on the bytes around it, so a rule counts only where
     /// no statement is known.
     rule: Option<Rule>,
-    /// The parts of the image that are damaged, as [`Symptoms::spread`](crate::Symptoms::spread) has them.
+    /// The parts that are damaged, as [`Symptoms::spread`](crate::Symptoms::spread) has them.
     spread: u8,
 }
 

@@ -147,3 +147,15 @@ fn each_harm_has_its_own_id_and_words_for_a_call_with_no_image() {
         );
     }
 }
+
+#[test]
+fn a_leak_on_top_is_a_symptom_that_only_another_such_leak_covers() {
+    let plain = invalid(&[Rule::Padding]);
+    let leaking =
+        Failure { leak: Some(crate::isolation::Leak { blocks: 1, len: 8 }), ..plain.clone() };
+    assert!(leaking.symptoms().has(plain.symptoms()));
+    assert_eq!([&plain, &leaking].map(|failure| failure.symptoms().each().count()), [1, 2]);
+
+    let [plain, leaking] = [plain, leaking].map(|failure| at(failure, 1));
+    assert!(plain.is_covered_by([&leaking]) && !leaking.is_covered_by([&plain]));
+}

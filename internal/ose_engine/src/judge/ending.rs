@@ -1,5 +1,7 @@
 //! A run that did not end as it should.
 
+use std::fmt;
+
 use ose_validate::words::Count;
 
 use super::Judge;
@@ -59,12 +61,16 @@ impl Judge<'_> {
     }
 }
 
+impl fmt::Display for Leak {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}", Count(self.len, "byte"), Count(self.blocks, "block"))
+    }
+}
+
 impl Leak {
     /// As a failure of the run.
     pub fn problem(self) -> Problem {
-        let len = Count(self.len, "byte");
-        let blocks = Count(self.blocks, "block");
-        Problem::new(format!("it leaked {len} in {blocks}, to which nothing points any more"))
+        Problem::new(format!("it leaked {self}, to which nothing points any more"))
             .help(
                 "if the caller is to free them, keep them in a variable from `setup`, or free them",
             )

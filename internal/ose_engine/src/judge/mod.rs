@@ -21,6 +21,7 @@ pub use self::expectation::Expectation;
 pub use self::watchpoints::is_of_a_context;
 use crate::ending::Ending;
 use crate::failure::{Failure, Problem, worst};
+use crate::harm::Harm;
 use crate::isolation::{Leak, Run};
 use crate::place::Place;
 use crate::subject::Subject;
@@ -53,7 +54,7 @@ impl Judge<'_> {
         runs: &[Run],
         expectations: impl Fn(usize) -> Vec<Vec<Expectation>>,
     ) -> Result<(), Failure> {
-        let mut failure = Failure { problems: Vec::new(), output: String::new(), site: None };
+        let mut failure = Failure::of(Vec::new());
         for (index, run) in runs.iter().enumerate() {
             let problems = self.problems(run, &expectations(index));
             if !adds_to(&failure.problems, &problems) {
@@ -65,10 +66,16 @@ impl Judge<'_> {
                 "did worse in"
             };
             let why = format!("it {first} its second, with the image at another address");
-            failure = Failure { problems, output: run.output.clone(), site: None };
+            failure = Failure { output: run.output.clone(), ..Failure::of(problems) };
             failure.problems.extend((index > 0).then(|| Problem::new(why)));
         }
-        if failure.problems.is_empty() { Ok(()) } else { Err(failure) }
+        if failure.problems.is_empty() {
+            return Ok(());
+        }
+        if failure.harm() != Harm::Leaks {
+            failure.leak = runs.iter().find_map(|run| run.leak);
+        }
+        Err(failure)
     }
 
     /// What is wrong with the set-up, if it did not get to its end or left the image invalid.

@@ -99,6 +99,7 @@ pub fn screen(
                 (Behaviour::Skipped, CoverageClass::Aborted)
             }
             Err(symptoms) => {
+                let symptoms = symptoms.and_leak(report.leak.is_some());
                 let kind = 16 * u16::from(symptoms.spread()) + symptoms.harm as u16;
                 (Behaviour::Failed(symptoms), CoverageClass::Harmed(kind))
             }

@@ -131,3 +131,38 @@ fn known_failures_are_kept_with_their_sites_only_for_a_baseline() {
     };
     assert_eq!([kept(Purpose::Testing), kept(Purpose::Excusing)], [0, 200]);
 }
+
+/// Every row is wrong, and those from `first` on leak too.
+fn wrong_and_leaking_from(first: i64, marker: &str) -> Tested {
+    let body =
+        format!("known failure \"why\" {marker} for n in 0..3 call \"f(n)\" expect returns n");
+    test(&body, |row, stage| {
+        if n(row) >= first {
+            stage.note_leak(isolation::Leak { blocks: 1, len: 8 });
+        }
+        int(-1)
+    })
+}
+
+#[test]
+fn a_known_failure_excuses_a_leak_on_top_only_if_it_says_so() {
+    for marker in ["", "as wrong-result", "as leak"] {
+        let tested = wrong_and_leaking_from(0, marker);
+        tested.assert_says("it also leaked 8 bytes in 1 block");
+        tested.assert_says("write `known failure \"why\" and leak`");
+    }
+    for marker in ["and leak", "as wrong-result and leak"] {
+        assert_eq!(
+            [0, 1, 2].map(|first| wrong_and_leaking_from(first, marker).summary()),
+            ["known"; 3]
+        );
+    }
+}
+
+#[test]
+fn a_known_leak_on_top_that_is_mended_fails() {
+    assert_eq!(
+        wrong_and_leaking_from(3, "and leak").summary(),
+        "it no longer leaks; remove `and leak` from `known failure \"why\" and leak`"
+    );
+}

@@ -216,7 +216,14 @@ fn known_failure(tokens: &mut Cursor) -> Parsed<KnownFailure> {
     let has_rule = kind == Some(Harm::InvalidImage) && tokens.eat_word("by");
     let rule = has_rule.then(|| rule(tokens)).transpose()?;
     let has_share = kind == Some(Harm::WrongResult) && tokens.eat_word("on");
-    Ok(KnownFailure { reason, kind, rule, share: has_share.then(|| share(tokens)).transpose()? })
+    let share = has_share.then(|| share(tokens)).transpose()?;
+    let also_leaks = tokens.eat_word("and");
+    if also_leaks && (kind == Some(Harm::Leaks) || !tokens.eat_word("leak")) {
+        return Err(tokens.error(
+            "only a leak can come on top of another kind, as in `as wrong-result and leak`",
+        ));
+    }
+    Ok(KnownFailure { reason, kind, rule, share, also_leaks })
 }
 
 fn share(tokens: &mut Cursor) -> Parsed<Share> {

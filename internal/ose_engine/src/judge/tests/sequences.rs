@@ -134,3 +134,13 @@ fn each_run_has_its_own_results() {
     let results = |run| vec![vec![Expectation::Result((run == 1).then(|| Problem::new("wrong")))]];
     assert_eq!(trial.judge().verdict(&runs, results).unwrap_err().summary(), "wrong");
 }
+
+#[test]
+fn nothing_else_hides_a_leak() {
+    let trial = null().wrong_result("wrong");
+    let run = || trial.returning(nothing);
+    let also_leaks = |runs: &[Run]| trial.verdict(runs).unwrap_err().also_leaks();
+    assert!(also_leaks(&[leaking(run()), run()]) && also_leaks(&[run(), leaking(run())]));
+    assert!(!also_leaks(&[run(), run()]));
+    assert!(!null().failure(leaking(null().returning(nothing))).also_leaks());
+}
