@@ -206,17 +206,18 @@ impl<'a> Plan<'a> {
     }
 
     /// Whether a row that fails with `damage`, or with none, is the case's known failure.
-    pub fn excuses(&self, damage: Option<HarmDone>) -> bool {
-        let Some(KnownFailure { kind, rule: known_rule, .. }) = self.known_failure else {
+    pub fn excuses(&self, damage: Option<HarmDone>, also_leaks: bool) -> bool {
+        let Some(known) = self.known_failure else { return false };
+        if also_leaks && !known.also_leaks {
             return false;
-        };
+        }
         let Some(HarmDone { call, symptoms, rule }) = damage else {
-            return matches!(kind, None | Some(Harm::WrongResult));
+            return matches!(known.kind, None | Some(Harm::WrongResult));
         };
         let mut expected = self.calls[call].expectations.iter();
-        match (kind, symptoms.harm) {
+        match (known.kind, symptoms.harm) {
             (Some(kind), harm) => {
-                *kind == harm && known_rule.is_none_or(|known| Some(known) == rule)
+                kind == harm && known.rule.is_none_or(|known| Some(known) == rule)
             }
             (None, Harm::TouchesMore) => expected.any(|expect| matches!(expect, Expect::Unchanged)),
             (None, harm) => harm == Harm::InvalidImage,

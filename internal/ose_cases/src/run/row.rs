@@ -86,10 +86,7 @@ impl<'a> CaseRun<'a> {
 
     /// Whether `failure` is the known one. A mistake in the case or its set-up never is.
     pub fn excuses(&self, reached: Reached, failure: &Failure) -> bool {
-        let may_leak = self.plan.known_failure.is_some_and(|known| known.also_leaks);
-        reached == Reached::Call
-            && self.plan.excuses(failure.damage())
-            && (may_leak || !failure.also_leaks())
+        reached == Reached::Call && self.plan.excuses(failure.damage(), failure.also_leaks())
     }
 
     /// `failure`, which the row has come to, with where it went wrong.

@@ -12,8 +12,8 @@ fn excused(body: &str, call: usize) -> Vec<&'static str> {
     let plan = plan(&file, "debug");
     // A wrong result is a failure with no damage.
     let is_excused = |&harm: &Harm| match harm {
-        Harm::WrongResult => plan.excuses(None),
-        _ => plan.excuses(done(call, harm, None)),
+        Harm::WrongResult => plan.excuses(None, false),
+        _ => plan.excuses(done(call, harm, None), false),
     };
     Harm::ALL.into_iter().filter(is_excused).map(Harm::id).collect()
 }
@@ -49,7 +49,7 @@ fn with_a_kind_it_excuses_just_that() {
 fn with_a_rule_it_excuses_only_an_image_that_breaks_that_first() {
     let excuses = |kind: &str, rule| {
         let file = case(&format!(r#"known failure "x" as {kind} call "f()""#));
-        plan(&file, "debug").excuses(done(0, Harm::InvalidImage, Some(rule)))
+        plan(&file, "debug").excuses(done(0, Harm::InvalidImage, Some(rule)), false)
     };
     assert!(excuses("invalid-image by padding", Rule::Padding));
     assert!(!excuses("invalid-image by padding", Rule::ElementSize));
