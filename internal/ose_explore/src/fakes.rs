@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use ose_c::debug::{Block, SourceLine};
+use ose_c::debug::{Block, Position, SourceLine};
 use ose_cases::syntax::Clause;
 use ose_cases::{Case, CaseFile, Code, Source, Vocabulary};
 use ose_ctosc::generate::Domain;
@@ -269,7 +269,7 @@ pub(crate) fn block(address: u64, function: &str, lines: &[u32]) -> Block {
     Block {
         address,
         function: function.into(),
-        lines: lines.iter().map(|&number| line(number)).collect(),
+        positions: lines.iter().map(|&it| Position { line: line(it), column: 0 }).collect(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use object::{Architecture, Object, ObjectSection, SectionKind};
 
-use super::{SourceLine, demangled};
+use super::{Position, SourceLine, demangled};
 use crate::object_file::unreadable;
 use crate::{Error, ObjectFile};
 
@@ -13,8 +13,14 @@ pub struct Block {
     pub address: u64,
     /// The function that it was compiled into.
     pub function: String,
-    /// Those that have code in it.
-    pub lines: Vec<SourceLine>,
+    /// Those that have code in it, in the order of that code.
+    pub positions: Vec<Position>,
+}
+
+impl Block {
+    pub fn lines(&self) -> impl Iterator<Item = &SourceLine> {
+        self.positions.iter().map(|position| &position.line)
+    }
 }
 
 impl ObjectFile {
@@ -34,12 +40,12 @@ impl ObjectFile {
                 let start = if index == 0 { range.start } else { address - 1 };
                 let end = own.get(index + 1).map_or(range.end, |next| next - 5);
                 let rows = table[table.partition_point(|(row, _)| row.end <= start)..].iter();
-                let mut lines: Vec<_> = rows
+                let mut positions: Vec<_> = rows
                     .take_while(|(row, _)| row.start < end.max(address))
-                    .map(|(_, line)| line.clone())
+                    .map(|(_, position)| position.clone())
                     .collect();
-                lines.dedup();
-                blocks.push(Block { address, function: demangled(name), lines });
+                positions.dedup();
+                blocks.push(Block { address, function: demangled(name), positions });
             }
         }
         Ok(blocks)

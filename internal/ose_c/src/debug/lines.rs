@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use addr2line::gimli::{DwarfSections, EndianSlice, RunTimeEndian, SectionId};
+use addr2line::gimli::{Dwarf, DwarfSections, EndianSlice, RunTimeEndian, SectionId};
 use addr2line::{Context, Location};
 use object::{Object, ObjectSection};
 
@@ -17,6 +17,14 @@ pub struct SourceLine {
     pub file: PathBuf,
     /// From 1.
     pub number: u32,
+}
+
+/// Where in a source some code comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: SourceLine,
+    /// From 1, or 0 if it is not known.
+    pub column: u32,
 }
 
 /// A function that is running, inlined or not.
@@ -56,20 +64,24 @@ pub fn demangled(symbol: &str) -> String {
         .map_or_else(|| symbol.into(), |name| name.replace("[abi:cxx11]", ""))
 }
 
-struct DebugSections<'f> {
+pub(super) struct DebugSections<'f> {
     bytes: DwarfSections<Cow<'f, [u8]>>,
     endian: RunTimeEndian,
 }
 
 impl DebugSections<'_> {
+    pub fn entries(&self) -> Dwarf<EndianSlice<'_, RunTimeEndian>> {
+        self.bytes.borrow(|bytes| EndianSlice::new(bytes, self.endian))
+    }
+
     fn dwarf(&self) -> Option<Context<EndianSlice<'_, RunTimeEndian>>> {
-        Context::from_dwarf(self.bytes.borrow(|bytes| EndianSlice::new(bytes, self.endian))).ok()
+        Context::from_dwarf(self.entries()).ok()
     }
 }
 
 impl ObjectFile {
     /// With `-gz` they are compressed. `None` if they cannot be read.
-    fn debug_sections(&self) -> Option<DebugSections<'_>> {
+    pub(super) fn debug_sections(&self) -> Option<DebugSections<'_>> {
         let file = self.parse().ok()?;
         let endian =
             if file.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big };
@@ -114,8 +126,8 @@ impl ObjectFile {
         Ok(addresses.iter().map(at).collect())
     }
 
-    /// The line of each stretch of code, in the order of their addresses.
-    pub(super) fn line_table(&self) -> Vec<(Range<u64>, SourceLine)> {
+    /// The position of each stretch of code, in the order of their addresses.
+    pub fn line_table(&self) -> Vec<(Range<u64>, Position)> {
         let sections = self.debug_sections();
         let Some(dwarf) = sections.as_ref().and_then(DebugSections::dwarf) else {
             return Vec::new();
@@ -123,7 +135,8 @@ impl ObjectFile {
         let rows = dwarf.find_location_range(0, u64::MAX).into_iter().flatten();
         let mut table: Vec<_> = rows
             .filter_map(|(start, len, location)| {
-                Some((start..start + len, SourceLine::of(location)?))
+                let column = location.column.unwrap_or(0);
+                Some((start..start + len, Position { line: SourceLine::of(location)?, column }))
             })
             .collect();
         table.sort_by_key(|(range, _)| range.start);

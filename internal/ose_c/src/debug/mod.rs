@@ -1,11 +1,15 @@
-//! What built code says of its source: the line at an address, its blocks, and its strings.
+//! What built code says of its source: the line at an address, its blocks, its types and its strings.
 
 mod blocks;
+mod entries;
 mod helper;
 mod lines;
 mod sections;
+mod type_reader;
+mod types;
 
 pub use self::blocks::Block;
 pub use self::helper::only_does_as_told;
-pub use self::lines::{SourceFrame, SourceLine, demangled};
+pub use self::lines::{Position, SourceFrame, SourceLine, demangled};
 pub use self::sections::References;
+pub use self::types::{Member, SequenceEnd, Shape, Type, TypeId, Types, Variable};

@@ -20,7 +20,8 @@ enum Node {
 pub struct References {
     /// For each, those that name it.
     users: HashMap<Node, Vec<Node>>,
-    functions: Vec<(String, Node)>,
+    /// Each function and variable, by its name in the source.
+    symbols: Vec<(String, Node)>,
     /// The lists of constructors, whose work any later call may depend on.
     constructors: Vec<Node>,
 }
@@ -40,9 +41,7 @@ impl References {
                     all.users.entry(node(section)).or_default().push(Node::Symbol(name.into()));
                 }
             }
-            let functions =
-                file.symbols().filter(|symbol| symbol.kind() == object::SymbolKind::Text);
-            all.functions.extend(functions.filter_map(|symbol| {
+            all.symbols.extend(file.symbols().filter_map(|symbol| {
                 Some((demangled(symbol.name().ok()?), node(symbol.section_index()?)))
             }));
             for section in file.sections() {
@@ -74,16 +73,16 @@ impl References {
         }
     }
 
-    /// The functions that can lead to one of `targets`, those included. `None` if a constructor can.
+    /// The functions and variables that can lead to one of `targets`, those included. `None` if a constructor can.
     pub fn leading_to(&self, targets: &HashSet<&str>) -> Option<HashSet<&str>> {
-        let start = self.functions.iter().filter(|(name, _)| targets.contains(name.as_str()));
+        let start = self.symbols.iter().filter(|(name, _)| targets.contains(name.as_str()));
         let (mut open, mut reached) = (Vec::from_iter(start.map(|(_, node)| node)), HashSet::new());
         while let Some(node) = open.pop() {
             open.extend(
                 reached.insert(node).then(|| self.users.get(node)).flatten().into_iter().flatten(),
             );
         }
-        let leading = self.functions.iter().filter(|(_, node)| reached.contains(node));
+        let leading = self.symbols.iter().filter(|(_, node)| reached.contains(node));
         (!self.constructors.iter().any(|node| reached.contains(node)))
             .then(|| leading.map(|(name, _)| name.as_str()).collect())
     }

@@ -88,7 +88,7 @@ impl ChangedCode {
     }
 
     fn line_in(&self, age: Age, block: &Block) -> Option<&ChangedLine> {
-        block.lines.iter().find_map(|line| self.lines.get(age).get(line))
+        block.lines().find_map(|line| self.lines.get(age).get(line))
     }
 
     /// The address of each of a build's `blocks`, with the mark that its tracer is to report.
@@ -116,7 +116,7 @@ impl ChangedCode {
         let mut have_run = BTreeMap::<&ChangedLine, bool>::new();
         for age in Age::BOTH {
             let blocks = coverage.get(age).iter().flat_map(LineCoverage::blocks_run);
-            let ran: HashSet<_> = blocks.flat_map(|block| &block.lines).collect();
+            let ran: HashSet<_> = blocks.flat_map(|block| block.lines()).collect();
             for (line, shown) in self.lines.get(age) {
                 *have_run.entry(shown).or_default() |= ran.contains(line);
             }
@@ -140,7 +140,7 @@ impl<'b> CodeLines<'b> {
     fn of(blocks: &'b [Block]) -> Self {
         let mut files = HashMap::<_, BTreeMap<_, _>>::new();
         for block in blocks {
-            for line in &block.lines {
+            for line in block.lines() {
                 files
                     .entry(&*line.file)
                     .or_default()

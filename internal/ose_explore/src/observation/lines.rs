@@ -27,7 +27,7 @@ impl<'a> LineCoverage<'a> {
     pub fn share_of(&self, function: &str) -> Option<f64> {
         let count = |blocks: &mut dyn Iterator<Item = &Block>| {
             let own = blocks.filter(|block| block.function == function);
-            HashSet::<_>::from_iter(own.flat_map(|block| &block.lines)).len()
+            HashSet::<_>::from_iter(own.flat_map(Block::lines)).len()
         };
         let all = count(&mut self.blocks.iter());
         (all > 0).then(|| count(&mut self.blocks_run()) as f64 / all as f64)
