@@ -118,6 +118,15 @@ impl Compiler {
         })
     }
 
+    /// The assembly that `source` compiles to.
+    pub fn assemble(&self, source: &str) -> Result<String, Error> {
+        with_file(source, self.language, "", |input| {
+            let output = input.with_extension("s");
+            self.with(["-S", "-w", "-fno-lto", "-o"]).with([&output, input]).run("")?;
+            Ok(String::from_utf8_lossy(&self.written(&output)?).into_owned())
+        })
+    }
+
     fn written(&self, output: &Path) -> Result<Vec<u8>, Error> {
         fs::read(output).map_err(|error| {
             Error::Unusable(format!(

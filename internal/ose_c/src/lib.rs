@@ -27,6 +27,8 @@ mod language;
 mod object_file;
 #[cfg(feature = "compiler")]
 mod probe;
+#[cfg(all(feature = "build", unix))]
+pub mod source;
 mod text;
 
 pub use constant::{Basis, Constant, Constants, Value};

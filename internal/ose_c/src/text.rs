@@ -42,6 +42,15 @@ impl<'t> Token<'t> {
     }
 }
 
+impl Display for Token<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Word(text) | Self::Quoted(text) => f.write_str(text),
+            Self::Punct(mark) => f.write_char(mark),
+        }
+    }
+}
+
 /// The tokens of some C, without its comments and layout.
 #[derive(Clone, Copy, Debug)]
 pub struct Tokens<'t>(&'t str);

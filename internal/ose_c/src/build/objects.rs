@@ -30,6 +30,8 @@ pub struct Unit<'a> {
     pub subject: String,
     /// Besides the compiler's.
     pub flags: Vec<String>,
+    /// For the preprocessor. A source that does not compile with them goes without.
+    pub macros: &'a [&'a str],
 }
 
 /// Makes the objects of one profile.
@@ -97,6 +99,7 @@ impl Objects<'_> {
             .args
             .iter()
             .map(AsRef::as_ref)
+            .chain(unit.macros.iter().map(OsStr::new))
             .chain(search.iter().chain([&here, &unit.source]).map(|path| path.as_os_str()));
         Some((
             inputs,
@@ -116,6 +119,7 @@ impl Objects<'_> {
         let _ = fs::remove_file(&text_file);
         // Without the last flag GCC would pass over a precompiled header that a real build uses.
         compiler
+            .with(unit.macros)
             .with(["-MD", "-MT", "text", "-MF"])
             .with([unit.object.with_extension("d")])
             .with(["-E", "-fpch-preprocess", "-o"])
@@ -148,8 +152,9 @@ impl Objects<'_> {
     }
 }
 
-/// The words may be cut across string literals, and the assembler takes them in either case.
-fn reads_another_file(text: &[u8]) -> bool {
+/// Whether preprocessed `text` makes the compiler or the assembler read a file. The words may be cut
+/// across string literals, and the assembler takes them in either case.
+pub fn reads_another_file(text: &[u8]) -> bool {
     let joined = text.iter().filter(|&&byte| byte != b'"' && !byte.is_ascii_whitespace());
     let joined: Vec<_> = joined.map(u8::to_ascii_lowercase).collect();
     let joined = String::from_utf8_lossy(&joined);

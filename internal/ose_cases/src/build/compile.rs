@@ -183,6 +183,7 @@ impl Tool {
             source,
             subject: subject.into(),
             flags,
+            macros: &[],
         }
     }
 }

@@ -1,0 +1,269 @@
+//! A source as the compiler sees it, cut into pieces that each run as a whole or not at all.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use crate::debug::SourceLine;
+use crate::{Compiler, Error, Language, Token, Tokens};
+
+/// These macros differ wherever code has only moved, or is built at another time.
+pub const PLACELESS: [&str; 8] = [
+    "-w",
+    "-D__LINE__=1",
+    "-D__FILE__=\"./source.c\"",
+    "-D__BASE_FILE__=\"./source.c\"",
+    "-D__FILE_NAME__=\"source.c\"",
+    "-D__DATE__=\"Jan  1 2000\"",
+    "-D__TIME__=\"00:00:00\"",
+    "-D__TIMESTAMP__=\"Sat Jan  1 00:00:00 2000\"",
+];
+
+/// With `-dD` and `-dI` the preprocessor repeats these, and so shows that it has got to them.
+const ECHOED: [&str; 4] = ["#define", "#undef", "#include", "#import"];
+
+/// A line that names one of these is taken for an assertion, whose failing branch need not run.
+const ABORTS: [&str; 5] =
+    ["abort", "__assert_fail", "__assert_rtn", "__builtin_abort", "__builtin_trap"];
+
+/// The text of a source and its headers, with no macros or comments.
+#[derive(Debug, Default)]
+pub struct Expansion {
+    pub pieces: Vec<Piece>,
+    /// All that were read but the system's, by their real paths.
+    pub files: BTreeMap<PathBuf, ReadFile>,
+    pub language: Language,
+}
+
+/// A statement, or the head of one, as far as it stands on one line.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub line: SourceLine,
+    /// As debug information counts them, in code that is compiled from the expanded text.
+    pub columns: Range<u32>,
+    pub text: String,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Source,
+    Header,
+    System,
+}
+
+#[derive(Debug, Default)]
+pub struct ReadFile {
+    /// Those that no `#if` has left out, and that gave any text.
+    pub live_lines: BTreeSet<u32>,
+}
+
+/// Follows the preprocessor's output from file to file.
+struct Reader<'a> {
+    expansion: Expansion,
+    project: &'a Path,
+    /// The real path of each file that is open, the innermost last. The system's have none.
+    open: Vec<Option<PathBuf>>,
+    line: SourceLine,
+    /// What ends the raw string that the last piece has left open.
+    raw_end: Option<String>,
+}
+
+impl Expansion {
+    /// A header in the folder `project` is never the system's, however it was found.
+    pub fn of(compiler: &Compiler, source: &Path, project: &Path) -> Result<Self, Error> {
+        let expand = compiler.with(PLACELESS).with(["-E", "-dD", "-dI"]).with([source]);
+        let text = expand.run(&source.display().to_string())?;
+        let mut reader = Reader {
+            expansion: Self { language: compiler.language, ..Self::default() },
+            project,
+            open: Vec::new(),
+            line: SourceLine::new(source, 1),
+            raw_end: None,
+        };
+        reader.enter(source, false);
+        as_text(&text).lines().for_each(|line| reader.read(line));
+        Ok(reader.expansion)
+    }
+
+    /// Whether the compiler is given just the same by `other`.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        self.pieces.iter().map(|it| &it.text).eq(other.pieces.iter().map(|it| &it.text))
+    }
+}
+
+/// Each byte that is no UTF-8 stays apart from every other, as a character of its own.
+fn as_text(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().copied().map(char::from));
+    }
+    text
+}
+
+impl Piece {
+    pub fn tokens(&self) -> Tokens<'_> {
+        Tokens::new(&self.text)
+    }
+
+    /// Its text, however that is spaced.
+    pub fn spelling(&self) -> String {
+        if self.text.contains("R\"") {
+            return self.text.clone();
+        }
+        self.tokens().map(|token| token.to_string() + " ").collect()
+    }
+
+    /// Whether the next piece starts a statement of its own.
+    pub fn ends_a_statement(&self) -> bool {
+        self.text.ends_with([';', '{', '}'])
+    }
+}
+
+impl Reader<'_> {
+    fn read(&mut self, line: &str) {
+        if let (Some(end), Some(last)) = (&self.raw_end, self.expansion.pieces.last_mut()) {
+            last.text.extend(["\n", line]);
+            if let Some((_, rest)) = line.split_once(end.as_str()) {
+                self.raw_end = open_raw_string(rest);
+            }
+        } else if let Some(marker) = Marker::parse(line) {
+            return self.follow(marker);
+        } else if !line.trim().is_empty() {
+            self.note_as_live();
+            if !ECHOED.iter().any(|directive| line.starts_with(directive)) {
+                self.add_pieces(line);
+            }
+        }
+        self.line.number += 1;
+    }
+
+    fn follow(&mut self, Marker { line, flags }: Marker<'_>) {
+        if flags.contains('1') {
+            self.enter(&line.file, flags.contains('3'));
+        } else if flags.contains('2') && self.open.len() > 1 {
+            self.open.pop();
+        }
+        self.line = line;
+    }
+
+    fn enter(&mut self, file: &Path, is_the_systems: bool) {
+        let path = file.canonicalize().ok();
+        let own = path.filter(|path| !is_the_systems || path.starts_with(self.project));
+        if let Some(path) = &own {
+            self.expansion.files.entry(path.clone()).or_default();
+        }
+        self.open.push(own);
+    }
+
+    fn note_as_live(&mut self) {
+        if let Some(Some(path)) = self.open.last()
+            && let Some(file) = self.expansion.files.get_mut(path)
+        {
+            file.live_lines.insert(self.line.number);
+        }
+    }
+
+    fn add_pieces(&mut self, line: &str) {
+        let origin = match self.open[..] {
+            [_] => Origin::Source,
+            [.., Some(_)] => Origin::Header,
+            _ => Origin::System,
+        };
+        self.raw_end = open_raw_string(line);
+        let is_whole = origin == Origin::System || line.trim_start().starts_with('#');
+        let ends = if is_whole { Vec::new() } else { piece_ends(line) };
+        let asserts = !is_whole && Tokens::new(line).names().any(|name| ABORTS.contains(&name));
+        let mut start = 0;
+        for end in ends.into_iter().chain([line.len()]) {
+            let text = line[start..end].trim_start();
+            let columns = if asserts { 0..u32::MAX } else { start as u32 + 1..end as u32 + 1 };
+            if !text.trim_end().is_empty() {
+                let text = if self.raw_end.is_some() { text } else { text.trim_end() }.into();
+                self.expansion.pieces.push(Piece {
+                    line: self.line.clone(),
+                    columns,
+                    text,
+                    origin,
+                });
+            }
+            start = end;
+        }
+    }
+}
+
+/// The offset after each statement and brace of `line`, and after each condition that guards one.
+fn piece_ends(line: &str) -> Vec<usize> {
+    let mut tokens = Tokens::new(line);
+    let mut previous = Token::Punct(';');
+    // For each open parenthesis, whether it holds such a condition.
+    let mut open = Vec::new();
+    let mut ends = Vec::new();
+    loop {
+        let start = line.len() - tokens.rest().len();
+        let Some(token) = tokens.next() else { return ends };
+        match token {
+            Token::Word(word) if is_raw_prefix(word) && tokens.rest().starts_with('"') => {
+                let Some(rest) = after_raw_string(tokens.rest()) else { return ends };
+                tokens = Tokens::new(rest);
+            }
+            Token::Punct('(') => open.push(matches!(previous, Token::Word("if" | "for" | "while"))),
+            Token::Punct(')') if open.pop() == Some(true) => ends.push(start + 1),
+            Token::Punct(';' | '{' | '}') => ends.push(start + 1),
+            _ => {}
+        }
+        previous = token;
+    }
+}
+
+fn is_raw_prefix(word: &str) -> bool {
+    matches!(word, "R" | "LR" | "uR" | "UR" | "u8R")
+}
+
+/// What closes the raw string whose quote starts `text`.
+fn raw_end(text: &str) -> Option<String> {
+    Some(format!("){}\"", text.strip_prefix('"')?.split_once('(')?.0))
+}
+
+fn after_raw_string(text: &str) -> Option<&str> {
+    Some(text.split_once(&raw_end(text)?)?.1)
+}
+
+/// What closes the raw string that `line` leaves open, if it does.
+fn open_raw_string(line: &str) -> Option<String> {
+    let mut tokens = Tokens::new(line.contains("R\"").then_some(line)?);
+    loop {
+        if tokens.next()?.name().is_some_and(is_raw_prefix) && tokens.rest().starts_with('"') {
+            match after_raw_string(tokens.rest()) {
+                Some(rest) => tokens = Tokens::new(rest),
+                None => return raw_end(tokens.rest()),
+            }
+        }
+    }
+}
+
+/// `# 12 "file.c" 1 3`. The flag 1 enters a file, 2 returns to one, and 3 says that it is the system's.
+struct Marker<'t> {
+    line: SourceLine,
+    flags: &'t str,
+}
+
+impl<'t> Marker<'t> {
+    fn parse(line: &'t str) -> Option<Self> {
+        let (number, rest) = line.strip_prefix("# ")?.split_once(" \"")?;
+        let (file, flags) = rest.rsplit_once('"')?;
+        Some(Self { line: SourceLine::new(unescaped(file), number.parse().ok()?), flags })
+    }
+}
+
+/// Clang writes each byte above ASCII in octal.
+fn unescaped(mut text: &str) -> String {
+    let mut bytes = Vec::new();
+    while let Some((plain, rest)) = text.split_once('\\') {
+        let octal = rest.get(..3).and_then(|digits| u8::from_str_radix(digits, 8).ok());
+        bytes.extend(plain.bytes().chain(octal.or(rest.bytes().next())));
+        text = rest.get(if octal.is_some() { 3 } else { 1 }..).unwrap_or_default();
+    }
+    String::from_utf8_lossy(&[&bytes, text.as_bytes()].concat()).into_owned()
+}

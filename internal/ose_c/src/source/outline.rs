@@ -1,0 +1,253 @@
+//! Where each function and declaration of a source starts and ends.
+//!
+//! The compiler says what has code. Only the text can say where a function is that has none.
+
+use std::ops::Range;
+
+use super::{Expansion, Origin};
+use crate::Token::{self, Punct, Quoted, Word};
+
+/// A parenthesis after one of these holds no parameters.
+const NO_NAMES: [&str; 22] = [
+    "__attribute__",
+    "__attribute",
+    "__declspec",
+    "__asm__",
+    "asm",
+    "alignas",
+    "_Alignas",
+    "_Atomic",
+    "decltype",
+    "__typeof__",
+    "typeof",
+    "requires",
+    "explicit",
+    "static_assert",
+    "_Static_assert",
+    "void",
+    "char",
+    "short",
+    "int",
+    "long",
+    "float",
+    "double",
+];
+
+/// One thing that stands outside any function.
+#[derive(Debug)]
+pub struct Item {
+    pub kind: ItemKind,
+    /// That of a function, with the namespaces and classes around it. It may be unknown, and empty.
+    pub name: String,
+    /// What stands before a function's body, which tells overloads apart.
+    pub head: String,
+    pub pieces: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemKind {
+    Function,
+    Prototype,
+    /// A variable, a type or a member.
+    Declaration,
+}
+
+/// What a brace opens.
+enum Brace {
+    Body,
+    /// A namespace or a class, with its name.
+    Scope(String),
+    /// An initialiser, or the constants of an enum.
+    Values,
+}
+
+#[derive(Default)]
+struct Outliner<'t> {
+    items: Vec<Item>,
+    scopes: Vec<String>,
+    /// The tokens so far of the item that has begun, without those between braces.
+    head: Vec<Token<'t>>,
+    start: usize,
+    parentheses: usize,
+    /// How many braces are open that are no scope's, and whether the first is a function's.
+    braces: usize,
+    is_in_a_body: bool,
+}
+
+impl Expansion {
+    /// Those of its own files, in order.
+    pub fn items(&self) -> Vec<Item> {
+        let mut outliner = Outliner::default();
+        for (index, piece) in self.pieces.iter().enumerate() {
+            if piece.origin != Origin::System && !piece.text.starts_with('#') {
+                piece.tokens().for_each(|token| outliner.read(token, index));
+            }
+        }
+        outliner.items
+    }
+}
+
+impl<'t> Outliner<'t> {
+    fn read(&mut self, token: Token<'t>, piece: usize) {
+        if self.braces > 0 {
+            return self.read_between_braces(token, piece);
+        }
+        if self.head.is_empty() {
+            self.start = piece;
+        }
+        match token {
+            Punct('(') => self.parentheses += 1,
+            Punct(')') => self.parentheses = self.parentheses.saturating_sub(1),
+            _ if self.parentheses > 0 => {}
+            Punct('{') => return self.open(),
+            Punct('}') => {
+                self.scopes.pop();
+                return self.head.clear();
+            }
+            Punct(';') if function_name(&self.head).is_some() => {
+                return self.end(ItemKind::Prototype, piece);
+            }
+            Punct(';') => return self.end(ItemKind::Declaration, piece),
+            Punct(':') if matches!(self.head[..], [Word("public" | "protected" | "private")]) => {
+                return self.head.clear();
+            }
+            _ => {}
+        }
+        self.head.push(token);
+    }
+
+    fn read_between_braces(&mut self, token: Token<'t>, piece: usize) {
+        match token {
+            Punct('{') => self.braces += 1,
+            Punct('}') => self.braces -= 1,
+            _ => {}
+        }
+        if self.braces == 0 && self.is_in_a_body {
+            self.end(ItemKind::Function, piece);
+        } else if self.braces == 0 {
+            self.head.push(token);
+        }
+    }
+
+    fn open(&mut self) {
+        match brace_after(&self.head) {
+            Brace::Scope(name) => {
+                self.scopes.push(name);
+                self.head.clear();
+            }
+            other => {
+                self.braces = 1;
+                self.is_in_a_body = matches!(other, Brace::Body);
+            }
+        }
+    }
+
+    fn end(&mut self, kind: ItemKind, last: usize) {
+        let scopes = self.scopes.iter().filter(|name| !name.is_empty());
+        let name = function_name(&self.head)
+            .map(|name| scopes.map(|scope| format!("{scope}::")).chain([name]).collect());
+        let head = self.head.drain(..).map(|token| token.to_string() + " ").collect();
+        self.items.push(Item {
+            kind,
+            name: name.unwrap_or_default(),
+            head,
+            pieces: self.start..last + 1,
+        });
+    }
+}
+
+/// The tokens of `head` that are in no brackets of any kind, with each opening parenthesis.
+fn outermost<'t>(head: &[Token<'t>]) -> Vec<Token<'t>> {
+    let mut found = Vec::new();
+    let mut brackets = 0_usize;
+    let mut angles = 0_usize;
+    for (index, &token) in head.iter().enumerate() {
+        let is_outside = brackets == 0 && angles == 0;
+        match token {
+            // What follows is the operator's name, whatever brackets that has.
+            Word("operator") if is_outside => return [&found, &head[index..]].concat(),
+            Punct('(' | '[') => brackets += 1,
+            Punct(')' | ']') => brackets = brackets.saturating_sub(1),
+            Punct('<') if brackets == 0 && !found.contains(&Punct('=')) => angles += 1,
+            Punct('>') if brackets == 0 => angles = angles.saturating_sub(1),
+            _ => {}
+        }
+        // `(*name)` declares a pointer.
+        let is_of_a_pointer = token == Punct('(') && head.get(index + 1) == Some(&Punct('*'));
+        if is_outside && token != Punct('<') && !is_of_a_pointer {
+            found.push(token);
+        }
+        if is_outside && is_of_a_pointer {
+            found.push(Punct('='));
+        }
+    }
+    found
+}
+
+/// The name of the function that `head` declares, if it does.
+fn function_name(head: &[Token<'_>]) -> Option<String> {
+    let outer = outermost(head);
+    let mut name = String::new();
+    for (index, &token) in outer.iter().enumerate() {
+        match token {
+            Word("typedef" | "using") | Punct('=') => return None,
+            Punct('(') if !name.is_empty() => return Some(name),
+            Word(word) if NO_NAMES.contains(&word) => name.clear(),
+            Word(word) => {
+                if !name.ends_with([':', '~']) {
+                    name.clear();
+                }
+                name += word;
+                if word == "operator" {
+                    return Some(name + &operator_sign(&outer[index + 1..]));
+                }
+            }
+            Punct('~') if !name.ends_with(':') => name = "~".into(),
+            Punct(mark @ (':' | '~')) => name.push(mark),
+            _ => name.clear(),
+        }
+    }
+    None
+}
+
+/// It may be `()`, or the name of a type.
+fn operator_sign(rest: &[Token<'_>]) -> String {
+    let len = 1 + rest.iter().skip(1).take_while(|&&token| token != Punct('(')).count();
+    let spell = |token: &Token<'_>| match token {
+        Word(word) => format!(" {word}"),
+        other => other.to_string(),
+    };
+    rest.iter().take(len).map(spell).collect()
+}
+
+fn brace_after(head: &[Token<'_>]) -> Brace {
+    let outer = outermost(head);
+    if function_name(head).is_some() {
+        // A constructor may set its members with braces.
+        let sets_members = outer
+            .windows(3)
+            .any(|three| matches!(three, [Punct('(') | Word("noexcept"), Punct(':'), Word(_)]));
+        let is_a_member = sets_members && matches!(head.last(), Some(Word(_) | Punct('>')));
+        return if is_a_member { Brace::Values } else { Brace::Body };
+    }
+    let is_a_scope =
+        |token: &Token<'_>| matches!(token, Word("namespace" | "class" | "struct" | "union"));
+    match outer[..] {
+        [Word("extern"), Quoted(_)] => Brace::Scope(String::new()),
+        _ if head.contains(&Word("enum")) => Brace::Values,
+        _ if outer.iter().any(is_a_scope) && !outer.contains(&Punct('=')) => {
+            Brace::Scope(scope_name(outer.rsplit(is_a_scope).next().unwrap_or_default()))
+        }
+        // Its parameters were declared as in early C, or its name stands in parentheses.
+        _ if matches!(head.last(), None | Some(Punct(')'))) && !head.contains(&Punct('=')) => {
+            Brace::Body
+        }
+        _ => Brace::Values,
+    }
+}
+
+/// `rest` follows the word `class` or its like.
+fn scope_name(rest: &[Token<'_>]) -> String {
+    let mut names = rest.iter().filter_map(|token| token.name());
+    names.find(|name| !NO_NAMES.contains(name)).unwrap_or_default().into()
+}
