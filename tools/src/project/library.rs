@@ -14,15 +14,16 @@ use toml::Spanned;
 
 use super::manifest::{self, LibrarySection};
 use super::sources::Sources;
-use super::{LayoutChoice, MODEST_SEARCH, Project, can_be_included, default_threads};
+use super::{
+    LayoutChoice, MODEST_SEARCH, Original, Project, Relocation, can_be_included, default_threads,
+};
 use crate::limits::MAX_NOTATION_LEN;
-use crate::paths;
 use crate::report::{self, CYAN};
 
 /// As the first argument, it makes the command a worker of `ose_cases`.
 pub(crate) const WORKER_FLAG: &str = "--internal-worker";
 
-const CACHE_FOLDER: &str = ".ose-verify";
+pub(crate) const CACHE_FOLDER: &str = ".ose-verify";
 const DEFAULT_PROFILE: &str = "default";
 
 /// The flags of `choice` and then the library's `own`, which may name a folder more modestly.
@@ -54,31 +55,41 @@ impl Project {
         }
         let section = self.library_section()?;
         let named = self.glob(&section.sources)?;
-        let sources = match &section.compile_commands {
+        let sources = match self.compile_commands() {
             Some(path) => {
-                Sources::recorded_in(&self.resolve(path.get_ref()), &self.resolve(""), named)?
+                Sources::recorded_in(&path, &self.resolve(""), named, |it| self.relocated(it))?
             }
             None => Sources { files: named, ..Sources::default() },
         };
         Ok(self.sources.get_or_init(|| sources))
     }
 
-    /// Gives this copy of `original` the same safeguards, and any compile commands. A build system
-    /// writes those for the work tree alone.
+    /// Gives this copy of `today` the same safeguards. Unless it has compile commands that are
+    /// `its_own`, it gets today's too, and says where those are.
     pub fn follow_build_of(
         &mut self,
-        original: &Self,
-        moved: impl Fn(&Path) -> PathBuf,
-    ) -> Result<()> {
-        let today = original.library_section()?;
+        today: &Self,
+        is_its_own: impl Fn(&Path) -> bool,
+    ) -> Result<Option<PathBuf>> {
+        let todays = today.library_section()?;
         if let Some(section) = &mut self.manifest.library {
-            section.confine = today.confine;
-            section.check_memory = today.check_memory;
+            section.confine = todays.confine;
+            section.check_memory = todays.check_memory;
         }
-        if today.compile_commands.is_some() {
-            self.sources = original.sources()?.moved(moved)?.into();
+        let Some(shared) = today.compile_commands() else { return Ok(None) };
+        if self.compile_commands().is_some_and(|own| is_its_own(&own)) {
+            return Ok(None);
         }
-        Ok(())
+        self.sources = today.sources()?.moved(|path| self.relocated(path))?.into();
+        Ok(Some(shared))
+    }
+
+    fn compile_commands(&self) -> Option<PathBuf> {
+        Some(self.resolve(self.manifest.library.as_ref()?.compile_commands.as_ref()?.get_ref()))
+    }
+
+    fn relocated(&self, path: &Path) -> PathBuf {
+        self.original.as_ref().map_or_else(|| path.into(), |it| it.relocation.of(path))
     }
 
     /// The compiler for the cases, and those for the sources.
@@ -171,9 +182,12 @@ impl Project {
                 .map(|(_, own)| own.clone());
             let manifest::ProfileSection { defines, cflags } = own.unwrap_or_default();
             let defines = defines.iter().map(|define| format!("-D{define}").into());
-            let flags: Vec<_> = defines
+            let mut flags: Vec<_> = defines
                 .chain(section.cflags.iter().chain(&cflags).map(|flag| self.resolve_flag(flag)))
                 .collect();
+            if let Some(original) = &self.original {
+                flags = original.relocation.of_flags(flags);
+            }
             let layout = choice.is_named().then(|| choice.layout_with(&flags)).transpose()?;
             let (compiler, compilers) = self.compilers(with_own_flags(choice, flags), name)?;
             anyhow::Ok(Profile { name: name.clone(), compiler, compilers, layout })
@@ -198,18 +212,31 @@ impl Project {
 
     fn that_match(&self, patterns: &[Spanned<String>]) -> Vec<Spanned<String>> {
         let has_match = |pattern: &&Spanned<String>| {
-            paths::glob(&self.resolve(""), pattern.get_ref())
-                .map_or(true, |mut paths| paths.next().is_some())
+            self.matches(pattern.get_ref()).map_or(true, |mut paths| paths.next().is_some())
         };
         patterns.iter().filter(has_match).cloned().collect()
     }
 
+    /// This project, which lies in a copy of the work tree that `today` lies in.
+    pub fn as_a_copy_of(self, today: &Self, relocation: &Relocation) -> Self {
+        let folder = today.resolve("");
+        let folder = folder.canonicalize().unwrap_or(folder);
+        Self { original: Some(Original { folder, relocation: relocation.clone() }), ..self }
+    }
+
     /// This manifest, for a copy of the project at `path` that may lack some of the sources.
-    pub fn moved_to(&self, path: PathBuf) -> Result<Self> {
-        let mut moved = Self::parse(path, self.text.clone())?;
-        let sources = moved.that_match(&moved.library_section()?.sources);
-        moved.manifest.library.iter_mut().for_each(|section| section.sources.clone_from(&sources));
-        Ok(moved)
+    pub fn copied_to(&self, path: PathBuf, relocation: &Relocation) -> Result<Self> {
+        let mut copy = Self::parse(path, self.text.clone())?.as_a_copy_of(self, relocation);
+        let sources = copy.that_match(&copy.library_section()?.sources);
+        let has = |header: &Spanned<String>| {
+            copy.resolve(header.get_ref()).exists() || !self.resolve(header.get_ref()).exists()
+        };
+        let headers = copy.library_section()?.headers.clone();
+        let headers = headers.map(|headers| headers.into_iter().filter(has).collect());
+        if let Some(section) = &mut copy.manifest.library {
+            (section.sources, section.headers) = (sources, headers);
+        }
+        Ok(copy)
     }
 
     /// The folder for what is built.

@@ -116,6 +116,8 @@ pub(crate) struct LibrarySection {
     pub libs: Vec<String>,
     #[serde(alias = "compile-commands")]
     pub compile_commands: Option<Spanned<PathBuf>>,
+    /// For the shell, in the folder of an older revision.
+    pub configure: Option<String>,
     /// That of the cases.
     pub language: Option<Language>,
     pub headers: Option<Vec<Spanned<String>>>,

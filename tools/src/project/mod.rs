@@ -12,6 +12,7 @@ mod mismatch;
 mod origin;
 mod orphans;
 pub(crate) mod pins;
+mod relocation;
 pub(crate) mod sources;
 mod staleness;
 #[cfg(unix)]
@@ -31,10 +32,11 @@ pub(crate) use self::audit::{Audit, Regeneration};
 pub(crate) use self::folders::can_be_included;
 pub(crate) use self::layout_choice::{LayoutChoice, LayoutOptions};
 #[cfg(unix)]
-pub(crate) use self::library::WORKER_FLAG;
+pub(crate) use self::library::{CACHE_FOLDER, WORKER_FLAG};
 use self::manifest::{FILE_NAME, FORMAT_VERSION, FixtureEntry, Manifest};
 pub(crate) use self::manifest::{FixtureKind, MODEST_SEARCH};
 pub(crate) use self::mismatch::mismatch_as_findings;
+pub(crate) use self::relocation::Relocation;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::literal::Format;
 use crate::paths;
@@ -46,6 +48,15 @@ pub(crate) struct Project {
     text: String,
     /// Filled when they are first asked for.
     sources: std::sync::OnceLock<sources::Sources>,
+    /// `None` unless it is that of an older revision.
+    original: Option<Original>,
+}
+
+/// A copy's paths count from the manifest in the work tree, so that those which lead out of the
+/// repository still arrive.
+struct Original {
+    folder: PathBuf,
+    relocation: Relocation,
 }
 
 impl Project {
@@ -85,6 +96,7 @@ impl Project {
             path,
             text,
             sources: Default::default(),
+            original: None,
         };
         project.check_fixtures()?;
         Ok(project)
@@ -92,6 +104,9 @@ impl Project {
 
     /// A path from the manifest, as it is reached from the current folder.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        if let Some(Original { folder, relocation }) = &self.original {
+            return relocation.of(&folder.join(path));
+        }
         let path = self.path.parent().unwrap_or(Path::new("")).join(path);
         let path: PathBuf =
             path.components().filter(|component| *component != Component::CurDir).collect();
@@ -130,10 +145,10 @@ impl Project {
 
     /// The files that `patterns` match, in order. Each pattern must match one at least.
     pub fn glob(&self, patterns: &[Spanned<String>]) -> Result<Vec<PathBuf>> {
-        let root = self.resolve("");
         let (mut paths, mut seen) = (Vec::new(), HashSet::new());
         for pattern in patterns {
-            let matches = paths::glob(&root, pattern.get_ref())
+            let matches = self
+                .matches(pattern.get_ref())
                 .map_err(|error| self.error_at(pattern.span(), error.msg))?;
             let matches = matches.collect::<Result<Vec<_>, _>>()?;
             if matches.is_empty() {
@@ -142,6 +157,20 @@ impl Project {
             paths.extend(matches.into_iter().filter(|path| seen.insert(identity(path))));
         }
         Ok(paths)
+    }
+
+    fn matches(&self, pattern: &str) -> Result<glob::Paths, glob::PatternError> {
+        let is_plain = |folder: &&Path| !folder.to_string_lossy().contains(['*', '?', '[']);
+        // Only a copy needs its start resolved, which may lead out of the copy or into the work tree.
+        let start = Path::new(pattern)
+            .ancestors()
+            .skip(1)
+            .find(is_plain)
+            .filter(|_| self.original.is_some());
+        match start.and_then(|start| Some((start, Path::new(pattern).strip_prefix(start).ok()?))) {
+            Some((start, rest)) => paths::glob(&self.resolve(start), &rest.to_string_lossy()),
+            None => paths::glob(&self.resolve(""), pattern),
+        }
     }
 
     fn check_fixtures(&self) -> Result<()> {

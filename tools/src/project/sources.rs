@@ -40,11 +40,18 @@ pub(crate) fn is_own(path: &Path) -> bool {
 
 impl Sources {
     /// Those of the `compile_commands.json` at `path`, or else the `named`, but for programs.
-    pub fn recorded_in(path: &Path, root: &Path, named: Vec<PathBuf>) -> Result<Self> {
+    /// `moved` says where the project has each path that the file names.
+    pub fn recorded_in(
+        path: &Path,
+        root: &Path,
+        named: Vec<PathBuf>,
+        moved: impl Fn(&Path) -> PathBuf,
+    ) -> Result<Self> {
         let text = files::read_text(path, MAX_INPUT_LEN)
             .context("cannot read the compile commands; run the build system first")?;
         let commands = CompileCommands::parse(&text, folder_of(path))
-            .with_context(|| format!("cannot read {}", path.display()))?;
+            .with_context(|| format!("cannot read {}", path.display()))?
+            .moved(moved);
         let whole_root = root.canonicalize()?;
         let own = |source: &Path| {
             let within =

@@ -42,7 +42,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "REV", conflicts_with = "save")]
     against: Option<String>,
 
-    /// Let the functions and cases that match return something else, or abort
+    /// Compare with REV itself, even if HEAD does not descend from it
+    #[arg(long, requires = "against")]
+    no_merge_base: bool,
+    /// Accept the changes that match, as an `Expect-Change:` trailer does
     #[arg(long, value_name = "PATTERN", requires = "against")]
     expect_change: Vec<Pattern>,
 

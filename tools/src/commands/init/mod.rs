@@ -1,5 +1,6 @@
 //! `init`: a manifest, its first fixtures, and a first case if there are sources.
 
+mod configure;
 mod constructors;
 mod headers;
 mod libose;

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use ose_c::{CompileCommands, Compiler, Compilers, Language};
 
-use super::Proposal;
 use super::headers::{Headers, that_go_together};
 use super::search_path::hidden_header;
 use super::sources::{IS_A_PROGRAM, Sources, errors_in};
 use super::text::{key, left_out};
+use super::{Proposal, configure};
 use crate::paths::folder_of;
 use crate::project::folders::{files_in, folders_under, relative};
 use crate::project::sources::{Sources as Recorded, is_own};
@@ -92,7 +92,10 @@ pub(super) fn propose(options: &LayoutOptions, root: &Path) -> Result<Option<Pro
     let compilers = tree.compilers(&cflags)?;
     let mut notes = std::mem::take(&mut tree.notes);
     let (sources, sources_key) = match tree.database {
-        Some(name) => (tree.sources, key("compile_commands", name)),
+        Some(name) => {
+            let configure = configure::command_for(root, name).map(|it| key("configure", it));
+            (tree.sources, key("compile_commands", name) + &configure.unwrap_or_default())
+        }
         None => {
             let sources = Sources::choose(&tree.sources, &compilers);
             notes.extend(sources.notes(root)?);
@@ -134,7 +137,9 @@ impl<'a> Tree<'a> {
             folders_under(root).into_iter().partition(is_of_the_library);
         let database = COMPILE_COMMANDS.into_iter().find(|name| root.join(name).is_file());
         let Recorded { files: sources, commands } = match database {
-            Some(name) => Recorded::recorded_in(&root.join(name), root, Vec::new())?,
+            Some(name) => {
+                Recorded::recorded_in(&root.join(name), root, Vec::new(), Path::to_owned)?
+            }
             None => Recorded {
                 files: folders.iter().flat_map(|it| sources_in(it)).collect(),
                 ..Recorded::default()

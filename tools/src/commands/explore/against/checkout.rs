@@ -1,163 +1,173 @@
 //! A revision's files in a folder of their own. The repository and the work tree stay as they are.
 
-use std::ffi::OsStr;
+use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
-/// A build may generate such files, which no revision then has.
-const GENERATED: [&str; 8] = ["*.h", "*.hh", "*.hpp", "*.hxx", "*.inc", "*.inl", "*.def", "*.tcc"];
-const GENERATED_IF_IGNORED: [&str; 4] = ["*.c", "*.cc", "*.cpp", "*.cxx"];
+use super::git::{self, git};
+use super::history::Base;
+use crate::paths::folder_of;
+use crate::project::Relocation;
 
 pub(super) struct Checkout {
-    /// The root of the work tree, and that of the copy. Both are absolute.
-    work_tree: PathBuf,
-    copy: PathBuf,
-    /// The files of the copy that came from the work tree, since git does not track them.
-    pub borrowed: Vec<PathBuf>,
+    pub relocation: Relocation,
+    /// The files that git tracks in either revision, from the root.
+    pub tracked: BTreeSet<PathBuf>,
+    /// Those of them that differ.
+    pub edited: BTreeSet<PathBuf>,
+    /// The folders of the repository and of each submodule that is checked out, from the root.
+    pub modules: Vec<PathBuf>,
 }
 
-fn git(folder: &Path) -> Command {
-    let mut git = Command::new("git");
-    // A hook sets these for its own repository.
-    git.current_dir(folder)
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE")
-        .env_remove("GIT_INDEX_FILE")
-        .stdin(Stdio::null());
-    git
-}
-
-fn output(git: &mut Command) -> Result<Vec<u8>> {
-    let output = git.output().context("cannot run git")?;
-    ensure!(
-        output.status.success(),
-        "git says: {}",
-        String::from_utf8_lossy(&output.stderr).trim()
-    );
-    Ok(output.stdout)
-}
-
-fn records(listing: &[u8]) -> impl Iterator<Item = &[u8]> {
-    listing.split(|&byte| byte == 0).filter(|record| !record.is_empty())
+/// One line of `git ls-tree`.
+struct TreeEntry {
+    name: PathBuf,
+    /// The commit that it pins, if it is a submodule.
+    commit: Option<String>,
 }
 
 impl Checkout {
-    /// Of the repository that `folder` lies in. Whatever is at `copy` is replaced.
-    pub fn new(folder: &Path, revision: &str, copy: &Path) -> Result<Self> {
-        let top = output(git(folder).args(["rev-parse", "--show-toplevel"]))
-            .context("`--against` needs the project to be in a git repository")?;
-        let work_tree = PathBuf::from(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
-        let Ok(commit) = output(git(&work_tree).args([
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &format!("{revision}^{{commit}}"),
-        ])) else {
-            let is_shallow =
-                output(git(&work_tree).args(["rev-parse", "--is-shallow-repository"]))?
-                    .starts_with(b"true");
-            let advice = if is_shallow {
-                "this clone is shallow, so fetch it first, or set `fetch-depth: 0` in CI"
-            } else {
-                "if it is a remote's, fetch it first"
-            };
-            bail!("git has no revision {revision:?}; {advice}");
-        };
+    /// Whatever is at `copy` is replaced.
+    pub fn new(Base { work_tree, commit, .. }: &Base, copy: &Path) -> Result<Self> {
         if copy.exists() {
             fs::remove_dir_all(copy)
                 .with_context(|| format!("cannot remove {}", copy.display()))?;
         }
         fs::create_dir_all(copy)?;
-        let mut checkout = Self { work_tree, copy: copy.canonicalize()?, borrowed: Vec::new() };
-        checkout.export(Path::new(""), String::from_utf8_lossy(&commit).trim())?;
+        let relocation = Relocation { work_tree: work_tree.clone(), copy: copy.canonicalize()? };
+        let mut checkout = Self {
+            relocation,
+            tracked: BTreeSet::new(),
+            edited: BTreeSet::new(),
+            modules: Vec::new(),
+        };
+        checkout.list_work_tree(PathBuf::new())?;
+        checkout.export(Path::new(""), &git_folder(work_tree)?, commit)?;
+        checkout.edited =
+            checkout.tracked.iter().filter(|it| checkout.differs(it)).cloned().collect();
+        checkout.tracked.iter().try_for_each(|name| checkout.mend_link(name))?;
         Ok(checkout)
-    }
-
-    /// Where the copy has `path`. `None` if that lies outside the work tree.
-    pub fn counterpart(&self, path: &Path) -> Option<PathBuf> {
-        Some(self.copy.join(
-            path.canonicalize().ok()?.strip_prefix(self.work_tree.canonicalize().ok()?).ok()?,
-        ))
     }
 
     /// Whether `path` is one of the copy's.
     pub fn has(&self, path: &Path) -> bool {
-        path.canonicalize().is_ok_and(|path| path.starts_with(&self.copy))
+        path.canonicalize().is_ok_and(|path| path.starts_with(&self.relocation.copy))
     }
 
-    /// The path in the repository of a file of the copy.
-    pub fn name_of<'p>(&self, path: &'p Path) -> &'p Path {
-        path.strip_prefix(&self.copy).unwrap_or(path)
-    }
-
-    /// `module` is a submodule's folder, or empty.
-    fn export(&mut self, module: &Path, commit: &str) -> Result<()> {
-        let repository = self.work_tree.join(module);
-        let target = self.copy.join(module);
-        let scratch = tempfile::tempdir()?;
-        let with_own_index = || {
-            let mut git = git(&repository);
-            git.env("GIT_INDEX_FILE", scratch.path().join("index")).args([
-                "-c",
-                "core.sparseCheckout=false",
-                "-c",
-                "core.splitIndex=false",
-            ]);
-            git
-        };
-        output(with_own_index().args(["read-tree", "--no-recurse-submodules", commit]))?;
-        output(
-            with_own_index()
-                .args(["checkout-index", "--all", "--force", "--prefix"])
-                .arg(target.join("")),
-        )?;
-
-        for record in records(&output(git(&repository).args(["ls-tree", "-r", "-z", commit]))?) {
-            let Some(rest) = record.strip_prefix(b"160000 commit ") else { continue };
-            let (commit, name) =
-                rest.split_at(rest.iter().position(|&byte| byte == b'\t').unwrap_or(0));
-            let inner = module.join(OsStr::from_bytes(&name[1..]));
-            // One that is not checked out is no part of the build.
-            if self.work_tree.join(&inner).join(".git").exists() {
-                let commit = String::from_utf8_lossy(commit);
-                self.export(&inner, &commit).with_context(|| {
-                    format!(
-                        "the submodule {} lacks the commit {commit}; fetch it there",
-                        inner.display()
-                    )
-                })?;
+    fn list_work_tree(&mut self, module: PathBuf) -> Result<()> {
+        let folder = self.relocation.work_tree.join(&module);
+        for name in git::paths(git(&folder).args(["ls-files", "-z"]))? {
+            if folder.join(&name).join(".git").exists() && !folder.join(&name).is_symlink() {
+                self.list_work_tree(module.join(name))?;
+            } else {
+                self.tracked.insert(module.join(name));
             }
         }
+        self.modules.push(module);
+        Ok(())
+    }
 
-        let others = || {
-            let mut git = git(&repository);
-            git.args(["ls-files", "-z", "--others"]);
+    /// `module` is a submodule's folder, or empty. `store` is the git folder that has `commit`.
+    fn export(&mut self, module: &Path, store: &Path, commit: &str) -> Result<()> {
+        let target = self.relocation.copy.join(module);
+        fs::create_dir_all(&target)?;
+        let scratch = tempfile::tempdir()?;
+        let with_own_index = || {
+            let mut git = git_in(store, &target);
+            git.env("GIT_INDEX_FILE", scratch.path().join("index"));
+            git.args(["-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"]);
             git
         };
-        let untracked = [
-            output(others().args(["--exclude=.ose-verify", "--"]).args(GENERATED))?,
-            output(
-                others().args(["--ignored", "--exclude-standard", "--"]).args(GENERATED_IF_IGNORED),
-            )?,
-        ];
-        for name in untracked
-            .iter()
-            .flat_map(|listing| records(listing))
-            .map(|name| Path::new(OsStr::from_bytes(name)))
-        {
-            let from = repository.join(name);
-            let to = target.join(name);
-            if from.is_file() && !to.exists() && !name.iter().any(|part| part == ".ose-verify") {
-                fs::create_dir_all(to.parent().unwrap_or(&target))
-                    .and_then(|()| fs::copy(&from, &to))?;
-                self.borrowed.push(to);
+        git::output(with_own_index().args(["read-tree", "--no-recurse-submodules", commit]))?;
+        git::output(with_own_index().args(["checkout-index", "--all", "--force"]))?;
+        for record in git::paths(with_own_index().args(["ls-tree", "-r", "-z", commit]))? {
+            let Some(TreeEntry { name, commit }) = TreeEntry::parse(&record) else { continue };
+            match commit {
+                Some(commit) => self.export_submodule(&module.join(name), store, &commit)?,
+                None => _ = self.tracked.insert(module.join(name)),
             }
         }
         Ok(())
     }
+
+    /// It may have been moved or removed since, so any repository will do that has its commit.
+    fn export_submodule(&mut self, module: &Path, outer_store: &Path, commit: &str) -> Result<()> {
+        let Relocation { work_tree, copy } = &self.relocation;
+        let checked_out = self.modules.iter().flat_map(|it| git_folder(&work_tree.join(it)));
+        let has_it = |store: &PathBuf| {
+            git::output(git_in(store, copy).args(["cat-file", "-e", commit])).is_ok()
+        };
+        let store = checked_out.chain(stores_in(&outer_store.join("modules"))).find(has_it);
+        match store {
+            Some(store) => self.export(module, &store, commit),
+            // One that is not checked out is no part of the build.
+            None if !work_tree.join(module).join(".git").exists() => Ok(()),
+            None => bail!(
+                "the submodule {} lacks the commit {commit}; fetch it there",
+                module.display()
+            ),
+        }
+    }
+
+    fn differs(&self, name: &Path) -> bool {
+        let Relocation { work_tree, copy } = &self.relocation;
+        let [was, is] = [copy, work_tree].map(|root| root.join(name));
+        match [fs::read_link(&was).ok(), fs::read_link(&is).ok()] {
+            [None, None] => fs::read(was).ok() != fs::read(is).ok(),
+            [was, is] => was != is,
+        }
+    }
+
+    /// A link must lead neither back into the work tree, nor out of the copy to nothing.
+    fn mend_link(&self, name: &Path) -> Result<()> {
+        let link = self.relocation.copy.join(name);
+        if let Ok(target) = fs::read_link(&link) {
+            fs::remove_file(&link)?;
+            self.link(name, &target)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the copy's `name` lead to what the work tree's would, if that were a link to `target`.
+    pub fn link(&self, name: &Path, target: &Path) -> Result<()> {
+        let Relocation { work_tree, copy } = &self.relocation;
+        let target = folder_of(&work_tree.join(name)).join(target);
+        Ok(symlink(self.relocation.of(&target), copy.join(name))?)
+    }
+}
+
+impl TreeEntry {
+    fn parse(record: &Path) -> Option<Self> {
+        use std::os::unix::ffi::OsStrExt;
+        let bytes = record.as_os_str().as_bytes();
+        let (head, name) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\t')?);
+        let commit = head.strip_prefix(b"160000 commit ").map(String::from_utf8_lossy);
+        Some(Self {
+            name: std::ffi::OsStr::from_bytes(&name[1..]).into(),
+            commit: commit.map(String::from),
+        })
+    }
+}
+
+fn git_in(store: &Path, work_tree: &Path) -> Command {
+    let mut git = git(work_tree);
+    git.env("GIT_DIR", store).env("GIT_WORK_TREE", work_tree);
+    git
+}
+
+fn git_folder(work_tree: &Path) -> Result<PathBuf> {
+    Ok(work_tree.join(git::path(git(work_tree).args(["rev-parse", "--git-common-dir"]))?))
+}
+
+/// The git folders at any depth in `folder`. A submodule's name may have slashes.
+fn stores_in(folder: &Path) -> Vec<PathBuf> {
+    if folder.join("objects").is_dir() {
+        return vec![folder.into()];
+    }
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.flat_map(|entry| stores_in(&entry.path())).collect()
 }

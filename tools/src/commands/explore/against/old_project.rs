@@ -1,0 +1,67 @@
+//! The project as it was, with a manifest whose paths lead into the copy.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::checkout::Checkout;
+use super::untracked::configure;
+use crate::project::{LayoutOptions, Project};
+
+pub(super) struct OldProject {
+    pub project: Project,
+    /// The files of the copy that came from the work tree, from the root.
+    pub borrowed: BTreeSet<PathBuf>,
+    /// Today's compile commands, if it has none of its own.
+    pub shared_commands: Option<PathBuf>,
+}
+
+impl OldProject {
+    /// It has the revision's own manifest, if there is one with these profiles, and otherwise today's.
+    pub fn open(today: &Project, checkout: &Checkout, profiles: &[String]) -> Result<Self> {
+        let relocation = &checkout.relocation;
+        let folder = relocation.of(&today.resolve("").canonicalize()?);
+        ensure!(folder.starts_with(&relocation.copy), "the manifest lies outside the repository");
+        std::fs::create_dir_all(&folder)?;
+        let path = folder.join(today.path().file_name().unwrap_or_default());
+        let has_profiles = |old: &Project| {
+            old.profile_names().is_ok_and(|names| profiles.iter().all(|name| names.contains(name)))
+        };
+        let own =
+            path.is_file().then(|| Project::open(Some(&path)).ok()).flatten().filter(has_profiles);
+
+        let command = |project: &Project| project.manifest.library.as_ref()?.configure.clone();
+        if let Some(command) = command(today).or_else(|| command(own.as_ref()?)) {
+            configure(&command, &folder)?;
+        }
+        let borrowed = checkout.borrow_untracked()?;
+        let mut project = match own {
+            Some(own) => own.as_a_copy_of(today, relocation),
+            None => today.copied_to(path, relocation)?,
+        };
+        let shared_commands = project.follow_build_of(today, |path| checkout.has(path))?;
+        // Otherwise a library would be compared with itself.
+        let sources = &project.sources()?.files;
+        ensure!(
+            today.sources()?.files.is_empty() || sources.iter().any(|source| checkout.has(source)),
+            "it has none of the `sources`; they must be in the manifest's repository"
+        );
+        Ok(Self { project, borrowed, shared_commands })
+    }
+}
+
+/// The command line's paths, in the copy.
+pub(super) fn moved(options: &LayoutOptions, checkout: &Checkout) -> LayoutOptions {
+    let moved = |path: &PathBuf| checkout.relocation.of(path);
+    let layout = options.layout.as_ref().map(|name| {
+        let file = checkout.relocation.of(Path::new(name));
+        if file.is_file() { file.display().to_string() } else { name.clone() }
+    });
+    LayoutOptions {
+        layout,
+        headers: options.headers.as_ref().map(moved),
+        includes: options.includes.iter().map(moved).collect(),
+        ..options.clone()
+    }
+}
