@@ -182,7 +182,7 @@ impl Caller for Closure<'_> {
     fn screen(&self, _: usize, batch: &Batch) -> Result<Screening, CallError> {
         screen(batch, self.process, &|bundle| {
             (self.call)(bundle);
-            CallReport { end: CallEnd::Returned, value: Vec::new(), leak: None }
+            CallReport { end: CallEnd::Returned, parts: Vec::new(), leak: None }
         })
     }
 

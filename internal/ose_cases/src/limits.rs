@@ -33,6 +33,9 @@ pub(crate) const NAMED_ROWS: usize = 10;
 /// The most bytes that are read from a returned pointer whose length the library states.
 pub(crate) const MAX_RETURNED_LEN: usize = 8 << 20;
 
+/// The most bytes that a comparison reads of the values of one run.
+pub(crate) const MAX_WITNESSED_LEN: usize = 8 << 20;
+
 /// How long a library may take to load, and how much longer than its calls a worker may take.
 pub(crate) const WORKER_PATIENCE: Duration = Duration::from_secs(30);
 

@@ -63,6 +63,12 @@ impl Symptoms {
         self.broken_rules().map(part).fold(heap, |all, part| all | part)
     }
 
+    /// Whether each bundle is as the call meant to leave it, though free space may not be.
+    pub fn spares_bundles(self) -> bool {
+        self.harm == Harm::InvalidImage
+            && self.broken_rules().all(|rule| rule == Rule::ContextFreeDirty)
+    }
+
     /// Whether [`each`](Self::each) has `symptom`.
     pub fn has(self, symptom: Self) -> bool {
         self.each().any(|each| each == symptom)

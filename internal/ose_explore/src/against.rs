@@ -1,35 +1,40 @@
 //! Comparing a library with an older revision, from their targets to what a verdict rests on.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use ose_cases::build::Glue;
+use ose_c::debug::Types;
+use ose_cases::build::{Glue, TYPE_MARKER, Witnessed};
 use ose_cases::parallel;
-use ose_cases::run::{Build, Purpose};
-use ose_cases::worker::{Pool, PoolSettings};
+use ose_cases::run::Purpose;
+use ose_cases::worker::{DataMap, Pool, PoolSettings};
 use ose_engine::screening::Mode;
+use ose_engine::{Cause, Failure};
 
-use crate::account::changes::ChangedCode;
+use crate::account::acceptance::Account;
+use crate::account::changes::Changes;
+use crate::account::changes::interface::Interface;
 use crate::account::groups::ComparedTarget;
+use crate::account::marks::ChangeMarks;
 use crate::account::phases::search_for_differences;
-use crate::account::sources::Edits;
+use crate::account::trees::Trees;
 use crate::account::{Age, OldAndNew};
+use crate::causes::baseline::Baseline;
 use crate::compare::{ChangeSearch, Twins};
 use crate::observation::lines::LineCoverage;
 use crate::session::Session;
 use crate::targets::catalogue::Function;
 use crate::targets::harness::{Harness, Revision, TargetSpec};
 use crate::targets::library_target::LibraryTarget;
-use crate::verdict::comparison::Comparison;
+use crate::verdict::comparison::{Comparison, Searched};
 
 /// The revision that the library is compared with.
 pub struct OldRevision<'a> {
     pub revision: Revision<'a>,
     /// Those that it defines.
     pub functions: &'a [Function],
-    /// Files that it was given from the work tree.
-    pub borrowed: &'a [PathBuf],
+    pub trees: Trees,
 }
 
 /// One revision, with two sets of workers for each profile.
@@ -38,56 +43,96 @@ struct LoadedTwice<'a> {
     pools: Twins<Vec<Pool>>,
 }
 
+/// Both revisions, ready to be called.
+struct Loaded<'a> {
+    both: OldAndNew<LoadedTwice<'a>>,
+    mode: Mode,
+    /// The known failures are run only once a change does harm.
+    baseline: OnceLock<Baseline>,
+}
+
 impl Session<'_> {
-    /// Looks for inputs on which the library does something else than `old` did. `is_expected` says
-    /// by its name whether a target may.
+    /// Lists what has changed since `old`, and looks for inputs that clear each change or show a
+    /// difference. `is_named` says whether the author has accepted a change or a target of that name.
     ///
     /// It is an error if a revision does not build or load.
     pub fn compare(
         &self,
         old: &OldRevision<'_>,
-        is_expected: &dyn Fn(&str) -> bool,
+        is_named: &dyn Fn(&str) -> bool,
     ) -> Result<Comparison> {
-        let harnesses = OldAndNew {
-            new: self.harness(Purpose::Comparing)?,
-            old: self.old_harness(old).context("cannot build the old revision")?,
-        };
-        let edits = Edits::between(&harnesses)?;
-        let changed = edits.changed_code();
+        let interfaces = self.interfaces(old)?;
+        let harnesses = self.harnesses(old, &interfaces.new)?;
+        let changes = Changes::between(&harnesses, &interfaces, &old.trees)?;
+        let builds = [harnesses.old.traced(), harnesses.new.traced()].concat();
         let mut indexes = Vec::from_iter(self.agenda.targets());
-        if let Some(affected) = edits.affected(&changed)? {
+        if let Some(affected) = changes.affected(&builds)? {
             indexes.retain(|&index| affected.contains(&Glue::function_of_case(index)));
         }
-        let loaded = OldAndNew {
-            new: LoadedTwice::start(&harnesses.new, &changed, Age::New)?,
-            old: LoadedTwice::start(&harnesses.old, &changed, Age::Old)?,
+        let account = Account::new(changes.entries, is_named);
+        let loaded = Loaded {
+            both: load(&harnesses, &account.marks)?,
+            mode: Mode::Comparing { ignored: unlike_contexts(&old.revision, &self.revision) },
+            baseline: OnceLock::new(),
         };
 
         let scheduler = self.scheduler();
-        let mode = Mode::Comparing { ignored: unlike_contexts(&old.revision, &self.revision) };
-        let targets = self.compared_targets(&indexes, &loaded, &mode, is_expected);
+        let targets = self.compared_targets(&indexes, &loaded, is_named);
         let as_they_are = targets.iter().map(|target| &*target.new.first);
         let mut jobs =
             self.jobs::<ChangeSearch>(as_they_are, 1, &[&harnesses.new, &harnesses.old])?;
-        let groups = search_for_differences(&targets, &mut jobs, changed.all_bits(), &scheduler)?;
+        let groups = search_for_differences(&targets, &mut jobs, &account, &scheduler)?;
 
-        let coverage = loaded.map(LoadedTwice::coverage);
-        let lines = changed.line_states(&coverage);
-        let mut comparison = Comparison {
-            borrowed: included(old.borrowed, &harnesses.old),
+        let searched = Searched {
+            account: &account,
+            targets: &targets,
+            jobs: &jobs,
+            groups: &groups,
+            coverage: &loaded.both.new.coverage(),
+            profiles: &self.profile_names(),
+            has_lines: builds
+                .iter()
+                .all(|it| it.blocks.iter().any(|block| !block.positions.is_empty())),
+        };
+        Ok(Comparison {
+            shared: changes.shared,
             is_interrupted: (self.budget.is_interrupted)(),
             is_guided: harnesses.new.is_guided(),
-            ..Comparison::of(&targets, &jobs, &coverage.new)
-        };
-        for group in groups {
-            comparison.add_difference(group, &targets, &lines, &self.profile_names());
-        }
-        comparison.note_unreached(&lines, || edits.touch_compiled_code());
-        Ok(comparison)
+            ..searched.into_comparison()
+        })
+    }
+
+    fn interfaces(&self, old: &OldRevision<'_>) -> Result<OldAndNew<Vec<Interface>>> {
+        let files = self.agenda.files.iter().filter(|_| !self.agenda.cases.is_empty());
+        let prelude = Vec::from_iter(files.flat_map(|file| &file.prelude));
+        let root = &old.trees.work_tree;
+        Ok(OldAndNew {
+            new: Interface::all_of(&self.revision, &prelude, root)?,
+            old: Interface::all_of(&old.revision, &[], root).context(CANNOT_BUILD_OLD)?,
+        })
+    }
+
+    /// Both have the same C for a case. If that does not compile once it shows its values, they have
+    /// the case as it is written, which can show a difference and clears nothing.
+    fn harnesses<'s>(
+        &'s self,
+        old: &'s OldRevision<'_>,
+        interfaces: &[Interface],
+    ) -> Result<OldAndNew<Harness<'s>>> {
+        let mut witnessed = Vec::from_iter(interfaces.iter().map(|it| it.witnessed.clone()));
+        let new = self.harness(Purpose::Comparing, &witnessed).or_else(|_| {
+            witnessed.iter_mut().for_each(|it| it.is_left_alone = true);
+            self.harness(Purpose::Comparing, &witnessed)
+        })?;
+        Ok(OldAndNew { old: self.old_harness(old, &witnessed).context(CANNOT_BUILD_OLD)?, new })
     }
 
     /// A case may call what the old revision lacks. If they do not build together, each is tried alone.
-    fn old_harness<'s>(&'s self, old: &'s OldRevision<'_>) -> Result<Harness<'s>> {
+    fn old_harness<'s>(
+        &'s self,
+        old: &'s OldRevision<'_>,
+        witnessed: &[Witnessed],
+    ) -> Result<Harness<'s>> {
         let with = |cases: &[usize]| {
             let has = |profile, index| match self.agenda.function(index) {
                 Some(new) => old
@@ -96,7 +141,14 @@ impl Session<'_> {
                     .any(|it| it.name == new.name && it.profiles.contains(&profile)),
                 None => cases.contains(&index),
             };
-            Harness::new(&old.revision, &self.agenda, &self.settings, Purpose::Comparing, has)
+            Harness::new(
+                &old.revision,
+                &self.agenda,
+                &self.settings,
+                Purpose::Comparing,
+                witnessed,
+                has,
+            )
         };
         with(&self.agenda.cases).or_else(|_| {
             with(&[])?;
@@ -108,12 +160,12 @@ impl Session<'_> {
     /// A target is compared in the profiles that have it in both revisions. It counts as new if its
     /// contract is not among those.
     fn compared_targets<'l>(
-        &self,
+        &'l self,
         indexes: &[usize],
-        OldAndNew { old, new }: &'l OldAndNew<LoadedTwice<'l>>,
-        mode: &Mode,
-        is_expected: &dyn Fn(&str) -> bool,
+        loaded: &'l Loaded<'l>,
+        is_named: &dyn Fn(&str) -> bool,
     ) -> Vec<ComparedTarget<'l>> {
+        let OldAndNew { old, new } = &loaded.both;
         let specs = parallel::map(indexes, self.threads(), |&index| {
             let mut profiles = new.harness.profiles_of(index);
             let old_profiles = old.harness.profiles_of(index);
@@ -126,28 +178,75 @@ impl Session<'_> {
             } else {
                 new.harness.workers(index, &profiles, Some(&new.pools.shifted))
             };
-            (self.spec(index, profiles, mode.clone(), workers), was_there)
+            (self.spec(index, profiles, loaded.mode.clone(), workers), was_there)
         });
+        let is_left_alone = new
+            .harness
+            .runners
+            .iter()
+            .flat_map(|it| &it.cases.witnessed)
+            .any(|it| it.is_left_alone);
         let target = |(spec, was_there): (TargetSpec, bool)| {
             let new = new.targets(&spec);
-            let old = was_there.then(|| old.targets(&spec));
-            ComparedTarget { is_expected: is_expected(new.first.name()), new, old }
+            ComparedTarget {
+                old: was_there.then(|| old.targets(&spec)),
+                is_named: is_named(new.first.name()),
+                shows_all: !is_left_alone || self.agenda.function(spec.index).is_some(),
+                new,
+                is_known: Box::new(move |profile, failure: &Failure| {
+                    let baseline =
+                        loaded.baseline.get_or_init(|| self.run_known_cases().unwrap_or_default());
+                    Cause::all_of(failure)
+                        .iter()
+                        .all(|cause| baseline.has(spec.profiles[profile], cause))
+                }),
+            }
         };
         specs.into_iter().map(target).collect()
     }
 }
 
-impl<'a> LoadedTwice<'a> {
+const CANNOT_BUILD_OLD: &str = "cannot build the old revision";
+
+fn load<'a>(
+    harnesses: &'a OldAndNew<Harness<'a>>,
+    marks: &ChangeMarks,
+) -> Result<OldAndNew<LoadedTwice<'a>>> {
+    let mut loaded = harnesses.map(|harness| LoadedTwice {
+        harness,
+        pools: Twins { first: Vec::new(), shifted: Vec::new() },
+    });
+    for profile in 0..harnesses.new.runners.len() {
+        let OldAndNew { old, new } =
+            harnesses.map(|it| it.runners[profile].cases.data_map(&it.traced()[profile].built));
+        let (mut old, mut new) = (old?, new?);
+        Types::keep_what_both_have(&mut old.types, &mut new.types, |name| name != TYPE_MARKER);
+        loaded.old.start(Age::Old, profile, old, marks)?;
+        loaded.new.start(Age::New, profile, new, marks)?;
+    }
+    Ok(loaded)
+}
+
+impl LoadedTwice<'_> {
     /// Only the first load reports the changed code that an input reaches.
-    fn start(harness: &'a Harness<'a>, changed: &ChangedCode, age: Age) -> Result<Self> {
-        let mut pools = Twins { first: Vec::new(), shifted: Vec::new() };
-        for (runner, Build { built, blocks, .. }) in harness.runners.iter().zip(harness.traced()) {
-            let usual = || PoolSettings { keeps_values: true, ..runner.cases.pool_settings() };
-            let blocks = changed.marks(age, blocks);
-            pools.first.push(Pool::start(built, PoolSettings { blocks, ..usual() })?);
-            pools.shifted.push(Pool::start(built, PoolSettings { is_shifted: true, ..usual() })?);
-        }
-        Ok(Self { harness, pools })
+    fn start(
+        &mut self,
+        age: Age,
+        profile: usize,
+        data: DataMap,
+        marks: &ChangeMarks,
+    ) -> Result<()> {
+        let build = self.harness.traced()[profile];
+        let usual = || PoolSettings {
+            data: Some(data.clone()),
+            ..self.harness.runners[profile].cases.pool_settings()
+        };
+        let blocks = marks.for_build(age, profile, &build.blocks);
+        self.pools.first.push(Pool::start(&build.built, PoolSettings { blocks, ..usual() })?);
+        self.pools
+            .shifted
+            .push(Pool::start(&build.built, PoolSettings { is_shifted: true, ..usual() })?);
+        Ok(())
     }
 
     fn targets(&self, spec: &TargetSpec) -> Twins<Box<dyn LibraryTarget + '_>> {
@@ -161,14 +260,6 @@ impl<'a> LoadedTwice<'a> {
         let each = self.harness.traced().into_iter().zip(&self.pools.first);
         each.map(|(build, pool)| LineCoverage::of(build, pool)).collect()
     }
-}
-
-/// Those of `files` that the compiler has read for `harness`.
-fn included(files: &[PathBuf], harness: &Harness<'_>) -> Vec<PathBuf> {
-    let inputs = harness.traced().into_iter().flat_map(|build| build.built.inputs.iter().flatten());
-    let read: HashSet<_> =
-        inputs.flat_map(|it| &it.files).flat_map(|file| file.canonicalize()).collect();
-    files.iter().filter(|file| read.contains(*file)).cloned().collect()
 }
 
 /// The addresses of the contexts that differ just because the layouts do.

@@ -31,7 +31,7 @@ impl Session<'_> {
     ///
     /// It is an error if the library or a case does not build or load, or a case checks nothing.
     pub fn explore(&self, marks_known: bool) -> Result<Exploration> {
-        let harness = self.harness(Purpose::Exploring)?;
+        let harness = self.harness(Purpose::Exploring, &[])?;
         self.ensure_sound(&harness)?;
         let mut baseline = self.run_known_cases()?;
 
@@ -104,7 +104,7 @@ impl Session<'_> {
 
     /// They have a build of their own. In the one that is searched they would move the library's
     /// code, and with it the coverage that steers the search.
-    fn run_known_cases(&self) -> Result<Baseline> {
+    pub(crate) fn run_known_cases(&self) -> Result<Baseline> {
         let cases = Vec::from_iter(self.agenda.users_cases());
         let profiles = self.profile_names();
         let has = |profile: usize, index: usize| {
@@ -118,8 +118,14 @@ impl Session<'_> {
         if indexes.is_empty() {
             return Ok(baseline);
         }
-        let harness =
-            Harness::new(&self.revision, &self.agenda, &self.settings, Purpose::Excusing, has)?;
+        let harness = Harness::new(
+            &self.revision,
+            &self.agenda,
+            &self.settings,
+            Purpose::Excusing,
+            &[],
+            has,
+        )?;
         let run = |&index: &usize| {
             let in_profile = |profile: usize| {
                 let runner = &harness.runners[profile];

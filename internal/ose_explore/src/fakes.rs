@@ -7,12 +7,16 @@ use ose_cases::syntax::Clause;
 use ose_cases::{Case, CaseFile, Code, Source, Vocabulary};
 use ose_ctosc::generate::Domain;
 use ose_ctosc::tree::Item;
-use ose_engine::isolation::SeriesSettings;
-use ose_engine::screening::{Behaviour, CallError};
+use ose_engine::isolation::{Mark, SeriesSettings};
+use ose_engine::screening::{Behaviour, CallError, ResultPart};
 use ose_engine::{Cause, Failure, Harm, Problem, Site, StackFrame};
 use ose_validate::Rule;
 
+use crate::account::Age;
+use crate::account::acceptance::Account;
+use crate::account::entry::{ChangedLine, Claim, Entry, EntryKind, Statement, StatementBlock};
 use crate::account::groups::ComparedTarget;
+use crate::account::marks::EVERYWHERE;
 use crate::causes::findings::CaseFinding;
 use crate::compare::{ChangeSearch, Twins};
 use crate::inputs::{Input, InputShape};
@@ -130,8 +134,12 @@ impl Target for Fake<'_> {
     }
 
     fn run_alone(&self, profile: usize, input: &Input) -> Result<Observation, CallError> {
-        let Observation { behaviour, failure, .. } = self.call(profile, input, None);
-        Ok(Observation { failure: failure.map(|failure| failure.at(None)), ..behaviour.into() })
+        let Observation { behaviour, failure, result, .. } = self.call(profile, input, None);
+        Ok(Observation {
+            failure: failure.map(|failure| failure.at(None)),
+            result,
+            ..behaviour.into()
+        })
     }
 
     fn locate(&self, profile: usize, input: &Input, _: &Failure) -> Option<Site> {
@@ -173,6 +181,7 @@ pub(crate) fn int_in(input: &Input) -> i32 {
 pub(crate) fn returns(result: i32) -> Observation {
     let mut observation = Observation::from(Behaviour::returning(result as u64, false));
     observation.coverage.steps_left = u64::MAX;
+    observation.result = vec![ResultPart::text("value", result)];
     observation
 }
 
@@ -211,9 +220,10 @@ pub(crate) fn site(line: u32) -> Site {
 }
 
 impl Observation {
-    /// The same, having run the blocks with these `marks`.
-    pub(crate) fn reaching(mut self, marks: u64) -> Self {
-        self.coverage.reached = marks;
+    /// The same, having run the statement of each entry of an [`account_of`] that has a bit in `entries`.
+    pub(crate) fn reaching(mut self, entries: u64) -> Self {
+        self.coverage.reached =
+            (0..64).filter(|bit| entries >> bit & 1 != 0).map(mark_of).collect();
         self
     }
 
@@ -285,7 +295,35 @@ pub(crate) fn compared<'a>(
 ) -> ComparedTarget<'a> {
     let load = |call| Box::new(Fake::new(call).named(name)) as Box<dyn LibraryTarget>;
     let twins = |call| Twins { first: load(call), shifted: load(call) };
-    ComparedTarget { new: twins(new), old: old.map(twins), is_expected: false }
+    ComparedTarget {
+        new: twins(new),
+        old: old.map(twins),
+        is_named: false,
+        shows_all: true,
+        is_known: Box::new(|_, _| false),
+    }
+}
+
+/// The function `f0` or one of the next, with one changed statement in a block of its own.
+pub(crate) fn edited(index: u32) -> Entry {
+    let name = format!("f{index}");
+    let statement = Statement {
+        age: Age::New,
+        profile: 0,
+        line: ChangedLine { file: "a.c".into(), line: index, function: name.clone() },
+        is_owed: true,
+        is_edited: true,
+        blocks: vec![StatementBlock { address: index.into(), follows_a_call: false }],
+    };
+    Entry { statements: vec![statement], ..Entry::new(EntryKind::Function, name, Claim::Edited) }
+}
+
+pub(crate) fn account_of(entries: u32) -> Account {
+    Account::new((0..entries).map(edited).collect(), &|_| false)
+}
+
+pub(crate) fn mark_of(entry: u16) -> Mark {
+    Mark(EVERYWHERE.0 + 1 + entry)
 }
 
 pub(crate) fn jobs_for<'t>(targets: &'t [ComparedTarget<'_>]) -> Vec<Job<'t, ChangeSearch>> {

@@ -46,12 +46,15 @@ pub use targets::Target;
 pub use targets::function::{Caller, FunctionTarget};
 #[cfg(feature = "library")]
 pub use {
-    account::changes::ChangedLine,
+    account::entry::{ChangedLine, EntryKind},
+    account::states::{SettledEntry, State},
+    account::trees::Trees,
     against::OldRevision,
     causes::findings::CaseFinding,
     causes::groups::CauseGroup,
     causes::outdated::{Outdated, Update},
     compare::change::Change,
+    compare::steady::PartDifference,
     run::schedule::Budget,
     session::Session,
     targets::agenda::Agenda,
@@ -59,7 +62,7 @@ pub use {
     targets::harness::Revision,
     targets::library_target::Takes,
     verdict::Conclusion,
-    verdict::comparison::{ChangeOfBehaviour, Comparison},
+    verdict::comparison::{ChangeOfBehaviour, Comparison, FaultAge},
     verdict::exploration::Exploration,
     verdict::report::{TargetReport, TargetStatus, Thoroughness},
 };

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
+use ose_cases::build::Witnessed;
 use ose_cases::run::Purpose;
 use ose_cases::{RunSettings, seed_of};
 use ose_engine::screening::{Mode, Placement};
 
 use crate::run::campaign::Campaign;
-use crate::run::placement::find_placement;
+use crate::run::placement::{find_placement, only_looks_for_registers};
 use crate::run::schedule::{Budget, Job, Scheduler};
 use crate::targets::CONTRACT;
 use crate::targets::agenda::Agenda;
@@ -36,9 +37,9 @@ impl Session<'_> {
     }
 
     /// Builds all the agenda's targets.
-    pub(crate) fn harness(&self, purpose: Purpose) -> Result<Harness<'_>> {
+    pub(crate) fn harness(&self, purpose: Purpose, witnessed: &[Witnessed]) -> Result<Harness<'_>> {
         let has = |profile, index| self.agenda.has(profile, index);
-        Harness::new(&self.revision, &self.agenda, &self.settings, purpose, has)
+        Harness::new(&self.revision, &self.agenda, &self.settings, purpose, witnessed, has)
     }
 
     /// The time counts from now.
@@ -60,8 +61,12 @@ impl Session<'_> {
         let Some(function) = self.agenda.function(index) else { return spec };
         let is_interrupted = self.budget.is_interrupted;
         let caller = LibraryFunction::new(index, &spec.profiles, workers);
+        let has_two_layouts =
+            matches!(&spec.mode, Mode::Comparing { ignored } if !ignored.is_empty());
+        let takes_a_vm = function.takes_a_vm
+            || has_two_layouts && only_looks_for_registers(&caller).unwrap_or(false);
         if !is_interrupted()
-            && let Ok(placement) = find_placement(&caller, function.takes_a_vm, is_interrupted)
+            && let Ok(placement) = find_placement(&caller, takes_a_vm, is_interrupted)
         {
             spec.placement = placement;
         }

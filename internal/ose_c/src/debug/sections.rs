@@ -108,30 +108,4 @@ impl ObjectFile {
         });
         Ok(printable.filter_map(|piece| str::from_utf8(piece).ok()).collect())
     }
-
-    /// The same for two objects just if their code and data are, in whatever order.
-    pub fn fingerprint(&self) -> Result<Vec<[u8; 32]>, Error> {
-        let (file, mut digests) = (self.parse()?, Vec::new());
-        for section in file.sections().filter(|section| section.kind() != SectionKind::Metadata) {
-            let (mut hasher, bytes) = (blake3::Hasher::new(), section.data().map_err(unreadable)?);
-            if section.name().is_ok_and(|name| name.contains("eh_frame")) {
-                continue;
-            }
-            for (_, relocation) in section.relocations() {
-                let RelocationTarget::Symbol(symbol) = relocation.target() else { continue };
-                let symbol = file.symbol_by_index(symbol).map_err(unreadable)?;
-                let home =
-                    symbol.section_index().and_then(|index| file.section_by_index(index).ok());
-                let local = home.filter(|_| !symbol.is_global()).and_then(|home| home.data().ok());
-                // What is private to the file counts by its contents, and not by its name.
-                hasher
-                    .update(local.unwrap_or(symbol.name_bytes().unwrap_or_default()))
-                    .update(&relocation.addend().to_le_bytes());
-            }
-            digests
-                .push(hasher.update(&section.size().to_le_bytes()).update(bytes).finalize().into());
-        }
-        digests.sort_unstable();
-        Ok(digests)
-    }
 }

@@ -19,8 +19,6 @@ const SEQUENCES: [[&str; 2]; 7] = [
     ["__data_", "__size_"],
 ];
 
-const UNKNOWN: TypeId = TypeId(0);
-
 struct TypeReader<'e> {
     entries: &'e Entries,
     /// One source may define a struct that another only declares.
@@ -30,9 +28,9 @@ struct TypeReader<'e> {
 }
 
 impl ObjectFile {
-    /// The variables called `marker`, and the globals that are `wanted` and not constant, with all
-    /// the types that they lead to. There are none with no debug information.
-    pub fn types(&self, marker: &str, is_wanted: impl Fn(&str) -> bool) -> Types {
+    /// The variables called `marker`, and the globals that are wanted and not constant, with all
+    /// the types that they lead to. `is_wanted` gets a name, and whether other sources can use it.
+    pub fn types(&self, marker: &str, is_wanted: impl Fn(&str, bool) -> bool) -> Types {
         let entries = self.entries().unwrap_or_default();
         let defined = entries.iter().filter(|(_, it)| it.is_a_class() && !it.is_declaration);
         let mut reader = TypeReader {
@@ -45,8 +43,10 @@ impl ObjectFile {
         for entry in entries.values().filter(|it| it.tag == gimli::DW_TAG_variable) {
             let declared = entry.declared_by.and_then(|it| entries.get(&it)).unwrap_or(entry);
             let of_type = entry.of_type.or(declared.of_type);
-            let is_a_global = declared.is_external && is_wanted(&declared.name);
+            let is_a_global = is_wanted(&declared.name, declared.is_external);
+            // One with neither is on a stack.
             if entry.is_declaration
+                || entry.address.is_none() && !declared.is_external
                 || declared.name != marker && (!is_a_global || reader.is_constant(of_type))
             {
                 continue;
@@ -97,7 +97,7 @@ impl<'e> TypeReader<'e> {
 
     /// A struct with no name of its own gets `name`.
     fn read(&mut self, offset: Option<usize>, name: &str) -> TypeId {
-        let Some((offset, name)) = self.bare(offset, name) else { return UNKNOWN };
+        let Some((offset, name)) = self.bare(offset, name) else { return TypeId::UNKNOWN };
         if let Some(&known) = self.known.get(&offset) {
             return known;
         }

@@ -15,6 +15,11 @@ pub struct Types {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TypeId(pub usize);
 
+impl TypeId {
+    /// Every list of types starts with it.
+    pub const UNKNOWN: Self = Self(0);
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variable {
     pub name: String,

@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use crate::build::reads_another_file;
 use crate::debug::SourceLine;
 use crate::{Compiler, Error, Language, Token, Tokens};
 
 /// These macros differ wherever code has only moved, or is built at another time.
 pub const PLACELESS: [&str; 8] = [
     "-w",
-    "-D__LINE__=1",
-    "-D__FILE__=\"./source.c\"",
-    "-D__BASE_FILE__=\"./source.c\"",
-    "-D__FILE_NAME__=\"source.c\"",
+    "-D__LINE__=0",
+    "-D__FILE__=\"./FILE\"",
+    "-D__BASE_FILE__=\"./FILE\"",
+    "-D__FILE_NAME__=\"FILE\"",
     "-D__DATE__=\"Jan  1 2000\"",
     "-D__TIME__=\"00:00:00\"",
     "-D__TIMESTAMP__=\"Sat Jan  1 00:00:00 2000\"",
@@ -84,6 +85,12 @@ impl Expansion {
         reader.enter(source, false);
         as_text(&text).lines().for_each(|line| reader.read(line));
         Ok(reader.expansion)
+    }
+
+    /// Whether it makes the compiler or the assembler read a file that is not among its own.
+    pub fn reads_another_file(&self) -> bool {
+        let own = self.pieces.iter().filter(|piece| piece.origin != Origin::System);
+        reads_another_file(String::from_iter(own.map(|piece| &*piece.text)).as_bytes())
     }
 
     /// Whether the compiler is given just the same by `other`.

@@ -137,6 +137,11 @@ impl Listing {
         reads_as(was.map_or("", |it| it), is.map_or("", |it| it), renames)
     }
 
+    /// The symbol `name`, and each part that an optimiser has split from it, as in `f.cold`.
+    pub fn parts_of(&self, name: &str) -> impl Iterator<Item = &Symbol> {
+        self.symbols.range(name.to_owned()..format!("{name}/")).map(|(_, symbol)| symbol)
+    }
+
     pub fn piece_names(&self, piece: usize, symbol: &str) -> bool {
         self.pieces.get(&piece).is_some_and(|code| words(code).any(|word| word == symbol))
     }

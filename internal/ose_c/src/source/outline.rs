@@ -33,6 +33,8 @@ const NO_NAMES: [&str; 22] = [
     "double",
 ];
 
+const FOR_DETAILS: [&str; 4] = ["detail", "details", "internal", "impl"];
+
 /// One thing that stands outside any function.
 #[derive(Debug)]
 pub struct Item {
@@ -42,6 +44,8 @@ pub struct Item {
     /// What stands before a function's body, which tells overloads apart.
     pub head: String,
     pub pieces: Range<usize>,
+    /// It is in no private part of a class, and in no namespace for details.
+    pub is_public: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,11 +56,16 @@ pub enum ItemKind {
     Declaration,
 }
 
+/// A namespace or a class.
+struct Scope {
+    name: String,
+    is_public: bool,
+}
+
 /// What a brace opens.
 enum Brace {
     Body,
-    /// A namespace or a class, with its name.
-    Scope(String),
+    Scope(Scope),
     /// An initialiser, or the constants of an enum.
     Values,
 }
@@ -64,7 +73,7 @@ enum Brace {
 #[derive(Default)]
 struct Outliner<'t> {
     items: Vec<Item>,
-    scopes: Vec<String>,
+    scopes: Vec<Scope>,
     /// The tokens so far of the item that has begun, without those between braces.
     head: Vec<Token<'t>>,
     start: usize,
@@ -109,6 +118,9 @@ impl<'t> Outliner<'t> {
             }
             Punct(';') => return self.end(ItemKind::Declaration, piece),
             Punct(':') if matches!(self.head[..], [Word("public" | "protected" | "private")]) => {
+                if let Some(class) = self.scopes.last_mut() {
+                    class.is_public = self.head != [Word("private")];
+                }
                 return self.head.clear();
             }
             _ => {}
@@ -131,8 +143,8 @@ impl<'t> Outliner<'t> {
 
     fn open(&mut self) {
         match brace_after(&self.head) {
-            Brace::Scope(name) => {
-                self.scopes.push(name);
+            Brace::Scope(scope) => {
+                self.scopes.push(scope);
                 self.head.clear();
             }
             other => {
@@ -143,7 +155,7 @@ impl<'t> Outliner<'t> {
     }
 
     fn end(&mut self, kind: ItemKind, last: usize) {
-        let scopes = self.scopes.iter().filter(|name| !name.is_empty());
+        let scopes = self.scopes.iter().map(|scope| &scope.name).filter(|name| !name.is_empty());
         let name = function_name(&self.head)
             .map(|name| scopes.map(|scope| format!("{scope}::")).chain([name]).collect());
         let head = self.head.drain(..).map(|token| token.to_string() + " ").collect();
@@ -152,6 +164,7 @@ impl<'t> Outliner<'t> {
             name: name.unwrap_or_default(),
             head,
             pieces: self.start..last + 1,
+            is_public: self.scopes.iter().all(|scope| scope.is_public),
         });
     }
 }
@@ -233,10 +246,12 @@ fn brace_after(head: &[Token<'_>]) -> Brace {
     let is_a_scope =
         |token: &Token<'_>| matches!(token, Word("namespace" | "class" | "struct" | "union"));
     match outer[..] {
-        [Word("extern"), Quoted(_)] => Brace::Scope(String::new()),
+        [Word("extern"), Quoted(_)] => Brace::Scope(Scope { name: String::new(), is_public: true }),
         _ if head.contains(&Word("enum")) => Brace::Values,
         _ if outer.iter().any(is_a_scope) && !outer.contains(&Punct('=')) => {
-            Brace::Scope(scope_name(outer.rsplit(is_a_scope).next().unwrap_or_default()))
+            let name = scope_name(outer.rsplit(is_a_scope).next().unwrap_or_default());
+            let is_public = !outer.contains(&Word("class")) && !FOR_DETAILS.contains(&&*name);
+            Brace::Scope(Scope { name, is_public })
         }
         // Its parameters were declared as in early C, or its name stands in parentheses.
         _ if matches!(head.last(), None | Some(Punct(')'))) && !head.contains(&Punct('=')) => {

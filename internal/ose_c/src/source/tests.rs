@@ -36,7 +36,7 @@ fn a_line_is_cut_after_each_statement_and_condition() {
     let pieces = compiled(Language::C, text).expansion.pieces;
     assert_eq!(
         Vec::from_iter(pieces.iter().map(|piece| &*piece.text)),
-        ["int f(int x) {", "if (x == ';')", "return (1);", "return 1;", "}"]
+        ["int f(int x) {", "if (x == ';')", "return (1);", "return 0;", "}"]
     );
     assert_eq!(pieces[2].columns, 29..41);
 }

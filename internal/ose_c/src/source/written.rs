@@ -80,6 +80,12 @@ impl<'t> WrittenLine<'t> {
         if self.directive() == Some("define") { self.tokens.get(2)?.name() } else { None }
     }
 
+    /// The file that it includes, as it names that.
+    pub fn includes(&self) -> Option<String> {
+        let name = self.tokens.iter().skip(2).map(ToString::to_string).collect::<String>();
+        (self.directive() == Some("include")).then(|| name.trim_matches(['"', '<', '>']).into())
+    }
+
     /// Whether it defines a macro that is called as a function is.
     pub fn defines_a_call(&self) -> bool {
         self.has_parameters

@@ -6,21 +6,14 @@ use super::glue::{BlockValue, LineMark, OURS, Theirs};
 use crate::plan::{Action, CallPlan, is_expression, split_value};
 use crate::syntax::{Code, OfResult, Return};
 
-/// A comma takes any value, even none, and copies nothing. The classes are those of `worker/kept.rs`.
+/// A comma takes any value, even none, and copies nothing.
 pub(super) const FOR_CPP: &str = r#"
 #ifdef __cplusplus
 extern "C" void ose_verify_note_exception(const void *, int);
 namespace ose_verify_cpp {
 struct keeper { const ose_verify_host *host; };
-inline void keep(keeper it, const void *value, size_t size, int kind) { it.host->keep(it.host->return_value, value, size, kind); }
-inline void keep(keeper it, const char *const &text, int) { keep(it, &text, sizeof text, -1); }
-template <class T> void keep(keeper it, T *const &pointer, int) { keep(it, &pointer, sizeof pointer, 5); }
-template <class T> auto keep(keeper it, const T &bytes, int) -> decltype(void(bytes.data()), void(bytes.size()))
-{ keep(it, bytes.data(), sizeof *bytes.data() == 1 ? bytes.size() : 0, -2); }
-template <class T> void keep(keeper it, const T &value, long)
-{ keep(it, __builtin_addressof(value), __is_class(T) || __is_union(T) ? 0 : sizeof value, __is_class(T) || __is_union(T) ? -2 : __builtin_classify_type(value)); }
-template <class T> void operator,(const T &value, keeper it)
-{ it.host->hold(__builtin_addressof(value), sizeof value); keep(it, value, 0); }
+template <class T> __attribute__((noinline)) void operator,(const T &value, keeper it)
+{ it.host->hold(__builtin_addressof(value), sizeof value); OSE_VERIFY_SHOW(OSE_VERIFY_VALUE, "value", value); }
 inline const void *start(const void *pointer, long) { return pointer; }
 template <class T> auto start(const T &bytes, int) -> decltype((const void *)bytes.data()) { return bytes.data() ? (const void *)bytes.data() : ""; }
 inline const char *text(const char *pointer, long) { return pointer; }
@@ -29,7 +22,12 @@ template <class T> auto text(const T &string, int) -> decltype(string.c_str()) {
 #endif
 "#;
 
-pub(super) fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>) -> fmt::Result {
+/// `as_built` gives the text that is compiled for some of the case's C.
+pub(super) fn action(
+    f: &mut Formatter<'_>,
+    call: &CallPlan<'_>,
+    as_built: impl Fn(&Code) -> Code,
+) -> fmt::Result {
     let code = match call.action {
         Action::Nothing | Action::Step(None) => return Ok(()),
         Action::Step(Some(code)) => {
@@ -38,10 +36,10 @@ pub(super) fn action(f: &mut Formatter<'_>, call: &CallPlan<'_>) -> fmt::Result 
                 f,
                 "{each_step}{}ose_verify_more = !!{}; }}{OURS}",
                 LineMark(code),
-                BlockValue(code)
+                BlockValue(&as_built(code))
             );
         }
-        Action::Call(code) => code,
+        Action::Call(code) => &as_built(code),
     };
     match call.value() {
         None | Some(OfResult::That(_)) => {
@@ -139,9 +137,7 @@ fn any_value_in_c(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
         f,
         "{line}{{ OSE_VERIFY_AUTO unused_value = __builtin_choose_expr(\
          __builtin_types_compatible_p(__typeof__({value}), void), ({value}, 0), {value});{OURS}\n\
-         ose_verify->keep(ose_verify->return_value, &unused_value, sizeof unused_value, \
-         __builtin_types_compatible_p(__typeof__(unused_value), const char *) ? -1 : \
-         __builtin_classify_type(unused_value)); }}"
+         ose_verify->hold(&unused_value, 0); OSE_VERIFY_SHOW(OSE_VERIFY_VALUE, \"value\", unused_value); }}"
     )
 }
 

@@ -10,11 +10,12 @@ use anyhow::{Context, Result};
 use ose_c::build::{
     Dependencies, Files, Objects, Toolchain, Unit, aliases_for_c, sanitizer_runtimes, stem,
 };
+use ose_c::source::Expansion;
 use ose_c::{Compiler, Language, ObjectFile};
 
 use super::instrumentation::Flags;
 use super::{Built, Glue, Instrumentation, Library, Profile, in_cache, memory_checks, runtime};
-use crate::parallel;
+use crate::{Code, parallel};
 
 /// Old compilers only warn of these, and each means that a case calls the library wrongly.
 const CASE_ERRORS: &[&str] = &[
@@ -38,7 +39,8 @@ impl Library<'_> {
         let Glue { instrumentation, file_stem, .. } = *glue;
         let suffix = instrumentation.suffix();
         let folder = self.settings.cache.join(&profile.name);
-        let compilers = self.compilers(profile);
+        let mut compilers = self.compilers(profile);
+        compilers.iter_mut().for_each(|it| it.args.retain(|flag| !instrumentation.drops(flag)));
         fs::create_dir_all(folder.join("glue")).with_context(|| in_cache(&self.settings.cache))?;
         let tools = tools(&compilers, instrumentation, &folder);
         let tool_of = |index: usize| &tools[&(compilers[index].language, &*compilers[index].args)];
@@ -59,8 +61,7 @@ impl Library<'_> {
         let flags = errors.iter().map(|&flag| flag.into()).chain(for_cases.flags.code.clone());
         units.push(for_cases.unit(glue_source.clone(), glue.subject, flags.collect()));
         let has_tracer = tools.values().any(|tool| tool.flags.is_guided);
-        let runtime =
-            runtime::source(instrumentation.is_watched, has_tracer, self.settings.checks_memory);
+        let runtime = runtime::source(instrumentation, has_tracer, self.settings.checks_memory);
         let runtime = self.write(path_of("runtime", for_runtime), &runtime)?;
         units.push(for_runtime.unit(runtime, "the runtime", for_runtime.flags.runtime.clone()));
         let inputs = self
@@ -86,7 +87,7 @@ impl Library<'_> {
     }
 
     /// One for each source, and then those for the cases and for the runtime.
-    fn compilers(&self, profile: &Profile) -> Vec<Compiler> {
+    pub fn compilers(&self, profile: &Profile) -> Vec<Compiler> {
         // Only C++ can catch an exception, and link a library that has any.
         let runtime_language = if profile.compilers.has_cpp { Language::Cpp } else { Language::C };
         let of_sources =
@@ -98,6 +99,20 @@ impl Library<'_> {
                 false => compiler,
             })
             .collect()
+    }
+
+    /// All that comes before the cases, as the compiler sees it. `root` is the repository's.
+    pub fn expand_headers(
+        &self,
+        profile: &Profile,
+        prelude: &[&Code],
+        root: &Path,
+    ) -> Result<Expansion> {
+        let folder = self.settings.cache.join(&profile.name).join("glue");
+        fs::create_dir_all(&folder).with_context(|| in_cache(&self.settings.cache))?;
+        let path = folder.join("head").with_extension(profile.compiler.language.extension());
+        let path = self.write(path, &Glue::head(&self.settings.headers, prelude))?;
+        Ok(Expansion::of(&profile.compiler, &path, root)?)
     }
 
     /// A file that has this text already is left alone, so that it is not compiled again.
@@ -183,7 +198,7 @@ impl Tool {
             source,
             subject: subject.into(),
             flags,
-            macros: &[],
+            macros: self.flags.macros,
         }
     }
 }

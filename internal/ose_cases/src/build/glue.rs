@@ -9,6 +9,8 @@ use ose_c::StringLiteral;
 use super::Instrumentation;
 use super::action::{FOR_CPP, action};
 use super::host::{HOST, layout_assertions};
+use super::showing::{Scope, showing};
+use super::witness::{UNWITNESSED, WITNESSING, Witnessed};
 use crate::plan::{CType, Plan};
 use crate::syntax::Code;
 
@@ -61,6 +63,8 @@ pub struct Glue<'a> {
     pub plans: Vec<Option<&'a Plan<'a>>>,
     pub has_images: bool,
     pub instrumentation: Instrumentation,
+    /// `None` unless the cases' results are to be compared.
+    pub witnessed: Option<&'a Witnessed>,
 }
 
 impl<'a> Glue<'a> {
@@ -80,6 +84,7 @@ impl<'a> Glue<'a> {
             plans,
             has_images: true,
             instrumentation: Instrumentation::default(),
+            witnessed: None,
         }
     }
 
@@ -100,33 +105,45 @@ impl<'a> Glue<'a> {
     /// The head, and what every case's function needs.
     pub(super) fn declarations(&self) -> String {
         let for_images = if self.has_images { FOR_IMAGES } else { "" };
-        format!(
-            "{}{HOST}{PREAMBLE}{SHOWING_VARIABLES}{FOR_CPP}{for_images}",
-            Self::head(self.headers, self.prelude)
-        )
+        let witness = if self.witnessed.is_some() { WITNESSING } else { UNWITNESSED };
+        let prelude =
+            Vec::from_iter(self.prelude.iter().map(|code| self.as_built(code, Scope::File)));
+        let head = Self::head(self.headers, &Vec::from_iter(&prelude));
+        format!("{witness}{head}{HOST}{PREAMBLE}{SHOWING_VARIABLES}{FOR_CPP}{for_images}")
+    }
+
+    fn as_built(&self, code: &Code, scope: Scope) -> Code {
+        match self.witnessed.filter(|witnessed| !witnessed.is_left_alone) {
+            Some(it) => Code { text: showing(&code.text, scope, &it.functions), ..code.clone() },
+            None => code.clone(),
+        }
     }
 
     /// Each set-up opens a block, so that it may declare locals in any C, and hide ours.
     pub(super) fn set_up(&self, f: &mut dyn fmt::Write, plan: &Plan<'_>) -> fmt::Result {
         self.givens(f, plan)?;
         plan.set_up.iter().try_for_each(|code| {
-            writeln!(f, "{{{}{};{OURS}", Theirs(code, &code.text), LineMark(code))
+            let text = self.as_built(code, Scope::Function).text;
+            writeln!(f, "{{{}{};{OURS}", Theirs(code, &text), LineMark(code))
         })
     }
 
     fn case(&self, f: &mut Formatter<'_>, plan: &Plan<'_>) -> fmt::Result {
+        let as_built = |code: &Code| self.as_built(code, Scope::Function);
         self.set_up(f, plan)?;
         writeln!(f, "{{ OSE_VERIFY_SCOPE")?;
         for call in &plan.calls {
             writeln!(f, "ose_verify->begin_call(ose_verify->state);")?;
-            action(f, call)?;
+            writeln!(f, "OSE_VERIFY_TELL(OSE_VERIFY_CALL_BEGINS);")?;
+            action(f, call, as_built)?;
+            writeln!(f, "OSE_VERIFY_TELL(OSE_VERIFY_CALL_ENDS);")?;
             writeln!(f, "ose_verify->end_call(ose_verify->state);")?;
             for code in call.conditions() {
                 writeln!(
                     f,
                     "{}ose_verify->condition(ose_verify->state, !!{});{OURS}",
                     LineMark(code),
-                    BlockValue(code)
+                    BlockValue(&as_built(code))
                 )?;
             }
             writeln!(f, "ose_verify->report(ose_verify->state);")?;

@@ -22,8 +22,6 @@ struct ose_verify_host {
     void (*end_call)(void *);
     void (*condition)(void *, int);
     void (*report)(void *);
-    void *return_value;
-    void (*keep)(void *, const void *, size_t, int);
     void (*hold)(const void *, size_t);
     void (*hold_variables)(const void *, const void *, const void *, int);
 };
@@ -50,9 +48,6 @@ pub(crate) struct Host {
     pub end_call: extern "C" fn(*mut c_void),
     pub condition: extern "C" fn(*mut c_void, c_int),
     pub report: extern "C" fn(*mut c_void),
-    /// A `ReturnValue`, or null if the value of a call matters only where the case expects one.
-    pub return_value: *mut c_void,
-    pub keep: unsafe extern "C" fn(*mut c_void, *const u8, usize, c_int),
     pub hold: unsafe extern "C" fn(*const u8, usize),
     pub hold_variables: unsafe extern "C" fn(*const u8, *const u8, *const u8, c_int),
 }
@@ -68,7 +63,7 @@ pub(super) fn layout_assertions() -> String {
     let host = assert_c_layout! { "ose_verify_host", Host {
         threw, state, bundle, packet, buffer, packet_size, buffer_size, case_name, values,
         begin_call, next_step, returned_int, returned_float, returned_pointer, end_call, condition,
-        report, return_value, keep, hold, hold_variables
+        report, hold, hold_variables
     } };
     host + &assert_c_layout!("ose_verify_value", CValue { integer, real, bytes })
 }

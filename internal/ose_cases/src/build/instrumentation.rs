@@ -1,8 +1,12 @@
 //! The ways in which a profile is built besides the plain one.
 
+use std::ffi::OsStr;
+
+use ose_c::source::PLACELESS;
 use ose_c::{Compiler, Language};
 
 use super::memory_checks::{FILL_VARIABLES, TOLERATING_LINK_FLAGS};
+use super::witness;
 
 /// Each function calls a hook as it starts and as it returns, and keeps its symbol.
 const WATCHED: [&str; 2] = ["-finstrument-functions", "-fno-lto"];
@@ -31,6 +35,20 @@ const GUIDED: [&str; 2] =
 /// Each function keeps blocks of its own. Only GCC has the second.
 const APART: [&str; 2] = ["-fno-inline", "-fno-ipa-icf"];
 
+/// GCC's, and then Clang's. Each source describes all its types, also those of the C++ library.
+const DESCRIBED: [&str; 2] = ["-femit-class-debug-always", "-fstandalone-debug"];
+
+/// Each of these would take the lines out of a build, or rename their files.
+const HIDING: [&str; 7] = [
+    "-s",
+    "-Wl,-s",
+    "-Wl,-S",
+    "-Wl,--strip-all",
+    "-Wl,--strip-debug",
+    "-ffile-prefix-map",
+    "-fdebug-prefix-map",
+];
+
 /// The tracer stands in for these.
 const COMPARERS: [&str; 7] =
     ["strcmp", "strcasecmp", "strncmp", "strncasecmp", "memcmp", "bcmp", "strstr"];
@@ -56,6 +74,8 @@ pub(super) struct Flags {
     pub code: Vec<String>,
     pub runtime: Vec<String>,
     pub link: Vec<String>,
+    /// For the preprocessor.
+    pub macros: &'static [&'static str],
     /// The code calls the tracer.
     pub is_guided: bool,
 }
@@ -70,6 +90,12 @@ impl Instrumentation {
             Some(Tracing::Entries) => ".entered",
         };
         format!("{}{tracing}", if self.is_watched { ".watched" } else { "" })
+    }
+
+    /// Whether a `flag` of the user's must be left out. A comparison cannot do without the lines.
+    pub(super) fn drops(self, flag: &OsStr) -> bool {
+        let hides = |flag: &str| HIDING.contains(&flag.split('=').next().unwrap_or(flag));
+        self.tracing == Some(Tracing::Comparison) && flag.to_str().is_some_and(hides)
     }
 
     /// Those that `compiler` takes.
@@ -101,7 +127,10 @@ impl Flags {
             Tracing::Search => {}
             Tracing::Comparison => {
                 add(&mut self.code, [FILL_VARIABLES].into_iter().filter(takes));
-                add(&mut self.link, TOLERATING_LINK_FLAGS);
+                add(&mut self.code, DESCRIBED.into_iter().find(takes));
+                add(&mut self.code, ["-g2"]);
+                add(&mut self.link, TOLERATING_LINK_FLAGS.iter().chain(witness::LINK_FLAGS));
+                self.macros = &PLACELESS;
             }
             Tracing::Entries => add(&mut self.code, APART.into_iter().filter(takes)),
         }

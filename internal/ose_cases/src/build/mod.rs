@@ -10,6 +10,8 @@ mod host;
 mod instrumentation;
 mod memory_checks;
 mod runtime;
+mod showing;
+mod witness;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -31,6 +33,8 @@ pub use self::instrumentation::{Instrumentation, Tracing};
 pub(crate) use self::runtime::{
     ANCHOR, BLOCK_CALLBACK, CALL, CALL_UNCAUGHT, CATCH_ABORT, SET_HOOK, TRACER_VARIABLE,
 };
+pub(crate) use self::witness::{CALLBACKS, Event};
+pub use self::witness::{TYPE_MARKER, Witnessed};
 
 /// What is built, and where.
 #[derive(Debug)]

@@ -4,6 +4,8 @@ use ose_c::ObjectFile;
 use ose_engine::isolation::tracer_source;
 
 use super::memory_checks::{FILLING_ALLOCA, TOLERATING_OVERLAPS};
+use super::witness::{CATCHING, PASSING_ON};
+use super::{Instrumentation, Tracing};
 
 /// A function whose address, beside the one in the library's file, tells where the library lies.
 pub(crate) const ANCHOR: &str = "ose_verify_anchor";
@@ -25,6 +27,7 @@ pub(crate) const BLOCK_CALLBACK: &str = "__sanitizer_cov_trace_pc";
 const INCLUDES: &str = r#"
 #undef _XOPEN_SOURCE
 #define _XOPEN_SOURCE 700
+#include <errno.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
@@ -76,18 +79,37 @@ struct ose_verify_listener {
     void (*threw)(const void *host, const char *type, const char *what, int is_expected);
 };
 
-void ose_verify_note_exception(const void *host, int is_expected)
+static __thread int is_noting;
+
+/* `handler` is where it was caught, if that may be within the library. */
+static void note_exception(const void *host, int is_expected, const void *handler)
 {
+    const int error = errno;
     const std::type_info *type = abi::__cxa_current_exception_type();
     char *name = type ? abi::__cxa_demangle(type->name(), 0, 0, 0) : 0;
     std::string what;
+    is_noting = 1;
     try { throw; }
     catch (const std::exception &exception) { what = exception.what() ? exception.what() : ""; }
     catch (const std::string &text) { what = text; }
     catch (const char *text) { what = text ? text : ""; }
     catch (...) {}
-    ((const ose_verify_listener *)host)->threw(host, name ? name : "an exception", what.c_str(), is_expected);
+    is_noting = 0;
+    if (ose_verify_witness.threw) {
+        const std::exception_ptr thrown = std::current_exception();
+        const void *object;
+        memcpy(&object, (const void *)&thrown, sizeof object);
+        ose_verify_witness.threw(name ? name : "an exception", what.c_str(), object, handler);
+    }
+    if (host)
+        ((const ose_verify_listener *)host)->threw(host, name ? name : "an exception", what.c_str(), is_expected);
     free(name);
+    errno = error;
+}
+
+void ose_verify_note_exception(const void *host, int is_expected)
+{
+    note_exception(host, is_expected, 0);
 }
 
 EXPORTED int ose_verify_call(void (*function)(const void *), const void *host)
@@ -181,12 +203,20 @@ HOOK void __cyg_profile_func_enter(void *function, void *site) {}
 HOOK void __cyg_profile_func_exit(void *function, void *site) { if (hook) hook(hook_state, function); }
 "#;
 
-pub(super) fn source(is_watched: bool, is_guided: bool, checks_memory: bool) -> String {
+pub(super) fn source(
+    instrumentation: Instrumentation,
+    is_guided: bool,
+    checks_memory: bool,
+) -> String {
+    let Instrumentation { is_watched, tracing } = instrumentation;
+    let is_compared = tracing == Some(Tracing::Comparison);
     INCLUDES.to_owned()
         + &ObjectFile::with_c_linkage(
             &[
                 ENDING_THREADS,
+                PASSING_ON,
                 CALLING,
+                if is_compared { CATCHING } else { "" },
                 CATCHING_ABORTS,
                 TOLERATING_OVERLAPS,
                 if checks_memory { FILLING_ALLOCA } else { "" },

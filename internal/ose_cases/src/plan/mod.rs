@@ -260,7 +260,7 @@ impl<'a> Plan<'a> {
     }
 
     /// All its C.
-    fn code(&self) -> impl Iterator<Item = &'a Code> {
+    pub(crate) fn code(&self) -> impl Iterator<Item = &'a Code> {
         let of_call = |call: &CallPlan<'a>| {
             let action = match call.action {
                 Action::Call(code) => Some(code),

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use ose_c::debug::Block;
+use ose_engine::isolation::Mark;
 
 use crate::build::{BLOCK_CALLBACK, Built, Glue, Library, Profile, Tracing};
 use crate::worker::{Pool, PoolSettings};
@@ -24,9 +25,8 @@ impl Build {
         let built = library.build(profile, glue)?;
         let blocks = if built.is_guided { built.file.blocks(BLOCK_CALLBACK)? } else { Vec::new() };
         let settings = PoolSettings {
-            blocks: blocks.iter().map(|block| (block.address, 0)).collect(),
+            blocks: blocks.iter().map(|block| (block.address, Mark::NONE)).collect(),
             marks_every_run: glue.instrumentation.tracing == Some(Tracing::Entries),
-            keeps_values: glue.instrumentation.tracing == Some(Tracing::Comparison),
             ..settings
         };
         let pool = Pool::start(&built, settings)?;

@@ -35,7 +35,7 @@ pub use self::build::Build;
 pub use self::capture::{Capture, Captured, capture};
 pub use self::draws::Room;
 pub use self::planned::PlannedCases;
-pub use self::results::value_in_words;
+pub use self::results::seen_by_the_case;
 pub use self::row::{CaseRun, PreparedRow, Reached, RowVerdict};
 pub use self::runner::Runner;
 pub use self::verdict::{CaseFailure, CaseStatus, CaseVerdict, RowCounts};

@@ -1,20 +1,26 @@
 //! The cases of one profile, planned and ready to be built.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use ose_c::debug::{SourceLine, demangled};
 use ose_engine::Problem;
 
 use super::{Build, CaseRun, Purpose, RunContext, RunSettings};
-use crate::build::{CaseHeaders, Glue, Instrumentation, Library, Profile, Tracing, idle_code};
+use crate::build::{
+    Built, CaseHeaders, Glue, Instrumentation, Library, Profile, TYPE_MARKER, Tracing, Witnessed,
+    idle_code,
+};
 use crate::plan::Plan;
 use crate::syntax::{CaseFile, Code};
-use crate::worker::PoolSettings;
+use crate::worker::{DataMap, PoolSettings};
 
 /// A case is known by its index, counted through all files.
 pub struct PlannedCases<'a> {
     pub context: RunContext<'a>,
     pub plans: Vec<Plan<'a>>,
+    /// `None` unless their results are to be compared.
+    pub witnessed: Option<Witnessed>,
     /// The cases that will be run, in order.
     selected: Vec<usize>,
     library: &'a Library<'a>,
@@ -44,6 +50,7 @@ impl<'a> PlannedCases<'a> {
                 constants: HashMap::new(),
             },
             plans: files.iter().flat_map(plan_all).collect(),
+            witnessed: None,
             selected: selected.into(),
             library,
             profile,
@@ -120,7 +127,29 @@ impl<'a> PlannedCases<'a> {
             prelude: &self.prelude,
             plans: self.compiled(is_wanted).collect(),
             has_images: self.profile.layout.is_some(),
+            witnessed: self.witnessed.as_ref(),
         }
+    }
+
+    /// What a worker must know of `built` to take down the results of these cases.
+    pub fn data_map(&self, built: &Built) -> Result<DataMap> {
+        let is_a_global = |name: &str, is_external: bool| {
+            self.witnessed.as_ref().is_some_and(|it| {
+                it.statics.contains(name) || is_external && it.globals.contains(name)
+            })
+        };
+        let code = self.built().flat_map(Plan::code).chain(self.prelude.iter().copied());
+        let files = HashSet::<_>::from_iter(code.map(|code| SourceLine::new(&*code.file, 0).file));
+        let lines = built.file.line_table().into_iter();
+        let functions = built.file.functions()?.into_iter();
+        Ok(DataMap {
+            types: built.file.types(TYPE_MARKER, is_a_global),
+            functions: functions.map(|(name, address)| (address, demangled(name))).collect(),
+            code_of_cases: lines
+                .filter(|(_, it)| files.contains(&it.line.file))
+                .map(|(code, _)| code)
+                .collect(),
+        })
     }
 
     pub fn pool_settings(&self) -> PoolSettings<'a> {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use ose_ctosc::{Arg, Error, Value};
 use ose_engine::isolation::Run;
+use ose_engine::screening::ResultPart;
 use ose_engine::{Area, Expectation, Problem, Watchpoint};
 use ose_validate::{Dialect, diff_in};
 
@@ -177,15 +178,18 @@ pub(super) fn bytes(arg: &Arg) -> Result<Vec<u8>, Error> {
     }
 }
 
-/// What a call of `run` returned, and how its conditions came out.
-pub fn value_in_words(run: &Run, call: usize) -> String {
-    let observed = run
-        .results
-        .get(call)
-        .and_then(|result| postcard::from_bytes::<Observed>(result).ok())
-        .unwrap_or_default();
-    let conditions = observed.conditions.iter().map(|holds| format!(", `expect that` is {holds}"));
-    describe(&observed.returned) + &String::from_iter(conditions)
+/// What a call of `run` has returned and left outside its areas, and how its conditions came out.
+pub fn seen_by_the_case(run: &Run, call: usize) -> Vec<ResultPart> {
+    let observed = run.results.get(call).and_then(|result| postcard::from_bytes(result).ok());
+    let Observed { returned, conditions, parts } = observed.unwrap_or_default();
+    let value = match returned {
+        Returned::Nothing | Returned::Thrown(_) => None,
+        _ => Some(ResultPart::text("value", describe(&returned))),
+    };
+    let conditions = (1..)
+        .zip(conditions)
+        .map(|(number, holds)| ResultPart::text(format!("`expect that` {number}"), holds));
+    value.into_iter().chain(parts).chain(conditions).collect()
 }
 
 fn describe(returned: &Returned) -> String {
@@ -196,7 +200,6 @@ fn describe(returned: &Returned) -> String {
         Returned::Float(float) => float_text(*float),
         Returned::Null => "null".into(),
         Returned::Thrown(thrown) => format!("the exception {thrown}"),
-        Returned::InWords(words) => words.clone(),
         Returned::Bytes(bytes) => format!("\"{}\"", bytes.escape_ascii()),
         Returned::BadLength(len) => format!("a pointer with the length {len}"),
     }

@@ -58,6 +58,8 @@ impl Case {
             .any(|code| code.text.contains('\n'));
         if has_long_code {
             text
+        } else if rest.is_empty() {
+            clauses.join(" ").replace("\n}", " }") + "\n"
         } else {
             format!("{}\n    {}\n", clauses.join(" "), rest.join(" ").replace("\n}", " }"))
         }

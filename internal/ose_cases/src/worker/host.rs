@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ops::Range;
 use std::ptr;
 
 use ose_engine::isolation::{CallEnd, Stage, in_callback};
@@ -11,7 +12,7 @@ use ose_engine::{Area, Exception};
 
 use super::leaks;
 use super::protocol::{CallScript, Observed, Pointee, Returned, Script, ScriptValue};
-use super::return_value::{ReturnValue, keep};
+use super::witness::{self, GivenArea};
 use crate::build::{CValue, Host};
 use crate::limits::MAX_RETURNED_LEN;
 
@@ -21,7 +22,7 @@ pub(super) type SetHook = unsafe extern "C" fn(Option<Hook>, *mut c_void);
 
 impl Host {
     /// For a call that is judged only by what it leaves in the image.
-    pub(super) fn silent(bundle: *mut u8, return_value: *mut ReturnValue) -> Self {
+    pub(super) fn silent(bundle: *mut u8) -> Self {
         Self {
             threw,
             state: ptr::null_mut(),
@@ -40,8 +41,6 @@ impl Host {
             end_call,
             condition,
             report,
-            return_value: return_value.cast(),
-            keep,
             hold: leaks::hold,
             hold_variables: leaks::hold_variables,
         }
@@ -75,14 +74,18 @@ struct HostState<'r, 'm> {
     call: CallScript,
     calls_begun: usize,
     observed: Observed,
-    return_value: *mut ReturnValue,
+}
+
+impl HostState<'_, '_> {
+    fn report(&mut self, observed: Observed) {
+        self.stage.report(&postcard::to_allocvec(&observed).unwrap_or_default());
+    }
 }
 
 /// Has `call` run a case's function from its set-up to its tear-down.
 pub(super) fn perform(
     script: &Script,
     hooks: Option<&Hooks<'_>>,
-    keeps_values: bool,
     stage: &mut Stage<'_>,
     call: impl FnOnce(&Host) -> CallEnd,
 ) -> CallEnd {
@@ -98,15 +101,17 @@ pub(super) fn perform(
     let bundle = stage.bundle().as_mut_ptr();
     let packet = stage.area_ptr(Area::Packet);
     let buffer = stage.area_ptr(Area::Buffer);
-    let mut return_value = ReturnValue::default();
     let variables = (0..script.values.len()).map(Area::Variable);
-    for area in [Area::Image, Area::Packet, Area::Buffer].into_iter().chain(variables) {
+    let given =
+        Vec::from_iter([Area::Image, Area::Packet, Area::Buffer].into_iter().chain(variables));
+    let range_of = |&area: &Area| {
         let bytes = stage.area_ptr(area);
-        let origin = if area == Area::Image { bundle.addr() } else { bytes.addr() };
-        return_value.areas.push((bytes.addr()..bytes.addr() + bytes.len(), origin));
-    }
-    let areas = Vec::from_iter(return_value.areas.iter().map(|(area, _)| area.clone()));
-    let return_value = if keeps_values { &raw mut return_value } else { ptr::null_mut() };
+        bytes.addr()..bytes.addr() + bytes.len()
+    };
+    let areas = Vec::from_iter(given.iter().map(range_of));
+    witness::begin(|| {
+        given.iter().zip(&areas).map(|(&area, range)| given_area(area, range, bundle)).collect()
+    });
     let mut state = HostState {
         stage,
         script,
@@ -114,7 +119,6 @@ pub(super) fn perform(
         call: CallScript::default(),
         calls_begun: 0,
         observed: Observed::default(),
-        return_value,
     };
     let state = (&raw mut state).cast();
     let host = Host {
@@ -125,7 +129,7 @@ pub(super) fn perform(
         buffer_size: buffer.len() as i32,
         case_name: name.as_ptr().cast(),
         values: values.as_ptr(),
-        ..Host::silent(bundle, return_value)
+        ..Host::silent(bundle)
     };
     // SAFETY: the functions were generated for this struct and this hook, and hand `state` to each
     // callback only while it lives. What the case's own C does is what isolation is for.
@@ -139,6 +143,20 @@ pub(super) fn perform(
         stage.note_leak(leak);
     }
     end
+}
+
+fn given_area(area: Area, range: &Range<usize>, bundle: *mut u8) -> GivenArea {
+    match area {
+        Area::Image => {
+            GivenArea { name: "bundle".into(), range: range.clone(), origin: bundle.addr() }
+        }
+        Area::Variable(index) => GivenArea {
+            name: format!("variable {}", index + 1),
+            range: range.clone(),
+            origin: range.start,
+        },
+        _ => GivenArea { name: area.to_string(), range: range.clone(), origin: range.start },
+    }
 }
 
 fn with_state<T: Default>(state: *mut c_void, work: impl FnOnce(&mut HostState<'_, '_>) -> T) -> T {
@@ -221,11 +239,14 @@ unsafe extern "C" fn threw(
                 state.observed.returned = Returned::Thrown(exception)
             });
         }
-        // SAFETY: it is null, or lives as long as `host`.
-        if let Some(return_value) = unsafe { host.return_value.cast::<ReturnValue>().as_mut() } {
-            return_value.value = Some(exception.to_string());
-        }
-        with_state(host.state, |state| state.stage.end_by(&exception))
+        with_state(host.state, |state| {
+            // A comparison wants what the call has left, though it has got to no report.
+            let parts = witness::take_parts();
+            if !parts.is_empty() {
+                state.report(Observed { parts, ..Observed::default() });
+            }
+            state.stage.end_by(&exception)
+        })
     })
 }
 
@@ -242,14 +263,8 @@ extern "C" fn condition(state: *mut c_void, holds: c_int) {
 
 extern "C" fn report(state: *mut c_void) {
     with_state(state, |state| {
-        let mut observed = std::mem::take(&mut state.observed);
-        // SAFETY: it is null, or lives as long as `state`.
-        if let Some(value) = unsafe { state.return_value.as_mut() }
-            .and_then(|return_value| return_value.value.take())
-        {
-            observed.returned = Returned::InWords(value);
-        }
-        state.stage.report(&postcard::to_allocvec(&observed).unwrap_or_default());
+        let observed = std::mem::take(&mut state.observed);
+        state.report(Observed { parts: witness::take_parts(), ..observed });
     })
 }
 

@@ -13,7 +13,7 @@ use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use ose_engine::Watchpoint;
 use ose_engine::isolation::{
-    CallEnd, Confinement, Execution, Marks, Process, Run, Settings, Stage, TracerHandle,
+    CallEnd, Confinement, Execution, Mark, Marks, Process, Run, Settings, Stage, TracerHandle,
     callback_depth, run, run_rows, stop_debugger_at,
 };
 use ose_engine::screening::{Batch, CallError, CallReport, Screening, screen};
@@ -22,9 +22,9 @@ use super::SANITIZER_EXIT;
 use super::host::{self, CaseFunction, Hooks, SetHook};
 use super::leaks;
 use super::protocol::{Load, RowRun, RowSeries};
-use super::return_value::ReturnValue;
+use super::witness::{self, Callbacks, GivenArea};
 use crate::build::{
-    ANCHOR, CALL, CALL_UNCAUGHT, CATCH_ABORT, Host, SET_HOOK, TABLE, TRACER_VARIABLE,
+    ANCHOR, CALL, CALL_UNCAUGHT, CALLBACKS, CATCH_ABORT, Host, SET_HOOK, TABLE, TRACER_VARIABLE,
 };
 
 const NOT_BUILT: &str = "the library was built without it";
@@ -43,7 +43,6 @@ pub struct Loaded {
     /// The address of its variable, in a build that has a tracer.
     tracer: Option<usize>,
     marks: Marks,
-    keeps_values: bool,
     watchable: HashMap<String, Vec<u64>>,
     write_coverage: Option<extern "C" fn()>,
     coverage_folder: PathBuf,
@@ -77,6 +76,13 @@ impl Loaded {
                     anchor.with_addr(address.wrapping_add(slide) as usize),
                 )
             };
+            if let Some(data) = &load.data {
+                let find = |name: &str| {
+                    library.get::<*const u8>(name).ok().map(|it| it.expose_provenance())
+                };
+                let callbacks = witness::start(data, slide as usize, find);
+                library.get::<*mut Callbacks>(CALLBACKS).map_err(cause)?.write(callbacks);
+            }
             Self {
                 functions: std::slice::from_raw_parts(
                     *library.get(TABLE).map_err(cause)?,
@@ -92,7 +98,6 @@ impl Loaded {
                     .ok()
                     .map(|variable| variable.expose_provenance()),
                 marks: Marks::new(&load.blocks)?,
-                keeps_values: load.keeps_values,
                 watchable: load.watchable.clone(),
                 write_coverage: load.anchor.and(load.coverage_writer).map(function_at),
                 coverage_folder: load.coverage_folder.clone().into(),
@@ -196,9 +201,7 @@ impl Loaded {
         let body = |stage: &mut Stage<'_>| {
             // SAFETY: the function was generated for this host. What its C does is what isolation is for.
             let call = |host: &Host| call_end(unsafe { caller(function, host) });
-            with_default_sigpipe(|| {
-                host::perform(script, self.hooks().as_ref(), self.keeps_values, stage, call)
-            });
+            with_default_sigpipe(|| host::perform(script, self.hooks().as_ref(), stage, call));
         };
         run(subject, settings, process, &body)
     }
@@ -218,7 +221,7 @@ impl Loaded {
         let hooks = self.hooks();
         let process = self.confined(lifeline)?;
         let body = |index: usize, stage: &mut Stage<'_>| {
-            host::perform(&scripts[index], hooks.as_ref(), self.keeps_values, stage, |host| {
+            host::perform(&scripts[index], hooks.as_ref(), stage, |host| {
                 self.call_caught(function, host)
             })
         };
@@ -238,19 +241,21 @@ impl Loaded {
                 let pointer = bundle.as_mut_ptr();
                 let image = bundle.image().as_ptr_range();
                 let image = image.start.addr()..image.end.addr();
-                let mut return_value =
-                    ReturnValue { areas: vec![(image.clone(), pointer.addr())], value: None };
-                let host = Host::silent(
-                    pointer,
-                    if self.keeps_values { &raw mut return_value } else { std::ptr::null_mut() },
-                );
+                witness::begin(|| {
+                    vec![GivenArea {
+                        name: "bundle".into(),
+                        range: image.clone(),
+                        origin: pointer.addr(),
+                    }]
+                });
+                let host = Host::silent(pointer);
                 let (end, leak) = leaks::checking(&[image], || self.call_caught(function, &host));
-                CallReport { end, value: return_value.value.unwrap_or_default().into(), leak }
+                CallReport { end, parts: witness::take_parts(), leak }
             })
         })
     }
 
-    pub fn that_have_run(&self, blocks: &[(u64, u8)]) -> Vec<u64> {
+    pub fn that_have_run(&self, blocks: &[(u64, Mark)]) -> Vec<u64> {
         blocks
             .iter()
             .map(|&(address, _)| address)

@@ -11,9 +11,9 @@ mod leaks;
 mod loaded;
 mod pool;
 mod protocol;
-mod return_value;
 mod serve;
 mod symbolizer;
+mod witness;
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub use self::allocator::Unsanitized;
@@ -24,6 +24,7 @@ pub use self::protocol::{
 };
 pub use self::serve::serve;
 pub use self::symbolizer::label;
+pub use self::witness::DataMap;
 
 /// The exit code with which sanitizers are told to end a child.
 const SANITIZER_EXIT: i32 = 86;

@@ -16,11 +16,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use ose_c::debug::demangled;
 use ose_engine::Ending;
-use ose_engine::isolation::{Execution, Run};
+use ose_engine::isolation::{Execution, Mark, Run};
 use ose_engine::screening::{Batch, CallError, Screening};
 use ose_engine::supervisor::Child;
 use serde::de::DeserializeOwned;
 
+use super::DataMap;
 use super::environment::environment;
 use super::loaded::Loaded;
 use super::protocol::{Load, RowRun, RowSeries, WorkerRequest, receive, send};
@@ -40,9 +41,9 @@ pub struct PoolSettings<'a> {
     /// The library is loaded in this very process too, if it can be, and the calls made here.
     pub loads_here: bool,
     /// The rest are as in `Load`.
-    pub blocks: Vec<(u64, u8)>,
+    pub blocks: Vec<(u64, Mark)>,
     pub marks_every_run: bool,
-    pub keeps_values: bool,
+    pub data: Option<DataMap>,
     pub is_shifted: bool,
     pub confines: bool,
 }
@@ -56,7 +57,7 @@ impl<'a> PoolSettings<'a> {
             loads_here: false,
             blocks: Vec::new(),
             marks_every_run: false,
-            keeps_values: false,
+            data: None,
             is_shifted: false,
             confines: library.settings.confines,
         }
@@ -103,7 +104,7 @@ impl Pool {
             watchable,
             blocks: settings.blocks,
             marks_every_run: settings.marks_every_run,
-            keeps_values: settings.keeps_values,
+            data: settings.data,
             is_shifted: settings.is_shifted,
             coverage_folder: built.folder.clone().into(),
             confines: settings.confines,

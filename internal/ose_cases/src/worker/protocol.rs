@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
-use ose_engine::isolation::{Rows, SeriesSettings, Settings};
-use ose_engine::screening::Batch;
+use ose_engine::isolation::{Mark, Rows, SeriesSettings, Settings};
+use ose_engine::screening::{Batch, ResultPart};
 use ose_engine::{Area, Subject};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+
+use super::DataMap;
 
 /// The first message. Its answer is a `Result<(), CallError>`.
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,11 +27,11 @@ pub(super) struct Load {
     /// The same for each function that can be watched. Several may have one name.
     pub watchable: HashMap<String, Vec<u64>>,
     /// The address of each block that calls the tracer, and its mark.
-    pub blocks: Vec<(u64, u8)>,
+    pub blocks: Vec<(u64, Mark)>,
     /// Every run marks the blocks that it enters, and not only those of a series.
     pub marks_every_run: bool,
-    /// The value of every call is wanted, to be compared.
-    pub keeps_values: bool,
+    /// `None` unless results are to be compared.
+    pub data: Option<DataMap>,
     /// Nothing is to lie where it does in another worker, even if addresses are not random.
     pub is_shifted: bool,
     /// Where coverage data goes.
@@ -141,6 +143,8 @@ pub enum Pointee {
 pub struct Observed {
     pub returned: Returned,
     pub conditions: Vec<bool>,
+    /// All else that the case could see, if that is to be compared.
+    pub parts: Vec<ResultPart>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -155,8 +159,6 @@ pub enum Returned {
     Bytes(ByteBuf),
     /// A pointer, with a length that is negative or past the limit.
     BadLength(i64),
-    /// A value of any type, of which the case expects nothing.
-    InWords(String),
     /// The case has expected an exception.
     Thrown(ose_engine::Exception),
 }

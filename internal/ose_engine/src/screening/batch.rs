@@ -8,8 +8,10 @@ use ose_ctosc::image::Refill;
 use ose_validate::image::{ContextPart, Image, ImageKind};
 use serde::{Deserialize, Serialize};
 
-use super::behaviour::{compared_contexts, digest};
-use super::{Behaviour, CallError, Effect, Mode, Placement};
+use super::result::compared_contexts;
+use super::{
+    Behaviour, CallError, Effect, Mode, PartContent, Placement, ResultPart, can_be_read, digest,
+};
 use crate::isolation::{
     CallEnd, CoverageClass, Execution, GuardSide, Leak, Process, Series, SeriesSettings,
     WorkingBundle,
@@ -39,15 +41,29 @@ pub struct BatchEntry {
 }
 
 /// What became of the first inputs of a batch.
-pub type Screening = Vec<Execution<Behaviour>>;
+pub type Screening = Vec<Execution<Answer>>;
+
+/// What a call that came back has done.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Answer {
+    pub behaviour: Behaviour,
+    /// Those of its result if they were asked for, and any that could not be read.
+    pub parts: Vec<ResultPart>,
+}
+
+impl From<Behaviour> for Answer {
+    fn from(behaviour: Behaviour) -> Self {
+        Self { behaviour, parts: Vec::new() }
+    }
+}
 
 /// What a call that came back tells besides its memory.
 #[derive(Debug)]
 pub struct CallReport {
     /// How it came back.
     pub end: CallEnd,
-    /// Its value or its exception, in any form.
-    pub value: Vec<u8>,
+    /// Its value or its exception, and whatever else it has left outside the image.
+    pub parts: Vec<ResultPart>,
     /// What it has lost.
     pub leak: Option<Leak>,
 }
@@ -68,40 +84,34 @@ pub fn screen(
         blanks.values().map(|blank| blank.subject.memory.image().len()).max().unwrap_or(0);
     let series = Series::new([(Area::Image, longest)], &batch.settings, process)?;
     let mut before = Vec::new();
+    let mut after = Vec::new();
     let executions = series.run(batch.entries.len(), |index, mut turn| {
         let entry = &batch.entries[index];
         let blank = &blanks[&entry.space];
         let has_room = blank.fill(&mut before, batch, entry);
         let placed = turn.place(|_| Some(&before), GuardSide::of_input(entry.guards_start)).next();
         let (true, Some((_, image))) = (has_room, placed) else {
-            return (Behaviour::Skipped, CoverageClass::Aborted);
+            return (Answer::default(), CoverageClass::Aborted);
         };
-        let report = call(&mut WorkingBundle::new(image, &blank.subject));
-        let judged = match report.end {
-            CallEnd::Returned => {
-                blank.judge(batch, [&before, image], entry.givens[0].1.len(), &report)
-            }
-            CallEnd::OutOfSteps => Err(Harm::Hangs.into()),
-            CallEnd::Threw => Ok(Behaviour::Threw {
-                exception: digest(report.value.iter()),
-                has_leaked: report.leak.is_some(),
-            }),
-            CallEnd::Aborted => {
-                turn.after_abort();
-                Ok(Behaviour::Aborted)
-            }
-        };
-        match judged {
-            Ok(behaviour) if behaviour.has_returned() => (behaviour, CoverageClass::Returned),
-            Ok(refusal) => (refusal, CoverageClass::Aborted),
+        let mut report = call(&mut WorkingBundle::new(image, &blank.subject));
+        after.clear();
+        after.extend_from_slice(image);
+        if report.end == CallEnd::Aborted {
+            turn.after_abort();
+        } else if matches!(batch.mode, Mode::Comparing { .. }) {
+            report.parts.extend(ResultPart::printed(&turn.printed()));
+        }
+        let answer = blank.judge(batch, [&before, &after], entry.givens[0].1.len(), report);
+        match answer.behaviour.damage() {
+            None if answer.behaviour.has_returned() => (answer, CoverageClass::Returned),
+            None => (answer, CoverageClass::Aborted),
             // A generated message can pass for a broken context, which is no fault of the call.
-            Err(_) if blank.subject.faults(&before).is_some() => {
-                (Behaviour::Skipped, CoverageClass::Aborted)
+            Some(_) if blank.subject.faults(&before).is_some() => {
+                (Answer::default(), CoverageClass::Aborted)
             }
-            Err(symptoms) => {
-                let symptoms = symptoms.and_leak(report.leak.is_some());
+            Some(symptoms) => {
                 let kind = 16 * u16::from(symptoms.spread()) + symptoms.harm as u16;
-                (Behaviour::Failed(symptoms), CoverageClass::Harmed(kind))
+                (answer, CoverageClass::Harmed(kind))
             }
         }
     });
@@ -147,43 +157,72 @@ impl Blank {
         batch: &Batch,
         [before, after]: [&[u8]; 2],
         stack_len: usize,
-        report: &CallReport,
-    ) -> Result<Behaviour, Symptoms> {
-        let layout = &batch.layout.0;
-        let mut image = Image::read(after, layout, self.subject.is_vm.then_some(ImageKind::Vm));
-        if let Some(report) = batch.tolerance.faults(std::mem::take(&mut image.report)) {
-            return Err(Symptoms::of_image(&report));
+        CallReport { end, mut parts, leak }: CallReport,
+    ) -> Answer {
+        let has_leaked = leak.is_some();
+        let failed = |symptoms: Symptoms| Behaviour::Failed(symptoms.and_leak(has_leaked)).into();
+        match end {
+            CallEnd::OutOfSteps => return failed(Harm::Hangs.into()),
+            CallEnd::Aborted => return Behaviour::Aborted.into(),
+            CallEnd::Returned | CallEnd::Threw => {}
         }
-        let (others_before, own_before) = before.split_at(self.own_start);
-        let (others, own) = after.split_at(self.own_start);
-        let judge = Judge { subject: &self.subject, may_change: &[], watched: &[] };
-        if others != others_before
-            && !judge
-                .changed_contexts(layout, [before, after], &batch.placement.may_change(layout), &[])
-                .is_empty()
-        {
-            return Err(Harm::TouchesMore.into());
-        }
-
-        let result = match &batch.mode {
-            Mode::Judging => 0,
-            Mode::Comparing { ignored } => {
+        let kind = self.subject.is_vm.then_some(ImageKind::Vm);
+        let mut image = Image::read(after, &batch.layout.0, kind);
+        let faults = batch.tolerance.faults(std::mem::take(&mut image.report));
+        let damage = faults.map(|report| Symptoms::of_image(&report));
+        let damage = damage.or_else(|| self.trespass(batch, [before, after]));
+        let damage = damage.filter(|_| end == CallEnd::Returned);
+        let result = match (&batch.mode, damage) {
+            (Mode::Judging, None) => 0,
+            (Mode::Judging, Some(symptoms)) => return failed(symptoms),
+            (_, Some(symptoms)) if !can_be_read(&image) => return failed(symptoms),
+            (Mode::Comparing { ignored }, _) => {
                 let left =
                     compared_contexts(&image, ignored).map(|(_, bundle, status)| (bundle, status));
-                digest(left.chain([(&*report.value, 0)]))
+                let result = digest([digest(left), digest(parts.iter())].iter());
+                if batch.settings.keeps_parts {
+                    parts.extend(ResultPart::of_image(&image, ignored));
+                }
+                result
             }
         };
+        let behaviour = match (end, damage) {
+            (CallEnd::Threw, _) => Behaviour::Threw { result, has_leaked },
+            (_, Some(_)) => {
+                Behaviour::Returned { result, damage, has_leaked, effect: Effect::SetStatus }
+            }
+            (_, None) => {
+                let effect = self.effect(&image, before, stack_len);
+                Behaviour::Returned { result, damage, has_leaked, effect }
+            }
+        };
+        parts.retain(|part| batch.settings.keeps_parts || part.content == PartContent::Unread);
+        Answer { behaviour, parts }
+    }
+
+    /// The harm of a call that has changed a context which is not its own.
+    fn trespass(&self, batch: &Batch, [before, after]: [&[u8]; 2]) -> Option<Symptoms> {
+        if before[..self.own_start] == after[..self.own_start] {
+            return None;
+        }
+        let layout = &batch.layout.0;
+        let judge = Judge { subject: &self.subject, may_change: &[], watched: &[] };
+        let own = batch.placement.may_change(layout);
+        let changed = judge.changed_contexts(layout, [before, after], &own, &[]);
+        (!changed.is_empty()).then(|| Harm::TouchesMore.into())
+    }
+
+    fn effect(&self, image: &Image<'_>, before: &[u8], stack_len: usize) -> Effect {
         let working = image.part(&ContextPart::Working);
-        let effect = if working.and_then(|working| image.status_of(working)).unwrap_or(0) != 0 {
+        if working.and_then(|working| image.status_of(working)).unwrap_or(0) != 0 {
             Effect::SetStatus
-        } else if own == own_before {
+        } else if image.bytes[self.own_start..] == before[self.own_start..] {
             Effect::Unchanged
         } else if self.subject.is_vm {
             Effect::Changed { growth: 0 }
         } else {
             let len = working.and_then(|working| image.bundle_of(working)).map_or(0, <[u8]>::len);
             Effect::Changed { growth: len.saturating_sub(stack_len) as u16 }
-        };
-        Ok(Behaviour::Returned { result, has_leaked: report.leak.is_some(), effect })
+        }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use ose_validate::image::{Context, ContextPart, Image, ImageKind};
 use serde::{Deserialize, Serialize};
 
 use crate::{Harm, Symptoms};
@@ -13,22 +12,22 @@ pub enum Behaviour {
     /// There was no call: the input does not fit, or its turn never came.
     #[default]
     Skipped,
-    /// `result` is a digest of all that it left, if that is to be compared.
+    /// `result` is a digest of all that it left, if that is to be compared. Only then can it have
+    /// done `damage`, to an image that can still be read.
     Returned {
         result: u64,
+        damage: Option<Symptoms>,
         has_leaked: bool,
         effect: Effect,
     },
     /// It refused the input, as an assertion does.
     Aborted,
-    /// It refused the input with an exception, of which this is a digest.
+    /// It threw. In a comparison the case may have caught that, and `result` is as above.
     Threw {
-        exception: u64,
+        result: u64,
         has_leaked: bool,
     },
     Failed(Symptoms),
-    /// Two runs of it differ.
-    Flaky,
 }
 
 /// What a call that returned has made of its image. That only steers the search.
@@ -39,6 +38,7 @@ pub enum Effect {
     Changed {
         growth: u16,
     },
+    /// It set a status, or did damage.
     SetStatus,
 }
 
@@ -56,7 +56,7 @@ impl Behaviour {
     pub const RETURNED: Self = Self::returning(0, false);
 
     pub const fn returning(result: u64, has_leaked: bool) -> Self {
-        Self::Returned { result, has_leaked, effect: Effect::Changed { growth: 0 } }
+        Self::Returned { result, damage: None, has_leaked, effect: Effect::Changed { growth: 0 } }
     }
 
     /// For a call that has ended with `harm`, where an abort is a way to refuse.
@@ -77,49 +77,32 @@ impl Behaviour {
         })
     }
 
-    /// Whether no caller could tell it from `other`. One harm is as bad as another.
-    pub fn is_like(self, other: Self) -> bool {
-        match (self, other) {
-            (
-                Self::Returned { result, has_leaked, .. },
-                Self::Returned { result: other, has_leaked: other_has_leaked, .. },
-            ) => result == other && has_leaked == other_has_leaked,
-            (Self::Threw { exception, .. }, Self::Threw { exception: other, .. }) => {
-                exception == other
-            }
-            (Self::Failed(_), Self::Failed(_)) => true,
-            _ => self == other,
-        }
-    }
-
     pub fn has_returned(self) -> bool {
         matches!(self, Self::Returned { .. })
+    }
+
+    /// Whether it has returned or thrown.
+    pub fn has_come_back(self) -> bool {
+        matches!(self, Self::Returned { .. } | Self::Threw { .. })
     }
 
     pub fn is_refusal(self) -> bool {
         matches!(self, Self::Aborted | Self::Threw { .. })
     }
 
+    /// All its harm, whether or not that has left a result.
+    pub fn damage(self) -> Option<Symptoms> {
+        match self {
+            Self::Failed(symptoms) => Some(symptoms),
+            Self::Returned { damage, .. } => damage,
+            _ => None,
+        }
+    }
+
+    /// That with which it has failed, and so left no result.
     pub fn harm(self) -> Option<Harm> {
         if let Self::Failed(symptoms) = self { Some(symptoms.harm) } else { None }
     }
-}
-
-/// Each context that is compared, with its bundle and its status. `ignored` has addresses.
-pub fn compared_contexts<'i>(
-    image: &'i Image<'_>,
-    ignored: &'i [String],
-) -> impl Iterator<Item = (&'i Context, &'i [u8], i32)> {
-    let is_compared = |context: &&Context| {
-        context.part.is_some()
-            && !ignored.iter().any(|address| address.as_bytes() == context.address)
-    };
-    image.contexts.iter().filter(is_compared).map(|context| {
-        // A VM's own bundle is its registers.
-        let is_whole = image.kind == ImageKind::Vm && context.is(&ContextPart::Working);
-        let bundle = if is_whole { None } else { image.bundle_of(context) };
-        (context, bundle.unwrap_or_default(), image.status_of(context).unwrap_or(0))
-    })
 }
 
 pub fn digest(parts: impl Iterator<Item: Hash>) -> u64 {

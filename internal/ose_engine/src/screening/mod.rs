@@ -7,12 +7,14 @@ mod batch;
 mod behaviour;
 mod error;
 mod placement;
+mod result;
 mod space;
 #[cfg(test)]
 mod tests;
 
-pub use self::batch::{Batch, BatchEntry, CallReport, Screening, screen};
-pub use self::behaviour::{Behaviour, Effect, Mode, compared_contexts, digest};
+pub use self::batch::{Answer, Batch, BatchEntry, CallReport, Screening, screen};
+pub use self::behaviour::{Behaviour, Effect, Mode, digest};
 pub use self::error::CallError;
 pub use self::placement::Placement;
+pub use self::result::{PartContent, ResultPart, can_be_read};
 pub use self::space::{plenty_of_space, space_taken};

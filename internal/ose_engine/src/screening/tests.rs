@@ -28,7 +28,7 @@ fn batch(placement: Placement, mode: Mode) -> Batch {
             guards_start: false,
         }],
         bundles: stack.into(),
-        settings: SeriesSettings { seen: None, steps: 1, most_deaths: 1 },
+        settings: SeriesSettings { seen: None, steps: 1, most_deaths: 1, keeps_parts: false },
     }
 }
 
@@ -37,12 +37,16 @@ fn env() -> ContextPart {
 }
 
 fn ends(end: CallEnd, value: &[u8]) -> CallReport {
-    CallReport { end, value: value.into(), leak: None }
+    CallReport { end, parts: vec![ResultPart::bytes("value", value)], leak: None }
 }
 
 fn behaviour_in(batch: &Batch, call: impl Fn(&mut WorkingBundle<'_>) -> CallReport) -> Behaviour {
     let process = Process { runs_rust: true, ..Process::default() };
-    screen(batch, process, &call).unwrap().remove(0).answer.unwrap_or_else(Behaviour::of_harm)
+    screen(batch, process, &call)
+        .unwrap()
+        .remove(0)
+        .answer
+        .map_or_else(Behaviour::of_harm, |it| it.behaviour)
 }
 
 /// A call that writes `bytes` at `offset` from the start of its bundle, and returns.
@@ -74,7 +78,7 @@ fn in_context(call: impl Fn(&mut WorkingBundle<'_>) -> CallReport) -> Behaviour 
 }
 
 fn returned(effect: Effect) -> Behaviour {
-    Behaviour::Returned { result: 0, has_leaked: false, effect }
+    Behaviour::Returned { result: 0, damage: None, has_leaked: false, effect }
 }
 
 #[test]
@@ -108,8 +112,7 @@ fn each_way_not_to_return_is_told_apart() {
     assert_eq!(in_context(|_| std::process::abort()), Behaviour::Aborted);
     assert_eq!(in_context(|_| ends(CallEnd::OutOfSteps, b"")).harm(), Some(Harm::Hangs));
     assert_eq!(in_context(|_| panic!("on purpose")).harm(), Some(Harm::Crashes));
-    let [one, other] = [b"a", b"b"].map(|what| in_context(|_| ends(CallEnd::Threw, what)));
-    assert!(one.is_refusal() && one.is_like(one) && !one.is_like(other));
+    assert!(matches!(in_context(|_| ends(CallEnd::Threw, b"a")), Behaviour::Threw { .. }));
 }
 
 #[test]
@@ -125,15 +128,18 @@ fn an_input_that_does_not_fit_is_skipped() {
 fn a_result_has_the_value_and_each_context_that_is_not_ignored() {
     let result = |ignored: &[&str], call: &dyn Fn(&mut WorkingBundle<'_>) -> CallReport| {
         let ignored = ignored.iter().map(|&address| address.into()).collect();
-        behaviour_in(&batch(Placement::vm(&layout()), Mode::Comparing { ignored }), call)
+        match behaviour_in(&batch(Placement::vm(&layout()), Mode::Comparing { ignored }), call) {
+            Behaviour::Returned { result, .. } => result,
+            other => panic!("{other:?}"),
+        }
     };
     let nothing = |_: &mut WorkingBundle<'_>| ends(CallEnd::Returned, b"");
     let env = touching(env(), false);
-    assert!(result(&[], &nothing).is_like(result(&[], &nothing)));
-    assert!(!result(&[], &nothing).is_like(result(&[], &|_| ends(CallEnd::Returned, b"1"))));
-    assert!(!result(&[], &nothing).is_like(result(&[], &touching(ContextPart::Working, true))));
-    assert!(!result(&[], &nothing).is_like(result(&[], &env)));
-    assert!(result(&["/_e"], &nothing).is_like(result(&["/_e"], &env)));
+    assert_eq!(result(&[], &nothing), result(&[], &nothing));
+    assert_ne!(result(&[], &nothing), result(&[], &|_| ends(CallEnd::Returned, b"1")));
+    assert_ne!(result(&[], &nothing), result(&[], &touching(ContextPart::Working, true)));
+    assert_ne!(result(&[], &nothing), result(&[], &env));
+    assert_eq!(result(&["/_e"], &nothing), result(&["/_e"], &env));
 }
 
 #[test]
@@ -143,7 +149,7 @@ fn a_leak_is_harm_and_only_the_contract_may_refuse() {
         let behaviour = in_context(|_| CallReport { leak, ..ends(end, b"") });
         assert_eq!(behaviour.judged(true).harm(), Some(Harm::Leaks));
     }
-    let threw = Behaviour::Threw { exception: 0, has_leaked: false };
+    let threw = Behaviour::Threw { result: 0, has_leaked: false };
     for (behaviour, elsewhere) in [
         (Behaviour::Aborted, Some(Harm::Aborts)),
         (threw, Some(Harm::Throws)),
@@ -157,15 +163,16 @@ fn a_leak_is_harm_and_only_the_contract_may_refuse() {
 }
 
 #[test]
-fn what_only_steers_the_search_makes_no_difference() {
-    assert!(returned(Effect::Unchanged).is_like(Behaviour::RETURNED));
-    assert!(Behaviour::of_harm(Harm::Hangs).is_like(Behaviour::of_harm(Harm::Crashes)));
-    assert!(
-        Behaviour::Aborted.is_like(Behaviour::Aborted)
-            && !Behaviour::Aborted.is_like(Behaviour::RETURNED)
-    );
-    assert!(!Behaviour::returning(1, false).is_like(Behaviour::returning(1, true)));
-    assert!(!Behaviour::Aborted.has_returned() && !Behaviour::RETURNED.is_refusal());
+fn a_comparison_keeps_the_result_of_an_invalid_image_as_far_as_it_can_be_read() {
+    let compared = |offset, bytes: &[u8]| {
+        behaviour_in(
+            &batch(Placement::Context, Mode::Comparing { ignored: Vec::new() }),
+            writing(offset, bytes),
+        )
+    };
+    let dirty = compared(100, &[1]);
+    assert!(dirty.has_returned() && dirty.damage().is_some_and(crate::Symptoms::spares_bundles));
+    assert_eq!(compared(-4, &[0x7f]).harm(), Some(Harm::InvalidImage));
 }
 
 #[test]

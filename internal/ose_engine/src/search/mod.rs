@@ -37,7 +37,7 @@ pub trait InputSource {
 /// Runs inputs, and says which of them fail: by the standard checks, or by a case's expectations.
 pub trait Oracle<S: InputSource> {
     /// What screening can tell of a failure. The search finds one input for each.
-    type Signature: Copy + Ord;
+    type Signature: Clone + Ord;
     /// A failure that is confirmed, with its explanation.
     type Finding;
 
@@ -99,7 +99,7 @@ pub struct Pursued<Finding, Signature> {
 }
 
 /// The search pursues one suspect of each kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct SuspectKind<Signature> {
     signature: Signature,
     is_short_of_room: bool,
@@ -117,7 +117,7 @@ impl<Signature> Default for Search<Signature> {
     }
 }
 
-impl<Signature: Copy + Ord> Search<Signature> {
+impl<Signature: Clone + Ord> Search<Signature> {
     /// Draws once, and pursues one suspect for each new signature, so that code which keeps state
     /// wastes little time.
     pub fn round<S: InputSource, O: Oracle<S, Signature = Signature>>(
@@ -132,7 +132,7 @@ impl<Signature: Copy + Ord> Search<Signature> {
             for (index, signature) in screened.suspects {
                 let is_short_of_room = S::is_short_of_room(&inputs[index]);
                 let kind = SuspectKind { signature, is_short_of_room };
-                if seen.insert(kind) {
+                if seen.insert(kind.clone()) {
                     suspects.push((kind, inputs[index].clone()));
                 }
             }
@@ -142,11 +142,12 @@ impl<Signature: Copy + Ord> Search<Signature> {
 
         let mut pursued = Pursued { findings: Vec::new(), unconfirmed: Vec::new() };
         for (kind, input) in suspects {
-            let with_room = SuspectKind { is_short_of_room: false, ..kind };
+            let with_room = SuspectKind { is_short_of_room: false, ..kind.clone() };
             if self.settled.contains(&kind) || self.settled.contains(&with_room) {
                 continue;
             }
-            let Some(original) = oracle.confirm(kind.signature, &input)? else {
+            let signature = &kind.signature.clone();
+            let Some(original) = oracle.confirm(signature.clone(), &input)? else {
                 pursued.unconfirmed.push(kind.signature);
                 continue;
             };
@@ -154,12 +155,12 @@ impl<Signature: Copy + Ord> Search<Signature> {
             if !oracle.is_new(&original) {
                 continue;
             }
-            let (input, finding) = match shrink(source, oracle, kind.signature, &input)? {
+            let (input, finding) = match shrink(source, oracle, signature.clone(), &input)? {
                 Some((_, other)) if !O::have_one_cause(&original, &other) => {
                     if oracle.is_new(&other) {
                         pursued.findings.push(other);
                     }
-                    shrink_carefully(source, oracle, kind.signature, (input, original))?
+                    shrink_carefully(source, oracle, signature.clone(), (input, original))?
                 }
                 shrunk => shrunk.unwrap_or((input, original)),
             };
@@ -184,8 +185,8 @@ pub fn shrink<S: InputSource, O: Oracle<S>>(
 ) -> Result<Option<Confirmed<S, O>>, S::Error> {
     let mut descent = Descent::new(input.clone(), |input| source.simpler(input));
     let mut steps = 0;
-    while steps < oracle.most_shrinks(signature)
-        && let Some(simpler) = oracle.first_with(signature, &mut descent)?
+    while steps < oracle.most_shrinks(signature.clone())
+        && let Some(simpler) = oracle.first_with(signature.clone(), &mut descent)?
     {
         descent.step_to(simpler);
         steps += 1;
@@ -202,16 +203,19 @@ fn shrink_carefully<S: InputSource, O: Oracle<S>>(
     (input, mut finding): Confirmed<S, O>,
 ) -> Result<Confirmed<S, O>, S::Error> {
     let mut descent = Descent::new(input, |input| source.simpler(input));
-    let mut tries = MAX_CAREFUL_TRIES.min(oracle.most_shrinks(signature));
+    let mut tries = MAX_CAREFUL_TRIES.min(oracle.most_shrinks(signature.clone()));
     while tries > 0
         && let Some(candidate) = descent.next()
     {
-        let Some(simpler) = oracle.first_with(signature, &mut std::iter::once(candidate))? else {
+        let Some(simpler) =
+            oracle.first_with(signature.clone(), &mut std::iter::once(candidate))?
+        else {
             continue;
         };
         tries -= 1;
-        if let Some(same) =
-            oracle.confirm(signature, &simpler)?.filter(|other| O::have_one_cause(&finding, other))
+        if let Some(same) = oracle
+            .confirm(signature.clone(), &simpler)?
+            .filter(|other| O::have_one_cause(&finding, other))
         {
             descent.step_to(simpler);
             finding = same;

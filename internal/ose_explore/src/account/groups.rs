@@ -2,8 +2,9 @@
 
 use ose_engine::screening::CallError;
 
+use super::acceptance::Account;
 use crate::compare::change::DifferingInput;
-use crate::compare::{ChangeSearch, TargetPair, Twins, simplify};
+use crate::compare::{ChangeSearch, IsKnown, TargetPair, Twins, simplify};
 use crate::run::schedule::Job;
 use crate::targets::Target;
 use crate::targets::library_target::LibraryTarget;
@@ -13,8 +14,10 @@ pub(crate) struct ComparedTarget<'a> {
     pub new: Twins<Box<dyn LibraryTarget + 'a>>,
     /// `None` if the old revision lacks it.
     pub old: Option<Twins<Box<dyn LibraryTarget + 'a>>>,
-    /// The user has said that it may change.
-    pub is_expected: bool,
+    /// These are as in a [`TargetPair`].
+    pub is_named: bool,
+    pub shows_all: bool,
+    pub is_known: Box<IsKnown<'a>>,
 }
 
 impl ComparedTarget<'_> {
@@ -22,31 +25,32 @@ impl ComparedTarget<'_> {
         self.new.first.name()
     }
 
-    pub fn pair(&self) -> TargetPair<'_> {
+    pub fn pair<'p>(&'p self, account: &'p Account) -> TargetPair<'p> {
         fn as_targets<'t>(twins: &'t Twins<Box<dyn LibraryTarget + '_>>) -> Twins<&'t dyn Target> {
             Twins { first: &*twins.first, shifted: &*twins.shifted }
         }
-        TargetPair { new: as_targets(&self.new), old: self.old.as_ref().map(as_targets) }
+        TargetPair {
+            new: as_targets(&self.new),
+            old: self.old.as_ref().map(as_targets),
+            account,
+            is_named: self.is_named,
+            shows_all: self.shows_all,
+            is_known: &self.is_known,
+        }
     }
 }
 
 pub(crate) struct DifferenceGroup {
     /// The simplest input that shows it.
     pub lead: DifferingInput,
-    pub is_expected: bool,
     /// The indexes of those that show it, the lead's first.
     pub targets: Vec<usize>,
-}
-
-impl DifferenceGroup {
-    pub fn fails(&self) -> bool {
-        self.lead.signature.change.fails(self.is_expected)
-    }
 }
 
 /// Puts each difference of `jobs` in the group that accounts for it. One that starts a group is shrunk.
 pub(crate) fn group_differences(
     groups: &mut Vec<DifferenceGroup>,
+    account: &Account,
     targets: &[ComparedTarget<'_>],
     jobs: &mut [Job<'_, ChangeSearch>],
     is_interrupted: &dyn Fn() -> bool,
@@ -58,30 +62,25 @@ pub(crate) fn group_differences(
     // The one that runs the least changed code says the most of where its cause is.
     all.sort_by_key(|(target, DifferingInput { signature, input, .. })| {
         (
-            signature.reached.count_ones(),
+            signature.reached.len(),
             signature.profile,
             input.values.len(),
             targets[*target].name().len(),
         )
     });
     for (target, found) in all {
-        let is_expected = targets[target].is_expected && found.signature.change.can_be_expected();
-        let home = |groups: &[DifferenceGroup], signature| {
-            groups.iter().position(|it| {
-                it.is_expected == is_expected && it.lead.signature.explains(signature)
+        let home = |groups: &[DifferenceGroup], found: &DifferingInput| {
+            groups.iter().position(|DifferenceGroup { lead, .. }| {
+                lead.is_an_old_fault == found.is_an_old_fault && lead.explains(&found.signature)
             })
         };
-        let index = match home(groups, found.signature) {
+        let index = match home(groups, &found) {
             Some(index) => index,
             None => {
-                let lead = simplify(
-                    found,
-                    &mut jobs[target].campaign,
-                    targets[target].pair(),
-                    is_interrupted,
-                )?;
-                home(groups, lead.signature).unwrap_or_else(|| {
-                    groups.push(DifferenceGroup { lead, is_expected, targets: Vec::new() });
+                let pair = targets[target].pair(account);
+                let lead = simplify(found, &mut jobs[target].campaign, pair, is_interrupted)?;
+                home(groups, &lead).unwrap_or_else(|| {
+                    groups.push(DifferenceGroup { lead, targets: Vec::new() });
                     groups.len() - 1
                 })
             }

@@ -1,11 +1,18 @@
-//! Step 6 of a comparison: which code has changed, and which differences each change accounts for.
+//! Step 6 of a comparison: the account of all that has changed, and the evidence that clears each entry.
+//!
+//! `changes` lists the entries, `marks` lets the tracers tell which an input runs, and `states` rules
+//! on each once the search has ended.
 
+pub(crate) mod acceptance;
 pub(crate) mod changes;
+pub(crate) mod entry;
 pub(crate) mod groups;
+pub(crate) mod marks;
 pub(crate) mod phases;
-pub(crate) mod sources;
+pub(crate) mod states;
 #[cfg(test)]
 mod tests;
+pub(crate) mod trees;
 
 /// Something of each of the two revisions.
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,7 +21,7 @@ pub(crate) struct OldAndNew<T> {
     pub new: T,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Age {
     Old,
     New,

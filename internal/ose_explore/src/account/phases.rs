@@ -1,9 +1,14 @@
 //! How long a comparison goes on, and which targets get its inputs.
 
+use std::collections::BTreeSet;
+
 use ose_engine::screening::CallError;
 
+use super::acceptance::Account;
+use super::entry::EntryId;
 use super::groups::{ComparedTarget, DifferenceGroup, group_differences};
 use crate::compare::ChangeSearch;
+use crate::compare::evidence::Outcome;
 use crate::observation::NEAR_CHANGE;
 use crate::run::campaign::Screener;
 use crate::run::schedule::{Budget, Job, Scheduler};
@@ -18,12 +23,17 @@ const LAST_PHASE: usize = 6_000;
 /// With no budget, it stops once every changed function has shown a difference, or after this many.
 const USUAL_INPUTS: usize = 500_000;
 
-/// Runs `jobs`, one for each of `targets`. `changed` has a bit for each changed function. What is
-/// not expected comes first, and then the worst.
+/// An input that ends both builds' processes takes as long as this many others, and counts as many.
+const COST_OF_HARM: usize = 100;
+
+/// Runs `jobs`, one for each of `targets`. What is not accepted comes first, and then the worst.
+///
+/// Which inputs are tried does not depend on what is accepted. So a run with the names that an
+/// earlier one has asked for finds nothing else among the same inputs.
 pub(crate) fn search_for_differences(
     targets: &[ComparedTarget<'_>],
     jobs: &mut [Job<'_, ChangeSearch>],
-    changed: u64,
+    account: &Account,
     scheduler: &Scheduler<'_>,
 ) -> Result<Vec<DifferenceGroup>, CallError> {
     let Budget { inputs: count, time, is_interrupted, .. } = *scheduler.budget;
@@ -32,26 +42,36 @@ pub(crate) fn search_for_differences(
     jobs.iter_mut().for_each(|job| job.quota = count.unwrap_or(FIRST_INPUTS));
     loop {
         scheduler.run(jobs, |job, round| {
-            job.search.round(&mut job.campaign, targets[job.target].pair(), round)
+            let harms = |job: &Job<'_, ChangeSearch>| job.search.evidence.count(Outcome::BothHarm);
+            let before = harms(job);
+            job.search.round(&mut job.campaign, targets[job.target].pair(account), round)?;
+            if count.is_none() {
+                job.quota = job.quota.saturating_sub(COST_OF_HARM * (harms(job) - before));
+            }
+            Ok(())
         });
-        group_differences(&mut groups, targets, jobs, is_interrupted)?;
+        group_differences(&mut groups, account, targets, jobs, is_interrupted)?;
         if count.is_some() || scheduler.is_over() || jobs.iter().all(|job| job.error.is_some()) {
             break;
         }
-        let failing = Vec::from_iter(groups.iter().filter(|group| group.fails()));
-        let unexplained =
-            failing.iter().fold(changed, |left, group| left & !group.lead.signature.reached);
-        let has_shown = unexplained == 0 && !failing.is_empty();
+        let breaking =
+            groups.iter().map(|it| &it.lead.signature).filter(|it| it.change.is_breaking());
+        let shown = BTreeSet::from_iter(breaking.flat_map(|it| &it.reached));
+        let unexplained = BTreeSet::from_iter(
+            account.ids().filter(|id| account[*id].can_show() && !shown.contains(id)),
+        );
+        let has_shown = unexplained.is_empty() && groups.iter().any(|group| group.lead.fails());
         let Some(phase) = next_phase(dealt, has_shown, time.is_some()) else { break };
-        let weights =
-            Vec::from_iter(jobs.iter().map(|job| weight(&job.campaign.screener, unexplained)));
+        let weights = Vec::from_iter(
+            jobs.iter().map(|job| weight(&job.campaign.screener, account, &unexplained)),
+        );
         let total: usize = weights.iter().sum();
         for (job, weight) in jobs.iter_mut().zip(weights) {
             job.quota += phase * weight / total;
         }
         dealt += phase;
     }
-    groups.sort_by_key(|group| (group.is_expected, group.lead.signature.change));
+    groups.sort_by_key(|group| (group.lead.is_accepted(), group.lead.signature.change));
     Ok(groups)
 }
 
@@ -68,11 +88,15 @@ pub(crate) fn next_phase(dealt: usize, has_shown: bool, has_time_limit: bool) ->
     }
 }
 
-/// A campaign's share of a phase. `unexplained` has a bit for each change that has not shown.
-pub(crate) fn weight(Screener { novelty, stats, .. }: &Screener, unexplained: u64) -> usize {
-    let nearness = if novelty.reached & unexplained != 0 {
+/// A campaign's share of a phase. The `unexplained` changes have not shown yet.
+pub(crate) fn weight(
+    Screener { novelty, stats, .. }: &Screener,
+    account: &Account,
+    unexplained: &BTreeSet<EntryId>,
+) -> usize {
+    let nearness = if !account.marks.entries(&novelty.reached).is_disjoint(unexplained) {
         16
-    } else if novelty.reached & NEAR_CHANGE != 0 {
+    } else if novelty.reached.contains(&NEAR_CHANGE) {
         4
     } else {
         1

@@ -1,8 +1,13 @@
 //! How what a call does differs from what it did.
 
+use std::collections::BTreeSet;
+
 use ose_engine::screening::Behaviour;
+use ose_engine::{Harm, Symptoms};
 use serde::Serialize;
 
+use super::steady::PartDifference;
+use crate::account::entry::EntryId;
 use crate::inputs::Input;
 use crate::observation::Observation;
 
@@ -10,73 +15,115 @@ use crate::observation::Observation;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Change {
-    /// It does harm, and did none.
+    /// It does harm that it did not do.
     NowFails,
-    /// It returns something else.
+    /// It returns or throws something else.
     Result,
-    /// It aborts or throws, and returned.
+    /// It aborts, and came back.
     NowAborts,
-    /// It returns, and aborted or threw. Or it throws, and aborted.
+    /// It comes back, and aborted.
     NowAccepts,
     /// It did harm, and does none.
     Mended,
 }
 
-impl Change {
-    /// `None` if they are alike, or one of them tells nothing.
-    pub(crate) fn between(old: Behaviour, new: Behaviour) -> Option<Self> {
-        use Behaviour::*;
-        Some(match (old, new) {
-            _ if old.is_like(new) => return None,
-            (Skipped | Flaky, _) | (_, Skipped | Flaky) => return None,
-            (Failed(_), _) => Self::Mended,
-            (_, Failed(_)) => Self::NowFails,
-            (Returned { has_leaked: true, result: was, .. }, Returned { result, .. }) => {
-                if result == was { Self::Mended } else { Self::Result }
+/// What is left by a call that has returned or thrown.
+#[derive(Clone, Copy)]
+struct Left {
+    result: u64,
+    damage: Option<Symptoms>,
+    has_leaked: bool,
+}
+
+impl Left {
+    fn by(behaviour: Behaviour) -> Option<Self> {
+        match behaviour {
+            Behaviour::Returned { result, damage, has_leaked, .. } => {
+                Some(Self { result, damage, has_leaked })
             }
-            (_, Returned { has_leaked: true, .. }) => Self::NowFails,
-            (Aborted, _) | (Threw { .. }, Returned { .. }) => Self::NowAccepts,
-            (_, Aborted) | (Returned { .. }, Threw { .. }) => Self::NowAborts,
-            (Returned { .. }, Returned { .. }) | (Threw { .. }, Threw { .. }) => Self::Result,
-        })
+            Behaviour::Threw { result, has_leaked } => {
+                Some(Self { result, damage: None, has_leaked })
+            }
+            _ => None,
+        }
+    }
+
+    fn is_harmless(self) -> bool {
+        self.damage.is_none() && !self.has_leaked
+    }
+
+    /// A bundle that was malformed or misplaced cannot be mended and stay the same.
+    fn has_sound_bundles(self) -> bool {
+        self.damage.is_none_or(Symptoms::spares_bundles)
+    }
+
+    fn does_more_damage_than(self, old: Self) -> bool {
+        match (old.damage, self.damage) {
+            (Some(was), Some(is)) => is.harm != was.harm || is.spread() & !was.spread() != 0,
+            (was, is) => is.is_some() && was.is_none(),
+        }
+    }
+}
+
+impl Change {
+    /// `None` if they are alike, or tell nothing.
+    pub(crate) fn between(old: Behaviour, new: Behaviour) -> Option<Self> {
+        use Behaviour::{Aborted, Failed, Skipped};
+        let has_returned = |it: Symptoms| matches!(it.harm, Harm::InvalidImage | Harm::TouchesMore);
+        match (old, Left::by(old), new, Left::by(new)) {
+            (_, Some(was), _, Some(is)) => Self::between_results(was, is),
+            (Skipped, ..) | (.., Skipped, _) | (Aborted, _, Aborted, _) => None,
+            (Failed(was), _, Aborted, _) if has_returned(was) => Some(Self::NowAborts),
+            (Failed(_), _, Aborted, _) => Some(Self::Mended),
+            (Failed(_), _, _, is) => is.filter(|it| it.is_harmless()).map(|_| Self::Mended),
+            (_, _, Aborted, _) => Some(Self::NowAborts),
+            (Aborted, _, _, Some(is)) if is.is_harmless() => Some(Self::NowAccepts),
+            _ => Some(Self::NowFails),
+        }
+    }
+
+    fn between_results(old: Left, new: Left) -> Option<Self> {
+        let is_alike = old.result == new.result;
+        if new.has_leaked && !old.has_leaked
+            || new.does_more_damage_than(old) && (is_alike || old.has_sound_bundles())
+        {
+            Some(Self::NowFails)
+        } else if new.is_harmless() && !old.is_harmless() && (is_alike || !old.has_sound_bundles())
+        {
+            Some(Self::Mended)
+        } else {
+            (!is_alike).then_some(Self::Result)
+        }
     }
 
     /// Whether it could break a caller.
     pub(crate) fn is_breaking(self) -> bool {
         self <= Self::NowAborts
     }
-
-    /// Whether it fails a comparison.
-    pub(crate) fn fails(self, is_expected: bool) -> bool {
-        self.is_breaking() && !is_expected
-    }
-
-    /// Whether a user may say that it is meant. Harm never is.
-    pub(crate) fn can_be_expected(self) -> bool {
-        matches!(self, Self::Result | Self::NowAborts)
-    }
 }
 
 /// A change of behaviour, and the changes of code that it may come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ChangeSignature {
     pub change: Change,
     /// Its index among the target's.
     pub profile: usize,
-    /// A bit for each function of which either build ran a changed line.
-    pub reached: u64,
+    /// Those of which either build ran a changed statement.
+    pub reached: BTreeSet<EntryId>,
+    /// The author has named its target, or all that it has reached.
+    pub is_named: bool,
+    /// Those of the new build.
+    pub symptoms: Option<Symptoms>,
+    /// An old fault may look like a new one, so each new way to it is a lead with a number of its own.
+    pub lead: Option<usize>,
 }
 
 impl ChangeSignature {
     /// Whether it is the same change, by no code that `other` does not run too.
-    pub fn is_within(self, other: Self) -> bool {
-        self.change == other.change && self.reached & !other.reached == 0
-    }
-
-    /// Whether the changed code that this runs is enough to account for `other`. What runs none
-    /// accounts only for its like.
-    pub fn explains(self, other: Self) -> bool {
-        self.is_within(other) && (self.reached == 0) == (other.reached == 0)
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.change == other.change
+            && self.is_named == other.is_named
+            && self.reached.is_subset(&other.reached)
     }
 }
 
@@ -88,4 +135,32 @@ pub(crate) struct DifferingInput {
     /// `None` if the old revision lacks the target.
     pub old: Option<Observation>,
     pub new: Observation,
+    /// Those of the results, if both builds came back.
+    pub parts: Vec<PartDifference>,
+    /// The baseline has each cause of its harm, to which the change only leads.
+    pub is_an_old_fault: bool,
+}
+
+impl DifferingInput {
+    /// Whether the changed code that this runs is enough to account for `other`. What runs none
+    /// accounts only for its like.
+    pub fn explains(&self, other: &ChangeSignature) -> bool {
+        let own = &self.signature;
+        own.is_within(other)
+            && own.reached.is_empty() == other.reached.is_empty()
+            && (!self.is_an_old_fault || own.symptoms == other.symptoms && other.lead.is_none())
+    }
+
+    /// Whether an author may say that it is meant. New harm never is.
+    pub fn can_be_accepted(&self) -> bool {
+        matches!(self.signature.change, Change::Result | Change::NowAborts) || self.is_an_old_fault
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        self.signature.is_named && self.can_be_accepted()
+    }
+
+    pub fn fails(&self) -> bool {
+        self.signature.change.is_breaking() && !self.is_accepted()
+    }
 }

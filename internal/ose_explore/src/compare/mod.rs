@@ -1,15 +1,21 @@
 //! Step 5 of a comparison: whether an older build does the same with the same input.
 
+mod builds;
 pub(crate) mod change;
+pub(crate) mod evidence;
 pub(crate) mod oracle;
+pub(crate) mod steady;
 #[cfg(test)]
 mod tests;
 
+use ose_engine::Failure;
 use ose_engine::screening::CallError;
 use ose_engine::search::{Search, shrink};
 
 use self::change::{ChangeSignature, DifferingInput};
+use self::evidence::Evidence;
 use self::oracle::ChangeOracle;
+use crate::account::acceptance::Account;
 use crate::limits::MAX_SHRINKS;
 use crate::run::campaign::{Campaign, Round};
 use crate::targets::Target;
@@ -26,18 +32,18 @@ pub(crate) struct Twins<T> {
 #[derive(Clone, Copy)]
 pub(crate) struct TargetPair<'a> {
     pub new: Twins<&'a dyn Target>,
-    /// `None` if there was no such target, which is as if it had taken no input.
+    /// `None` if there was no such target.
     pub old: Option<Twins<&'a dyn Target>>,
+    pub account: &'a Account,
+    /// The author has said that it may change.
+    pub is_named: bool,
+    /// Its results have every value that the library has given it.
+    pub shows_all: bool,
+    pub is_known: &'a IsKnown<'a>,
 }
 
-/// The inputs on which two builds could not be compared.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Uncompared {
-    /// A build disagreed with itself.
-    pub flaky: usize,
-    /// Both builds did harm.
-    pub both_failed: usize,
-}
+/// Whether the baseline has a failure, in one of a target's own profiles.
+pub(crate) type IsKnown<'a> = dyn Fn(usize, &Failure) -> bool + Sync + 'a;
 
 /// A campaign's search for differences.
 #[derive(Debug, Default)]
@@ -45,7 +51,7 @@ pub(crate) struct ChangeSearch {
     /// One for each way in which the builds differ. Many targets show one change, so they are not
     /// shrunk before it is known which is the best.
     pub differences: Vec<DifferingInput>,
-    pub uncompared: Uncompared,
+    pub evidence: Evidence,
     search: Search<ChangeSignature>,
 }
 
@@ -62,19 +68,18 @@ impl ChangeSearch {
             targets,
             screener: &mut campaign.screener,
             known: &self.differences,
-            uncompared: &mut self.uncompared,
+            evidence: &mut self.evidence,
             round,
             most_shrinks: 0,
         };
         let pursued = self.search.round(&mut campaign.inputs, &mut oracle)?;
         self.differences.extend(pursued.findings);
-        self.uncompared.flaky += pursued.unconfirmed.len();
         campaign.relax_steps(spent);
         Ok(())
     }
 }
 
-/// The simplest form of a difference that `campaign` has found, with the site of any harm.
+/// The simplest form of a difference that `campaign` has found.
 pub(crate) fn simplify(
     found: DifferingInput,
     campaign: &mut Campaign,
@@ -85,17 +90,13 @@ pub(crate) fn simplify(
         targets,
         screener: &mut campaign.screener,
         known: &[],
-        uncompared: &mut Uncompared::default(),
+        evidence: &mut Evidence::default(),
         round: Round { most_inputs: 0, deadline: None, is_interrupted },
         most_shrinks: MAX_SHRINKS,
     };
-    let mut simplest = match shrink(&campaign.inputs, &mut oracle, found.signature, &found.input)? {
-        Some((_, shrunk)) if shrunk.signature.change == found.signature.change => shrunk,
-        _ => found,
+    let shrunk = shrink(&campaign.inputs, &mut oracle, found.signature.clone(), &found.input)?;
+    let is_the_same = |it: &DifferingInput| {
+        it.signature.is_within(&found.signature) && it.is_an_old_fault == found.is_an_old_fault
     };
-    if let Some(failure) = simplest.new.failure.take() {
-        let site = targets.new.first.locate(simplest.signature.profile, &simplest.input, &failure);
-        simplest.new.failure = Some(failure.at(site));
-    }
-    Ok(simplest)
+    Ok(shrunk.map(|(_, shrunk)| shrunk).filter(is_the_same).unwrap_or(found))
 }

@@ -2,114 +2,85 @@
 
 use std::iter;
 
-use ose_engine::screening::{Behaviour, CallError};
+use ose_engine::screening::CallError;
 use ose_engine::search::{Oracle, Screened};
 
+use super::TargetPair;
+use super::builds::{BothBuilds, Compared, FourRuns};
 use super::change::{Change, ChangeSignature, DifferingInput};
-use super::{TargetPair, Twins, Uncompared};
+use super::evidence::{Evidence, Outcome};
 use crate::inputs::Input;
 use crate::inputs::feedback::Feedback;
 use crate::inputs::source::Inputs;
 use crate::observation::Observation;
 use crate::run::campaign::{FirstSight, ProfileRuns, Round, Screener};
-use crate::run::executor::{Executor, Until};
-use crate::targets::{CONTRACT, Target};
+use crate::targets::CONTRACT;
 
 pub(crate) struct ChangeOracle<'a> {
     pub targets: TargetPair<'a>,
     pub screener: &'a mut Screener,
     /// What these explain is not pursued again.
     pub known: &'a [DifferingInput],
-    pub uncompared: &'a mut Uncompared,
+    pub evidence: &'a mut Evidence,
     pub round: Round<'a>,
     pub most_shrinks: usize,
 }
 
-/// What two builds make of one input.
-#[derive(Clone, Copy)]
-enum Compared {
-    Differs(ChangeSignature),
-    /// Both did this.
-    Same(Behaviour),
-    /// A build disagreed with itself.
-    Flaky,
-    /// One of them did not run it.
-    Unknown,
+/// What two builds make of one input, and its signature if they differ.
+struct Sighting {
+    outcome: Option<Outcome>,
+    signature: Option<ChangeSignature>,
 }
 
-/// Both revisions of one target, in one profile.
-#[derive(Clone, Copy)]
-struct BothBuilds<'a> {
-    targets: TargetPair<'a>,
-    executor: Executor,
-    profile: usize,
+impl TargetPair<'_> {
+    /// `seen` has the marks of both builds.
+    fn signature(&self, change: Change, profile: usize, seen: &Observation) -> ChangeSignature {
+        let reached = self.account.marks.entries(&seen.coverage.reached);
+        let is_named = self.is_named || self.account.accepts(&reached);
+        let symptoms = seen.behaviour.damage().filter(|_| change == Change::NowFails);
+        ChangeSignature { change, profile, reached, is_named, symptoms, lead: None }
+    }
 }
 
 impl BothBuilds<'_> {
-    /// An observation for every one of `inputs`. A target that is not there refuses them all.
-    fn screen(
-        self,
-        target: Option<&dyn Target>,
-        inputs: &[&Input],
-    ) -> Result<Vec<Observation>, CallError> {
-        let Some(target) = target else { return Ok(vec![Behaviour::Aborted.into(); inputs.len()]) };
-        let mut observations =
-            self.executor.screen(target, self.profile, inputs, Until::THE_END)?;
-        observations.resize(inputs.len(), Behaviour::Skipped.into());
-        Ok(observations)
-    }
-
-    /// Gives the old build the `inputs` of which the new one has made `new`. A change that
-    /// `is_wanted` must show in the second load of each build too.
-    fn compare(
+    /// A difference that `pursue` gives back must show in both loads of each build. Only that has a signature.
+    fn sightings(
         self,
         inputs: &[&Input],
         new: &mut [Observation],
-        is_wanted: impl Fn(ChangeSignature) -> bool,
-    ) -> Result<Vec<Compared>, CallError> {
-        let old = self.screen(self.targets.old.map(|old| old.first), inputs)?;
-        let mut all = Vec::new();
-        let mut doubtful = Vec::new();
-        for (index, (old, new)) in old.iter().zip(&mut *new).enumerate() {
-            // A line that was removed runs only in the old build.
-            new.coverage.reached |= old.coverage.reached;
-            all.push(match Change::between(old.behaviour, new.behaviour) {
-                Some(change) => {
-                    let reached = new.changes_reached();
-                    let signature = ChangeSignature { change, profile: self.profile, reached };
-                    doubtful.extend(is_wanted(signature).then_some(index));
-                    Compared::Differs(signature)
+        mut pursue: impl FnMut(usize, ChangeSignature) -> Option<ChangeSignature>,
+    ) -> Result<Vec<Sighting>, CallError> {
+        let first_sights = self.compare(inputs, new)?;
+        let mut sight = |index: usize, compared| match compared {
+            Compared::Differs(change, _) => {
+                let signature = self.targets.signature(change, self.profile, &new[index]);
+                Sighting {
+                    outcome: Some(outcome_of(&signature)),
+                    signature: pursue(index, signature),
                 }
-                None if old.behaviour.is_like(new.behaviour) => Compared::Same(new.behaviour),
-                None => Compared::Unknown,
-            });
-        }
-        let again = Vec::from_iter(doubtful.iter().map(|&index| inputs[index]));
-        let old_twins = self.screen(self.targets.old.map(|old| old.shifted), &again)?;
-        let new_twins = self.screen(Some(self.targets.new.shifted), &again)?;
-        for ((index, old_twin), new_twin) in doubtful.into_iter().zip(old_twins).zip(new_twins) {
-            if !old_twin.behaviour.is_like(old[index].behaviour)
-                || !new_twin.behaviour.is_like(new[index].behaviour)
-            {
-                all[index] = Compared::Flaky;
             }
+            Compared::NoDifference(outcome) => Sighting { outcome: Some(outcome), signature: None },
+            Compared::Unknown => Sighting { outcome: None, signature: None },
+        };
+        let mut all = Vec::from_iter(
+            first_sights.into_iter().enumerate().map(|(index, it)| sight(index, it)),
+        );
+        let doubtful =
+            Vec::from_iter((0..all.len()).filter(|&index| all[index].signature.is_some()));
+        let again =
+            self.compare_again(&Vec::from_iter(doubtful.iter().map(|&index| inputs[index])))?;
+        for (index, compared) in doubtful.into_iter().zip(again) {
+            all[index] = sight(index, compared);
         }
         Ok(all)
     }
+}
 
-    /// Runs `input` alone in both loads of one build. Harm need not repeat to count.
-    fn run_alone(self, twins: Twins<&dyn Target>, input: &Input) -> Result<Observation, CallError> {
-        let first = twins.first.run_alone(self.profile, input)?;
-        let is_steady = first.behaviour.harm().is_some()
-            || twins.shifted.run_alone(self.profile, input)?.behaviour.is_like(first.behaviour);
-        Ok(if is_steady { first } else { Behaviour::Flaky.into() })
-    }
-
-    /// Only screening tells which changed code an input runs.
-    fn changes_reached(self, input: &Input) -> Result<u64, CallError> {
-        let old = self.screen(self.targets.old.map(|old| old.first), &[input])?;
-        let new = self.screen(Some(self.targets.new.first), &[input])?;
-        Ok(old[0].changes_reached() | new[0].changes_reached())
+fn outcome_of(signature: &ChangeSignature) -> Outcome {
+    match signature.change.is_breaking() {
+        true if signature.is_named => Outcome::Accepted,
+        true => Outcome::Differs,
+        false => Outcome::Improved,
     }
 }
 
@@ -117,39 +88,39 @@ impl Oracle<Inputs> for ChangeOracle<'_> {
     type Signature = ChangeSignature;
     type Finding = DifferingInput;
 
-    /// An input goes on to the next profile only if both builds return the same. For a new target it
-    /// is enough that it returns in the contract.
+    /// An input goes on to the next profile if both builds have come back from it in the contract.
+    /// What a build does after an assertion that would have failed means nothing.
     fn screen(
         &mut self,
         inputs: &[Input],
     ) -> Result<Screened<Feedback, ChangeSignature>, CallError> {
         let Self { targets, known, .. } = *self;
         let executor = self.screener.executor;
-        let is_wanted = |signature| !known.iter().any(|known| known.signature.explains(signature));
+        let first_lead = self.screener.stats.spent;
+        let has_old_faults = known.iter().any(|it| it.is_an_old_fault);
         self.screener.screen(targets.new.first, inputs, self.round, |runs| {
-            let ProfileRuns { profile, inputs, observations, .. } = runs;
-            let all = BothBuilds { targets, executor, profile }.compare(
+            let ProfileRuns { profile, inputs, observations, are_novel } = runs;
+            let pursue = |index: usize, mut signature: ChangeSignature| {
+                if has_old_faults && are_novel[index] && signature.change == Change::NowFails {
+                    signature.lead = Some(first_lead + index);
+                }
+                (!known.iter().any(|it| it.explains(&signature))).then_some(signature)
+            };
+            let all = BothBuilds { targets, executor, profile }.sightings(
                 inputs,
                 observations,
-                is_wanted,
+                pursue,
             )?;
             let mut sights = Vec::new();
-            for (compared, new) in all.into_iter().zip(observations) {
-                let mut sight = FirstSight {
-                    signatures: Vec::new(),
-                    goes_on: targets.old.is_none()
-                        && (profile != CONTRACT || new.behaviour.has_returned()),
-                };
-                match compared {
-                    Compared::Differs(signature) if is_wanted(signature) => {
-                        sight.signatures.push(signature)
-                    }
-                    Compared::Same(Behaviour::Returned { .. }) => sight.goes_on = true,
-                    Compared::Same(Behaviour::Failed(_)) => self.uncompared.both_failed += 1,
-                    Compared::Flaky => self.uncompared.flaky += 1,
-                    Compared::Differs(_) | Compared::Same(_) | Compared::Unknown => {}
-                }
-                sights.push(sight);
+            for (Sighting { outcome, signature }, new) in all.into_iter().zip(observations) {
+                let is_compared = matches!(outcome, Some(Outcome::Alike | Outcome::ThrewAlike));
+                let noted =
+                    if is_compared && !targets.shows_all { Some(Outcome::Unread) } else { outcome };
+                noted.inspect(|&outcome| self.evidence.add(&new.coverage.reached, outcome));
+                let goes_on =
+                    !matches!(outcome, None | Some(Outcome::Improved | Outcome::BothHarm))
+                        && (profile != CONTRACT || new.behaviour.has_come_back());
+                sights.push(FirstSight { signatures: Vec::from_iter(signature), goes_on });
             }
             Ok(sights)
         })
@@ -161,10 +132,13 @@ impl Oracle<Inputs> for ChangeOracle<'_> {
         candidates: &mut dyn Iterator<Item = Input>,
     ) -> Result<Option<Input>, CallError> {
         let builds = self.in_profile(signature.profile);
-        let is_it = |other: ChangeSignature| other.is_within(signature);
         let which_differ = |inputs: &[&Input], new: &mut [Observation]| {
-            let all = builds.compare(inputs, new, is_it)?.into_iter();
-            Ok(all.map(|it| matches!(it, Compared::Differs(other) if is_it(other))).collect())
+            let pursue = |_, other: ChangeSignature| other.is_within(&signature).then_some(other);
+            Ok(builds
+                .sightings(inputs, new, pursue)?
+                .iter()
+                .map(|it| it.signature.is_some())
+                .collect())
         };
         let target = self.targets.new.first;
         let is_time = self.round.is_interrupted;
@@ -173,21 +147,42 @@ impl Oracle<Inputs> for ChangeOracle<'_> {
 
     fn confirm(
         &mut self,
-        ChangeSignature { profile, .. }: ChangeSignature,
+        suspected: ChangeSignature,
         input: &Input,
     ) -> Result<Option<DifferingInput>, CallError> {
-        let builds = self.in_profile(profile);
-        let new = builds.run_alone(self.targets.new, input)?;
-        let old = self.targets.old.map(|old| builds.run_alone(old, input)).transpose()?;
-        let was = old.as_ref().map_or(Behaviour::Aborted, |old| old.behaviour);
-        let Some(change) = Change::between(was, new.behaviour) else { return Ok(None) };
-        let signature =
-            ChangeSignature { change, profile, reached: builds.changes_reached(input)? };
-        Ok(Some(DifferingInput { signature, input: input.clone(), old, new }))
+        let builds = self.in_profile(suspected.profile);
+        let runs = builds.run_alone(input)?;
+        let (change, parts) = match runs.confirm() {
+            Compared::Differs(change, parts) => (change, parts),
+            Compared::NoDifference(Outcome::Alike | Outcome::ThrewAlike)
+                if suspected.change == Change::Result && !suspected.is_named =>
+            {
+                self.evidence.differ_only_in_a_series.extend(suspected.reached);
+                return Ok(None);
+            }
+            _ => return Ok(None),
+        };
+        // Only screening tells which changed code an input runs.
+        let mut seen = builds.screen(self.targets.new.first, &[input])?;
+        builds.compare(&[input], &mut seen)?;
+        let FourRuns { old, new } = runs;
+        let mut new = Observation { coverage: seen.remove(0).coverage, ..new.first };
+        let signature = self.targets.signature(change, suspected.profile, &new);
+        let is_an_old_fault =
+            change == Change::NowFails && self.locate(&mut new, suspected.profile, input);
+        let old = old.map(|old| old.first);
+        Ok(Some(DifferingInput {
+            signature,
+            input: input.clone(),
+            old,
+            new,
+            parts,
+            is_an_old_fault,
+        }))
     }
 
     fn signatures(found: &DifferingInput) -> impl Iterator<Item = ChangeSignature> {
-        iter::once(found.signature)
+        iter::once(found.signature.clone())
     }
 
     fn most_shrinks(&self, _: ChangeSignature) -> usize {
@@ -198,5 +193,13 @@ impl Oracle<Inputs> for ChangeOracle<'_> {
 impl<'a> ChangeOracle<'a> {
     fn in_profile(&self, profile: usize) -> BothBuilds<'a> {
         BothBuilds { targets: self.targets, executor: self.screener.executor, profile }
+    }
+
+    /// Gives the failure of `new` its site, and says whether the baseline has that.
+    fn locate(&self, new: &mut Observation, profile: usize, input: &Input) -> bool {
+        let Some(failure) = new.failure.take() else { return false };
+        let site = self.targets.new.first.locate(profile, input, &failure);
+        let has_a_site = site.is_some();
+        has_a_site & (self.targets.is_known)(profile, new.failure.insert(failure.at(site)))
     }
 }

@@ -1,14 +1,20 @@
 //! What a search for differences finds between builds whose differences are known.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ose_engine::Harm;
-use ose_engine::screening::Behaviour;
+use ose_engine::screening::{Behaviour, Effect};
+use ose_validate::Rule;
 
-use super::change::{Change, ChangeSignature, DifferingInput};
-use super::{ChangeSearch, TargetPair, Twins, Uncompared, simplify};
+use super::change::{Change, DifferingInput};
+use super::evidence::Outcome;
+use super::{ChangeSearch, TargetPair, Twins, simplify};
+use crate::account::acceptance::Account;
+use crate::account::entry::EntryId;
 use crate::fakes::*;
-use crate::observation::{NEAR_CHANGE, Observation};
+use crate::observation::Observation;
 use crate::targets::Target;
 
 type Build = fn(FakeCall) -> Observation;
@@ -17,12 +23,13 @@ type Build = fn(FakeCall) -> Observation;
 struct Loads {
     old: Option<[Fake<'static>; 2]>,
     new: [Fake<'static>; 2],
+    account: Account,
 }
 
 impl Loads {
     fn of(old: Option<[Build; 2]>, new: [Build; 2]) -> Self {
         let load = |build: Build| Fake::new(build).in_profiles(&[0, 1]);
-        Self { old: old.map(|old| old.map(load)), new: new.map(load) }
+        Self { old: old.map(|old| old.map(load)), new: new.map(load), account: account_of(100) }
     }
 
     fn steady(old: Build, new: Build) -> Self {
@@ -33,7 +40,14 @@ impl Loads {
         fn twins<'a>([first, shifted]: &'a [Fake<'static>; 2]) -> Twins<&'a dyn Target> {
             Twins { first, shifted }
         }
-        TargetPair { new: twins(&self.new), old: self.old.as_ref().map(twins) }
+        TargetPair {
+            new: twins(&self.new),
+            old: self.old.as_ref().map(twins),
+            account: &self.account,
+            is_named: false,
+            shows_all: true,
+            is_known: &|_, _| false,
+        }
     }
 
     /// Two rounds, of 192 inputs together.
@@ -59,52 +73,55 @@ impl Loads {
     }
 }
 
+/// For each old behaviour, a letter for what each of `all` is as the new one.
+fn table_of(all: &[Behaviour]) -> Vec<String> {
+    let letter = |old, new| match Change::between(old, new) {
+        None => '.',
+        Some(Change::NowFails) => 'F',
+        Some(Change::Result) => 'R',
+        Some(Change::NowAborts) => 'B',
+        Some(Change::NowAccepts) => 'C',
+        Some(Change::Mended) => 'M',
+    };
+    all.iter().map(|&old| all.iter().map(|&new| letter(old, new)).collect()).collect()
+}
+
 #[test]
-fn each_pair_of_behaviours_is_one_change_or_none() {
-    use Change::{Mended as M, NowAborts as B, NowAccepts as C, NowFails as F, Result as R};
-    let threw = |exception| Behaviour::Threw { exception, has_leaked: false };
+fn an_exception_is_a_result_and_only_an_abort_is_a_refusal() {
     let all = [
         Behaviour::returning(1, false),
         Behaviour::returning(2, false),
         Behaviour::returning(1, true),
-        Behaviour::returning(2, true),
+        Behaviour::Threw { result: 3, has_leaked: false },
+        Behaviour::Threw { result: 3, has_leaked: true },
         Behaviour::Aborted,
-        threw(1),
-        threw(2),
         Behaviour::of_harm(Harm::Crashes),
+        Behaviour::Skipped,
     ];
-    // A row for each old behaviour, with what each of the others is as the new one.
-    let changes = [
-        [R, F, F, B, B, B, F],
-        [R, F, F, B, B, B, F],
-        [M, R, R, B, B, B, F],
-        [R, M, R, B, B, B, F],
-        [C, C, F, F, C, C, F],
-        [C, C, F, F, B, R, F],
-        [C, C, F, F, B, R, F],
-        [M, M, M, M, M, M, M],
-    ];
-    for (old, row) in all.into_iter().zip(changes) {
-        assert_eq!(
-            Vec::from_iter(all.iter().filter_map(|&new| Change::between(old, new))),
-            row,
-            "{old:?}"
-        );
-        for unknown in [Behaviour::Skipped, Behaviour::Flaky] {
-            assert_eq!([Change::between(old, unknown), Change::between(unknown, old)], [None; 2]);
-        }
-    }
-    assert_eq!([F, R, B, C, M].map(Change::is_breaking), [true, true, true, false, false]);
-    assert_eq!([F, R, B, C, M].map(Change::can_be_expected), [false, true, true, false, false]);
+    assert_eq!(
+        table_of(&all),
+        [
+            ".RFRFBF.", "R.FRFBF.", "MR.RRBF.", "RRF.FBF.", "RRRM.BF.", "CCFCF.F.", "MM.M.M..",
+            "........"
+        ]
+    );
 }
 
 #[test]
-fn a_difference_explains_those_that_run_its_changes_and_more() {
-    let result = |reached| ChangeSignature { change: Change::Result, profile: 0, reached };
-    assert!(result(0b010).explains(result(0b110)) && result(0).explains(result(0)));
-    assert!(!result(0b110).explains(result(0b010)) && !result(0b100).explains(result(0b010)));
-    assert!(!result(0).explains(result(0b010)));
-    assert!(!result(2).explains(ChangeSignature { change: Change::NowFails, ..result(2) }));
+fn a_damaged_image_is_still_a_result() {
+    let damaged = |result, rule| {
+        let damage = Some(breaking(&[rule], 1).symptoms());
+        Behaviour::Returned { result, damage, has_leaked: false, effect: Effect::SetStatus }
+    };
+    let all = [
+        Behaviour::returning(1, false),
+        damaged(1, Rule::ContextFreeDirty),
+        damaged(2, Rule::ContextFreeDirty),
+        damaged(3, Rule::StringUnterminated),
+        Behaviour::of_harm(Harm::InvalidImage),
+        Behaviour::Aborted,
+    ];
+    assert_eq!(table_of(&all), [".FFFFB", "M.RFFB", "RR.FFB", "MRR.FB", "M....B", "CFFFF."]);
 }
 
 #[test]
@@ -112,7 +129,7 @@ fn equal_builds_are_compared_in_every_profile_and_do_not_differ() {
     let same: Build = |call| if call.n < 100 { aborts() } else { returns(call.n) };
     let loads = Loads::steady(same, same);
     let search = loads.search();
-    assert_eq!((search.differences.len(), search.uncompared), (0, Uncompared::default()));
+    assert_eq!((search.differences.len(), search.evidence.count(Outcome::Unsteady)), (0, 0));
     let taken = Vec::from_iter(loads.new[0].screened_in(0).into_iter().filter(|&n| n >= 100));
     assert_eq!(loads.old.unwrap()[0].screened_in(1), taken);
     assert!(loads.new[1].screened_in(0).is_empty());
@@ -131,11 +148,17 @@ fn each_change_is_found_once_and_shrinking_keeps_to_it() {
     );
     assert_eq!(
         loads.changes(),
-        [(Change::NowFails, 0, 700), (Change::Result, 0, 100), (Change::NowAborts, 0, 400)].into()
+        [
+            (Change::NowFails, 0, 700),
+            (Change::Result, 0, 100),
+            (Change::Result, 1, 100),
+            (Change::NowAborts, 0, 400)
+        ]
+        .into()
     );
     let harm = loads.simplest().into_iter().find_map(|it| it.new.failure).unwrap();
     assert_eq!(harm.site().unwrap().frame().line, Some(7));
-    assert!(loads.new[0].screened_in(1).iter().all(|&n| n < 100));
+    assert!(loads.new[0].screened_in(1).iter().all(|&n| n < 400));
 }
 
 #[test]
@@ -150,33 +173,54 @@ fn a_change_in_another_profile_counts_only_where_the_contract_returns() {
 }
 
 #[test]
-fn a_difference_has_the_changes_that_either_build_ran() {
+fn a_difference_has_just_the_changes_that_either_build_ran_however_many_there_are() {
     let loads = Loads::steady(
-        |call| returns(0).reaching(if call.n < 500 { 0b0010 } else { NEAR_CHANGE }),
-        |call| returns(1).reaching(if call.n < 500 { 0b0110 } else { 0b1000 }),
+        |call| returns(0).reaching((call.n < 500).into()),
+        |call| returns(1).reaching(if call.n < 500 { 0b10 } else { 1 << 63 }),
     );
     let found = BTreeSet::from_iter(
-        loads.simplest().iter().map(|it| (it.signature.reached, int_in(&it.input))),
+        loads
+            .simplest()
+            .into_iter()
+            .map(|it| (Vec::from_iter(it.signature.reached), int_in(&it.input))),
     );
-    assert_eq!(found, [(0b0110, 0), (0b1000, 500)].into());
+    assert_eq!(found, [(vec![EntryId(0), EntryId(1)], 0), (vec![EntryId(63)], 500)].into());
+}
+
+#[test]
+fn an_input_that_the_old_contract_refused_is_compared_in_no_other_profile() {
+    let loads =
+        Loads::steady(|call| if call.profile == 0 { aborts() } else { returns(7) }, |_| returns(0));
+    assert_eq!(loads.changes(), [(Change::NowAccepts, 0, 0)].into());
+}
+
+#[test]
+fn a_hang_in_the_old_build_leaves_the_other_inputs_compared() {
+    static HAS_HUNG: AtomicBool = AtomicBool::new(false);
+    let once: Build =
+        |_| if HAS_HUNG.swap(true, Relaxed) { returns(0) } else { fails(Harm::Hangs, 1).dying() };
+    assert_eq!(
+        Loads::steady(once, |_| returns(0)).search().evidence.count(Outcome::Alike),
+        2 * 192
+    );
 }
 
 #[test]
 fn what_is_explained_already_is_not_tried_again() {
     let loads = Loads::steady(|_| returns(0), |_| returns(1));
-    assert_eq!(loads.search().differences.len(), 1);
+    assert_eq!(loads.search().differences.len(), 2);
     assert_eq!(loads.new[1].screened_in(0).len(), 64);
 }
 
 #[test]
-fn a_build_that_disagrees_with_itself_is_left_out_and_counted() {
+fn what_the_old_build_varies_in_is_left_out_but_not_what_only_the_new_one_does() {
     let [zero, one, two]: [Build; 3] = [|_| returns(0), |_| returns(1), |_| returns(2)];
-    for loads in
-        [Loads::of(Some([zero, two]), [one, one]), Loads::of(Some([zero, zero]), [one, two])]
-    {
-        let search = loads.search();
-        assert_eq!((search.differences.len(), search.uncompared.flaky), (0, 192));
-    }
+    let search = Loads::of(Some([zero, two]), [one, one]).search();
+    assert_eq!((search.differences.len(), search.evidence.count(Outcome::Unsteady)), (0, 2 * 192));
+    assert_eq!(
+        Loads::of(Some([zero, zero]), [one, two]).changes(),
+        [(Change::Result, 0, 0), (Change::Result, 1, 0)].into()
+    );
 }
 
 #[test]
@@ -184,8 +228,7 @@ fn a_difference_must_hold_alone_in_both_loads() {
     let alone_as_old: Build = |call| returns((!call.is_alone).into());
     let one: Build = |_| returns(1);
     for new in [[alone_as_old; 2], [one, alone_as_old]] {
-        let search = Loads::of(Some([|_| returns(0); 2]), new).search();
-        assert_eq!((search.differences.len(), search.uncompared.flaky), (0, 2));
+        assert!(Loads::of(Some([|_| returns(0); 2]), new).search().differences.is_empty());
     }
 }
 
@@ -204,7 +247,7 @@ fn harm_alone_need_not_repeat_in_the_second_load() {
 #[test]
 fn harm_in_both_builds_is_counted_and_is_no_difference() {
     let search = Loads::steady(|_| fails(Harm::Exits, 1), |_| fails(Harm::Crashes, 2)).search();
-    assert_eq!((search.differences.len(), search.uncompared.both_failed), (0, 192));
+    assert_eq!((search.differences.len(), search.evidence.count(Outcome::BothHarm)), (0, 192));
 }
 
 #[test]
@@ -220,7 +263,5 @@ fn a_new_target_is_checked_for_harm_in_every_profile() {
         (1, ..100 | 600..) => fails(Harm::Crashes, 1),
         _ => returns(0),
     };
-    let mut changes = Loads::of(None, [new; 2]).changes();
-    changes.retain(|&(change, profile, _)| (change, profile) != (Change::NowAccepts, 1));
-    assert_eq!(changes, [(Change::NowFails, 1, 600), (Change::NowAccepts, 0, 200)].into());
+    assert_eq!(Loads::of(None, [new; 2]).changes(), [(Change::NowFails, 1, 600)].into());
 }

@@ -73,7 +73,7 @@ impl Corpus {
             Behaviour::Returned { effect: Effect::Unchanged, .. } => self.unchanged.keep(input),
             _ => {}
         }
-        if feedback.reached & !NEAR_CHANGE != 0 {
+        if feedback.reached.iter().any(|&mark| mark != NEAR_CHANGE) {
             self.on_target.keep(input);
         }
     }

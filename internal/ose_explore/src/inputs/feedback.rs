@@ -1,6 +1,6 @@
 //! What an input's runs tell the source of inputs.
 
-use ose_engine::isolation::{Coverage, Operands};
+use ose_engine::isolation::{Coverage, Mark, Operands};
 use ose_engine::screening::Behaviour;
 
 #[derive(Debug, Default)]
@@ -14,7 +14,7 @@ pub(crate) struct Feedback {
     /// It ran a block that no other target has run either.
     pub is_first: bool,
     /// The marks of the blocks that it ran.
-    pub reached: u64,
+    pub reached: Vec<Mark>,
     /// What it compared, if it was novel.
     pub operands: Vec<Operands>,
 }
@@ -22,7 +22,7 @@ pub(crate) struct Feedback {
 impl Feedback {
     /// Adds its coverage in one profile.
     pub fn add(&mut self, coverage: Coverage, is_novel: bool) {
-        self.reached |= coverage.reached;
+        self.reached.extend(coverage.reached);
         if is_novel {
             self.is_novel = true;
             self.is_first |= coverage.is_first;

@@ -41,7 +41,7 @@ fn draw(source: &mut Inputs, feedback: impl Fn(&Input) -> Feedback) -> Vec<Input
 
 fn taking(effect: Effect) -> Feedback {
     Feedback {
-        behaviour: Behaviour::Returned { result: 0, has_leaked: false, effect },
+        behaviour: Behaviour::Returned { result: 0, damage: None, has_leaked: false, effect },
         ..Feedback::default()
     }
 }
@@ -138,8 +138,8 @@ fn the_corpus_keeps_what_is_novel_or_accepted_or_near_a_change() {
     assert!(!is_kept(taking(Effect::SetStatus)) && !is_kept(refused()));
     assert!(is_kept(Feedback { is_novel: true, ..refused() }));
     assert!(
-        is_kept(Feedback { reached: 2, ..refused() })
-            && !is_kept(Feedback { reached: NEAR_CHANGE, ..refused() })
+        is_kept(Feedback { reached: vec![mark_of(0)], ..refused() })
+            && !is_kept(Feedback { reached: vec![NEAR_CHANGE], ..refused() })
     );
     assert!(!is_kept(Feedback { is_slow: true, ..taking(Effect::Unchanged) }));
     assert!(!is_kept(Feedback {

@@ -6,15 +6,14 @@ pub(crate) mod result;
 #[cfg(all(test, feature = "library"))]
 mod tests;
 
-use ose_engine::isolation::{Coverage, Execution, Run, SideEffects};
-use ose_engine::screening::{Behaviour, digest};
-use ose_engine::{Ending, Exception, Failure, Harm, Symptoms};
+use ose_engine::isolation::{Coverage, Execution, Mark, Run, SideEffects};
+use ose_engine::screening::{Answer, Behaviour, Effect, ResultPart, digest};
+use ose_engine::{Ending, Failure, Harm, Symptoms};
 
-use self::result::{ResultPart, ResultReader};
+use self::result::ResultReader;
 
-/// Among the marks that a call has reached, that of the unchanged blocks of a changed function. Each
-/// other bit stands for the changed lines of one function.
-pub(crate) const NEAR_CHANGE: u64 = 1 << 63;
+/// The mark of the unchanged blocks of a changed function.
+pub(crate) const NEAR_CHANGE: Mark = Mark(1);
 
 /// What a target did with one input, and whatever else the way of running it could tell.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +30,8 @@ pub struct Observation {
     // A run alone tells these.
     /// What went wrong, explained.
     pub failure: Option<Failure>,
-    /// All that the caller can see, if it returned and is to be compared.
+
+    /// All that the caller can see, if that is to be compared. Screening has it only if it is asked to.
     pub result: Vec<ResultPart>,
 }
 
@@ -42,13 +42,14 @@ impl From<Behaviour> for Observation {
 }
 
 impl Observation {
-    /// `behaviour` is given what the call answered, or the harm with which it ended its process.
+    /// `read` is given what the call answered, or the harm with which it ended its process.
     pub(crate) fn screened<T>(
         Execution { answer, coverage, side_effects }: Execution<T>,
-        behaviour: impl FnOnce(Result<T, Harm>) -> Behaviour,
+        read: impl FnOnce(Result<T, Harm>) -> Answer,
     ) -> Self {
         let has_died = answer.is_err();
-        Self { coverage, side_effects, has_died, ..behaviour(answer).into() }
+        let Answer { behaviour, parts } = read(answer);
+        Self { behaviour, coverage, side_effects, has_died, failure: None, result: parts }
     }
 
     pub(crate) fn failed(failure: Failure) -> Self {
@@ -60,54 +61,54 @@ impl Observation {
     pub(crate) fn refused(run: &Run) -> Self {
         match (run.leak, &run.ending) {
             (Some(leak), _) => Self::failed(leak.problem().into()),
-            (None, Ending::Threw(exception)) => threw(exception).into(),
+            (None, Ending::Threw(_)) => Behaviour::Threw { result: 0, has_leaked: false }.into(),
             (None, _) => Behaviour::Aborted.into(),
         }
     }
 
-    /// Of the `runs` of one input, for a comparison. The judge has found `failure` in them, of which
-    /// only harm counts: what a case expects or lets change may be out of date.
-    pub(crate) fn compared(
-        runs: &[Run],
-        failure: Option<Failure>,
-        reader: &ResultReader<'_>,
-    ) -> Self {
+    /// Of one `run`, for a comparison. The judge has found `failure` in it, of which only harm counts:
+    /// what a case expects or lets change may be out of date.
+    pub(crate) fn compared(run: &Run, failure: Option<Failure>, reader: &ResultReader<'_>) -> Self {
         let symptoms = failure.as_ref().and_then(Failure::damage).map(|damage| damage.symptoms);
-        // A leak spoils no result.
-        let symptoms = symptoms.filter(|it| !matches!(it.harm, Harm::TouchesMore | Harm::Leaks));
-        let behaviour = match (&runs[0].ending, symptoms) {
-            (Ending::Threw(exception), None | Some(Symptoms { harm: Harm::Throws, .. })) => {
-                threw(exception)
+        let damage = symptoms.filter(|it| match it.harm {
+            Harm::TouchesMore => reader.knows_what_may_change,
+            harm => !matches!(harm, Harm::Throws | Harm::Leaks),
+        });
+        let has_returned = run.ending == Ending::Returned(());
+        let behaviour = match damage {
+            Some(Symptoms { harm: Harm::Aborts, .. }) => Behaviour::Aborted,
+            None if run.has_aborted() => Behaviour::Aborted,
+            Some(it) if it.harm < Harm::InvalidImage || !has_returned || !reader.can_read(run) => {
+                Behaviour::Failed(it)
             }
-            (_, Some(Symptoms { harm: Harm::Aborts, .. })) => Behaviour::Aborted,
-            (_, Some(symptoms)) => Behaviour::Failed(symptoms),
-            (_, None) if runs[0].has_aborted() => Behaviour::Aborted,
-            (_, None) => return Self::returned(runs, reader),
+            _ => return Self::came_back(run, failure.filter(|_| damage.is_some()), damage, reader),
         };
         Self { failure, ..behaviour.into() }
     }
 
-    fn returned(runs: &[Run], reader: &ResultReader<'_>) -> Self {
-        let result = reader.parts(&runs[0]);
-        let behaviour = if runs[1..].iter().all(|other| reader.parts(other) == result) {
-            Behaviour::returning(digest(result.iter()), runs[0].leak.is_some())
-        } else {
-            Behaviour::Flaky
+    fn came_back(
+        run: &Run,
+        failure: Option<Failure>,
+        damage: Option<Symptoms>,
+        reader: &ResultReader<'_>,
+    ) -> Self {
+        let parts = reader.parts(run);
+        let result = digest(parts.iter());
+        let has_leaked = run.leak.is_some();
+        let has_thrown = parts.iter().any(|part| part.name.starts_with(ResultPart::EXCEPTION));
+        let behaviour = match damage {
+            None if has_thrown => Behaviour::Threw { result, has_leaked },
+            None => Behaviour::returning(result, has_leaked),
+            Some(_) => {
+                Behaviour::Returned { result, damage, has_leaked, effect: Effect::SetStatus }
+            }
         };
-        Self { failure: runs[0].leak.map(|leak| leak.problem().into()), result, ..behaviour.into() }
+        let failure = failure.or_else(|| run.leak.map(|leak| leak.problem().into()));
+        Self { failure, result: parts, ..behaviour.into() }
     }
 
     /// It took the timer to stop it, which is slow. Most hangs run out of steps before that.
     pub(crate) fn has_timed_out(&self) -> bool {
         self.has_died && self.behaviour.harm() == Some(Harm::Hangs)
     }
-
-    /// A bit for each function of which it ran a changed line.
-    pub(crate) fn changes_reached(&self) -> u64 {
-        self.coverage.reached & !NEAR_CHANGE
-    }
-}
-
-fn threw(exception: &Exception) -> Behaviour {
-    Behaviour::Threw { exception: digest([exception].iter()), has_leaked: false }
 }

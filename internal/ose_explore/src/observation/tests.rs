@@ -1,25 +1,23 @@
 //! What is made of a worker's answer, and of a run alone.
 
 use ose_engine::isolation::{Execution, Process, Run, Settings, SideEffects, Stage};
-use ose_engine::screening::Behaviour;
+use ose_engine::screening::{Behaviour, ResultPart};
 use ose_engine::{Ending, Exception, Failure, Harm, Subject};
 
+use super::Observation;
 use super::result::ResultReader;
-use super::{NEAR_CHANGE, Observation};
 use crate::fakes::*;
 
 #[test]
 fn a_screened_call_keeps_what_it_ran_and_did_and_whether_it_died() {
     let observe = |answer| {
         let side_effects = SideEffects { in_scratch: 1, ..SideEffects::default() };
-        let execution = Execution {
-            answer,
-            coverage: returns(0).reaching(NEAR_CHANGE | 2).coverage,
-            side_effects,
-        };
-        let it =
-            Observation::screened(execution, |answer| answer.unwrap_or_else(Behaviour::of_harm));
-        assert_eq!((it.changes_reached(), it.side_effects), (2, side_effects));
+        let execution =
+            Execution { answer, coverage: returns(0).reaching(2).coverage, side_effects };
+        let it = Observation::screened(execution, |answer| {
+            answer.unwrap_or_else(Behaviour::of_harm).into()
+        });
+        assert_eq!((&it.coverage.reached[..], it.side_effects), (&[mark_of(1)][..], side_effects));
         (it.has_died, it.has_timed_out())
     };
     let answers = [Ok(Behaviour::of_harm(Harm::Hangs)), Err(Harm::Crashes), Err(Harm::Hangs)];
@@ -47,9 +45,10 @@ fn compare(run: Run, failure: Option<Failure>) -> Observation {
     let reader = ResultReader {
         subject: &Subject::default(),
         ignored: &[],
-        value: &|_, call| call.to_string(),
+        values: &|_, call| vec![ResultPart::text("value", call)],
+        knows_what_may_change: false,
     };
-    Observation::compared(&[run], failure, &reader)
+    Observation::compared(&run, failure, &reader)
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! The inputs of one target, and all that running them has taught so far.
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::sync::Arc;
 use std::time::Instant;
 
-use ose_engine::isolation::FeatureSet;
+use ose_engine::isolation::{FeatureSet, Mark};
 use ose_engine::screening::CallError;
 use ose_engine::search::Screened;
 
@@ -57,10 +58,10 @@ pub(crate) struct Screener {
 }
 
 /// How the search is getting on, which decides how time is shared.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Novelty {
     /// The marks of all the blocks that have run.
-    pub reached: u64,
+    pub reached: BTreeSet<Mark>,
     /// How many inputs had been spent when one last had a new feature.
     pub last_feature: usize,
     /// The same for a block that was new to the other targets too. That is not reproducible.
@@ -167,7 +168,7 @@ impl Screener {
         self.stats.spent += all_feedback.len().max(1);
         for (input, feedback) in inputs.iter().zip(all_feedback) {
             self.stats.count(input, feedback.behaviour);
-            self.novelty.reached |= feedback.reached;
+            self.novelty.reached.extend(&feedback.reached);
             if feedback.is_novel {
                 self.novelty.last_feature = self.stats.spent;
             }

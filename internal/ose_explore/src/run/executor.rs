@@ -23,6 +23,8 @@ const STEPS_AN_INPUT: u64 = 5000;
 pub(crate) struct Executor {
     /// How many blocks a call may run.
     steps: u64,
+    /// Each result is wanted part by part.
+    keeps_parts: bool,
 }
 
 /// When to stop screening a list of inputs before its end. A hang that took the timer always does.
@@ -40,11 +42,15 @@ impl Until<'_> {
 
 impl Default for Executor {
     fn default() -> Self {
-        Self { steps: FIRST_STEPS }
+        Self { steps: FIRST_STEPS, keeps_parts: false }
     }
 }
 
 impl Executor {
+    pub fn keeping_parts(self) -> Self {
+        Self { keeps_parts: true, ..self }
+    }
+
     /// An observation for each of `inputs`, as far as it got.
     pub fn screen(
         self,
@@ -68,7 +74,8 @@ impl Executor {
         let mut observations = Vec::new();
         let mut most_deaths = until.deaths;
         while observations.len() < inputs.len() && most_deaths > 0 {
-            let settings = SeriesSettings { seen: seen.cloned(), steps: self.steps, most_deaths };
+            let Self { steps, keeps_parts } = self;
+            let settings = SeriesSettings { seen: seen.cloned(), steps, most_deaths, keeps_parts };
             let more = target.screen(profile, &inputs[observations.len()..], settings)?;
             most_deaths = most_deaths.saturating_sub(more.iter().filter(|it| it.has_died).count());
             let is_stuck = more.last().is_none_or(Observation::has_timed_out);

@@ -1,6 +1,8 @@
 //! Whether a function takes a context or a VM, and which register it reads.
 
+use ose_ctosc::Bundle;
 use ose_ctosc::generate::{Domain, Generator};
+use ose_ctosc::tree::Item;
 use ose_engine::Harm;
 use ose_engine::screening::{Behaviour, CallError, Effect, Placement};
 
@@ -29,10 +31,7 @@ pub fn find_placement<C: Caller + Clone>(
         return Ok(Placement::Context);
     }
     let try_in = |placement, tries: usize| {
-        // The same stacks every time, so that they can be compared.
-        let mut generator = Generator::new(0, true);
-        let inputs =
-            Vec::from_iter((0..tries).map(|_| Input::of(generator.draw(&[Domain::Stack]))));
+        let inputs = stacks(tries);
         let target = FunctionTarget::new(caller.clone(), placement);
         let until = Until { deaths: MOST_DEATHS, is_time };
         let observations =
@@ -63,6 +62,27 @@ pub fn find_placement<C: Caller + Clone>(
         }
     }
     Ok(if takes_a_vm { usual } else { Placement::Context })
+}
+
+/// Whether it reads where a VM has its table of registers, and leaves every context as it is. That is
+/// all that a word does whose work is still to be written. In a context, what it finds there depends
+/// on the layout, and so would differ between two.
+pub fn only_looks_for_registers<C: Caller + Clone>(caller: &C) -> Result<bool, CallError> {
+    let target = FunctionTarget::new(caller.clone(), Placement::Context);
+    let screen = |inputs: &[Input]| {
+        Executor::default().screen(&target, CONTRACT, &Vec::from_iter(inputs), Until::THE_END)
+    };
+    let empty = |spare| Input { spare, ..Input::of(vec![Item::Packet(Bundle::new().into())]) };
+    let [cramped, roomy] = &screen(&[empty(Some(0)), empty(None)])?[..] else { return Ok(false) };
+    Ok(cramped.behaviour.harm() == Some(Harm::ReadsOutside)
+        && !strays(&roomy.behaviour)
+        && !screen(&stacks(MANY_TRIES))?.iter().any(|it| is_a_change(&it.behaviour)))
+}
+
+/// The same every time, so that they can be compared.
+fn stacks(count: usize) -> Vec<Input> {
+    let mut generator = Generator::new(0, true);
+    (0..count).map(|_| Input::of(generator.draw(&[Domain::Stack]))).collect()
 }
 
 fn is_a_change(behaviour: &Behaviour) -> bool {

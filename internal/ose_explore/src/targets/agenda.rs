@@ -39,8 +39,14 @@ impl Agenda {
     }
 
     /// Those of its functions, and of every case whether it is explored or not.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.all_cases().map(|(_, case)| &*case.name)
+    }
+
+    /// Those of its functions, and of the cases that are explored.
+    pub fn explored_names(&self) -> Vec<&str> {
+        let names = Vec::from_iter(self.names());
+        self.targets().map(|index| names[index]).collect()
     }
 
     /// Every case that a user wrote.

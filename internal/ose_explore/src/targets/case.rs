@@ -5,7 +5,7 @@ use ose_cases::run::{CaseRun, PreparedRow, Room};
 use ose_cases::worker::RowSeries;
 use ose_engine::isolation::{Rows, SeriesSettings};
 use ose_engine::limits::SLEEP_LIMIT;
-use ose_engine::screening::{Behaviour, CallError, Mode};
+use ose_engine::screening::{Answer, Behaviour, CallError, Mode};
 use ose_engine::{Failure, Harm, Site};
 
 use super::case_rows::{observe, observe_mistake, plain_case_of, row_of, shape_of};
@@ -64,9 +64,13 @@ impl<'a> CaseTarget<'a> {
             Some(Err(mistake)) => Some(observe_mistake(&self.mode, mistake)),
             Some(Ok(row)) => Some(Observation::screened(executions.next()?, |answer| {
                 match (answer, &self.mode) {
-                    (Ok(run), _) => observe(case, &self.mode, &row, &[run]).behaviour,
-                    (Err(harm), Mode::Judging) => Behaviour::Failed(harm.into()),
-                    (Err(harm), Mode::Comparing { .. }) => Behaviour::of_harm(harm),
+                    (Ok(run), _) => {
+                        let Observation { behaviour, result, .. } =
+                            observe(case, &self.mode, &row, &[run]);
+                        Answer { behaviour, parts: result }
+                    }
+                    (Err(harm), Mode::Judging) => Behaviour::Failed(harm.into()).into(),
+                    (Err(harm), Mode::Comparing { .. }) => Behaviour::of_harm(harm).into(),
                 }
             })),
         };

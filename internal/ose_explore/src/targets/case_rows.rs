@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use ose_cases::Case;
 use ose_cases::plan::{Draw, Plan, Row};
-use ose_cases::run::{CaseRun, PreparedRow, Room, RowVerdict, value_in_words};
+use ose_cases::run::{CaseRun, PreparedRow, Room, RowVerdict, seen_by_the_case};
 use ose_cases::syntax::{Binder, Clause, Scoped};
 use ose_ctosc::Value;
 use ose_ctosc::generate::Domain;
@@ -63,8 +63,13 @@ pub(crate) fn observe(
 ) -> Observation {
     let RowVerdict { result, reached, .. } = case.judge(row, runs);
     if let Mode::Comparing { ignored } = mode {
-        let reader = ResultReader { subject: &row.run.subject, ignored, value: &value_in_words };
-        return Observation::compared(runs, result.err(), &reader);
+        let reader = ResultReader {
+            subject: &row.run.subject,
+            ignored,
+            values: &seen_by_the_case,
+            knows_what_may_change: false,
+        };
+        return Observation::compared(&runs[0], result.err(), &reader);
     }
     let Err(failure) = result else { return Behaviour::RETURNED.into() };
     let observation =

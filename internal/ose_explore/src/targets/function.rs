@@ -6,8 +6,8 @@ use ose_ctosc::tree::Item;
 use ose_ctosc::tree::encoder::Encoder;
 use ose_engine::isolation::{Run, SeriesSettings};
 use ose_engine::screening::{
-    Batch, BatchEntry, Behaviour, CallError, Mode, Placement, Screening, plenty_of_space,
-    space_taken,
+    Answer, Batch, BatchEntry, Behaviour, CallError, Mode, Placement, ResultPart, Screening,
+    plenty_of_space, space_taken,
 };
 use ose_engine::{
     Failure, Harm, Judge, Place, PortableLayout, Site, Subject, Tolerance, Watchpoint,
@@ -32,9 +32,9 @@ pub trait Caller {
     /// Makes one call in isolation, as a test would, with `SLEEP_LIMIT` for its timeout.
     fn run_alone(&self, profile: usize, subject: &Subject) -> Vec<Run>;
 
-    /// What the call of such a run returned, in words.
-    fn value_of(&self, _run: &Run) -> String {
-        String::new()
+    /// What the call of such a run has returned, and left outside its image.
+    fn values_of(&self, _run: &Run) -> Vec<ResultPart> {
+        Vec::new()
     }
 
     /// Makes that call once more, and says where it meets `watchpoint`.
@@ -156,11 +156,11 @@ impl<C: Caller> Target for FunctionTarget<C> {
             settings,
         };
         let observe = |execution| {
-            Observation::screened(execution, |answer: Result<Behaviour, Harm>| {
-                let behaviour = answer.unwrap_or_else(Behaviour::of_harm);
+            Observation::screened(execution, |answer: Result<Answer, Harm>| {
+                let answer = answer.unwrap_or_else(|harm| Behaviour::of_harm(harm).into());
                 match self.mode {
-                    Mode::Judging => behaviour.judged(profile == CONTRACT),
-                    Mode::Comparing { .. } => behaviour,
+                    Mode::Judging => answer.behaviour.judged(profile == CONTRACT).into(),
+                    Mode::Comparing { .. } => answer,
                 }
             })
         };
@@ -183,17 +183,15 @@ impl<C: Caller> Target for FunctionTarget<C> {
             }
             (Mode::Judging, Some(failure)) => Observation::failed(failure),
             (Mode::Judging, None) => Behaviour::RETURNED.into(),
-            // Unlike what a case lets change, what is a function's own cannot be out of date.
-            (Mode::Comparing { .. }, Some(failure)) if failure.harm() == Harm::TouchesMore => {
-                Observation::failed(failure)
-            }
             (Mode::Comparing { ignored }, failure) => {
-                let value = &|run: &Run, _| self.caller.value_of(run);
-                Observation::compared(
-                    &runs,
-                    failure,
-                    &ResultReader { subject: &subject, ignored, value },
-                )
+                let values = &|run: &Run, _| self.caller.values_of(run);
+                let reader = ResultReader {
+                    subject: &subject,
+                    ignored,
+                    values,
+                    knows_what_may_change: true,
+                };
+                Observation::compared(&runs[0], failure, &reader)
             }
         })
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use ose_cases::build::Witnessed;
 use ose_cases::run::{Build, PlannedCases, Purpose};
 use ose_cases::worker::Pool;
 use ose_cases::{Library, Profile, RunSettings, Runner, parallel};
@@ -26,7 +27,7 @@ pub struct Revision<'a> {
 
 pub(crate) struct Harness<'a> {
     pub revision: &'a Revision<'a>,
-    agenda: &'a Agenda,
+    pub agenda: &'a Agenda,
     /// One for each profile.
     pub runners: Vec<Runner<'a>>,
 }
@@ -55,12 +56,14 @@ pub(crate) struct TargetSpec {
 }
 
 impl<'a> Harness<'a> {
-    /// `has` says whether a profile is to have a case, both by their indexes.
+    /// `has` says whether a profile is to have a case, both by their indexes. A comparison
+    /// brings what is `witnessed` in each profile.
     pub fn new(
         revision: &'a Revision<'a>,
         agenda: &'a Agenda,
         settings: &'a RunSettings,
         purpose: Purpose,
+        witnessed: &[Witnessed],
         has: impl Fn(usize, usize) -> bool + Sync,
     ) -> Result<Self> {
         let Revision { library, profiles, .. } = revision;
@@ -68,14 +71,16 @@ impl<'a> Harness<'a> {
             let selected =
                 Vec::from_iter((0..agenda.names().count()).filter(|&index| has(profile, index)));
             let files = &agenda.files;
-            Runner::for_exploring(PlannedCases::new(
+            let mut cases = PlannedCases::new(
                 library,
                 &profiles[profile],
                 files,
                 &selected,
                 settings,
                 purpose,
-            )?)
+            )?;
+            cases.witnessed = witnessed.get(profile).cloned();
+            Runner::for_exploring(cases)
         };
         let runners =
             parallel::map(&Vec::from_iter(0..profiles.len()), library.settings.threads, build);

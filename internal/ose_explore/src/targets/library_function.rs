@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use ose_cases::run::value_in_words;
+use ose_cases::run::seen_by_the_case;
 use ose_cases::syntax::{Binder, Clause, Expect, Name};
 use ose_cases::worker::{RowRun, Script};
 use ose_cases::{Case, Code};
@@ -13,7 +13,7 @@ use ose_ctosc::notation::{Cursor, Parser};
 use ose_ctosc::{Arg, Bundle, Packet, Value};
 use ose_engine::isolation::{Run, Settings};
 use ose_engine::limits::SLEEP_LIMIT;
-use ose_engine::screening::{Batch, CallError, Placement, Screening};
+use ose_engine::screening::{Batch, CallError, Placement, ResultPart, Screening};
 use ose_engine::{Failure, Harm, Site, Subject, Tolerance, Watchpoint};
 use ose_layout::Layout;
 
@@ -76,8 +76,8 @@ impl Caller for LibraryFunction<'_> {
         self.workers[profile].judging.run(&self.row(subject))
     }
 
-    fn value_of(&self, run: &Run) -> String {
-        value_in_words(run, 0)
+    fn values_of(&self, run: &Run) -> Vec<ResultPart> {
+        seen_by_the_case(run, 0)
     }
 
     fn locate(&self, profile: usize, subject: &Subject, watchpoint: Watchpoint) -> Option<Site> {

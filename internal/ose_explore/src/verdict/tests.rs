@@ -11,16 +11,11 @@ use super::comparison::Comparison;
 use super::doubts::{Doubt, settled_doubts};
 use super::exploration::Exploration;
 use super::report::{TargetReport, TargetStatus};
-use crate::account::changes::{ChangedLine, LineState};
-use crate::account::groups::ComparedTarget;
-use crate::account::phases::search_for_differences;
 use crate::causes::findings::CaseFinding;
 use crate::causes::groups::group_by_cause;
-use crate::compare::Uncompared;
 use crate::fakes::*;
-use crate::observation::Observation;
 use crate::observation::lines::LineCoverage;
-use crate::run::schedule::{Job, Scheduler};
+use crate::run::schedule::Job;
 use crate::run::stats::Stats;
 
 /// Of a function that `tested` inputs have put to the test, half of whose lines have run or all.
@@ -176,80 +171,6 @@ fn a_record_excuses_its_own_doubt_until_that_is_settled() {
     );
     let by_a_person = agenda_of("case \"f is hardly explored\" { skip \"later\" }");
     assert_eq!(settled(clean(), &by_a_person), 0);
-}
-
-fn state(number: u32, bit: u64, has_run: bool) -> LineState {
-    LineState {
-        line: ChangedLine { file: "a.c".into(), line: number, function: "f".into() },
-        bit,
-        has_run,
-    }
-}
-
-fn numbers(lines: &[ChangedLine]) -> Vec<u32> {
-    lines.iter().map(|line| line.line).collect()
-}
-
-fn comparison_of(
-    targets: &[ComparedTarget<'_>],
-    lines: &[LineState],
-    is_other_code: bool,
-) -> Comparison {
-    let mut jobs = jobs_for(targets);
-    let budget = budget_of(Some(100));
-    let groups =
-        search_for_differences(targets, &mut jobs, 0, &Scheduler::start(&budget, 1, &drop))
-            .unwrap();
-    let mut comparison =
-        Comparison::of(targets, &jobs, &[LineCoverage { blocks: &[], ran: HashSet::new() }]);
-    groups
-        .into_iter()
-        .for_each(|group| comparison.add_difference(group, targets, lines, &PROFILES));
-    comparison.note_unreached(lines, || is_other_code);
-    comparison
-}
-
-const ZERO: fn(FakeCall) -> Observation = |_| returns(0);
-
-#[test]
-fn a_difference_names_the_lines_that_ran_in_the_functions_that_it_reaches() {
-    let targets = [compared("f", Some(ZERO), |call| returns((call.n > 4).into()).reaching(0b10))];
-    let comparison = comparison_of(
-        &targets,
-        &[state(1, 0b10, true), state(2, 0b10, false), state(3, 0b100, true)],
-        true,
-    );
-    let difference = &comparison.differences[0];
-    assert_eq!((numbers(&difference.lines), numbers(&comparison.unreached)), (vec![1], vec![2]));
-    assert!(difference.case.to_string().contains("f(5)") && difference.profile == "debug");
-    assert_eq!(comparison.conclusion(), Conclusion::Fail);
-}
-
-#[test]
-fn a_change_that_is_expected_or_breaks_nothing_passes() {
-    let harms: fn(FakeCall) -> Observation = |_| fails(Harm::Crashes, 1);
-    let targets = [
-        ComparedTarget { is_expected: true, ..compared("f", Some(ZERO), |_| returns(1)) },
-        compared("new", None, ZERO),
-        compared("bad", Some(harms), harms),
-        compared("flaky", Some(ZERO), |call| returns((!call.is_alone).into())),
-    ];
-    let comparison = comparison_of(&targets, &[state(1, 2, false)], true);
-    assert_eq!((comparison.differences.len(), comparison.conclusion()), (2, Conclusion::Pass));
-    assert_eq!(comparison.new_targets, ["new"]);
-    assert_eq!(comparison.uncompared, Uncompared { flaky: 2, both_failed: 100 });
-}
-
-#[test]
-fn compiled_code_of_which_nothing_ran_leaves_a_comparison_undecided() {
-    let of = |lines: &[LineState], is_other_code| {
-        let comparison = comparison_of(&[compared("f", Some(ZERO), ZERO)], lines, is_other_code);
-        (comparison.conclusion() == Conclusion::Pass, numbers(&comparison.unreached))
-    };
-    assert_eq!(of(&[state(1, 2, false)], true), (false, vec![1]));
-    assert_eq!(of(&[state(1, 2, false)], false), (true, vec![]));
-    assert_eq!(of(&[state(1, 2, true)], true), (true, vec![]));
-    assert_eq!(of(&[], true), (true, vec![]));
 }
 
 #[test]

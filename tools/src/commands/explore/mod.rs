@@ -47,7 +47,7 @@ pub(super) struct Args {
     no_merge_base: bool,
     /// Accept the changes that match, as an `Expect-Change:` trailer does
     #[arg(long, value_name = "PATTERN", requires = "against")]
-    expect_change: Vec<Pattern>,
+    expect_change: Vec<String>,
 
     /// Stop after this long; the functions share the time
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]

@@ -10,7 +10,7 @@ use crate::project::Project;
 
 const EXPLORABLE: &str = "function of one `ose_bundle` that the library defines and its `headers` declare, and no case with `any`";
 
-pub(super) fn matches(patterns: &[Pattern], name: &str) -> bool {
+fn matches(patterns: &[Pattern], name: &str) -> bool {
     patterns.iter().any(|pattern| pattern.as_str() == name || pattern.matches(name))
 }
 

@@ -26,7 +26,7 @@ enum Did {
 }
 
 fn returns(returned: Returned) -> Did {
-    Did::Report(Observed { returned, conditions: Vec::new() })
+    Did::Report(Observed { returned, ..Observed::default() })
 }
 
 fn int(value: impl Into<i128>) -> Did {

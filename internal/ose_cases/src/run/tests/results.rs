@@ -93,7 +93,11 @@ fn an_exception_must_have_the_text_that_is_expected() {
 #[test]
 fn each_condition_must_be_reported_true() {
     let with = |conditions: &[bool]| {
-        let observed = || Observed { returned: Returned::Nothing, conditions: conditions.into() };
+        let observed = || Observed {
+            returned: Returned::Nothing,
+            conditions: conditions.into(),
+            parts: Vec::new(),
+        };
         test("call \"f()\" expect that \"a\" expect that \" b \"", |_, _| Did::Report(observed()))
             .summary()
     };
@@ -153,8 +157,12 @@ fn a_case_whose_c_returns_early_does_not_pass() {
 fn a_value_is_put_in_words_with_its_conditions() {
     let mut run = Run::not_made("");
     let observed =
-        Observed { returned: Returned::InWords("3".into()), conditions: vec![true, false] };
+        Observed { returned: Returned::Int(3), conditions: vec![true, false], parts: Vec::new() };
     run.results.push(postcard::to_allocvec(&observed).unwrap().into());
-    assert_eq!(value_in_words(&run, 0), "3, `expect that` is true, `expect that` is false");
-    assert_eq!(value_in_words(&run, 1), "nothing");
+    let parts = [("value", "3"), ("`expect that` 1", "true"), ("`expect that` 2", "false")];
+    assert_eq!(
+        seen_by_the_case(&run, 0),
+        parts.map(|(name, text)| ose_engine::screening::ResultPart::text(name, text))
+    );
+    assert_eq!(seen_by_the_case(&run, 1), []);
 }

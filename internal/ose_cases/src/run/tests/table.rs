@@ -39,7 +39,11 @@ fn only_rows_that_have_started_count_as_assertions() {
     let body =
         "for n in [4, 8, -1] given buffer n call \"f(buffer)\" expect returns 0 expect that \"1\"";
     let tested = test(body, |_, _| {
-        Did::Report(Observed { returned: Returned::Int(0), conditions: vec![true] })
+        Did::Report(Observed {
+            returned: Returned::Int(0),
+            conditions: vec![true],
+            parts: Vec::new(),
+        })
     });
     assert_eq!((tested.counts(), tested.verdict.assertions), ([2, 1, 0], 4));
 }

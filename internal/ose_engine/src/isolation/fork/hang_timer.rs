@@ -32,7 +32,7 @@ pub(super) fn begin_call() {
 }
 
 /// Does `work` of our own, whose time is not the call's.
-pub(super) fn excusing<T>(work: impl FnOnce() -> T) -> T {
+pub fn excusing<T>(work: impl FnOnce() -> T) -> T {
     IS_EXCUSED.store(true, SeqCst);
     let result = work();
     begin_call();

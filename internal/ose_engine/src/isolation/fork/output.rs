@@ -26,6 +26,14 @@ impl CapturedOutput {
             self.start.extend(format!("\n... {} bytes left out ...\n", self.dropped).bytes());
         }
         self.start.extend(self.end);
-        String::from_utf8_lossy(&self.start).into_owned()
+        as_text(&self.start)
     }
+}
+
+/// A byte that is no UTF-8 is escaped, so that two outputs which differ still do.
+pub(super) fn as_text(output: &[u8]) -> String {
+    output
+        .utf8_chunks()
+        .map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii()))
+        .collect()
 }

@@ -69,12 +69,14 @@ pub fn run_rows(
             let mut last = Memory::default();
             areas.into_iter().for_each(|(area, bytes)| last.set(area, bytes.to_vec()));
             let (ending, output, class) = match end {
-                CallEnd::Returned => (Ending::Returned(()), String::new(), CoverageClass::Returned),
+                CallEnd::Returned => {
+                    (Ending::Returned(()), turn.printed(), CoverageClass::Returned)
+                }
                 // The journal has the exception.
-                CallEnd::Threw => (Ending::Returned(()), String::new(), CoverageClass::Aborted),
+                CallEnd::Threw => (Ending::Returned(()), turn.printed(), CoverageClass::Aborted),
                 CallEnd::Aborted => (Ending::Aborted, turn.after_abort(), CoverageClass::Aborted),
                 CallEnd::OutOfSteps => {
-                    (Ending::TimedOut(SLEEP_LIMIT), String::new(), CoverageClass::Harmed(0))
+                    (Ending::TimedOut(SLEEP_LIMIT), turn.printed(), CoverageClass::Harmed(0))
                 }
             };
             (

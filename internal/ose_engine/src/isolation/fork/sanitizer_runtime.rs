@@ -25,6 +25,8 @@ pub(super) struct AddressSanitizer {
     poison: extern "C" fn(*const u8, usize),
     unpoison: extern "C" fn(*const u8, usize),
     is_poisoned: extern "C" fn(usize) -> c_int,
+    first_poisoned: extern "C" fn(usize, usize) -> usize,
+    locate: extern "C" fn(usize, usize, usize, &mut usize, &mut usize) -> usize,
     shadow_mapping: extern "C" fn(&mut usize, &mut usize),
     is_reporting: extern "C" fn() -> c_int,
     report_address: extern "C" fn() -> usize,
@@ -65,6 +67,8 @@ impl AddressSanitizer {
                 poison: function(c"__asan_poison_memory_region")?,
                 unpoison: function(c"__asan_unpoison_memory_region")?,
                 is_poisoned: function(c"__asan_address_is_poisoned")?,
+                first_poisoned: function(c"__asan_region_is_poisoned")?,
+                locate: function(c"__asan_locate_address")?,
                 shadow_mapping: function(c"__asan_get_shadow_mapping")?,
                 is_reporting: function(c"__asan_report_present")?,
                 report_address: function(c"__asan_get_report_address")?,
@@ -87,6 +91,18 @@ impl AddressSanitizer {
     /// A freed block is, and so is a variable whose scope has ended.
     pub fn is_poisoned(&self, address: usize) -> bool {
         (self.is_poisoned)(address) != 0
+    }
+
+    /// Its own memory counts as poisoned too.
+    pub fn first_poisoned(&self, range: Range<usize>) -> Option<usize> {
+        Some((self.first_poisoned)(range.start, range.len())).filter(|&address| address != 0)
+    }
+
+    /// The block or the variable that it would name in a report on `address`. It may be empty.
+    pub fn object_near(&self, address: usize) -> Range<usize> {
+        let (mut start, mut len) = (0, 0);
+        (self.locate)(address, 0, 0, &mut start, &mut len);
+        start..start + len
     }
 
     /// Where it keeps its notes on all memory up to `highest`.

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::arena::{Arena, Regions, Shared};
 use super::guard_side::{self, GuardSide};
+use super::output::as_text;
 use super::spawn::{self, LastWords};
 use super::tracer::{Coverage, CoverageClass, FeatureSet, Tracer};
 use super::{child, corruption, hang_timer};
@@ -25,6 +26,7 @@ use crate::memory::Area;
 
 /// After so many calls the sink is emptied, even if none has aborted.
 const CALLS_TO_A_DRAIN: usize = 32;
+const SINK_LEN: u64 = 1 << 20;
 
 /// What holds for every call of a series.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,6 +37,8 @@ pub struct SeriesSettings {
     pub steps: u64,
     /// It ends once so many calls have ended their child, or one has outlasted the timer.
     pub most_deaths: usize,
+    /// Each result is wanted part by part, and not only as a digest.
+    pub keeps_parts: bool,
 }
 
 /// How a call came back to a series.
@@ -102,6 +106,11 @@ impl Turn<'_, '_> {
         })
     }
 
+    /// What has been printed since this was last asked.
+    pub fn printed(&self) -> String {
+        self.sink.drain()
+    }
+
     /// What was printed up to an abort. An allocator's alarm is a crash, and ends the child.
     pub fn after_abort(&self) -> String {
         let printed = self.sink.drain();
@@ -124,14 +133,17 @@ impl Sink {
         for end in [reader.as_fd(), writer.as_fd()] {
             fcntl(end, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
         }
+        // If the system refuses, less is kept.
+        #[cfg(target_os = "linux")]
+        let _ = fcntl(&writer, FcntlArg::F_SETPIPE_SZ(SINK_LEN as i32));
         Ok(Self(reader, writer))
     }
 
     fn drain(&self) -> String {
         let mut printed = Vec::new();
         // It ends in an error when the pipe is empty. A process that a call has started may never let it be.
-        let _ = (&self.0).take(1 << 20).read_to_end(&mut printed);
-        String::from_utf8_lossy(&printed).into_owned()
+        let _ = (&self.0).take(SINK_LEN).read_to_end(&mut printed);
+        as_text(&printed)
     }
 }
 

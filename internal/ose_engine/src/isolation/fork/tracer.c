@@ -4,20 +4,22 @@
 #define NUMBERS 2048
 #define TEXTS 128
 #define TEXT_LEN 48
-#define RAN 0x80
+#define RAN 0x8000
 
 struct ose_verify_numbers { uint32_t epoch, site, width, is_fixed; uint64_t sides[2]; };
 struct ose_verify_texts { uint32_t epoch, site, lens[2]; unsigned char sides[2][TEXT_LEN]; };
 struct ose_verify_tracer {
     uintptr_t slide, marks_len;
-    unsigned char *marks;
+    uint16_t *marks;
     void (*at_limit)(void);
-    uint64_t steps_left, reached;
-    uint32_t epoch, previous, touched_len, is_first;
+    uint64_t steps_left;
+    uint32_t epoch, previous, touched_len, reached_len, is_first;
     uint16_t touched[EDGES];
     unsigned char counts[EDGES];
     struct ose_verify_numbers numbers[NUMBERS];
     struct ose_verify_texts texts[TEXTS];
+    uint16_t reached[RAN];
+    unsigned char is_reached[RAN];
 };
 
 static struct ose_verify_tracer ose_verify_idle_tracer;
@@ -35,14 +37,18 @@ CALLBACK __sanitizer_cov_trace_pc(void)
     const uint32_t edge = (hash ^ tracer->previous) % EDGES;
     const unsigned char count = tracer->counts[edge];
     /* All is read first, since a store of a byte could alias any of it. */
-    unsigned char *const mark = block < tracer->marks_len ? tracer->marks + block : 0;
+    uint16_t *const mark = block < tracer->marks_len ? tracer->marks + block : 0;
     const uint64_t steps_left = --tracer->steps_left;
     tracer->previous = hash / 2;
     tracer->counts[edge] = count + (count < 255);
     if (count == 0)
         tracer->touched[tracer->touched_len++ % EDGES] = edge;
     if (mark && *mark != RAN) {
-        tracer->reached |= (uint64_t)1 << *mark % 64;
+        const uint16_t own = *mark % RAN;
+        if (own && !tracer->is_reached[own]) {
+            tracer->is_reached[own] = 1;
+            tracer->reached[tracer->reached_len++ % RAN] = own;
+        }
         tracer->is_first |= *mark < RAN;
         *mark |= RAN;
     }

@@ -21,15 +21,25 @@ pub fn tracer_source() -> String {
     );
     let texts = assert_c_layout!("ose_verify_texts", TextComparison { epoch, site, lens, sides });
     let tracer = assert_c_layout! { "ose_verify_tracer", Tracer {
-        slide, marks_len, marks, at_limit, steps_left, reached, epoch, previous, touched_len,
-        is_first, touched, counts, numbers, texts
+        slide, marks_len, marks, at_limit, steps_left, epoch, previous, touched_len, reached_len,
+        is_first, touched, counts, numbers, texts, reached, is_reached
     } };
     [include_str!("tracer.c"), &numbers, &texts, &tracer].concat()
 }
 
 const EDGES: usize = 32_768;
 const TEXT_LEN: usize = 48;
-const RAN: u8 = 0x80;
+const RAN: u16 = 0x8000;
+
+/// A number for the blocks of which it matters whether a call ran them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Mark(pub u16);
+
+impl Mark {
+    /// That of all other blocks.
+    pub const NONE: Self = Self(0);
+    pub const LAST: Self = Self(RAN - 1);
+}
 
 /// `tracer.c` is the other half. All zeros is a new one.
 #[repr(C)]
@@ -39,16 +49,18 @@ pub(super) struct Tracer {
     marks: Cell<*mut c_void>,
     at_limit: Cell<Option<extern "C" fn()>>,
     steps_left: Cell<u64>,
-    reached: Cell<u64>,
     /// The number of the call, which each comparison is stamped with.
     epoch: Cell<u32>,
     previous: Cell<u32>,
     touched_len: Cell<u32>,
+    reached_len: Cell<u32>,
     is_first: Cell<u32>,
     touched: [Cell<u16>; EDGES],
     counts: [Cell<u8>; EDGES],
     numbers: [Cell<NumberComparison>; 2048],
     texts: [Cell<TextComparison>; 128],
+    reached: [Cell<u16>; RAN as usize],
+    is_reached: [Cell<u8>; RAN as usize],
 }
 
 #[derive(Clone, Copy)]
@@ -77,8 +89,8 @@ pub struct Coverage {
     pub features: Vec<(u16, u8)>,
     /// There are none unless it has features.
     pub operands: Vec<Operands>,
-    /// A bit for each mark on the blocks that it ran.
-    pub reached: u64,
+    /// The marks on the blocks that it ran, each once.
+    pub reached: Vec<Mark>,
     pub steps_left: u64,
     /// It ran a block that no call of any target had, in this worker. That is not reproducible.
     pub is_first: bool,
@@ -124,8 +136,8 @@ impl FeatureSet {
     }
 }
 
-/// A byte for each word of a library's code, which its children share: a mark below 64, and whether
-/// the block that starts there has run.
+/// An entry for each word of a library's code, which its children share: a mark, and whether the
+/// block that starts there has run.
 #[derive(Debug)]
 pub struct Marks {
     bytes: NonNull<c_void>,
@@ -139,21 +151,22 @@ unsafe impl Sync for Marks {}
 
 impl Marks {
     /// For blocks at these addresses in the library's file, each with its mark.
-    pub fn new(blocks: &[(u64, u8)]) -> io::Result<Self> {
+    pub fn new(blocks: &[(u64, Mark)]) -> io::Result<Self> {
         let len = NonZeroUsize::MIN.saturating_add(
             blocks.iter().map(|(address, _)| *address as usize / 4).max().unwrap_or(0),
         );
+        let size = len.saturating_add(len.get());
         // SAFETY: a new anonymous mapping aliases nothing, and is long enough for each block.
         unsafe {
             let bytes = mmap_anonymous(
                 None,
-                len,
+                size,
                 ProtFlags::PROT_READ | ProtFlags::PROT_WRITE,
                 MapFlags::MAP_SHARED,
             )?;
-            blocks
-                .iter()
-                .for_each(|&(address, mark)| bytes.cast().add(address as usize / 4).write(mark));
+            blocks.iter().for_each(|&(address, Mark(mark))| {
+                bytes.cast().add(address as usize / 4).write(mark)
+            });
             Ok(Self { bytes, len: len.get() })
         }
     }
@@ -161,15 +174,16 @@ impl Marks {
     /// Whether the block at `address` has run.
     pub fn has_run(&self, address: u64) -> bool {
         let index = address as usize / 4;
-        // SAFETY: the byte lies in the mapping.
-        index < self.len && unsafe { self.bytes.cast::<u8>().add(index).read_volatile() } & RAN != 0
+        // SAFETY: the entry lies in the mapping.
+        index < self.len
+            && unsafe { self.bytes.cast::<u16>().add(index).read_volatile() } & RAN != 0
     }
 }
 
 impl Drop for Marks {
     fn drop(&mut self) {
         // SAFETY: this is the whole mapping, and each probe borrows `self`.
-        let _ = unsafe { munmap(self.bytes, self.len) };
+        let _ = unsafe { munmap(self.bytes, 2 * self.len) };
     }
 }
 
@@ -248,7 +262,6 @@ impl Steps {
 impl Tracer {
     pub fn begin(&self, steps: u64) {
         self.steps_left.set(steps);
-        self.reached.set(0);
         self.previous.set(0);
         self.epoch.update(|epoch| epoch.wrapping_add(1));
     }
@@ -260,7 +273,7 @@ impl Tracer {
     /// What is new in the call that has ended. With nothing `seen`, no feature is wanted.
     pub fn end(&self, class: CoverageClass, mut seen: Option<&mut FeatureSet>) -> Coverage {
         let mut coverage = Coverage {
-            reached: self.reached.get() & !1,
+            reached: self.take_reached(),
             steps_left: self.steps_left.get(),
             is_first: self.is_first.take() != 0,
             ..Coverage::default()
@@ -282,6 +295,11 @@ impl Tracer {
             coverage.operands = self.operands();
         }
         coverage
+    }
+
+    fn take_reached(&self) -> Vec<Mark> {
+        let marks = self.reached.iter().take(self.reached_len.take() as usize).map(Cell::get);
+        marks.inspect(|&mark| self.is_reached[usize::from(mark % RAN)].set(0)).map(Mark).collect()
     }
 
     fn operands(&self) -> Vec<Operands> {

@@ -3,6 +3,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use ose_engine::Harm;
 
+use crate::account::entry::EntryId;
 use crate::account::groups::{ComparedTarget, DifferenceGroup};
 use crate::account::phases::{next_phase, search_for_differences, weight};
 use crate::compare::change::Change;
@@ -16,31 +17,38 @@ const OLD: Option<fn(FakeCall) -> Observation> = Some(|_| returns(0));
 /// The groups, and how many inputs each target has had.
 fn search(
     targets: &[ComparedTarget<'_>],
-    changed: u64,
+    changed: u32,
     count: Option<usize>,
 ) -> (Vec<DifferenceGroup>, Vec<usize>) {
     let mut jobs = jobs_for(targets);
     let budget = budget_of(count);
-    let groups =
-        search_for_differences(targets, &mut jobs, changed, &Scheduler::start(&budget, 1, &drop))
-            .unwrap();
+    let groups = search_for_differences(
+        targets,
+        &mut jobs,
+        &account_of(changed),
+        &Scheduler::start(&budget, 1, &drop),
+    )
+    .unwrap();
     (groups, jobs.iter().map(|job| job.campaign.stats().spent).collect())
 }
 
 fn summary(groups: &[DifferenceGroup]) -> Vec<(Change, bool, Vec<usize>)> {
-    groups.iter().map(|it| (it.lead.signature.change, it.fails(), it.targets.clone())).collect()
+    groups
+        .iter()
+        .map(|it| (it.lead.signature.change, it.lead.fails(), it.targets.clone()))
+        .collect()
 }
 
 #[test]
 fn the_target_that_runs_least_changed_code_leads_its_group() {
     let targets = [
-        compared("caller", OLD, |_| returns(1).reaching(0b110)),
-        compared("callee", OLD, |_| returns(1).reaching(0b010)),
-        compared("other", OLD, |_| fails(Harm::Crashes, 1).reaching(0b010)),
+        compared("caller", OLD, |_| returns(1).reaching(0b11)),
+        compared("callee", OLD, |_| returns(1).reaching(0b01)),
+        compared("other", OLD, |_| fails(Harm::Crashes, 1).reaching(0b01)),
         compared("mended", Some(|_| fails(Harm::Crashes, 1)), |_| returns(0)),
         compared("same", OLD, |_| returns(0)),
     ];
-    let (groups, spent) = search(&targets, 0b110, Some(100));
+    let (groups, spent) = search(&targets, 2, Some(100));
     assert_eq!(
         summary(&groups),
         [
@@ -54,7 +62,7 @@ fn the_target_that_runs_least_changed_code_leads_its_group() {
 
 #[test]
 fn an_expected_change_excuses_neither_harm_nor_another_target() {
-    let expected = |target| ComparedTarget { is_expected: true, ..target };
+    let expected = |target| ComparedTarget { is_named: true, ..target };
     let targets = [
         expected(compared("a", OLD, |_| returns(1))),
         compared("b", OLD, |_| returns(1)),
@@ -74,10 +82,14 @@ fn an_expected_change_excuses_neither_harm_nor_another_target() {
 #[test]
 fn a_change_that_shows_at_once_gets_one_short_phase_more() {
     let targets = [
-        compared("near", OLD, |_| returns(1).reaching(0b10 | NEAR_CHANGE)),
+        compared("near", OLD, |_| {
+            let mut observation = returns(1).reaching(1);
+            observation.coverage.reached.push(NEAR_CHANGE);
+            observation
+        }),
         compared("far", OLD, |_| returns(0)),
     ];
-    assert_eq!(search(&targets, 0b10, None).1, [500 + 4800, 500 + 1200]);
+    assert_eq!(search(&targets, 1, None).1, [500 + 4800, 500 + 1200]);
 }
 
 #[test]
@@ -85,14 +97,14 @@ fn the_search_goes_on_while_a_change_has_not_shown() {
     static CALLS: AtomicUsize = AtomicUsize::new(0);
     let late = |_| {
         if CALLS.fetch_add(1, Relaxed) < 7000 {
-            returns(0).reaching(0b100)
+            returns(0).reaching(0b10)
         } else {
-            aborts().reaching(0b100)
+            aborts().reaching(0b10)
         }
     };
     let targets =
-        [compared("early", OLD, |_| returns(1).reaching(0b10)), compared("late", OLD, late)];
-    let (groups, spent) = search(&targets, 0b110, None);
+        [compared("early", OLD, |_| returns(1).reaching(0b01)), compared("late", OLD, late)];
+    let (groups, spent) = search(&targets, 2, None);
     assert_eq!((groups.len(), spent), (2, vec![500 + 16_000 / 17, 500 + 16_000 * 16 / 17]));
 }
 
@@ -108,15 +120,22 @@ fn phases_grow_until_enough_has_been_tried() {
 
 #[test]
 fn a_campaign_weighs_more_near_an_unexplained_change_and_while_it_is_fresh() {
-    let weight_of = |reached, last_feature| {
+    let weight_of = |reached: &[_], last_feature| {
         let mut screener = Screener::default();
-        screener.novelty = Novelty { reached, last_feature, last_block: 0 };
+        screener.novelty =
+            Novelty { reached: reached.iter().copied().collect(), last_feature, last_block: 0 };
         screener.stats.spent = 100;
-        weight(&screener, 0b10)
+        weight(&screener, &account_of(2), &[EntryId(0)].into())
     };
-    assert_eq!(
-        [0b110, 0b100 | NEAR_CHANGE, 0b100].map(|reached| weight_of(reached, 50)),
-        [16, 4, 1]
-    );
-    assert_eq!(weight_of(0b10, 51), 64);
+    let [unexplained, shown] = [0, 1].map(mark_of);
+    let reached = [&[unexplained, shown][..], &[shown, NEAR_CHANGE], &[shown]];
+    assert_eq!(reached.map(|reached| weight_of(reached, 50)), [16, 4, 1]);
+    assert_eq!(weight_of(&[unexplained], 51), 64);
+}
+
+#[test]
+fn harm_in_both_builds_uses_up_the_usual_budget_sooner_but_no_count() {
+    let crashes: fn(FakeCall) -> Observation = |_| fails(Harm::Crashes, 1);
+    let spent = |count| search(&[compared("f", Some(crashes), crashes)], 1, count).1[0];
+    assert!(spent(None) < 20_000 && spent(Some(3000)) == 3000);
 }

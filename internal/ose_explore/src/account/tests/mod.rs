@@ -1,4 +1,4 @@
 //! The account of a change, from made-up blocks and fake targets.
 
-mod changes;
 mod groups;
+mod states;

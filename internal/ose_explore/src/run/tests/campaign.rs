@@ -32,7 +32,7 @@ fn each_profile_gets_what_the_one_before_has_passed_on() {
     let screened = screen(&mut Screener::default(), &target, 5, WHOLE_ROUND);
     assert_eq!(target.screened_in(1), [1, 3]);
     assert_eq!(screened.suspects, [(3, 0), (3, 1)]);
-    assert!(screened.feedback.iter().map(|it| it.reached).eq([1, 3, 1, 3, 1]));
+    assert!(screened.feedback.iter().map(|it| it.reached.len()).eq([1, 2, 1, 2, 1]));
 }
 
 #[test]
@@ -63,8 +63,13 @@ fn inputs_are_counted_by_what_the_contract_made_of_them() {
             0 => Behaviour::Skipped.into(),
             1 => aborts(),
             2 => fails(Harm::Crashes, 1),
-            3 => Behaviour::Returned { result: 0, has_leaked: false, effect: Effect::SetStatus }
-                .into(),
+            3 => Behaviour::Returned {
+                result: 0,
+                damage: None,
+                has_leaked: false,
+                effect: Effect::SetStatus,
+            }
+            .into(),
             _ => returns(0),
         };
         observation.side_effects.in_scratch = 1;
@@ -113,7 +118,7 @@ fn a_feature_is_novel_once() {
     screen(&mut screener, &target, 5, WHOLE_ROUND);
     screen(&mut screener, &target, 5, WHOLE_ROUND);
     let Novelty { reached, last_feature, last_block } = screener.novelty;
-    assert_eq!((reached, last_feature, last_block), (0b11111, 8, 3));
+    assert_eq!((reached, last_feature, last_block), ((0..5).map(mark_of).collect(), 8, 3));
 }
 
 #[test]

@@ -6,7 +6,9 @@ use ose_ctosc::generate::Domain;
 use ose_ctosc::tree::Item;
 use ose_ctosc::{Bundle, Message};
 use ose_engine::isolation::{CallEnd, Process, Run, Settings, WorkingBundle};
-use ose_engine::screening::{Batch, Behaviour, CallError, CallReport, Mode, Placement, Screening};
+use ose_engine::screening::{
+    Batch, Behaviour, CallError, CallReport, Mode, Placement, ResultPart, Screening,
+};
 use ose_engine::{Harm, Subject, Tolerance};
 use ose_layout::Layout;
 use ose_validate::image::Image;
@@ -41,7 +43,7 @@ impl Caller for Closure<'_> {
     fn screen(&self, _: usize, batch: &Batch) -> Result<Screening, CallError> {
         ose_engine::screening::screen(batch, process(), &|bundle| {
             (self.call)(bundle);
-            CallReport { end: CallEnd::Returned, value: Vec::new(), leak: None }
+            CallReport { end: CallEnd::Returned, parts: Vec::new(), leak: None }
         })
     }
 
@@ -111,34 +113,25 @@ fn an_abort_is_harm_only_outside_the_contract_and_never_in_a_comparison() {
 fn a_function_may_change_only_its_own_bundle() {
     for mode in [Mode::Judging, comparing()] {
         assert!(behaviours(mode.clone(), &touching("/cx"))[0].has_returned());
-        assert_eq!(behaviours(mode.clone(), &touching("/sx"))[0].harm(), Some(Harm::TouchesMore));
+        assert_eq!(
+            behaviours(mode.clone(), &touching("/sx"))[0].damage(),
+            Some(Harm::TouchesMore.into())
+        );
         assert_eq!(behaviours(mode, &|_| panic!("on purpose"))[0].harm(), Some(Harm::Crashes));
     }
 }
 
 #[test]
-fn a_compared_call_has_a_result_unless_its_two_runs_differ() {
-    assert!(
-        !behaviours(comparing(), &|_| {})[0].is_like(behaviours(comparing(), &touching("/cx"))[0])
-    );
-    let storing_its_address = |bundle: &mut WorkingBundle<'_>| {
-        let time_tag = bundle.offset() + 8;
-        let address = bundle.as_mut_ptr().addr() as u64;
-        bundle.image()[time_tag..][..8].copy_from_slice(&address.to_be_bytes());
-    };
-    assert_eq!(behaviours(comparing(), &storing_its_address)[0], Behaviour::Flaky);
+fn a_compared_call_has_a_result() {
+    assert_ne!(behaviours(comparing(), &|_| {})[0], behaviours(comparing(), &touching("/cx"))[0]);
 
     let target = FunctionTarget {
         mode: comparing(),
         ..FunctionTarget::new(closure(&|_| {}), Placement::Context)
     };
     let result = target.run_alone(0, &stack(1)).unwrap().result;
-    let parts =
-        Vec::from_iter(result.iter().map(|part| format!("{} = {}", part.name, part.content)));
-    assert!(
-        parts.ends_with(&["bundle = bundle { \"\"(\"a\") }".into(), "status = 0".into()]),
-        "{parts:?}"
-    );
+    let bundle = Bundle::new().element(Message::new("").arg("a")).encode().unwrap();
+    assert_eq!(result[2..], [ResultPart::bytes("bundle", &bundle), ResultPart::text("status", 0)]);
 }
 
 #[test]

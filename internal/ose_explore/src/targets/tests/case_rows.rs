@@ -4,14 +4,13 @@ use ose_cases::RunSettings;
 use ose_cases::run::{CaseRun, Purpose};
 use ose_ctosc::tree::Item;
 use ose_engine::isolation::{Process, Settings, Stage};
-use ose_engine::screening::{Behaviour, Mode};
+use ose_engine::screening::{Behaviour, Mode, ResultPart};
 use ose_engine::{Ending, Exception, Harm, Tolerance};
 use ose_layout::Layout;
 
 use crate::fakes::*;
 use crate::inputs::Input;
 use crate::observation::Observation;
-use crate::observation::result::PartContent;
 use crate::targets::case_rows::{observe, observe_mistake, plain_case_of, row_of, shape_of};
 
 fn with_case<T>(text: &str, work: impl FnOnce(&CaseRun<'_>) -> T) -> T {
@@ -113,10 +112,8 @@ fn in_a_comparison_only_harm_counts_and_not_what_the_case_expects() {
         observed(&format!("{CALL} {clauses}"), &comparing(), work, ending).behaviour
     };
     let changed = compared("expect unchanged", add_one, RETURNS);
-    assert!(
-        changed.has_returned() && changed.is_like(compared("expect bundle {}", add_one, RETURNS))
-    );
-    assert!(!changed.is_like(compared("expect unchanged", |_| {}, RETURNS)));
+    assert!(changed.has_returned() && changed == compared("expect bundle {}", add_one, RETURNS));
+    assert_ne!(changed, compared("expect unchanged", |_| {}, RETURNS));
     for expectation in ["expect unchanged", "expect abort"] {
         assert_eq!(compared(expectation, |_| {}, Ending::Aborted), Behaviour::Aborted);
     }
@@ -124,17 +121,14 @@ fn in_a_comparison_only_harm_counts_and_not_what_the_case_expects() {
     let [one, other] = ["a", "b"].map(|what| {
         compared("expect unchanged", |_| {}, Ending::Threw(Exception::new("Bad", what)))
     });
-    assert!(one.is_refusal() && !one.is_like(other));
+    assert!(one.is_refusal() && one != other);
 }
 
 #[test]
-fn a_result_names_buffers_and_variables_and_shortens_what_repeats() {
+fn a_result_names_buffers_and_variables() {
     let clauses = "let s = \"hi\" given buffer 9 call \"f(buffer, s, n)\" expect unchanged";
     let result = observed(clauses, &comparing(), |_| {}, RETURNS).result;
-    let parts =
-        Vec::from_iter(result.iter().map(|part| format!("{} = {}", part.name, part.content)));
-    assert_eq!(parts, ["value = nothing", "buffer = b\"\" and 9 times a5", "s = b\"hi\\x00\""]);
-    assert_eq!(PartContent::Bytes(b"abbbbbbbb".into()).to_string(), "b\"abbbbbbbb\"");
+    assert_eq!(result, [ResultPart::bytes("buffer", &[0xa5; 9]), ResultPart::bytes("s", b"hi\0")]);
 }
 
 #[test]

@@ -29,6 +29,14 @@ impl Base {
         Ok(Self { work_tree, is_merge_base: commit != named, commit })
     }
 
+    /// For a report, where the user has named `revision`.
+    pub fn name(&self, revision: &str) -> String {
+        match self.is_merge_base {
+            true => format!("{:.7}, the merge base with {revision}", self.commit),
+            false => revision.into(),
+        }
+    }
+
     /// The patterns in the trailers of the commits from here to `HEAD`.
     pub fn expected_changes(&self) -> Result<Vec<String>> {
         let range = format!("{}..HEAD", self.commit);

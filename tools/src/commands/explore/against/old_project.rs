@@ -4,17 +4,19 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use ose_explore::Trees;
 
 use super::checkout::Checkout;
 use super::untracked::configure;
-use crate::project::{LayoutOptions, Project};
+use crate::project::sources::is_own;
+use crate::project::{LayoutOptions, Project, Relocation};
 
 pub(super) struct OldProject {
     pub project: Project,
     /// The files of the copy that came from the work tree, from the root.
-    pub borrowed: BTreeSet<PathBuf>,
+    borrowed: BTreeSet<PathBuf>,
     /// Today's compile commands, if it has none of its own.
-    pub shared_commands: Option<PathBuf>,
+    shared_commands: Option<PathBuf>,
 }
 
 impl OldProject {
@@ -49,6 +51,36 @@ impl OldProject {
         );
         Ok(Self { project, borrowed, shared_commands })
     }
+
+    pub fn into_trees(self, today: &Project, checkout: Checkout) -> Trees {
+        let Checkout { relocation: Relocation { work_tree, copy }, tracked, edited, .. } = checkout;
+        let outputs = today.manifest.fixtures.iter().flat_map(|fixture| &fixture.outputs);
+        let ours =
+            outputs.map(|output| today.resolve(output.get_ref())).chain([today.path().into()]);
+        let ours = BTreeSet::from_iter(ours.flat_map(|path| path.canonicalize()));
+        let is_an_input =
+            |name: &&PathBuf| may_feed_a_build(name) && !ours.contains(&work_tree.join(name));
+        let build_inputs = edited.iter().filter(is_an_input).cloned().collect();
+        let Self { borrowed, shared_commands, .. } = self;
+        Trees { work_tree, copy, tracked, edited, build_inputs, borrowed, shared_commands }
+    }
+}
+
+/// Any file may, unless it is known to be for people, for tests or for git.
+fn may_feed_a_build(name: &Path) -> bool {
+    let file = name.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_for_others = ["readme", "license", "licence", "copying", "changelog", "news", "authors"]
+        .iter()
+        .any(|it| file.starts_with(it))
+        || [".md", ".rst", ".adoc", ".pdf", ".png", ".jpg", ".svg", ".osetest"]
+            .iter()
+            .any(|it| file.ends_with(it))
+        || name.iter().any(|part| {
+            [".git", ".clang", ".editorconfig"]
+                .iter()
+                .any(|it| part.to_string_lossy().starts_with(it))
+        });
+    is_own(name) && !is_for_others
 }
 
 /// The command line's paths, in the copy.

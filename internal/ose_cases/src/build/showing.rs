@@ -1,0 +1,352 @@
+//! Makes a case's C show each variable that it declares, and each value that the library returns to it.
+//!
+//! What the case throws away could otherwise differ unseen.
+
+use std::collections::HashSet;
+
+use ose_c::Token::{self, Punct, Word};
+use ose_c::Tokens;
+
+/// An expression may follow one of these. After any other word comes a declarator.
+const BEFORE_A_VALUE: [&str; 4] = ["else", "do", "case", "throw"];
+
+/// A statement that starts with one of these declares no variable that has an address.
+const NO_VARIABLES: [&str; 18] = [
+    "if", "else", "for", "while", "do", "switch", "case", "default", "try", "catch", "return",
+    "goto", "throw", "delete", "typedef", "using", "register", "extern",
+];
+
+const TAGS: [&str; 5] = ["struct", "union", "enum", "class", "new"];
+
+/// How many tokens a template's arguments may have.
+const MAX_TEMPLATE_LEN: usize = 64;
+
+/// Where the text stands.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    File,
+    Function,
+}
+
+struct Lexed<'t> {
+    text: &'t str,
+    tokens: Vec<Token<'t>>,
+    starts: Vec<usize>,
+    /// For each bracket, the index of its other half.
+    partners: Vec<Option<usize>>,
+}
+
+/// Text to put before the byte at an offset.
+struct Insertion {
+    offset: usize,
+    text: String,
+}
+
+struct Rewriter<'t> {
+    code: Lexed<'t>,
+    functions: &'t HashSet<String>,
+    insertions: Vec<Insertion>,
+}
+
+pub(super) fn showing(text: &str, scope: Scope, functions: &HashSet<String>) -> String {
+    let mut rewriter = Rewriter { code: Lexed::new(text), functions, insertions: Vec::new() };
+    rewriter.statements(0, rewriter.code.tokens.len(), scope);
+    let mut insertions = rewriter.insertions;
+    insertions.sort_by_key(|insertion| insertion.offset);
+    let mut rewritten = String::new();
+    let mut copied = 0;
+    for Insertion { offset, text: inserted } in insertions {
+        rewritten.extend([&text[copied..offset], &inserted]);
+        copied = offset;
+    }
+    rewritten + &text[copied..]
+}
+
+impl<'t> Lexed<'t> {
+    /// It has no tokens of any directive.
+    fn new(text: &'t str) -> Self {
+        let mut lexed = Self { text, tokens: Vec::new(), starts: Vec::new(), partners: Vec::new() };
+        let mut tokens = Tokens::new(text);
+        let mut open = Vec::new();
+        loop {
+            let rest = tokens.rest();
+            let Some(token) = tokens.next() else { return lexed };
+            let index = lexed.tokens.len();
+            let mut partner = None;
+            match token {
+                Punct('#') => {
+                    let mut ends = rest.match_indices('\n').map(|(end, _)| end);
+                    let end = ends.find(|&end| !rest[..end].trim_end().ends_with('\\'));
+                    tokens = Tokens::new(&rest[end.unwrap_or(rest.len())..]);
+                    continue;
+                }
+                Punct('(' | '[' | '{') => open.push(index),
+                Punct(')' | ']' | '}') => partner = open.pop(),
+                _ => {}
+            }
+            partner.inspect(|&opening| lexed.partners[opening] = Some(index));
+            lexed.tokens.push(token);
+            lexed.starts.push(text.len() - rest.len());
+            lexed.partners.push(partner);
+        }
+    }
+
+    fn at(&self, index: usize) -> Token<'t> {
+        self.tokens.get(index).copied().unwrap_or(Punct(';'))
+    }
+
+    fn before(&self, index: usize) -> Token<'t> {
+        self.at(index.wrapping_sub(1))
+    }
+
+    fn end_of(&self, index: usize) -> usize {
+        (self.starts[index] + self.tokens[index].to_string().len()).min(self.text.len())
+    }
+
+    /// The token after this one, or after all that it opens.
+    fn after(&self, index: usize) -> usize {
+        self.partners[index].unwrap_or(index).max(index) + 1
+    }
+
+    /// The token after the template's arguments that start at `index`, if any do.
+    fn after_angles(&self, index: usize) -> Option<usize> {
+        let mut depth = usize::from(self.at(index) == Punct('<'));
+        let mut next = index + 1;
+        while depth > 0 {
+            match self.at(next) {
+                Punct('<') => depth += 1,
+                Punct('>') => depth -= 1,
+                Word(_) | Punct(':' | ',' | '*' | '(' | '[') => {}
+                _ => return None,
+            }
+            next = self.after(next);
+        }
+        (next > index + 1).then_some(next)
+    }
+
+    /// Whether the brace at `index` opens statements, and no type or initialiser.
+    fn opens_a_block(&self, index: usize) -> bool {
+        matches!(
+            self.before(index),
+            Punct(')' | ';' | '{' | '}' | ':')
+                | Word("else" | "do" | "try" | "const" | "noexcept" | "override" | "mutable")
+        )
+    }
+
+    /// The first token of the call whose function is named at `name`, with its object or its scope.
+    fn start_of_call(&self, name: usize) -> usize {
+        let mut start = name;
+        loop {
+            start -= match (self.before(start.wrapping_sub(1)), self.before(start)) {
+                (Punct('-'), Punct('>')) | (Punct(':'), Punct(':')) => 2,
+                (_, Punct('.')) => 1,
+                _ => return start,
+            };
+            while let Punct(')' | ']') = self.before(start) {
+                start = self.partners[start - 1].unwrap_or(start - 1);
+            }
+            if self.before(start) == Punct('>') {
+                let opens = |&index: &usize| self.after_angles(index) == Some(start);
+                start = (0..start).rev().take(MAX_TEMPLATE_LEN).find(opens).unwrap_or(start);
+            }
+            if self.before(start).name().is_some_and(|it| !NO_VARIABLES.contains(&it)) {
+                start -= 1;
+            }
+        }
+    }
+
+    /// The tokens that name the variables of the statement from `start` to `end`, if it declares any.
+    fn declared(&self, start: usize, end: usize) -> Vec<usize> {
+        let mut names = Vec::new();
+        if self.at(start).name().is_none_or(|first| NO_VARIABLES.contains(&first)) {
+            return names;
+        }
+        let mut is_in_a_declarator = true;
+        let mut index = start;
+        while index < end {
+            match self.at(index) {
+                Punct(',') if !names.is_empty() => is_in_a_declarator = true,
+                _ if !is_in_a_declarator => {}
+                Word(_) if index > start && self.is_a_declarator(index) => {
+                    names.push(index);
+                    is_in_a_declarator = false;
+                }
+                Punct('<') if names.is_empty() => match self.after_angles(index) {
+                    Some(next) => index = next - 1,
+                    None => break,
+                },
+                Word(_) | Punct('*' | '&' | ':' | '{') => {}
+                Punct('(')
+                    if matches!(
+                        self.before(index),
+                        Word("__typeof__" | "decltype" | "alignas")
+                    ) => {}
+                _ => is_in_a_declarator = false,
+            }
+            index = self.after(index);
+        }
+        names
+    }
+
+    fn is_a_declarator(&self, index: usize) -> bool {
+        let follows_a_type = match self.before(index) {
+            Word(word) => !TAGS.contains(&word),
+            Punct('&') => self.before(index - 1) != Punct('&') || self.at(index + 1) == Punct('='),
+            other => matches!(other, Punct('*' | '>' | ',' | '}' | ')')),
+        };
+        let is_last = matches!(
+            self.at(index + 1),
+            Punct(';' | ',' | '=' | '[' | '(' | '{') | Word("__attribute__")
+        );
+        follows_a_type && is_last && !matches!(self.at(index), Word("__typeof__" | "decltype"))
+    }
+}
+
+impl Rewriter<'_> {
+    fn statements(&mut self, start: usize, end: usize, scope: Scope) {
+        let mut first = start;
+        let mut index = start;
+        while index <= end {
+            let next = if index < end { self.code.after(index) } else { end + 1 };
+            let is_a_brace = index < end && self.code.at(index) == Punct('{');
+            let is_a_block = is_a_brace && self.code.opens_a_block(index);
+            // The body of a lambda ends no statement.
+            let is_a_value = is_a_block && self.is_an_assignment(first, index);
+            if is_a_block && !is_a_value || index == end || self.code.at(index) == Punct(';') {
+                if scope == Scope::Function {
+                    self.statement(first, index, !is_a_block);
+                }
+                first = next;
+            }
+            if is_a_brace && (is_a_block || scope == Scope::File) {
+                self.statements(
+                    index + 1,
+                    next - 1,
+                    if is_a_block { Scope::Function } else { scope },
+                );
+            }
+            index = next;
+        }
+    }
+
+    fn is_an_assignment(&self, start: usize, end: usize) -> bool {
+        let outer =
+            std::iter::successors(Some(start), |&it| (it < end).then(|| self.code.after(it)));
+        outer.filter(|&index| index < end).any(|index| self.code.at(index) == Punct('='))
+    }
+
+    /// Unless it `is_whole`, it is the head of a block.
+    fn statement(&mut self, start: usize, end: usize, is_whole: bool) {
+        let declared = if is_whole { self.code.declared(start, end) } else { Vec::new() };
+        let mut index = start;
+        let mut calls = Vec::new();
+        while index < end {
+            calls.push(index);
+            let is_skipped = self.code.at(index) == Punct('{') && self.code.opens_a_block(index);
+            index = if is_skipped { self.code.after(index) } else { index + 1 };
+        }
+        // Of two calls that start together, the later is the outer.
+        for name in calls.into_iter().rev().filter(|index| !declared.contains(index)) {
+            self.call(name, !declared.is_empty());
+        }
+        for name in declared {
+            let text =
+                format!("; struct ose_verify_watch OSE_VERIFY_WATCH({})", self.code.at(name));
+            self.insertions.push(Insertion { offset: self.code.end_of(end - 1), text });
+        }
+    }
+
+    fn call(&mut self, name: usize, is_in_a_declaration: bool) {
+        let code = &self.code;
+        let Some(function) = code.at(name).name().filter(|it| self.functions.contains(*it)) else {
+            return;
+        };
+        let open = code.after_angles(name + 1).unwrap_or(name + 1);
+        let Some(&Some(close)) = code.partners.get(open).filter(|_| code.at(open) == Punct('('))
+        else {
+            return;
+        };
+        let start = code.start_of_call(name);
+        // A value that is kept whole must not be moved on its way, or outlive what it refers to.
+        let is_kept = match (code.before(start), code.at(close + 1)) {
+            (Punct('='), Punct(';' | ',')) => is_in_a_declaration,
+            (Word("return"), next) => next == Punct(';'),
+            (Word(word), _) => !BEFORE_A_VALUE.contains(&word),
+            (Punct(':'), Punct(')')) | (Punct('~'), _) => true,
+            _ => false,
+        };
+        if !is_kept {
+            let text = format!("OSE_VERIFY_CALL(\"{function}()\", ");
+            self.insertions.push(Insertion { offset: code.starts[start], text });
+            self.insertions.push(Insertion { offset: code.end_of(close), text: ")".into() });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With short names for what is put in.
+    fn shown(text: &str, scope: Scope) -> String {
+        let functions = ["f", "size"].map(String::from).into();
+        let calls = ["f", "size"].map(|name| format!("OSE_VERIFY_CALL(\"{name}()\", "));
+        let text = calls
+            .iter()
+            .fold(showing(text, scope, &functions), |it, call| it.replace(call, "SHOWN("));
+        text.replace("; struct ose_verify_watch OSE_VERIFY_WATCH", " @")
+    }
+
+    #[test]
+    fn each_call_of_the_library_is_shown_wherever_its_value_goes() {
+        for (text, expected) in [
+            ("(void)f(1); g(2)", "(void)SHOWN(f(1)); g(2)"),
+            (
+                "if (f(f(1)) < 0) n = f(2); else f(3);",
+                "if (SHOWN(f(SHOWN(f(1)))) < 0) n = SHOWN(f(2)); else SHOWN(f(3));",
+            ),
+            (
+                "try { a[0]->b.f<int>(1).size(); } catch (E &e) {}",
+                "try { SHOWN(SHOWN(a[0]->b.f<int>(1)).size()); } catch (E &e) {}",
+            ),
+            (
+                "for (i = 0; i < n::size(); i++) { ::f(i); }",
+                "for (i = 0; i < SHOWN(n::size()); i++) { SHOWN(::f(i)); }",
+            ),
+            ("for (auto x : f()) g(x); new f(1);", "for (auto x : f()) g(x); new f(1);"),
+        ] {
+            assert_eq!(shown(text, Scope::Function), expected);
+        }
+    }
+
+    #[test]
+    fn each_variable_is_shown_once_it_is_declared() {
+        for (text, expected) in [
+            (
+                "struct m out; char b[4] = {1, 2}, *p = b",
+                "struct m out @(out); char b[4] = {1, 2}, *p = b @(b) @(p)",
+            ),
+            (
+                "const std::map<int, T> &m = f(1); T size(f(2));",
+                "const std::map<int, T> &m = f(1) @(m); T size(SHOWN(f(2))) @(size);",
+            ),
+            (
+                "struct { int a; } s; while (n) { int v; }",
+                "struct { int a; } s @(s); while (n) { int v @(v); }",
+            ),
+            (
+                "a = b; p->x = 1; out << x; a && g(b); typedef int t;",
+                "a = b; p->x = 1; out << x; a && g(b); typedef int t;",
+            ),
+        ] {
+            assert_eq!(shown(text, Scope::Function), expected);
+        }
+    }
+
+    #[test]
+    fn a_prelude_shows_only_what_is_in_its_functions() {
+        let text = "#define M f(1); \\\n int m;\nint f(int); struct s { int a; }; int g() { int v; f(v); return f(1); }";
+        let expected = text.replace("int v; f(v)", "int v @(v); SHOWN(f(v))");
+        assert_eq!(shown(text, Scope::File), expected);
+    }
+}

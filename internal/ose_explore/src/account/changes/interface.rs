@@ -1,0 +1,61 @@
+//! What a library's headers offer to the cases, in one profile.
+
+use std::path::Path;
+
+use anyhow::Result;
+use ose_c::source::{Item, ItemKind, Origin};
+use ose_cases::build::Witnessed;
+use ose_cases::{Code, Profile, parallel};
+
+use crate::targets::harness::Revision;
+
+#[derive(Debug, Default)]
+pub(crate) struct Interface {
+    /// The functions that a caller may name, with their scopes.
+    public: Vec<String>,
+    pub witnessed: Witnessed,
+}
+
+impl Interface {
+    /// One for each profile. `root` is that of the revision's repository.
+    pub fn all_of(revision: &Revision<'_>, prelude: &[&Code], root: &Path) -> Result<Vec<Self>> {
+        let Revision { library, profiles, .. } = revision;
+        let of_profile = |profile: &Profile| {
+            let expansion = library.expand_headers(profile, prelude, root)?;
+            let mut interface = Self::default();
+            for item in expansion.items() {
+                interface.add(&item, expansion.pieces[item.pieces.start].origin);
+            }
+            Ok(interface)
+        };
+        parallel::map(profiles, library.settings.threads, of_profile).into_iter().collect()
+    }
+
+    fn add(&mut self, Item { kind, name, head, is_public, .. }: &Item, origin: Origin) {
+        let Witnessed { functions, globals, statics, .. } = &mut self.witnessed;
+        let words = head.split(' ').map(String::from);
+        match (kind, origin) {
+            (ItemKind::Declaration, Origin::Source) => statics.extend(declarators(head)),
+            (ItemKind::Declaration, _) => globals.extend(words),
+            _ => _ = functions.insert(name.rsplit("::").next().unwrap_or_default().into()),
+        }
+        if *kind != ItemKind::Declaration && origin == Origin::Header && *is_public {
+            self.public.push(name.clone());
+        }
+    }
+
+    /// A definition may leave out a namespace that it uses.
+    pub fn offers(&self, function: &str) -> bool {
+        let is_it = |name: &String| {
+            name.strip_suffix(function).is_some_and(|it| it.is_empty() || it.ends_with("::"))
+        };
+        self.public.iter().any(is_it)
+    }
+}
+
+/// The words of a declaration that may name its variables.
+fn declarators(head: &str) -> Vec<String> {
+    let words = Vec::from_iter(head.split(' '));
+    let named = words.windows(2).filter(|pair| ["", ",", "=", "[", "}", ")"].contains(&pair[1]));
+    named.map(|pair| pair[0].into()).collect()
+}
