@@ -113,10 +113,7 @@ impl<'t> Outliner<'t> {
                 self.scopes.pop();
                 return self.head.clear();
             }
-            Punct(';') if function_name(&self.head).is_some() => {
-                return self.end(ItemKind::Prototype, piece);
-            }
-            Punct(';') => return self.end(ItemKind::Declaration, piece),
+            Punct(';') => return self.end_declaration(piece),
             Punct(':') if matches!(self.head[..], [Word("public" | "protected" | "private")]) => {
                 if let Some(class) = self.scopes.last_mut() {
                     class.is_public = self.head != [Word("private")];
@@ -135,7 +132,8 @@ impl<'t> Outliner<'t> {
             _ => {}
         }
         if self.braces == 0 && self.is_in_a_body {
-            self.end(ItemKind::Function, piece);
+            let head = std::mem::take(&mut self.head);
+            self.add(ItemKind::Function, function_name(&head), &head, piece);
         } else if self.braces == 0 {
             self.head.push(token);
         }
@@ -154,15 +152,28 @@ impl<'t> Outliner<'t> {
         }
     }
 
-    fn end(&mut self, kind: ItemKind, last: usize) {
+    /// It may declare several functions, and variables among them.
+    fn end_declaration(&mut self, last: usize) {
+        let head = std::mem::take(&mut self.head);
+        let outer = outermost(&head);
+        let is_one = outer.iter().any(|it| matches!(it, Word("operator" | "typedef" | "using")));
+        let names = Vec::from_iter(outer.split(|&it| !is_one && it == Punct(',')).map(name_in));
+        if names.contains(&None) {
+            self.add(ItemKind::Declaration, None, &head, last);
+        }
+        for name in names.into_iter().filter(Option::is_some) {
+            self.add(ItemKind::Prototype, name, &head, last);
+        }
+    }
+
+    fn add(&mut self, kind: ItemKind, name: Option<String>, head: &[Token<'_>], last: usize) {
         let scopes = self.scopes.iter().map(|scope| &scope.name).filter(|name| !name.is_empty());
-        let name = function_name(&self.head)
-            .map(|name| scopes.map(|scope| format!("{scope}::")).chain([name]).collect());
-        let head = self.head.drain(..).map(|token| token.to_string() + " ").collect();
+        let name =
+            name.map(|name| scopes.map(|scope| format!("{scope}::")).chain([name]).collect());
         self.items.push(Item {
             kind,
             name: name.unwrap_or_default(),
-            head,
+            head: head.iter().map(|token| token.to_string() + " ").collect(),
             pieces: self.start..last + 1,
             is_public: self.scopes.iter().all(|scope| scope.is_public),
         });
@@ -199,7 +210,11 @@ fn outermost<'t>(head: &[Token<'t>]) -> Vec<Token<'t>> {
 
 /// The name of the function that `head` declares, if it does.
 fn function_name(head: &[Token<'_>]) -> Option<String> {
-    let outer = outermost(head);
+    name_in(&outermost(head))
+}
+
+/// The same for its outermost tokens.
+fn name_in(outer: &[Token<'_>]) -> Option<String> {
     let mut name = String::new();
     for (index, &token) in outer.iter().enumerate() {
         match token {

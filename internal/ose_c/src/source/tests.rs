@@ -70,6 +70,18 @@ fn the_definitions_of_c_are_found_with_or_without_code() {
 }
 
 #[test]
+fn one_declaration_may_have_several_prototypes() {
+    let items = compiled(
+        Language::C,
+        "int f(int, int), *g(void), n = sizeof(int); typedef int t(void), u(void);",
+    )
+    .expansion
+    .items();
+    let prototypes = items.iter().filter(|item| item.kind == ItemKind::Prototype);
+    assert_eq!(Vec::from_iter(prototypes.map(|item| &*item.name)), ["f", "g"]);
+}
+
+#[test]
 fn the_definitions_of_cpp_have_their_scopes() {
     let text = "namespace n { class c { public: int a, b; c() : a{1}, b{2} { a++; }
         bool operator<(const c &) const { return true; } int m(); };

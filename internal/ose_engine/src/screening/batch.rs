@@ -179,7 +179,7 @@ impl Blank {
             (Mode::Comparing { ignored }, _) => {
                 let left =
                     compared_contexts(&image, ignored).map(|(_, bundle, status)| (bundle, status));
-                let result = digest([digest(left), digest(parts.iter())].iter());
+                let result = digest([digest(left), ResultPart::digest(&parts)].iter());
                 if batch.settings.keeps_parts {
                     parts.extend(ResultPart::of_image(&image, ignored));
                 }

@@ -3,6 +3,7 @@
 use ose_validate::image::{Context, ContextPart, Image, ImageKind};
 use serde::{Deserialize, Serialize};
 
+use super::digest;
 use crate::Place;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -32,6 +33,11 @@ impl ResultPart {
 
     pub fn text(name: impl ToString, text: impl ToString) -> Self {
         Self { name: name.to_string(), content: PartContent::Text(text.to_string()) }
+    }
+
+    /// Their order does not count, since that of a struct's members may have changed.
+    pub fn digest(parts: &[Self]) -> u64 {
+        parts.iter().map(|part| digest([part].iter())).fold(0, u64::wrapping_add)
     }
 
     pub fn printed(output: &str) -> Option<Self> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::Age;
 use super::acceptance::Account;
 use super::entry::{ChangedLine, Claim, Entry, EntryId, EntryKind, Statement};
 use super::marks::EVERYWHERE;
@@ -14,6 +15,8 @@ const NOT_COMPILED: &str =
     "nothing that is compiled uses it; write a case with `any` that calls it";
 const NO_LINES: &str = "the build has no table of lines, or the compiler cannot instrument it; take out the flags that strip it";
 const NOT_RUN: &str = "no input ran it; write a case with `any` that does";
+const OLD_NOT_RUN: &str =
+    "no input ran what stood here in the old revision; write a case with `any` that does";
 const NOT_SHOWN: &str = "no result differs, and nothing says that an input has used what is new in it; write a case with `any` that shows it";
 const ONLY_IN_A_SERIES: &str = "its results differ after other calls in one process, and not alone; write a case with `any` that makes those calls";
 
@@ -178,6 +181,8 @@ impl Findings<'_> {
             let why = self.excuse(first);
             let alike =
                 lacking.iter().filter(|it| self.excuse(it) == why).map(|it| it.line.clone());
+            let is_all_removed = why == NOT_RUN && lacking.iter().all(|it| it.age == Age::Old);
+            let why = if is_all_removed { OLD_NOT_RUN } else { why };
             return Ruling {
                 lines: Vec::from_iter(BTreeSet::from_iter(alike)),
                 ..because(State::Unchecked, why)

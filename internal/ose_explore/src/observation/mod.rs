@@ -7,7 +7,7 @@ pub(crate) mod result;
 mod tests;
 
 use ose_engine::isolation::{Coverage, Execution, Mark, Run, SideEffects};
-use ose_engine::screening::{Answer, Behaviour, Effect, ResultPart, digest};
+use ose_engine::screening::{Answer, Behaviour, Effect, ResultPart};
 use ose_engine::{Ending, Failure, Harm, Symptoms};
 
 use self::result::ResultReader;
@@ -93,7 +93,7 @@ impl Observation {
         reader: &ResultReader<'_>,
     ) -> Self {
         let parts = reader.parts(run);
-        let result = digest(parts.iter());
+        let result = ResultPart::digest(&parts);
         let has_leaked = run.leak.is_some();
         let has_thrown = parts.iter().any(|part| part.name.starts_with(ResultPart::EXCEPTION));
         let behaviour = match damage {

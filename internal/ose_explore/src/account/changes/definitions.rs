@@ -55,6 +55,23 @@ impl ChangedDefinition {
     }
 }
 
+/// What makes one entry of what several sources and profiles say.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Identity {
+    file: Option<String>,
+    name: String,
+    kind: EntryKind,
+    /// An overload that is new or gone is not cleared by what clears one that has stayed.
+    apart: Option<Claim>,
+}
+
+impl Identity {
+    fn of(Entry { file, name, kind, claim, .. }: &Entry) -> Self {
+        let apart = matches!(claim, Claim::New | Claim::Gone).then(|| claim.clone());
+        Self { file: file.clone(), name: name.clone(), kind: *kind, apart }
+    }
+}
+
 /// Lists those of one profile.
 struct Lister<'a> {
     profile: usize,
@@ -83,20 +100,20 @@ pub(super) fn changed(
         let lister = Lister { profile, blocks, interfaces, cases: &cases, edits, trees };
         let own = Vec::from_iter(units.edited.iter().filter(|unit| unit.profile == profile));
         for found in lister.list(&own) {
-            let Entry { file, name, kind, claim, .. } = &found.entry;
-            // An overload that is new is not cleared by what clears one that was there.
-            let key = (
-                file.clone(),
-                name.clone(),
-                *kind,
-                matches!(claim, Claim::New | Claim::Gone).then(|| claim.clone()),
-            );
+            let key = Identity::of(&found.entry);
             match all.get_mut(&key) {
                 Some(known) => known.merge(found),
                 None => _ = all.insert(key, found),
             }
         }
     }
+    // A source that has no code of a renamed inline function takes it for a new one.
+    let known = BTreeSet::from_iter(all.keys().cloned());
+    all.retain(|key, ChangedDefinition { entry, .. }| {
+        entry.claim != Claim::New
+            || entry.can_show()
+            || !known.contains(&Identity { apart: None, ..key.clone() })
+    });
     let mut all = Vec::from_iter(all.into_values());
     all.iter_mut().for_each(ChangedDefinition::owe_each_line_once);
     all.sort_by_key(|it| (it.entry.file.clone(), it.entry.line));

@@ -70,7 +70,8 @@ impl FileEdits {
             }
         }
         // A header that only another platform includes is left out as a whole.
-        for name in trees.edited.difference(&read).filter(|name| is_included(name, &files)) {
+        let is_unread = |name: &&PathBuf| read.iter().all(|it| it.file_name() != name.file_name());
+        for name in trees.edited.iter().filter(is_unread).filter(|name| is_included(name, &files)) {
             let texts = trees.contents(name).map(|bytes| text_of(bytes));
             let edit = FileEdit::between(&texts, &OldAndNew::default(), &used);
             let left_out = edit.lines.new.first().or(edit.lines.old.first()).copied();

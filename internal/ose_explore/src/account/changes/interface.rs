@@ -39,8 +39,11 @@ impl Interface {
             (ItemKind::Declaration, _) => globals.extend(words),
             _ => _ = functions.insert(name.rsplit("::").next().unwrap_or_default().into()),
         }
-        if *kind != ItemKind::Declaration && origin == Origin::Header && *is_public {
-            self.public.push(name.clone());
+        match kind {
+            _ if origin != Origin::Header || !is_public || head.starts_with("typedef ") => {}
+            // A function may be declared through a type's name, or with its own in parentheses.
+            ItemKind::Declaration => self.public.extend(declarators(head)),
+            _ => self.public.push(name.clone()),
         }
     }
 
@@ -56,6 +59,7 @@ impl Interface {
 /// The words of a declaration that may name its variables.
 fn declarators(head: &str) -> Vec<String> {
     let words = Vec::from_iter(head.split(' '));
-    let named = words.windows(2).filter(|pair| ["", ",", "=", "[", "}", ")"].contains(&pair[1]));
+    let named =
+        words.windows(2).filter(|pair| ["", ",", "=", "[", "}", ")", "("].contains(&pair[1]));
     named.map(|pair| pair[0].into()).collect()
 }
