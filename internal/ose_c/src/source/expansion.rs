@@ -33,6 +33,8 @@ pub struct Expansion {
     pub pieces: Vec<Piece>,
     /// All that were read but the system's, by their real paths.
     pub files: BTreeMap<PathBuf, ReadFile>,
+    /// What follows each `#define` in those files.
+    pub macros: Vec<String>,
     pub language: Language,
 }
 
@@ -139,7 +141,11 @@ impl Reader<'_> {
             return self.follow(marker);
         } else if !line.trim().is_empty() {
             self.note_as_live();
-            if !ECHOED.iter().any(|directive| line.starts_with(directive)) {
+            if let (Some(Some(_)), Some(definition)) =
+                (self.open.last(), line.strip_prefix("#define "))
+            {
+                self.expansion.macros.push(definition.into());
+            } else if !ECHOED.iter().any(|directive| line.starts_with(directive)) {
                 self.add_pieces(line);
             }
         }

@@ -70,7 +70,7 @@ impl Library<'_> {
         let name = if file_stem == "cases" { String::new() } else { format!(".{file_stem}") };
         let path = self.settings.cache.join(format!("{}{name}{suffix}.so", profile.name));
         let objects = Vec::from_iter(units.into_iter().map(|unit| unit.object));
-        let file = self.link(profile, for_runtime, &objects, &path)?;
+        let file = self.link(profile, instrumentation, for_runtime, &objects, &path)?;
         let (objects, ours) = objects.split_at(self.settings.sources.len());
         Ok(Built {
             path: std::path::absolute(path)?,
@@ -127,6 +127,7 @@ impl Library<'_> {
     fn link(
         &self,
         profile: &Profile,
+        instrumentation: Instrumentation,
         tool: &Tool,
         objects: &[PathBuf],
         path: &Path,
@@ -144,7 +145,7 @@ impl Library<'_> {
             .with(if self.settings.checks_memory { memory_checks::LINK_FLAGS } else { &[] })
             .with(tool.toolchain.link_flags())
             .with(objects)
-            .with(&self.settings.libs)
+            .with(self.settings.libs.iter().filter(|lib| !instrumentation.drops(lib)))
             .with(for_cpp.unwrap_or_default())
             .with(["-lm", "-o"])
             .with([path])

@@ -149,7 +149,8 @@ impl<'a> Glue<'a> {
             writeln!(f, "ose_verify->report(ose_verify->state);")?;
         }
         for code in &plan.tear_down {
-            writeln!(f, "{{{}{};}}{OURS}", Theirs(code, &code.text), LineMark(code))?;
+            writeln!(f, "{{{}{};}}{OURS}", Theirs(code, &as_built(code).text), LineMark(code))?;
+            writeln!(f, "OSE_VERIFY_TELL(OSE_VERIFY_CALL_ENDS);")?;
         }
         // One more report shows that no `return` has cut the case short.
         writeln!(f, "ose_verify->report(ose_verify->state);\n{}", "}".repeat(plan.set_up.len() + 1))

@@ -188,6 +188,19 @@ impl<'t> Lexed<'t> {
         names
     }
 
+    /// A macro may stand for a variable, and its value would be only a copy.
+    fn is_assigned_to(&self, start: usize, end: usize) -> bool {
+        let takes_its_address = self.before(start) == Punct('&')
+            && matches!(self.before(start - 1), Punct('(' | ',' | '='));
+        takes_its_address
+            || match [self.at(end + 1), self.at(end + 2)] {
+                [Punct('='), next] => next != Punct('='),
+                [Punct('+' | '-' | '*' | '/' | '|' | '&' | '^'), Punct('=')] => true,
+                [Punct(sign @ ('+' | '-')), next] => next == Punct(sign),
+                _ => false,
+            }
+    }
+
     fn is_a_declarator(&self, index: usize) -> bool {
         let follows_a_type = match self.before(index) {
             Word(word) => !TAGS.contains(&word),
@@ -273,7 +286,7 @@ impl Rewriter<'_> {
             (Word("return"), next) => next == Punct(';'),
             (Word(word), _) => !BEFORE_A_VALUE.contains(&word),
             (Punct(':'), Punct(')')) | (Punct('~'), _) => true,
-            _ => false,
+            _ => code.is_assigned_to(start, close),
         };
         if !is_kept {
             let text = format!("OSE_VERIFY_CALL(\"{function}()\", ");
@@ -314,6 +327,7 @@ mod tests {
                 "for (i = 0; i < SHOWN(n::size()); i++) { SHOWN(::f(i)); }",
             ),
             ("for (auto x : f()) g(x); new f(1);", "for (auto x : f()) g(x); new f(1);"),
+            ("f(0) = g(&f(1)); f(2)++; f(3) == 1", "f(0) = g(&f(1)); f(2)++; SHOWN(f(3)) == 1"),
         ] {
             assert_eq!(shown(text, Scope::Function), expected);
         }

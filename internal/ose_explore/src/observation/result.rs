@@ -28,15 +28,22 @@ impl ResultReader<'_> {
             }
             all.extend(parts);
         }
-        // The set-up may throw too.
-        if run.calls.is_empty() {
-            all = (self.values)(run, 0);
-        }
+        all.extend(self.at_the_end(run));
         if let Ending::Threw(exception) = &run.ending {
             all.push(ResultPart::text(ResultPart::EXCEPTION, exception));
         }
         all.extend(ResultPart::printed(&run.output));
         all
+    }
+
+    /// What a tear-down or a destructor has changed, or what a set-up has left that threw.
+    fn at_the_end(&self, run: &Run) -> Vec<ResultPart> {
+        let mut parts = (self.values)(run, run.calls.len());
+        let Some(last) = run.calls.last() else { return parts };
+        let changed = run.last.areas().filter(|&(area, bytes)| last.after.get(area) != Some(bytes));
+        parts.extend(changed.flat_map(|(area, bytes)| self.of_area(area, bytes)));
+        parts.iter_mut().for_each(|part| part.name += " at the end");
+        parts
     }
 
     /// Whether each image that it has left can be read, valid or not.

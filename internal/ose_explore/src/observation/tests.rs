@@ -63,13 +63,11 @@ fn a_leak_leaves_a_result_to_compare_with_a_part_for_each_call() {
     let leaking = compare(run_with(Ending::Returned(()), true), Some(failure(Harm::Leaks, 1)));
     assert!(matches!(leaking.behaviour, Behaviour::Returned { has_leaked: true, .. }));
     assert_eq!(leaking.failure.unwrap().harm(), Harm::Leaks);
-    assert!(
-        leaking
-            .result
-            .iter()
-            .map(|part| &part.name)
-            .eq(["value after call 1", "value after call 2"])
-    );
+    assert!(leaking.result.iter().map(|part| &part.name).eq([
+        "value after call 1",
+        "value after call 2",
+        "value at the end"
+    ]));
 }
 
 #[test]

@@ -184,7 +184,9 @@ impl<C: Caller> Target for FunctionTarget<C> {
             (Mode::Judging, Some(failure)) => Observation::failed(failure),
             (Mode::Judging, None) => Behaviour::RETURNED.into(),
             (Mode::Comparing { ignored }, failure) => {
-                let values = &|run: &Run, _| self.caller.values_of(run);
+                let values = &|run: &Run, call| {
+                    if call == 0 { self.caller.values_of(run) } else { Vec::new() }
+                };
                 let reader = ResultReader {
                     subject: &subject,
                     ignored,

@@ -1,9 +1,11 @@
 //! What a library's headers offer to the cases, in one profile.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
 use ose_c::source::{Item, ItemKind, Origin};
+use ose_c::{Token, Tokens};
 use ose_cases::build::Witnessed;
 use ose_cases::{Code, Profile, parallel};
 
@@ -26,6 +28,7 @@ impl Interface {
             for item in expansion.items() {
                 interface.add(&item, expansion.pieces[item.pieces.start].origin);
             }
+            interface.add_macros(&expansion.macros);
             Ok(interface)
         };
         parallel::map(profiles, library.settings.threads, of_profile).into_iter().collect()
@@ -47,6 +50,18 @@ impl Interface {
         }
     }
 
+    /// A macro that stands for a call or another value counts as a function. One may lead to another.
+    fn add_macros(&mut self, macros: &[String]) {
+        let functions = &mut self.witnessed.functions;
+        loop {
+            let more =
+                Vec::from_iter(macros.iter().filter_map(|it| macro_with_a_value(it, functions)));
+            if more.into_iter().filter(|&name| functions.insert(name.into())).count() == 0 {
+                return;
+            }
+        }
+    }
+
     /// A definition may leave out a namespace that it uses.
     pub fn offers(&self, function: &str) -> bool {
         let is_it = |name: &String| {
@@ -56,10 +71,41 @@ impl Interface {
     }
 }
 
+/// Its name, if `definition` is that of a macro which is called and is known to be an expression.
+fn macro_with_a_value<'d>(definition: &'d str, functions: &HashSet<String>) -> Option<&'d str> {
+    let name = Tokens::new(definition).next()?.name()?;
+    let rest = &definition[name.len()..];
+    let Some((_, body)) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')')) else {
+        return functions.contains(rest.trim()).then_some(name);
+    };
+    let is_an_expression = match Tokens::new(body).next()? {
+        Token::Word(first) => functions.contains(first),
+        first => first == Token::Punct('('),
+    };
+    (is_an_expression && !body.contains([';', '{'])).then_some(name)
+}
+
 /// The words of a declaration that may name its variables.
 fn declarators(head: &str) -> Vec<String> {
     let words = Vec::from_iter(head.split(' '));
     let named =
         words.windows(2).filter(|pair| ["", ",", "=", "[", "}", ")", "("].contains(&pair[1]));
     named.map(|pair| pair[0].into()).collect()
+}
+
+#[test]
+fn only_a_macro_that_is_an_expression_counts_as_a_function() {
+    let mut interface = Interface::default();
+    interface.witnessed.functions.insert("f".into());
+    let macros = [
+        "A(x) B(x)",
+        "B(x) f(x, 0)",
+        "C f",
+        "D(x) ((x) + 1)",
+        "E (1)",
+        "F(x) do f(x); while (0)",
+        "G(x) f(x);",
+    ];
+    interface.add_macros(&macros.map(String::from));
+    assert_eq!(interface.witnessed.functions, ["f", "A", "B", "C", "D"].map(String::from).into());
 }
