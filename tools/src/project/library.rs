@@ -218,7 +218,7 @@ impl Project {
     }
 
     /// This project, which lies in a copy of the work tree that `today` lies in.
-    pub fn as_a_copy_of(self, today: &Self, relocation: &Relocation) -> Self {
+    pub fn into_copy_of(self, today: &Self, relocation: &Relocation) -> Self {
         let folder = today.resolve("");
         let folder = folder.canonicalize().unwrap_or(folder);
         Self { original: Some(Original { folder, relocation: relocation.clone() }), ..self }
@@ -226,7 +226,7 @@ impl Project {
 
     /// This manifest, for a copy of the project at `path` that may lack some of the sources.
     pub fn copied_to(&self, path: PathBuf, relocation: &Relocation) -> Result<Self> {
-        let mut copy = Self::parse(path, self.text.clone())?.as_a_copy_of(self, relocation);
+        let mut copy = Self::parse(path, self.text.clone())?.into_copy_of(self, relocation);
         let sources = copy.that_match(&copy.library_section()?.sources);
         let has = |header: &Spanned<String>| {
             copy.resolve(header.get_ref()).exists() || !self.resolve(header.get_ref()).exists()

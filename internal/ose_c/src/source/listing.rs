@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 
 use super::Expansion;
+use super::assembly::{Assembly, Chunk, Line, is_local, label_of, unquoted};
 use crate::{Compiler, Error, Language};
 
 /// With these, all code comes from the source, and each symbol has a section of its own.
@@ -18,24 +19,6 @@ const PLAIN: [&str; 8] = [
     "-ffunction-sections",
     "-fdata-sections",
     "-fPIC",
-];
-
-/// These say nothing of what code does.
-const IDLE: [&str; 14] = [
-    ".file",
-    ".ident",
-    ".type",
-    ".size",
-    ".align",
-    ".p2align",
-    ".balign",
-    ".local",
-    ".addrsig",
-    ".addrsig_sym",
-    ".hidden",
-    ".protected",
-    ".subsections_via_symbols",
-    "nop",
 ];
 
 /// The new name of each symbol that has only been renamed.
@@ -60,29 +43,6 @@ pub struct Symbol {
     pub pieces: Vec<usize>,
 }
 
-/// The lines from one label to the next that starts something else.
-#[derive(Default)]
-struct Chunk<'t> {
-    labels: Vec<&'t str>,
-    is_code: bool,
-    lines: Vec<Line<'t>>,
-}
-
-struct Line<'t> {
-    text: &'t str,
-    piece: Option<usize>,
-}
-
-#[derive(Default)]
-struct Reader<'t> {
-    chunks: Vec<Chunk<'t>>,
-    /// The chunk that each section is in the middle of.
-    open: HashMap<&'t str, usize>,
-    section: &'t str,
-    piece: Option<usize>,
-    globals: HashSet<&'t str>,
-}
-
 impl Listing {
     pub fn of(expansion: &Expansion, compiler: &Compiler) -> Result<Self, Error> {
         let mut text = String::new();
@@ -99,9 +59,7 @@ impl Listing {
 
     fn read(assembly: &str) -> Self {
         let lines = Vec::from_iter(assembly.lines().map(|line| unquoted(line.trim())));
-        let mut reader = Reader::default();
-        lines.iter().for_each(|line| reader.read(line));
-        let Reader { chunks, globals, .. } = reader;
+        let Assembly { chunks, globals, .. } = Assembly::of(&lines);
         let nameless = NamelessData::of(&chunks);
         let mut listing = Self::default();
         for chunk in chunks.iter().filter(|chunk| chunk.name().is_some()) {
@@ -186,26 +144,9 @@ fn counts_lines(flag: &str) -> bool {
         .any(|start| flag.starts_with(start))
 }
 
-/// Clang quotes the name of a lambda, which has a dollar sign.
-fn unquoted(line: &str) -> String {
-    let is_a_text = line.starts_with(".asci") || line.starts_with(".string");
-    if is_a_text { line.into() } else { line.replace('"', "").replace("$_", "__") }
-}
-
-fn label_of(line: &str) -> Option<&str> {
-    line.strip_suffix(':').filter(|label| !label.contains(char::is_whitespace))
-}
-
 fn is_blank(line: &str) -> bool {
     [".zero", ".space", ","].iter().any(|start| line.starts_with(start))
         || matches!(line.split_whitespace().nth(1), Some("0"))
-}
-
-/// Whether the compiler has made the label up.
-fn is_local(label: &str) -> bool {
-    label.starts_with(".L")
-        || label.starts_with("GCC_except_table")
-        || cfg!(target_vendor = "apple") && label.starts_with(['L', 'l'])
 }
 
 /// GCC names the function that constructs a source's variables after any one of its others.
@@ -221,73 +162,6 @@ fn without_slots(line: &str) -> String {
     let is_on_the_stack = line.contains("[sp") || line.contains("[x29") || !line.contains('[');
     let kept = line.split([' ', '\t']).filter(|operand| !(is_on_the_stack && is_a_slot(operand)));
     Vec::from_iter(kept).join(" ")
-}
-
-impl<'t> Chunk<'t> {
-    /// A function's own static variables have none. They count as a part of its code.
-    fn name(&self) -> Option<&'t str> {
-        let is_of_a_function = |label: &str| {
-            !self.is_code
-                && (label.find('.') > Some(0)
-                    || label.starts_with("_ZZ")
-                    || label.starts_with("_ZGVZ"))
-        };
-        self.labels.first().copied().filter(|label| !is_local(label) && !is_of_a_function(label))
-    }
-}
-
-impl<'t> Reader<'t> {
-    fn read(&mut self, line: &'t str) {
-        let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let operand = rest.split(',').next().unwrap_or_default().trim();
-        match word {
-            ".text" | ".data" | ".bss" => self.section = word,
-            ".section" => self.section = rest.trim(),
-            _ if self.section.starts_with(".debug") || self.section.starts_with("__DWARF") => {}
-            ".globl" | ".weak" => _ = self.globals.insert(operand),
-            ".loc" => {
-                let number = rest.split_whitespace().nth(1).and_then(|it| it.parse::<usize>().ok());
-                self.piece = number.and_then(|number| number.checked_sub(1)).or(self.piece);
-            }
-            // A variable with its size, or an alias with what it stands for.
-            ".comm" | ".lcomm" | ".set" => {
-                let lines = vec![Line { text: &rest[rest.find(',').unwrap_or(0)..], piece: None }];
-                self.chunks.push(Chunk { labels: vec![operand], is_code: false, lines });
-            }
-            ".cfi_lsda" => self.add(line),
-            _ if word.is_empty() || word.starts_with(".cfi_") || IDLE.contains(&word) => {}
-            _ if word.starts_with(['#', ';']) || word.starts_with("//") => {}
-            _ => self.add(line),
-        }
-    }
-
-    fn add(&mut self, line: &'t str) {
-        let is_code = self.section.starts_with(".text") || self.section.contains("__text");
-        let label = label_of(line);
-        // The labels of a function, and those of its table of handlers, lead to each other.
-        let is_within = |label: &str| {
-            let starts_a_table = label.starts_with("GCC_except")
-                || label.trim_end_matches(|it: char| it.is_ascii_digit()) == ".LLSDA";
-            is_local(label) && (is_code || self.section.contains("except_tab") && !starts_a_table)
-        };
-        let open = self.open.get(self.section).copied().filter(|_| label.is_none_or(is_within));
-        let index = open.unwrap_or_else(|| {
-            // What has no label, such as a list of constructors, goes by its section.
-            let section = self.section.split(',').next().unwrap_or_default();
-            self.chunks.push(Chunk {
-                labels: vec![label.unwrap_or(section)],
-                is_code,
-                lines: Vec::new(),
-            });
-            self.open.insert(self.section, self.chunks.len() - 1);
-            self.piece = self.piece.filter(|_| !is_code);
-            self.chunks.len() - 1
-        });
-        if open.is_some() || label.is_none() {
-            self.chunks[index].labels.extend(label);
-            self.chunks[index].lines.push(Line { text: line, piece: self.piece });
-        }
-    }
 }
 
 /// The chunks that have no name, and the labels that anything leads to.

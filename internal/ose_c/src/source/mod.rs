@@ -1,5 +1,6 @@
 //! What a source defines and compiles to, in a form that two revisions can be compared by.
 
+mod assembly;
 mod definitions;
 mod expansion;
 mod listing;

@@ -8,6 +8,7 @@ mod glue;
 mod headers;
 mod host;
 mod instrumentation;
+mod lexed;
 mod memory_checks;
 mod runtime;
 mod showing;

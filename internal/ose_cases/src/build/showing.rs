@@ -4,36 +4,18 @@
 
 use std::collections::HashSet;
 
-use ose_c::Token::{self, Punct, Word};
-use ose_c::Tokens;
+use ose_c::Token::{Punct, Word};
+
+use super::lexed::Lexed;
 
 /// An expression may follow one of these. After any other word comes a declarator.
 const BEFORE_A_VALUE: [&str; 4] = ["else", "do", "case", "throw"];
-
-/// A statement that starts with one of these declares no variable that has an address.
-const NO_VARIABLES: [&str; 18] = [
-    "if", "else", "for", "while", "do", "switch", "case", "default", "try", "catch", "return",
-    "goto", "throw", "delete", "typedef", "using", "register", "extern",
-];
-
-const TAGS: [&str; 5] = ["struct", "union", "enum", "class", "new"];
-
-/// How many tokens a template's arguments may have.
-const MAX_TEMPLATE_LEN: usize = 64;
 
 /// Where the text stands.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Scope {
     File,
     Function,
-}
-
-struct Lexed<'t> {
-    text: &'t str,
-    tokens: Vec<Token<'t>>,
-    starts: Vec<usize>,
-    /// For each bracket, the index of its other half.
-    partners: Vec<Option<usize>>,
 }
 
 /// Text to put before the byte at an offset.
@@ -60,159 +42,6 @@ pub(super) fn showing(text: &str, scope: Scope, functions: &HashSet<String>) -> 
         copied = offset;
     }
     rewritten + &text[copied..]
-}
-
-impl<'t> Lexed<'t> {
-    /// It has no tokens of any directive.
-    fn new(text: &'t str) -> Self {
-        let mut lexed = Self { text, tokens: Vec::new(), starts: Vec::new(), partners: Vec::new() };
-        let mut tokens = Tokens::new(text);
-        let mut open = Vec::new();
-        loop {
-            let rest = tokens.rest();
-            let Some(token) = tokens.next() else { return lexed };
-            let index = lexed.tokens.len();
-            let mut partner = None;
-            match token {
-                Punct('#') => {
-                    let mut ends = rest.match_indices('\n').map(|(end, _)| end);
-                    let end = ends.find(|&end| !rest[..end].trim_end().ends_with('\\'));
-                    tokens = Tokens::new(&rest[end.unwrap_or(rest.len())..]);
-                    continue;
-                }
-                Punct('(' | '[' | '{') => open.push(index),
-                Punct(')' | ']' | '}') => partner = open.pop(),
-                _ => {}
-            }
-            partner.inspect(|&opening| lexed.partners[opening] = Some(index));
-            lexed.tokens.push(token);
-            lexed.starts.push(text.len() - rest.len());
-            lexed.partners.push(partner);
-        }
-    }
-
-    fn at(&self, index: usize) -> Token<'t> {
-        self.tokens.get(index).copied().unwrap_or(Punct(';'))
-    }
-
-    fn before(&self, index: usize) -> Token<'t> {
-        self.at(index.wrapping_sub(1))
-    }
-
-    fn end_of(&self, index: usize) -> usize {
-        (self.starts[index] + self.tokens[index].to_string().len()).min(self.text.len())
-    }
-
-    /// The token after this one, or after all that it opens.
-    fn after(&self, index: usize) -> usize {
-        self.partners[index].unwrap_or(index).max(index) + 1
-    }
-
-    /// The token after the template's arguments that start at `index`, if any do.
-    fn after_angles(&self, index: usize) -> Option<usize> {
-        let mut depth = usize::from(self.at(index) == Punct('<'));
-        let mut next = index + 1;
-        while depth > 0 {
-            match self.at(next) {
-                Punct('<') => depth += 1,
-                Punct('>') => depth -= 1,
-                Word(_) | Punct(':' | ',' | '*' | '(' | '[') => {}
-                _ => return None,
-            }
-            next = self.after(next);
-        }
-        (next > index + 1).then_some(next)
-    }
-
-    /// Whether the brace at `index` opens statements, and no type or initialiser.
-    fn opens_a_block(&self, index: usize) -> bool {
-        matches!(
-            self.before(index),
-            Punct(')' | ';' | '{' | '}' | ':')
-                | Word("else" | "do" | "try" | "const" | "noexcept" | "override" | "mutable")
-        )
-    }
-
-    /// The first token of the call whose function is named at `name`, with its object or its scope.
-    fn start_of_call(&self, name: usize) -> usize {
-        let mut start = name;
-        loop {
-            start -= match (self.before(start.wrapping_sub(1)), self.before(start)) {
-                (Punct('-'), Punct('>')) | (Punct(':'), Punct(':')) => 2,
-                (_, Punct('.')) => 1,
-                _ => return start,
-            };
-            while let Punct(')' | ']') = self.before(start) {
-                start = self.partners[start - 1].unwrap_or(start - 1);
-            }
-            if self.before(start) == Punct('>') {
-                let opens = |&index: &usize| self.after_angles(index) == Some(start);
-                start = (0..start).rev().take(MAX_TEMPLATE_LEN).find(opens).unwrap_or(start);
-            }
-            if self.before(start).name().is_some_and(|it| !NO_VARIABLES.contains(&it)) {
-                start -= 1;
-            }
-        }
-    }
-
-    /// The tokens that name the variables of the statement from `start` to `end`, if it declares any.
-    fn declared(&self, start: usize, end: usize) -> Vec<usize> {
-        let mut names = Vec::new();
-        if self.at(start).name().is_none_or(|first| NO_VARIABLES.contains(&first)) {
-            return names;
-        }
-        let mut is_in_a_declarator = true;
-        let mut index = start;
-        while index < end {
-            match self.at(index) {
-                Punct(',') if !names.is_empty() => is_in_a_declarator = true,
-                _ if !is_in_a_declarator => {}
-                Word(_) if index > start && self.is_a_declarator(index) => {
-                    names.push(index);
-                    is_in_a_declarator = false;
-                }
-                Punct('<') if names.is_empty() => match self.after_angles(index) {
-                    Some(next) => index = next - 1,
-                    None => break,
-                },
-                Word(_) | Punct('*' | '&' | ':' | '{') => {}
-                Punct('(')
-                    if matches!(
-                        self.before(index),
-                        Word("__typeof__" | "decltype" | "alignas")
-                    ) => {}
-                _ => is_in_a_declarator = false,
-            }
-            index = self.after(index);
-        }
-        names
-    }
-
-    /// A macro may stand for a variable, and its value would be only a copy.
-    fn is_assigned_to(&self, start: usize, end: usize) -> bool {
-        let takes_its_address = self.before(start) == Punct('&')
-            && matches!(self.before(start - 1), Punct('(' | ',' | '='));
-        takes_its_address
-            || match [self.at(end + 1), self.at(end + 2)] {
-                [Punct('='), next] => next != Punct('='),
-                [Punct('+' | '-' | '*' | '/' | '|' | '&' | '^'), Punct('=')] => true,
-                [Punct(sign @ ('+' | '-')), next] => next == Punct(sign),
-                _ => false,
-            }
-    }
-
-    fn is_a_declarator(&self, index: usize) -> bool {
-        let follows_a_type = match self.before(index) {
-            Word(word) => !TAGS.contains(&word),
-            Punct('&') => self.before(index - 1) != Punct('&') || self.at(index + 1) == Punct('='),
-            other => matches!(other, Punct('*' | '>' | ',' | '}' | ')')),
-        };
-        let is_last = matches!(
-            self.at(index + 1),
-            Punct(';' | ',' | '=' | '[' | '(' | '{') | Word("__attribute__")
-        );
-        follows_a_type && is_last && !matches!(self.at(index), Word("__typeof__" | "decltype"))
-    }
 }
 
 impl Rewriter<'_> {

@@ -5,6 +5,7 @@
 mod places;
 mod record;
 mod values;
+mod words;
 
 use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_int, c_void};

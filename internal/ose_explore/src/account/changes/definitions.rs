@@ -1,6 +1,6 @@
 //! An entry for each function and variable that has changed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use ose_c::debug::demangled;
 use ose_c::source::{DefinitionKind, Origin, Piece, Renames};
@@ -9,6 +9,7 @@ use ose_cases::build::Glue;
 use super::code::{ChangedPiece, CodePair};
 use super::files::FileEdits;
 use super::interface::Interface;
+use super::merging::{ChangedDefinition, merged};
 use super::pairing::{Defined, Pairing};
 use super::statements::BlockIndex;
 use super::units::{EditedUnit, UnitName, Units};
@@ -16,61 +17,6 @@ use crate::account::entry::{ChangedLine, Claim, Entry, EntryKind, Statement, Sta
 use crate::account::trees::Trees;
 use crate::account::{Age, OldAndNew};
 use crate::targets::harness::Harness;
-
-pub(super) struct ChangedDefinition {
-    pub entry: Entry,
-    /// No line of its own has been edited.
-    pub is_indirect: bool,
-    /// The files and the other flags of the units that have it.
-    sources: BTreeSet<String>,
-}
-
-impl ChangedDefinition {
-    pub fn may_come_from(&self, cause: &Entry) -> bool {
-        cause.claim == Claim::Cause
-            && self.entry.claim > Claim::SameCode
-            && self.sources.contains(&cause.name)
-    }
-
-    /// Adds what another source or profile says of it.
-    fn merge(&mut self, other: Self) {
-        let Entry { claim, statements, needs_a_difference, is_everywhere, symbols, .. } =
-            other.entry;
-        self.entry.claim = claim.max(self.entry.claim.clone());
-        self.entry.statements.extend(statements);
-        self.entry.needs_a_difference |= needs_a_difference;
-        self.entry.is_everywhere |= is_everywhere;
-        self.entry.symbols.extend(symbols);
-        self.is_indirect &= other.is_indirect;
-        self.sources.extend(other.sources);
-    }
-
-    /// A line must run in the first profile that has it changed. That is the one in which an input
-    /// that gets to a later profile has taken the same way, and whose lines are the most exact.
-    fn owe_each_line_once(&mut self) {
-        let mut first = HashMap::new();
-        for Statement { line, profile, is_owed, .. } in &mut self.entry.statements {
-            *is_owed = *is_owed && *first.entry(line.line).or_insert(*profile) == *profile;
-        }
-    }
-}
-
-/// What makes one entry of what several sources and profiles say.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Identity {
-    file: Option<String>,
-    name: String,
-    kind: EntryKind,
-    /// An overload that is new or gone is not cleared by what clears one that has stayed.
-    apart: Option<Claim>,
-}
-
-impl Identity {
-    fn of(Entry { file, name, kind, claim, .. }: &Entry) -> Self {
-        let apart = matches!(claim, Claim::New | Claim::Gone).then(|| claim.clone());
-        Self { file: file.clone(), name: name.clone(), kind: *kind, apart }
-    }
-}
 
 /// Lists those of one profile.
 struct Lister<'a> {
@@ -93,31 +39,15 @@ pub(super) fn changed(
     let names = harnesses.new.agenda.names().enumerate();
     let cases = names.map(|(index, name)| (Glue::function_of_case(index), name)).collect();
     let builds = harnesses.map(Harness::traced);
-    let mut all = BTreeMap::<_, ChangedDefinition>::new();
+    let mut all = Vec::new();
     for profile in 0..builds.new.len() {
         let blocks = builds.map(|builds| BlockIndex::new(&builds[profile].blocks));
         let interfaces = interfaces.map(|each| &each[profile]);
         let lister = Lister { profile, blocks, interfaces, cases: &cases, edits, trees };
         let own = Vec::from_iter(units.edited.iter().filter(|unit| unit.profile == profile));
-        for found in lister.list(&own) {
-            let key = Identity::of(&found.entry);
-            match all.get_mut(&key) {
-                Some(known) => known.merge(found),
-                None => _ = all.insert(key, found),
-            }
-        }
+        all.extend(lister.list(&own));
     }
-    // A source that has no code of a renamed inline function takes it for a new one.
-    let known = BTreeSet::from_iter(all.keys().cloned());
-    all.retain(|key, ChangedDefinition { entry, .. }| {
-        entry.claim != Claim::New
-            || entry.can_show()
-            || !known.contains(&Identity { apart: None, ..key.clone() })
-    });
-    let mut all = Vec::from_iter(all.into_values());
-    all.iter_mut().for_each(ChangedDefinition::owe_each_line_once);
-    all.sort_by_key(|it| (it.entry.file.clone(), it.entry.line));
-    all
+    merged(all)
 }
 
 impl Lister<'_> {

@@ -4,6 +4,7 @@ mod code;
 mod definitions;
 mod files;
 pub(crate) mod interface;
+mod merging;
 mod pairing;
 mod shared;
 mod statements;

@@ -59,10 +59,9 @@ fn holds(piece: &Piece, Position { line, column }: &Position) -> bool {
 /// Whether its statement goes on in the next piece, and has more than a condition or a label.
 fn is_continued(piece: &Piece) -> bool {
     let first = piece.tokens().next();
-    let is_a_head = matches!(first, Some(Token::Word("if" | "else" | "for" | "while" | "do")));
-    !piece.ends_a_statement()
-        && !piece.text.ends_with(':')
-        && !(is_a_head && piece.text.ends_with([')', 'e', 'o']))
+    let is_a_head = matches!(first, Some(Token::Word("if" | "else" | "for" | "while" | "do")))
+        && [")", "else", "do"].iter().any(|end| piece.text.ends_with(end));
+    !(is_a_head || piece.ends_a_statement() || piece.text.ends_with(':'))
 }
 
 /// In C++ an operator may be one too, so only the head of a function is known to have none.

@@ -15,7 +15,7 @@ use ose_validate::image::Image;
 
 use crate::inputs::Input;
 use crate::run::executor::{Executor, Until};
-use crate::run::placement::find_placement;
+use crate::run::placement::{find_placement, only_looks_for_registers};
 use crate::targets::Target;
 use crate::targets::function::{Caller, FunctionTarget};
 
@@ -211,4 +211,22 @@ fn a_function_that_a_false_table_leads_astray_takes_a_vm() {
     };
     assert_eq!(placement(&trusting), Placement::vm(&layout()));
     assert_eq!(placement(&|_| panic!("on purpose")), Placement::Context);
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn a_word_that_only_reads_the_table_of_registers_is_told_from_one_that_works_on_a_context() {
+    // SAFETY: the call runs in a child, where a guard page stops the read if it strays.
+    let reading =
+        |bundle: &mut WorkingBundle<'_>| _ = unsafe { bundle.as_mut_ptr().add(76).read_volatile() };
+    let working = |bundle: &mut WorkingBundle<'_>| {
+        reading(bundle);
+        touching("/cx")(bundle);
+    };
+    let only_looks =
+        |call: &dyn Fn(&mut WorkingBundle<'_>)| only_looks_for_registers(&closure(call)).unwrap();
+    assert_eq!(
+        [only_looks(&reading), only_looks(&working), only_looks(&|_| {})],
+        [true, false, false]
+    );
 }

@@ -39,7 +39,7 @@ impl OldProject {
         }
         let borrowed = checkout.borrow_untracked()?;
         let mut project = match own {
-            Some(own) => own.as_a_copy_of(today, relocation),
+            Some(own) => own.into_copy_of(today, relocation),
             None => today.copied_to(path, relocation)?,
         };
         let shared_commands = project.follow_build_of(today, |path| checkout.has(path))?;
