@@ -43,7 +43,9 @@ const ALSO_WITH_CLANG: [&str; 9] = [
     "sites",
     "following_bytes",
     "guidance",
+    "account",
     "cpp",
+    "results",
     "compile_commands",
 ];
 

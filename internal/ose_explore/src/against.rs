@@ -67,7 +67,12 @@ impl Session<'_> {
         let builds = [harnesses.old.traced(), harnesses.new.traced()].concat();
         let mut indexes = Vec::from_iter(self.agenda.targets());
         if let Some(affected) = changes.affected(&builds)? {
-            indexes.retain(|&index| affected.contains(&Glue::function_of_case(index)));
+            let has_same_types =
+                interfaces.new.iter().zip(&interfaces.old).all(|(new, old)| new.keeps_all_of(old));
+            indexes.retain(|&index| {
+                affected.contains(&Glue::function_of_case(index))
+                    || !has_same_types && self.agenda.function(index).is_none()
+            });
         }
         let account = Account::new(changes.entries, is_named);
         let loaded = Loaded {

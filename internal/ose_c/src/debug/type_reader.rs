@@ -159,7 +159,17 @@ impl<'e> TypeReader<'e> {
             let Entry { bit_offset, bit_len, .. } = *field;
             members.push(Member { name: field.name.clone(), of_type, bit_offset, bit_len });
         }
+        members.extend(self.written_part(entry));
         Shape::Struct { name, members, has_more }
+    }
+
+    /// What has been written to a stream's buffer lies past the end that its string knows of.
+    fn written_part(&mut self, class: &'e Entry) -> Option<Member> {
+        let [start, end] =
+            ["_M_out_beg", "_M_out_cur"].map(|name| self.fields(class).find(|it| it.name == name));
+        let shape = self.sequence((start?.bit_offset / 8, start?), (end?.bit_offset / 8, end?))?;
+        let of_type = self.add(class.len?, shape);
+        Some(Member { name: "str()".into(), of_type, bit_offset: 0, bit_len: None })
     }
 
     fn container(&mut self, entry: &'e Entry) -> Option<Shape> {
@@ -174,9 +184,18 @@ impl<'e> TypeReader<'e> {
         {
             return None;
         }
-        let ((start, first), (end, last)) = SEQUENCES
+        let (start, end) = SEQUENCES
             .iter()
             .find_map(|[start, end]| self.find(entry, start).zip(self.find(entry, end)))?;
+        self.sequence(start, end)
+    }
+
+    /// By the members that say where it starts and ends, each with its offset.
+    fn sequence(
+        &mut self,
+        (start, first): (usize, &Entry),
+        (end, last): (usize, &Entry),
+    ) -> Option<Shape> {
         let [first, last] = [first, last].map(|member| self.read(member.of_type, ""));
         let Shape::Pointer(element) = self.types[first].shape else { return None };
         let end = match self.types[last].shape {

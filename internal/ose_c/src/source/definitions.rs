@@ -7,7 +7,8 @@ use crate::Token;
 use crate::debug::demangled;
 
 /// These only run what the initialisers of variables say, so their code counts for the variables.
-const INITIALISERS: [&str; 3] = ["_GLOBAL__", "__static_initialization", "__cxx_global"];
+const INITIALISERS: [&str; 4] =
+    ["_GLOBAL__sub_I", "_GLOBAL__I_", "__static_initialization", "__cxx_global"];
 
 /// The compiler derives these from the names of classes, and from the initialisers.
 const DERIVED: [&str; 3] = ["_ZTI", "_ZTS", "_ZGV"];

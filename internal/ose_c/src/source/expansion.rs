@@ -86,7 +86,20 @@ impl Expansion {
         };
         reader.enter(source, false);
         as_text(&text).lines().for_each(|line| reader.read(line));
+        reader.expansion.widen_assertions();
         Ok(reader.expansion)
+    }
+
+    /// Each piece of an assertion stands for its whole line, which a system's macro may have cut up.
+    fn widen_assertions(&mut self) {
+        let aborts = |piece: &Piece| {
+            piece.origin != Origin::System && piece.tokens().names().any(|it| ABORTS.contains(&it))
+        };
+        for line in self.pieces.chunk_by_mut(|one, next| one.line == next.line) {
+            if line.iter().any(aborts) {
+                line.iter_mut().for_each(|piece| piece.columns = 0..u32::MAX);
+            }
+        }
     }
 
     /// Whether it makes the compiler or the assembler read a file that is not among its own.
@@ -187,11 +200,10 @@ impl Reader<'_> {
         self.raw_end = open_raw_string(line);
         let is_whole = origin == Origin::System || line.trim_start().starts_with('#');
         let ends = if is_whole { Vec::new() } else { piece_ends(line) };
-        let asserts = !is_whole && Tokens::new(line).names().any(|name| ABORTS.contains(&name));
         let mut start = 0;
         for end in ends.into_iter().chain([line.len()]) {
             let text = line[start..end].trim_start();
-            let columns = if asserts { 0..u32::MAX } else { start as u32 + 1..end as u32 + 1 };
+            let columns = start as u32 + 1..end as u32 + 1;
             if !text.trim_end().is_empty() {
                 let text = if self.raw_end.is_some() { text } else { text.trim_end() }.into();
                 self.expansion.pieces.push(Piece {

@@ -44,8 +44,9 @@ fn a_line_is_cut_after_each_statement_and_condition() {
 #[test]
 fn the_pieces_of_an_assertion_each_stand_for_their_whole_line() {
     let pieces =
-        compiled(Language::C, "void f(int x) { if (x) __builtin_abort(); }").expansion.pieces;
-    assert!(pieces.iter().all(|piece| piece.columns == (0..u32::MAX)));
+        compiled(Language::C, "#include <assert.h>\nvoid f(int x) { assert(x); }").expansion.pieces;
+    let mut own = pieces.iter().filter(|piece| piece.origin == Origin::Source);
+    assert!(own.clone().count() > 2 && own.all(|piece| piece.columns == (0..u32::MAX)));
 }
 
 #[test]
@@ -98,6 +99,13 @@ fn the_definitions_of_cpp_have_their_scopes() {
             "n::c::m Function 2"
         ]
     );
+}
+
+#[test]
+fn an_unnamed_namespace_hides_no_definition() {
+    let text = "namespace { int port = 1; int get() { return port; } } int f() { return get(); }";
+    let all = definitions(Language::Cpp, text);
+    assert_eq!(all, ["get Function 1", "f Function 1", "(anonymous namespace)::port Variable 1"]);
 }
 
 #[test]

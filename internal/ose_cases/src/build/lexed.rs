@@ -11,6 +11,10 @@ const NO_VARIABLES: [&str; 18] = [
 
 const TAGS: [&str; 5] = ["struct", "union", "enum", "class", "new"];
 
+/// One of these may end a parameter that has no name.
+const TYPE_WORDS: [&str; 8] =
+    ["char", "short", "int", "long", "double", "const", "void", "unsigned"];
+
 /// How many tokens a template's arguments may have.
 const MAX_TEMPLATE_LEN: usize = 64;
 
@@ -146,6 +150,58 @@ impl<'t> Lexed<'t> {
             index = self.after(index);
         }
         names
+    }
+
+    /// The names of the parameters of the function or the lambda whose body opens at `brace`.
+    pub fn parameters(&self, brace: usize) -> Vec<usize> {
+        let close = (0..brace).rev().find(|&index| self.at(index).name().is_none());
+        let Some((close, open)) = close
+            .filter(|&it| self.at(it) == Punct(')'))
+            .and_then(|it| Some((it, self.partners[it]?)))
+        else {
+            return Vec::new();
+        };
+        let outer =
+            std::iter::successors(Some(open + 1), |&it| (it < close).then(|| self.after(it)));
+        let is_a_name = |&index: &usize| {
+            let follows_a_type = match self.before(index) {
+                Word(word) => {
+                    !TAGS.contains(&word)
+                        && (word != "const" || self.before(index - 1) == Punct('*'))
+                }
+                other => matches!(other, Punct('*' | '&' | '>')),
+            };
+            self.at(index).name().is_some_and(|name| !TYPE_WORDS.contains(&name))
+                && follows_a_type
+                && matches!(self.at(index + 1), Punct(',' | ')' | '[' | '='))
+        };
+        outer.filter(is_a_name).collect()
+    }
+
+    /// Where the expression starts, if the statement only applies an operator and drops its value.
+    pub fn dropped_operation(&self, mut start: usize, end: usize) -> Option<usize> {
+        while start < end {
+            start = match (self.at(start), self.at(start + 1)) {
+                (Word("if" | "for" | "while"), _) => self.after(start + 1),
+                (Word("else" | "do"), _) => start + 1,
+                (Punct('('), Word("void")) => start + 3,
+                _ => break,
+            };
+        }
+        let outer = std::iter::successors(Some(start), |&it| (it < end).then(|| self.after(it)));
+        let signs = String::from_iter(outer.filter(|&it| it < end).map(|it| match self.at(it) {
+            Punct(sign) => sign,
+            _ => 'a',
+        }));
+        let bare = ["==", "!=", "<=", ">="].iter().fold(signs, |signs, it| signs.replace(it, "!"));
+        // What is assigned or streamed goes to a variable. A name with arguments may be a macro.
+        let is_other = bare.contains(['=', '{'])
+            || ["<<", ">>", "++", "--"].iter().any(|it| bare.contains(it))
+            || bare.replace("::", "").contains(':');
+        let is_an_operation = bare == "("
+            || bare.replace("->", "").contains(['!', '<', '>', '[', '+', '-', '*', '/', '~']);
+        let is_a_keyword = self.at(start).name().is_some_and(|it| NO_VARIABLES.contains(&it));
+        (is_an_operation && !is_other && !is_a_keyword).then_some(start)
     }
 
     /// A macro may stand for a variable, and its value would be only a copy.

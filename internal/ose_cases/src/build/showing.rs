@@ -60,6 +60,9 @@ impl Rewriter<'_> {
                 }
                 first = next;
             }
+            if is_a_block && (scope == Scope::File || is_a_value) {
+                self.parameters(index);
+            }
             if is_a_brace && (is_a_block || scope == Scope::File) {
                 self.statements(
                     index + 1,
@@ -68,6 +71,15 @@ impl Rewriter<'_> {
                 );
             }
             index = next;
+        }
+    }
+
+    /// What the library passes to a handler is a result too.
+    fn parameters(&mut self, brace: usize) {
+        for name in self.code.parameters(brace) {
+            let text =
+                format!(" struct ose_verify_watch OSE_VERIFY_WATCH({});", self.code.at(name));
+            self.insertions.push(Insertion { offset: self.code.end_of(brace), text });
         }
     }
 
@@ -80,6 +92,11 @@ impl Rewriter<'_> {
     /// Unless it `is_whole`, it is the head of a block.
     fn statement(&mut self, start: usize, end: usize, is_whole: bool) {
         let declared = if is_whole { self.code.declared(start, end) } else { Vec::new() };
+        let has_operators = self.functions.iter().any(|name| name.starts_with("operator"));
+        let may_drop = is_whole && has_operators && declared.is_empty();
+        if may_drop && let Some(first) = self.code.dropped_operation(start, end) {
+            self.show("an operator's value", first, end - 1);
+        }
         let mut index = start;
         let mut calls = Vec::new();
         while index < end {
@@ -118,10 +135,15 @@ impl Rewriter<'_> {
             _ => code.is_assigned_to(start, close),
         };
         if !is_kept {
-            let text = format!("OSE_VERIFY_CALL(\"{function}()\", ");
-            self.insertions.push(Insertion { offset: code.starts[start], text });
-            self.insertions.push(Insertion { offset: code.end_of(close), text: ")".into() });
+            self.show(&format!("{function}()"), start, close);
         }
+    }
+
+    /// The value of the expression from token `first` to token `last`.
+    fn show(&mut self, name: &str, first: usize, last: usize) {
+        let text = format!("OSE_VERIFY_CALL(\"{name}\", ");
+        self.insertions.push(Insertion { offset: self.code.starts[first], text });
+        self.insertions.push(Insertion { offset: self.code.end_of(last), text: ")".into() });
     }
 }
 
@@ -184,6 +206,22 @@ mod tests {
         ] {
             assert_eq!(shown(text, Scope::Function), expected);
         }
+    }
+
+    #[test]
+    fn a_handler_shows_the_parameters_that_have_names() {
+        let text = "void h(const char *path, unsigned int, const T, int argv[]) {}";
+        let shown =
+            shown(text, Scope::File).replace(" struct ose_verify_watch OSE_VERIFY_WATCH", " @");
+        assert_eq!(shown, text.replace("{}", "{ @(path) @(argv);}"));
+    }
+
+    #[test]
+    fn an_operator_is_shown_if_its_value_is_dropped() {
+        let text = "a == b; if (a) (void)a[1]; s << a; n = a + b; CHECK(a); p->g(); delete *p";
+        let shown = showing(text, Scope::Function, &["operator==".into()].into());
+        let expected = text.replace("a == b", "@a == b)").replace("a[1]", "@a[1])");
+        assert_eq!(shown.replace("OSE_VERIFY_CALL(\"an operator's value\", ", "@"), expected);
     }
 
     #[test]

@@ -51,7 +51,12 @@ pub(crate) fn search_for_differences(
             Ok(())
         });
         group_differences(&mut groups, account, targets, jobs, is_interrupted)?;
-        if count.is_some() || scheduler.is_over() || jobs.iter().all(|job| job.error.is_some()) {
+        let has_only_types = account.entries.iter().all(|entry| !entry.can_show());
+        if count.is_some()
+            || has_only_types
+            || scheduler.is_over()
+            || jobs.iter().all(|job| job.error.is_some())
+        {
             break;
         }
         let breaking =

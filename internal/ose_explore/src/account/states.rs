@@ -21,7 +21,7 @@ const NOT_SHOWN: &str = "no result differs, and nothing says that an input has u
 const ONLY_IN_A_SERIES: &str = "its results differ after other calls in one process, and not alone; write a case with `any` that makes those calls";
 
 /// Why a statement that has run is not cleared, by the first of these that it has had.
-const EXCUSES: [(Outcome, &str); 8] = [
+const EXCUSES: [(Outcome, &str); 9] = [
     (Outcome::Differs, "it ran only where another change makes a difference"),
     (
         Outcome::HasNoOld,
@@ -38,6 +38,10 @@ const EXCUSES: [(Outcome, &str); 8] = [
     (
         Outcome::Unsteady,
         "it ran only where a build disagreed with itself, as a stored pointer or a clock makes it",
+    ),
+    (
+        Outcome::WentOutside,
+        "it ran only where the call used a socket, a file or a process, and what it sent there is not compared",
     ),
     (Outcome::BothHarm, "it ran only where both builds do harm; `explore` alone shows how"),
     (Outcome::BothAbort, "it ran only where both builds abort"),

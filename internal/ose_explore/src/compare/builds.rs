@@ -1,5 +1,6 @@
 //! Gives both builds of a target the same inputs, and says what they make of each.
 
+use ose_engine::isolation::SideEffects;
 use ose_engine::screening::{Behaviour, CallError, PartContent};
 
 use super::change::Change;
@@ -151,6 +152,7 @@ fn at_first_sight(old: Option<&Observation>, new: &Observation) -> Compared {
         (None, Behaviour::Failed(_), _) => Outcome::BothHarm,
         (None, Behaviour::Aborted, _) => Outcome::BothAbort,
         _ if is_unread(new) || old.is_some_and(is_unread) => Outcome::Unread,
+        _ if new.side_effects != SideEffects::default() => Outcome::WentOutside,
         (None, Behaviour::Threw { .. }, _) => Outcome::ThrewAlike,
         (None, Behaviour::Returned { .. }, _) => Outcome::Alike,
     })

@@ -23,6 +23,8 @@ pub(crate) enum Outcome {
     ThrewWithNoOld,
     /// A part of the result could not be read.
     Unread,
+    /// The call has sent or written something, or tried to, which no result has.
+    WentOutside,
     /// A build disagreed with itself, and what was steady is alike.
     Unsteady,
     BothHarm,
@@ -30,7 +32,7 @@ pub(crate) enum Outcome {
 }
 
 impl Outcome {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Alike,
         Self::ThrewAlike,
         Self::Improved,
@@ -39,6 +41,7 @@ impl Outcome {
         Self::HasNoOld,
         Self::ThrewWithNoOld,
         Self::Unread,
+        Self::WentOutside,
         Self::Unsteady,
         Self::BothHarm,
         Self::BothAbort,

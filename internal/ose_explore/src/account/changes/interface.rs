@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
-use ose_c::source::{Item, ItemKind, Origin};
+use ose_c::source::{Item, ItemKind, Origin, Piece};
 use ose_c::{Token, Tokens};
 use ose_cases::build::Witnessed;
 use ose_cases::{Code, Profile, parallel};
@@ -15,6 +15,8 @@ use crate::targets::harness::Revision;
 pub(crate) struct Interface {
     /// The functions that a caller may name, with their scopes.
     public: Vec<String>,
+    /// Each piece of the headers.
+    text: HashSet<String>,
     pub witnessed: Witnessed,
 }
 
@@ -24,7 +26,9 @@ impl Interface {
         let Revision { library, profiles, .. } = revision;
         let of_profile = |profile: &Profile| {
             let expansion = library.expand_headers(profile, prelude, root)?;
-            let mut interface = Self::default();
+            let own = expansion.pieces.iter().filter(|piece| piece.origin == Origin::Header);
+            let mut interface =
+                Self { text: own.map(Piece::spelling).collect(), ..Self::default() };
             for item in expansion.items() {
                 interface.add(&item, expansion.pieces[item.pieces.start].origin);
             }
@@ -60,6 +64,11 @@ impl Interface {
                 return;
             }
         }
+    }
+
+    /// Whether it has only added to `old`, if anything. If not, the same bits may be another value.
+    pub fn keeps_all_of(&self, old: &Self) -> bool {
+        old.text.is_subset(&self.text)
     }
 
     /// A definition may leave out a namespace that it uses.

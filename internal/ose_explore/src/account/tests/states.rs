@@ -113,6 +113,16 @@ fn a_result_that_is_not_all_seen_clears_nothing() {
 }
 
 #[test]
+fn a_call_that_writes_elsewhere_clears_nothing() {
+    let saves: Build = |call| {
+        let mut observation = ZERO(call);
+        observation.side_effects.in_scratch = 1;
+        observation
+    };
+    assert_eq!(state_of(edited(0), Some(saves), saves), Unchecked);
+}
+
+#[test]
 fn a_difference_that_shows_only_among_other_calls_does_not_pass() {
     let sometimes: Build = |call| returns((!call.is_alone && call.n > 500).into()).reaching(1);
     assert_eq!(state_of(edited(0), Some(ZERO), sometimes), Unchecked);
