@@ -313,6 +313,7 @@ pub(crate) fn edited(index: u32) -> Entry {
         line: ChangedLine { file: "a.c".into(), line: index, function: name.clone() },
         is_owed: true,
         is_edited: true,
+        is_a_branch: false,
         blocks: vec![StatementBlock { address: index.into(), follows_a_call: false }],
     };
     Entry { statements: vec![statement], ..Entry::new(EntryKind::Function, name, Claim::Edited) }

@@ -17,6 +17,8 @@ const NO_LINES: &str = "the build has no table of lines, or the compiler cannot 
 const NOT_RUN: &str = "no input ran it; write a case with `any` that does";
 const OLD_NOT_RUN: &str =
     "no input ran what stood here in the old revision; write a case with `any` that does";
+const ONE_WAY: &str =
+    "its condition has gone only one way; write a case with `any` that makes it go the other";
 const NOT_SHOWN: &str = "no result differs, and nothing says that an input has used what is new in it; write a case with `any` that shows it";
 const ONLY_IN_A_SERIES: &str = "its results differ after other calls in one process, and not alone; write a case with `any` that makes those calls";
 
@@ -203,6 +205,9 @@ impl Findings<'_> {
     }
 
     fn clears(&self, entry: &Entry, statement: &Statement) -> bool {
+        if statement.is_a_branch {
+            return self.has_run(statement);
+        }
         statement.blocks.iter().any(|block| {
             let mark = self.account.marks.of_block(statement.age, statement.profile, block.address);
             let has = |outcome| self.evidence.has(mark, outcome);
@@ -218,6 +223,9 @@ impl Findings<'_> {
     }
 
     fn excuse(&self, statement: &Statement) -> &'static str {
+        if statement.is_a_branch {
+            return ONE_WAY;
+        }
         let found = EXCUSES.iter().find(|(outcome, _)| self.has_run_with(statement, *outcome));
         found.map_or(if self.has_lines { NOT_RUN } else { NO_LINES }, |(_, why)| why)
     }
@@ -244,7 +252,9 @@ impl Findings<'_> {
     /// The changed lines that no input has run in any way.
     pub fn unreached(&self) -> Vec<ChangedLine> {
         let all = self.account.entries.iter().flat_map(|entry| &entry.statements);
-        let lines = all.filter(|it| it.is_owed && !self.has_run(it)).map(|it| it.line.clone());
+        let lines = all
+            .filter(|it| it.is_owed && !it.is_a_branch && !self.has_run(it))
+            .map(|it| it.line.clone());
         Vec::from_iter(BTreeSet::from_iter(lines))
     }
 

@@ -6,6 +6,7 @@ use ose_c::debug::demangled;
 use ose_c::source::{DefinitionKind, Origin, Piece, Renames};
 use ose_cases::build::Glue;
 
+use super::branches::ways_from;
 use super::code::{ChangedPiece, CodePair};
 use super::files::FileEdits;
 use super::interface::Interface;
@@ -175,6 +176,13 @@ impl Lister<'_> {
             entry
                 .statements
                 .push(Statement { is_edited, ..self.statement(age, shown, &entry.name, blocks) });
+            for way in if is_edited { ways_from(pieces.get(age), index) } else { Vec::new() } {
+                let blocks = self.blocks.get(age).nearest(pieces.get(age), way);
+                entry.statements.push(Statement {
+                    is_a_branch: true,
+                    ..self.statement(age, shown, &entry.name, blocks)
+                });
+            }
         }
         entry.statements.sort_by_key(|it| (!it.is_edited, it.line.line));
         entry.line = entry.statements.first().map(|first| first.line.line).or(entry.line);
@@ -240,7 +248,15 @@ impl Lister<'_> {
     ) -> Statement {
         let file = self.trees.label_of(&shown.line.file);
         let line = ChangedLine { file, line: shown.line.number, function: function.into() };
-        Statement { age, profile: self.profile, line, is_owed: true, is_edited: false, blocks }
+        Statement {
+            age,
+            profile: self.profile,
+            line,
+            is_owed: true,
+            is_edited: false,
+            is_a_branch: false,
+            blocks,
+        }
     }
 }
 

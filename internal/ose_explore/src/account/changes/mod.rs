@@ -1,5 +1,6 @@
 //! Lists all that differs between two builds. Nothing here runs any of it.
 
+mod branches;
 mod code;
 mod definitions;
 mod files;

@@ -1,0 +1,48 @@
+//! The two ways on from a condition. One that has changed says little until it has gone both.
+
+use ose_c::Token::{Punct, Word};
+use ose_c::source::Piece;
+
+/// If `pieces[index]` is a part of a condition: the first piece that this guards, and the first after those.
+pub(super) fn ways_from(pieces: &[&Piece], index: usize) -> Vec<usize> {
+    let Some(guarded) = end_of_condition(pieces, index).map(|last| last + 1) else {
+        return Vec::new();
+    };
+    let mut braces = 0_usize;
+    let is_last = |piece: &&Piece| {
+        braces += usize::from(piece.text.ends_with('{'));
+        braces = braces.saturating_sub(piece.text.ends_with('}').into());
+        braces == 0 && piece.ends_a_statement()
+    };
+    let after = pieces[guarded..].iter().position(is_last).map(|last| guarded + last + 1);
+    [guarded].into_iter().chain(after).filter(|&way| way < pieces.len()).collect()
+}
+
+/// The piece that closes the condition which `pieces[index]` is a part of.
+fn end_of_condition(pieces: &[&Piece], index: usize) -> Option<usize> {
+    let starts =
+        |piece: &&Piece| piece.tokens().any(|it| matches!(it, Word("if" | "while" | "for")));
+    let first = pieces[..=index].iter().rposition(starts)?;
+    let mut open = 0_isize;
+    let closes = |piece: &&Piece| {
+        open += piece
+            .tokens()
+            .map(|it| isize::from(it == Punct('(')) - isize::from(it == Punct(')')))
+            .sum::<isize>();
+        open <= 0
+    };
+    Some(first + pieces[first..].iter().position(closes)?).filter(|&last| last >= index)
+}
+
+#[test]
+fn a_condition_leads_into_what_it_guards_or_past_that() {
+    let piece = |text: &str| Piece {
+        line: crate::fakes::line(1),
+        columns: 0..1,
+        text: text.into(),
+        origin: ose_c::source::Origin::Source,
+    };
+    let pieces = ["if (a &&", "b)", "{", "c;", "}", "else d;", "while (e)", "f;", "g;"].map(piece);
+    let ways = [0, 1, 3, 6, 8].map(|index| ways_from(&Vec::from_iter(&pieces), index));
+    assert_eq!(ways, [vec![2, 5], vec![2, 5], vec![], vec![7, 8], vec![]]);
+}
