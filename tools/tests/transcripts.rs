@@ -35,7 +35,7 @@ const SLOWEST: [&str; 4] = [
     "toolchains::new_crate",
 ];
 /// The transcripts whose results depend most on the compiler.
-const ALSO_WITH_CLANG: [&str; 9] = [
+const ALSO_WITH_CLANG: &[&str] = &[
     "memory",
     "sanitizers",
     "constants",
@@ -64,7 +64,7 @@ fn tests() -> Vec<Trial> {
     ];
     tests.extend(pages("docs").chain(pages("tools/tests/transcripts")));
     // These need the compilers and tools that `.ci/run` installs, or build the library again.
-    let with_clang = ALSO_WITH_CLANG.map(|name| {
+    let with_clang = ALSO_WITH_CLANG.iter().map(|name| {
         let page = repository().join(format!("tools/tests/transcripts/{name}.md"));
         test(&format!("clang::{name}"), move || run(&page, "export CC=clang CXX=clang++"))
     });

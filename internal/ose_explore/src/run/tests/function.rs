@@ -216,9 +216,10 @@ fn a_function_that_a_false_table_leads_astray_takes_a_vm() {
 #[test]
 #[allow(unsafe_code)]
 fn a_word_that_only_reads_the_table_of_registers_is_told_from_one_that_works_on_a_context() {
-    // SAFETY: the call runs in a child, where a guard page stops the read if it strays.
-    let reading =
-        |bundle: &mut WorkingBundle<'_>| _ = unsafe { bundle.as_mut_ptr().add(76).read_volatile() };
+    let reading = |bundle: &mut WorkingBundle<'_>| {
+        // SAFETY: the call runs in a child, where a guard page stops the read if it strays.
+        unsafe { bundle.as_mut_ptr().add(76).read_volatile() };
+    };
     let working = |bundle: &mut WorkingBundle<'_>| {
         reading(bundle);
         touching("/cx")(bundle);
