@@ -1,8 +1,8 @@
 //! Explores a library, alone or against an older revision. Each step has a folder:
 //!
 //! ```text
-//! targets ──> inputs ──> run ──> observation ──┬──> judge ────> causes ───┬──> verdict
-//!                                              └──> compare ──> account ──┘
+//! targets ──> inputs ──> run ──> observation ──┬──> judge ──> causes ──┬──> verdict
+//!                                    account ──┴──> compare ───────────┘
 //! ```
 //!
 //! Start at `explore.rs` for the upper way, or `against.rs` for the lower. Each is one function that
@@ -47,7 +47,6 @@ pub use targets::function::{Caller, FunctionTarget};
 #[cfg(feature = "library")]
 pub use {
     account::entry::{ChangedLine, EntryKind},
-    account::states::{SettledEntry, State},
     account::trees::Trees,
     against::OldRevision,
     causes::findings::CaseFinding,
@@ -65,4 +64,5 @@ pub use {
     verdict::comparison::{ChangeOfBehaviour, Comparison, FaultAge},
     verdict::exploration::Exploration,
     verdict::report::{TargetReport, TargetStatus, Thoroughness},
+    verdict::states::{SettledEntry, State},
 };

@@ -1,17 +1,12 @@
-//! Step 6 of a comparison: the account of all that has changed, and the evidence that clears each entry.
+//! What a comparison begins with: the account of all that has changed, and the evidence that each
+//! entry needs.
 //!
-//! `changes` lists the entries, `marks` lets the tracers tell which an input runs, and `states` rules
-//! on each once the search has ended.
+//! `changes` lists the entries, and `marks` lets the tracers tell which an input runs.
 
 pub(crate) mod acceptance;
 pub(crate) mod changes;
 pub(crate) mod entry;
-pub(crate) mod groups;
 pub(crate) mod marks;
-pub(crate) mod phases;
-pub(crate) mod states;
-#[cfg(test)]
-mod tests;
 pub(crate) mod trees;
 
 /// Something of each of the two revisions.

@@ -1,9 +1,12 @@
-//! Step 5 of a comparison: whether an older build does the same with the same input.
+//! Steps 5 and 6 of a comparison: whether an older build does the same with the same input, and which
+//! differences are one.
 
 mod builds;
 pub(crate) mod change;
 pub(crate) mod evidence;
+pub(crate) mod groups;
 pub(crate) mod oracle;
+pub(crate) mod phases;
 pub(crate) mod steady;
 #[cfg(test)]
 mod tests;

@@ -7,13 +7,13 @@ use ose_cases::Case;
 
 use super::Conclusion;
 use super::report::TargetReport;
+use super::states::{Findings, SettledEntry, State};
 use crate::account::acceptance::Account;
 use crate::account::entry::ChangedLine;
-use crate::account::groups::{ComparedTarget, DifferenceGroup};
-use crate::account::states::{Findings, SettledEntry, State};
 use crate::compare::ChangeSearch;
 use crate::compare::change::{Change, DifferingInput};
 use crate::compare::evidence::{Evidence, Outcome};
+use crate::compare::groups::{ComparedTarget, DifferenceGroup};
 use crate::compare::steady::PartDifference;
 use crate::observation::Observation;
 use crate::observation::lines::LineCoverage;

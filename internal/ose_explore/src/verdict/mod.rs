@@ -4,6 +4,7 @@ pub(crate) mod comparison;
 pub(crate) mod doubts;
 pub(crate) mod exploration;
 pub(crate) mod report;
+pub(crate) mod states;
 #[cfg(test)]
 mod tests;
 

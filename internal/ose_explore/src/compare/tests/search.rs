@@ -8,11 +8,11 @@ use ose_engine::Harm;
 use ose_engine::screening::{Behaviour, Effect};
 use ose_validate::Rule;
 
-use super::change::{Change, DifferingInput};
-use super::evidence::Outcome;
-use super::{ChangeSearch, TargetPair, Twins, simplify};
 use crate::account::acceptance::Account;
 use crate::account::entry::EntryId;
+use crate::compare::change::{Change, DifferingInput};
+use crate::compare::evidence::Outcome;
+use crate::compare::{ChangeSearch, TargetPair, Twins, simplify};
 use crate::fakes::*;
 use crate::observation::Observation;
 use crate::targets::Target;

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use ose_engine::screening::CallError;
 
-use super::acceptance::Account;
-use super::entry::EntryId;
+use super::ChangeSearch;
+use super::evidence::Outcome;
 use super::groups::{ComparedTarget, DifferenceGroup, group_differences};
-use crate::compare::ChangeSearch;
-use crate::compare::evidence::Outcome;
+use crate::account::acceptance::Account;
+use crate::account::entry::EntryId;
 use crate::observation::NEAR_CHANGE;
 use crate::run::campaign::Screener;
 use crate::run::schedule::{Budget, Job, Scheduler};

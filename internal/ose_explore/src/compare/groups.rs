@@ -2,9 +2,9 @@
 
 use ose_engine::screening::CallError;
 
-use super::acceptance::Account;
-use crate::compare::change::DifferingInput;
-use crate::compare::{ChangeSearch, IsKnown, TargetPair, Twins, simplify};
+use super::change::DifferingInput;
+use super::{ChangeSearch, IsKnown, TargetPair, Twins, simplify};
+use crate::account::acceptance::Account;
 use crate::run::schedule::Job;
 use crate::targets::Target;
 use crate::targets::library_target::LibraryTarget;

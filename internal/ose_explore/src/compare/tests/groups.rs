@@ -1,12 +1,14 @@
+//! Which differences are reported as one, and how long the search for them goes on.
+
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use ose_engine::Harm;
 
 use crate::account::entry::EntryId;
-use crate::account::groups::{ComparedTarget, DifferenceGroup};
-use crate::account::phases::{next_phase, search_for_differences, weight};
 use crate::compare::change::Change;
+use crate::compare::groups::{ComparedTarget, DifferenceGroup};
+use crate::compare::phases::{next_phase, search_for_differences, weight};
 use crate::fakes::*;
 use crate::observation::{NEAR_CHANGE, Observation};
 use crate::run::campaign::{Novelty, Screener};

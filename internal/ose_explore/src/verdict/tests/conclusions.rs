@@ -6,17 +6,17 @@ use ose_cases::Case;
 use ose_engine::Harm;
 use ose_engine::screening::CallError;
 
-use super::Conclusion;
-use super::comparison::Comparison;
-use super::doubts::{Doubt, settled_doubts};
-use super::exploration::Exploration;
-use super::report::{TargetReport, TargetStatus};
 use crate::causes::findings::CaseFinding;
 use crate::causes::groups::group_by_cause;
 use crate::fakes::*;
 use crate::observation::lines::LineCoverage;
 use crate::run::schedule::Job;
 use crate::run::stats::Stats;
+use crate::verdict::Conclusion;
+use crate::verdict::comparison::Comparison;
+use crate::verdict::doubts::{Doubt, settled_doubts};
+use crate::verdict::exploration::Exploration;
+use crate::verdict::report::{TargetReport, TargetStatus};
 
 /// Of a function that `tested` inputs have put to the test, half of whose lines have run or all.
 fn report_of(

@@ -5,15 +5,15 @@ use ose_engine::screening::Behaviour;
 
 use crate::account::acceptance::Account;
 use crate::account::entry::{Claim, Entry, EntryId, EntryKind};
-use crate::account::groups::ComparedTarget;
-use crate::account::phases::search_for_differences;
-use crate::account::states::State::{self, *};
+use crate::compare::groups::ComparedTarget;
+use crate::compare::phases::search_for_differences;
 use crate::fakes::*;
 use crate::observation::Observation;
 use crate::observation::lines::LineCoverage;
 use crate::run::schedule::Scheduler;
 use crate::verdict::Conclusion;
 use crate::verdict::comparison::{Comparison, FaultAge, Searched};
+use crate::verdict::states::State::{self, *};
 
 type Build = fn(FakeCall) -> Observation;
 

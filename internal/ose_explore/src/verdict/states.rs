@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::Age;
-use super::acceptance::Account;
-use super::entry::{ChangedLine, Claim, Entry, EntryId, EntryKind, Statement};
-use super::marks::EVERYWHERE;
+use crate::account::Age;
+use crate::account::acceptance::Account;
+use crate::account::entry::{ChangedLine, Claim, Entry, EntryId, EntryKind, Statement};
+use crate::account::marks::EVERYWHERE;
 use crate::compare::change::{Change, DifferingInput};
 use crate::compare::evidence::{Evidence, Outcome};
 

@@ -1,0 +1,2 @@
+mod conclusions;
+mod states;
