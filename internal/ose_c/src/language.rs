@@ -31,6 +31,12 @@ impl Language {
         }
     }
 
+    /// Whether `file` is named as a source of either language.
+    pub fn is_a_source(file: &Path) -> bool {
+        file.extension()
+            .is_some_and(|own| own == "c" || Self::CPP_SOURCES.iter().any(|it| own == *it))
+    }
+
     /// As `-x` takes it.
     pub fn name(self) -> &'static str {
         if self == Self::Cpp { "c++" } else { "c" }

@@ -1,6 +1,7 @@
 //! `compile_commands.json`: how a project's own build system compiles each source.
 
 mod flags;
+mod unity;
 mod words;
 
 use std::collections::{HashMap, HashSet};
@@ -69,7 +70,7 @@ impl CompileCommands {
                     .map_err(|error| unreadable(&error.to_string()))?,
             );
         }
-        Ok(Self::from_iter(all))
+        Ok(Self::from_iter(unity::split_if_overlapping(all)))
     }
 
     /// In the order of the file.

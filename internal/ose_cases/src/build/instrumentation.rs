@@ -12,8 +12,9 @@ use super::witness;
 const WATCHED: [&str; 2] = ["-finstrument-functions", "-fno-lto"];
 
 /// Every line and every caller can be told from an address.
-const LOCATED: [&str; 7] = [
+const LOCATED: [&str; 8] = [
     "-g",
+    "-gcolumn-info",
     "-gno-split-dwarf",
     "-fno-lto",
     "-fno-optimize-sibling-calls",

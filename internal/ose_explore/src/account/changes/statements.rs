@@ -41,14 +41,19 @@ impl<'b> BlockIndex<'b> {
 
     pub fn of(&self, pieces: &[&Piece], index: usize) -> Vec<StatementBlock> {
         let piece = pieces[index];
+        let blocks = self.0.get(&piece.line).map_or(&[][..], Vec::as_slice);
+        // Clang gives a function's prologue no column. That does not make it a part of each statement.
+        let mut positions = blocks.iter().flat_map(|block| &block.positions);
+        let has_columns = positions.any(|it| it.line == piece.line && it.column != 0);
+        let is_own = |it: &Position| holds(piece, it) && (it.column != 0 || !has_columns);
         let of_block = |block: &&Block| {
-            let first = block.positions.iter().position(|position| holds(piece, position))?;
+            let first = block.positions.iter().position(is_own)?;
             let calls =
                 |position| pieces.iter().any(|other| holds(other, position) && has_a_call(other));
             let follows_a_call = block.positions[..first].iter().any(calls);
             Some(StatementBlock { address: block.address, follows_a_call })
         };
-        self.0.get(&piece.line).into_iter().flatten().filter_map(of_block).collect()
+        blocks.iter().filter_map(of_block).collect()
     }
 }
 
@@ -113,5 +118,6 @@ mod tests {
             positions: vec![Position { line: line(1), column }],
         };
         assert_eq!(nearest(&["if (a)"], &[at(10, 4), at(20, 12)], 0), [(10, false)]);
+        assert_eq!(nearest(&["return;"], &[at(10, 0), at(20, 4)], 0), [(20, false)]);
     }
 }

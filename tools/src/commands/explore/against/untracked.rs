@@ -45,7 +45,7 @@ impl Checkout {
             let not_ignored = HashSet::<_>::from_iter(others(&["--exclude-standard"])?);
             for name in others(&["--exclude", CACHE_FOLDER])? {
                 // That is a source which has been written since, and not yet added.
-                let is_new = is_a_source(&name) && not_ignored.contains(&name);
+                let is_new = Language::is_a_source(&name) && not_ignored.contains(&name);
                 let name = PathBuf::from_iter(module.join(name).components());
                 let to = copy.join(&name);
                 if is_new || to.symlink_metadata().is_ok() || !self.make_folder_for(&to) {
@@ -72,7 +72,7 @@ impl Checkout {
             [&self.relocation.work_tree, &self.relocation.copy].map(|it| it.join(name));
         if let Ok(target) = fs::read_link(&from) {
             self.link(name, &target)?;
-        } else if from.is_file() && (is_a_source(name) || is_a_header(name)) {
+        } else if from.is_file() && (Language::is_a_source(name) || is_a_header(name)) {
             fs::write(to, self.with_own_includes(&fs::read(from)?))?;
             return Ok(true);
         } else {
@@ -95,14 +95,7 @@ impl Checkout {
     }
 }
 
-fn has_extension(path: &Path, usual: &str, of_cpp: &[&str]) -> bool {
-    path.extension().is_some_and(|it| it == usual || of_cpp.iter().any(|other| it == *other))
-}
-
-fn is_a_source(path: &Path) -> bool {
-    has_extension(path, "c", &Language::CPP_SOURCES)
-}
-
 fn is_a_header(path: &Path) -> bool {
-    has_extension(path, "h", &Language::CPP_HEADERS)
+    path.extension()
+        .is_some_and(|own| own == "h" || Language::CPP_HEADERS.iter().any(|it| own == *it))
 }
