@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use ose_c::debug::{Block, Position, SourceLine};
+use ose_c::source::{Origin, Piece};
 use ose_cases::syntax::Clause;
 use ose_cases::{Case, CaseFile, Code, Source, Vocabulary};
 use ose_ctosc::generate::Domain;
@@ -336,4 +337,16 @@ pub(crate) fn jobs_for<'t>(targets: &'t [ComparedTarget<'_>]) -> Vec<Job<'t, Cha
 
 pub(crate) fn budget_of(inputs: Option<usize>) -> Budget<'static> {
     Budget { seed: 0, inputs, time: None, is_interrupted: &|| false }
+}
+
+/// Each is a line of its own, from 1. One that ends in a parenthesis closes a condition.
+pub(crate) fn pieces(texts: &[&str]) -> Vec<Piece> {
+    let piece = |(number, text): (u32, &&str)| Piece {
+        line: line(number),
+        columns: 1..9,
+        text: text.to_string(),
+        origin: Origin::Source,
+        closes_a_condition: text.ends_with(')'),
+    };
+    (1..).zip(texts).map(piece).collect()
 }

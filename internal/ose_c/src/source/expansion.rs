@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::cutter::{Cut, Cutter, open_raw_string};
 use crate::build::reads_another_file;
 use crate::debug::SourceLine;
-use crate::{Compiler, Error, Language, Token, Tokens};
+use crate::{Compiler, Error, Language, Tokens};
 
 /// These macros differ wherever code has only moved, or is built at another time.
 pub const PLACELESS: [&str; 8] = [
@@ -27,6 +28,8 @@ const ECHOED: [&str; 4] = ["#define", "#undef", "#include", "#import"];
 const ABORTS: [&str; 5] =
     ["abort", "__assert_fail", "__assert_rtn", "__builtin_abort", "__builtin_trap"];
 
+const WHOLE_LINE: Range<u32> = 0..u32::MAX;
+
 /// The text of a source and its headers, with no macros or comments.
 #[derive(Debug, Default)]
 pub struct Expansion {
@@ -46,6 +49,8 @@ pub struct Piece {
     pub columns: Range<u32>,
     pub text: String,
     pub origin: Origin,
+    /// It ends the head of an `if` or a loop, so the next piece may not run.
+    pub closes_a_condition: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +75,7 @@ struct Reader<'a> {
     line: SourceLine,
     /// What ends the raw string that the last piece has left open.
     raw_end: Option<String>,
+    cutter: Cutter,
 }
 
 impl Expansion {
@@ -83,6 +89,7 @@ impl Expansion {
             open: Vec::new(),
             line: SourceLine::new(source, 1),
             raw_end: None,
+            cutter: Cutter::default(),
         };
         reader.enter(source, false);
         as_text(&text).lines().for_each(|line| reader.read(line));
@@ -97,7 +104,7 @@ impl Expansion {
         };
         for line in self.pieces.chunk_by_mut(|one, next| one.line == next.line) {
             if line.iter().any(aborts) {
-                line.iter_mut().for_each(|piece| piece.columns = 0..u32::MAX);
+                line.iter_mut().for_each(|piece| piece.columns = WHOLE_LINE);
             }
         }
     }
@@ -140,6 +147,10 @@ impl Piece {
     /// Whether the next piece starts a statement of its own.
     pub fn ends_a_statement(&self) -> bool {
         self.text.ends_with([';', '{', '}'])
+    }
+
+    pub fn is_of_an_assertion(&self) -> bool {
+        self.columns == WHOLE_LINE
     }
 }
 
@@ -199,9 +210,10 @@ impl Reader<'_> {
         };
         self.raw_end = open_raw_string(line);
         let is_whole = origin == Origin::System || line.trim_start().starts_with('#');
-        let ends = if is_whole { Vec::new() } else { piece_ends(line) };
+        let cuts = if is_whole { Vec::new() } else { self.cutter.cuts_in(line) };
+        let last = Cut { end: line.len(), closes_a_condition: false };
         let mut start = 0;
-        for end in ends.into_iter().chain([line.len()]) {
+        for Cut { end, closes_a_condition } in cuts.into_iter().chain([last]) {
             let text = line[start..end].trim_start();
             let columns = start as u32 + 1..end as u32 + 1;
             if !text.trim_end().is_empty() {
@@ -211,59 +223,10 @@ impl Reader<'_> {
                     columns,
                     text,
                     origin,
+                    closes_a_condition,
                 });
             }
             start = end;
-        }
-    }
-}
-
-/// The offset after each statement and brace of `line`, and after each condition that guards one.
-fn piece_ends(line: &str) -> Vec<usize> {
-    let mut tokens = Tokens::new(line);
-    let mut previous = Token::Punct(';');
-    // For each open parenthesis, whether it holds such a condition.
-    let mut open = Vec::new();
-    let mut ends = Vec::new();
-    loop {
-        let start = line.len() - tokens.rest().len();
-        let Some(token) = tokens.next() else { return ends };
-        match token {
-            Token::Word(word) if is_raw_prefix(word) && tokens.rest().starts_with('"') => {
-                let Some(rest) = after_raw_string(tokens.rest()) else { return ends };
-                tokens = Tokens::new(rest);
-            }
-            Token::Punct('(') => open.push(matches!(previous, Token::Word("if" | "for" | "while"))),
-            Token::Punct(')') if open.pop() == Some(true) => ends.push(start + 1),
-            Token::Punct(';' | '{' | '}') => ends.push(start + 1),
-            _ => {}
-        }
-        previous = token;
-    }
-}
-
-fn is_raw_prefix(word: &str) -> bool {
-    matches!(word, "R" | "LR" | "uR" | "UR" | "u8R")
-}
-
-/// What closes the raw string whose quote starts `text`.
-fn raw_end(text: &str) -> Option<String> {
-    Some(format!("){}\"", text.strip_prefix('"')?.split_once('(')?.0))
-}
-
-fn after_raw_string(text: &str) -> Option<&str> {
-    Some(text.split_once(&raw_end(text)?)?.1)
-}
-
-/// What closes the raw string that `line` leaves open, if it does.
-fn open_raw_string(line: &str) -> Option<String> {
-    let mut tokens = Tokens::new(line.contains("R\"").then_some(line)?);
-    loop {
-        if tokens.next()?.name().is_some_and(is_raw_prefix) && tokens.rest().starts_with('"') {
-            match after_raw_string(tokens.rest()) {
-                Some(rest) => tokens = Tokens::new(rest),
-                None => return raw_end(tokens.rest()),
-            }
         }
     }
 }

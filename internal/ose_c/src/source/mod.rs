@@ -1,6 +1,7 @@
 //! What a source defines and compiles to, in a form that two revisions can be compared by.
 
 mod assembly;
+mod cutter;
 mod definitions;
 mod expansion;
 mod listing;

@@ -42,6 +42,15 @@ fn a_line_is_cut_after_each_statement_and_condition() {
 }
 
 #[test]
+fn a_condition_ends_a_piece_also_after_a_break_or_a_macro_of_the_system() {
+    let text =
+        "#include <stddef.h>\nint f(int *p) { if (p == NULL) return 1; while\n(*p &&\np[1]) p++; }";
+    let pieces = compiled(Language::C, text).expansion.pieces;
+    let guarded = pieces.windows(2).filter(|pair| pair[0].closes_a_condition);
+    assert_eq!(Vec::from_iter(guarded.map(|pair| &*pair[1].text)), ["return 1;", "p++;"]);
+}
+
+#[test]
 fn the_pieces_of_an_assertion_each_stand_for_their_whole_line() {
     let pieces =
         compiled(Language::C, "#include <assert.h>\nvoid f(int x) { assert(x); }").expansion.pieces;

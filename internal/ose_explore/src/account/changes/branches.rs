@@ -36,13 +36,8 @@ fn end_of_condition(pieces: &[&Piece], index: usize) -> Option<usize> {
 
 #[test]
 fn a_condition_leads_into_what_it_guards_or_past_that() {
-    let piece = |text: &str| Piece {
-        line: crate::fakes::line(1),
-        columns: 0..1,
-        text: text.into(),
-        origin: ose_c::source::Origin::Source,
-    };
-    let pieces = ["if (a &&", "b)", "{", "c;", "}", "else d;", "while (e)", "f;", "g;"].map(piece);
+    let texts = ["if (a &&", "b)", "{", "c;", "}", "else d;", "while (e)", "f;", "g;"];
+    let pieces = crate::fakes::pieces(&texts);
     let ways = [0, 1, 3, 6, 8].map(|index| ways_from(&Vec::from_iter(&pieces), index));
     assert_eq!(ways, [vec![2, 5], vec![2, 5], vec![], vec![7, 8], vec![]]);
 }

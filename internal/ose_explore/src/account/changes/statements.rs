@@ -63,9 +63,8 @@ fn holds(piece: &Piece, Position { line, column }: &Position) -> bool {
 
 /// Whether its statement goes on in the next piece, and has more than a condition or a label.
 fn is_continued(piece: &Piece) -> bool {
-    let first = piece.tokens().next();
-    let is_a_head = matches!(first, Some(Token::Word("if" | "else" | "for" | "while" | "do")))
-        && [")", "else", "do"].iter().any(|end| piece.text.ends_with(end));
+    let is_a_head = piece.closes_a_condition
+        || matches!(piece.tokens().last(), Some(Token::Word("else" | "do")));
     !(is_a_head || piece.ends_a_statement() || piece.text.ends_with(':'))
 }
 
@@ -76,20 +75,11 @@ fn has_a_call(piece: &Piece) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use ose_c::source::Origin;
-
     use super::*;
-    use crate::fakes::{block, line};
+    use crate::fakes::{block, line, pieces};
 
-    /// Each is a line of its own, from 1.
     fn nearest(texts: &[&str], blocks: &[Block], index: usize) -> Vec<(u64, bool)> {
-        let piece = |(number, text): (u32, &&str)| Piece {
-            line: line(number),
-            columns: 1..9,
-            text: text.to_string(),
-            origin: Origin::Source,
-        };
-        let pieces = Vec::from_iter((1..).zip(texts).map(piece));
+        let pieces = pieces(texts);
         let found = BlockIndex::new(blocks).nearest(&Vec::from_iter(&pieces), index);
         found.iter().map(|it| (it.address, it.follows_a_call)).collect()
     }
