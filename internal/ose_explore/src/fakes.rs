@@ -278,6 +278,7 @@ pub(crate) fn finding(target: &str, failure: Failure) -> CaseFinding {
 
 pub(crate) fn block(address: u64, function: &str, lines: &[u32]) -> Block {
     Block {
+        is_a_landing_pad: false,
         address,
         function: function.into(),
         positions: lines.iter().map(|&it| Position { line: line(it), column: 0 }).collect(),

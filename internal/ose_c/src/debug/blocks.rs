@@ -2,6 +2,7 @@
 
 use object::{Architecture, Object, ObjectSection, SectionKind};
 
+use super::landing_pads::landing_pads;
 use super::{Position, SourceLine, demangled};
 use crate::object_file::unreadable;
 use crate::{Error, ObjectFile};
@@ -15,6 +16,8 @@ pub struct Block {
     pub function: String,
     /// Those that have code in it, in the order of that code.
     pub positions: Vec<Position>,
+    /// It is the first that runs once an exception has entered the function.
+    pub is_a_landing_pad: bool,
 }
 
 impl Block {
@@ -32,6 +35,7 @@ impl ObjectFile {
             return Ok(Vec::new());
         };
         let (returns, mut blocks) = (self.returns_from(target.start)?, Vec::new());
+        let pads = landing_pads(&self.parse()?);
         for (name, range) in &functions {
             let own = &returns[returns.partition_point(|&at| at <= range.start)
                 ..returns.partition_point(|&at| at <= range.end)];
@@ -45,7 +49,14 @@ impl ObjectFile {
                     .map(|(_, position)| position.clone())
                     .collect();
                 positions.dedup();
-                blocks.push(Block { address, function: demangled(name), positions });
+                let previous = own[..index].last().unwrap_or(&range.start);
+                let is_a_landing_pad = pads.range(*previous..address).next().is_some();
+                blocks.push(Block {
+                    address,
+                    function: demangled(name),
+                    positions,
+                    is_a_landing_pad,
+                });
             }
         }
         Ok(blocks)

@@ -3,6 +3,7 @@
 mod blocks;
 mod entries;
 mod helper;
+mod landing_pads;
 mod lines;
 mod sections;
 mod type_reader;

@@ -70,7 +70,7 @@ pub(crate) struct Statement {
     pub is_owed: bool,
     /// Its text has changed, and not only its code.
     pub is_edited: bool,
-    /// It is only a way on from a changed condition, which an input may take however it then ends.
+    /// It is only a way through or on from a condition, which an input may take however it then ends.
     pub is_a_branch: bool,
     /// It has run if any of these has.
     pub blocks: Vec<StatementBlock>,

@@ -1,4 +1,6 @@
-//! The two ways on from a condition. One that has changed says little until it has gone both.
+//! The ways through a condition. One that has changed says little until it has gone each.
+
+use std::ops::Range;
 
 use ose_c::Token::{Punct, Word};
 use ose_c::source::Piece;
@@ -32,6 +34,31 @@ fn end_of_condition(pieces: &[&Piece], index: usize) -> Option<usize> {
         open <= 0
     };
     Some(first + pieces[first..].iter().position(closes)?).filter(|&last| last >= index)
+}
+
+/// The statement or condition that `pieces[index]` is a part of, if it can run without some operand.
+pub(super) fn choice_around(pieces: &[&Piece], index: usize) -> Option<Range<usize>> {
+    let is_last = |piece: &&Piece| piece.ends_a_statement() || piece.closes_a_condition;
+    let start = pieces[..index].iter().rposition(is_last).map_or(0, |last| last + 1);
+    let end =
+        pieces[index..].iter().position(is_last).map_or(pieces.len(), |last| index + last + 1);
+    let own = &pieces[start..end];
+    let is_a_choice = own.iter().any(chooses) && !own.iter().any(|it| it.is_of_an_assertion());
+    is_a_choice.then_some(start..end)
+}
+
+fn chooses(piece: &&Piece) -> bool {
+    let tokens = Vec::from_iter(piece.tokens());
+    tokens.iter().any(|it| matches!(it, Punct('?') | Word("and" | "or")))
+        || tokens.windows(2).any(|pair| pair == [Punct('&'); 2] || pair == [Punct('|'); 2])
+}
+
+#[test]
+fn a_choice_is_a_whole_statement_or_condition_that_may_skip_an_operand() {
+    let texts = ["if (a ||", "b)", "c = a & b | '?';", "d = e", "? 1 :", "2;", "return f and g;"];
+    let pieces = crate::fakes::pieces(&texts);
+    let choices = [1, 2, 3, 5, 6].map(|index| choice_around(&Vec::from_iter(&pieces), index));
+    assert_eq!(choices, [Some(0..2), None, Some(3..6), Some(3..6), Some(6..7)]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use ose_c::debug::demangled;
 use ose_c::source::{DefinitionKind, Origin, Piece, Renames};
 use ose_cases::build::Glue;
 
-use super::branches::ways_from;
+use super::branches::{choice_around, ways_from};
 use super::code::{ChangedPiece, CodePair};
 use super::files::FileEdits;
 use super::interface::Interface;
@@ -172,17 +172,18 @@ impl Lister<'_> {
         }
         for ChangedPiece { age, index, shown_at, is_edited } in changed {
             let Some(shown) = pieces.new.get(shown_at).or(pieces.new.last()) else { continue };
-            let blocks = self.blocks.get(age).nearest(pieces.get(age), index);
+            let (blocks, pieces) = (self.blocks.get(age), pieces.get(age));
+            let statement = |blocks| self.statement(age, shown, &entry.name, blocks);
             entry
                 .statements
-                .push(Statement { is_edited, ..self.statement(age, shown, &entry.name, blocks) });
-            for way in if is_edited { ways_from(pieces.get(age), index) } else { Vec::new() } {
-                let blocks = self.blocks.get(age).nearest(pieces.get(age), way);
-                entry.statements.push(Statement {
-                    is_a_branch: true,
-                    ..self.statement(age, shown, &entry.name, blocks)
-                });
-            }
+                .push(Statement { is_edited, ..statement(blocks.nearest(pieces, index)) });
+            let within = choice_around(pieces, index).map(|it| blocks.ways_through(&pieces[it]));
+            let onward = if is_edited { ways_from(pieces, index) } else { Vec::new() };
+            let onward = onward.into_iter().map(|way| blocks.nearest(pieces, way));
+            let ways = within.into_iter().flatten().chain(onward);
+            entry
+                .statements
+                .extend(ways.map(|way| Statement { is_a_branch: true, ..statement(way) }));
         }
         entry.statements.sort_by_key(|it| (!it.is_edited, it.line.line));
         entry.line = entry.statements.first().map(|first| first.line.line).or(entry.line);
