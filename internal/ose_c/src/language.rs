@@ -22,9 +22,7 @@ impl Language {
 
     /// That of a source or a header, by its extension.
     pub fn of(file: &Path) -> Self {
-        let is_one_of =
-            |all: &[&str]| file.extension().is_some_and(|own| all.iter().any(|each| own == *each));
-        if is_one_of(&Self::CPP_SOURCES) || is_one_of(&Self::CPP_HEADERS) {
+        if has_extension(file, &Self::CPP_SOURCES) || has_extension(file, &Self::CPP_HEADERS) {
             Self::Cpp
         } else {
             Self::C
@@ -33,8 +31,12 @@ impl Language {
 
     /// Whether `file` is named as a source of either language.
     pub fn is_a_source(file: &Path) -> bool {
-        file.extension()
-            .is_some_and(|own| own == "c" || Self::CPP_SOURCES.iter().any(|it| own == *it))
+        has_extension(file, &["c"]) || has_extension(file, &Self::CPP_SOURCES)
+    }
+
+    /// Whether `file` is named as a header of either language.
+    pub fn is_a_header(file: &Path) -> bool {
+        has_extension(file, &["h"]) || has_extension(file, &Self::CPP_HEADERS)
     }
 
     /// As `-x` takes it.
@@ -51,4 +53,8 @@ impl Language {
     pub fn preprocessed_extension(self) -> &'static str {
         if self == Self::Cpp { "ii" } else { "i" }
     }
+}
+
+fn has_extension(file: &Path, any_of: &[&str]) -> bool {
+    file.extension().is_some_and(|own| any_of.iter().any(|each| own == *each))
 }

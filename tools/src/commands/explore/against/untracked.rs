@@ -72,7 +72,7 @@ impl Checkout {
             [&self.relocation.work_tree, &self.relocation.copy].map(|it| it.join(name));
         if let Ok(target) = fs::read_link(&from) {
             self.link(name, &target)?;
-        } else if from.is_file() && (Language::is_a_source(name) || is_a_header(name)) {
+        } else if from.is_file() && (Language::is_a_source(name) || Language::is_a_header(name)) {
             fs::write(to, self.with_own_includes(&fs::read(from)?))?;
             return Ok(true);
         } else {
@@ -93,9 +93,4 @@ impl Checkout {
         let lines = text.split_inclusive(|&byte| byte == b'\n');
         lines.flat_map(|line| moved(line).unwrap_or_else(|| line.into())).collect()
     }
-}
-
-fn is_a_header(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|own| own == "h" || Language::CPP_HEADERS.iter().any(|it| own == *it))
 }
