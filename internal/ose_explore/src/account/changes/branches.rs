@@ -5,8 +5,24 @@ use std::ops::Range;
 use ose_c::Token::{Punct, Word};
 use ose_c::source::Piece;
 
+use super::statements::BlockIndex;
+use crate::account::entry::StatementBlock;
+
+/// The blocks of each way that an input must take for a change of `pieces[index]`: those through
+/// its statement, and those on from it if it is an edited condition.
+pub(super) fn ways_to_take(
+    blocks: &BlockIndex<'_>,
+    pieces: &[&Piece],
+    index: usize,
+    is_edited: bool,
+) -> impl Iterator<Item = Vec<StatementBlock>> {
+    let within = choice_around(pieces, index).map(|it| blocks.ways_through(&pieces[it]));
+    let onward = if is_edited { ways_from(pieces, index) } else { Vec::new() };
+    within.into_iter().flatten().chain(onward.into_iter().map(|way| blocks.nearest(pieces, way)))
+}
+
 /// If `pieces[index]` is a part of a condition: the first piece that this guards, and the first after those.
-pub(super) fn ways_from(pieces: &[&Piece], index: usize) -> Vec<usize> {
+fn ways_from(pieces: &[&Piece], index: usize) -> Vec<usize> {
     let Some(guarded) = end_of_condition(pieces, index).map(|last| last + 1) else {
         return Vec::new();
     };
@@ -37,7 +53,7 @@ fn end_of_condition(pieces: &[&Piece], index: usize) -> Option<usize> {
 }
 
 /// The statement or condition that `pieces[index]` is a part of, if it can run without some operand.
-pub(super) fn choice_around(pieces: &[&Piece], index: usize) -> Option<Range<usize>> {
+fn choice_around(pieces: &[&Piece], index: usize) -> Option<Range<usize>> {
     let is_last = |piece: &&Piece| piece.ends_a_statement() || piece.closes_a_condition;
     let start = pieces[..index].iter().rposition(is_last).map_or(0, |last| last + 1);
     let end =

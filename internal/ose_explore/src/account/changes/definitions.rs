@@ -6,7 +6,7 @@ use ose_c::debug::demangled;
 use ose_c::source::{DefinitionKind, Origin, Piece, Renames};
 use ose_cases::build::Glue;
 
-use super::branches::{choice_around, ways_from};
+use super::branches::ways_to_take;
 use super::code::{ChangedPiece, CodePair};
 use super::files::FileEdits;
 use super::interface::Interface;
@@ -177,10 +177,7 @@ impl Lister<'_> {
             entry
                 .statements
                 .push(Statement { is_edited, ..statement(blocks.nearest(pieces, index)) });
-            let within = choice_around(pieces, index).map(|it| blocks.ways_through(&pieces[it]));
-            let onward = if is_edited { ways_from(pieces, index) } else { Vec::new() };
-            let onward = onward.into_iter().map(|way| blocks.nearest(pieces, way));
-            let ways = within.into_iter().flatten().chain(onward);
+            let ways = ways_to_take(blocks, pieces, index, is_edited);
             entry
                 .statements
                 .extend(ways.map(|way| Statement { is_a_branch: true, ..statement(way) }));
