@@ -1,4 +1,4 @@
-//! The entries of debug information that describe data.
+//! The entries of debug information that describe data and functions.
 
 use std::collections::BTreeMap;
 
@@ -23,6 +23,9 @@ pub(super) struct Entry {
     pub of_type: Option<usize>,
     /// The declaration that it completes.
     pub declared_by: Option<usize>,
+    /// The offset of the unit that it is in.
+    pub unit: usize,
+    pub parent: Option<usize>,
     pub children: Vec<usize>,
     pub len: Option<usize>,
     pub encoding: Option<gimli::DwAte>,
@@ -32,10 +35,17 @@ pub(super) struct Entry {
     /// That of an array's elements.
     pub count: Option<usize>,
     pub address: Option<u64>,
+    /// That of an enum's member.
+    pub value: Option<i64>,
     pub is_declaration: bool,
     pub is_external: bool,
-    /// The compiler has added it, or finds it only at run time.
-    pub is_implicit: bool,
+    /// It is one compiled copy of what another entry describes.
+    pub is_a_copy: bool,
+    /// It is a private or a protected member.
+    pub is_private: bool,
+    /// The compiler has added it.
+    pub is_artificial: bool,
+    pub is_virtual: bool,
 }
 
 impl ObjectFile {
@@ -59,14 +69,17 @@ fn add_unit(all: &mut Entries, unit: Unit<'_, '_>) -> Option<()> {
     while let Some(raw) = cursor.next_dfs().ok()? {
         let offset = raw.offset().to_unit_section_offset(&unit.header).0;
         around.truncate(raw.depth() as usize);
-        if matches!(raw.tag(), gimli::DW_TAG_formal_parameter | gimli::DW_TAG_imported_declaration)
-        {
+        if raw.tag() == gimli::DW_TAG_imported_declaration {
             continue;
         }
         let mut entry = Entry::of(raw, unit);
+        entry.unit = around.first().copied().unwrap_or(offset);
+        entry.parent = around.last().copied();
         if let Some(parent) = around.last().and_then(|parent| all.get_mut(parent)) {
             parent.children.push(offset);
-            if parent.tag == gimli::DW_TAG_namespace || parent.is_a_class() {
+            entry.is_private |=
+                parent.tag == gimli::DW_TAG_class_type && !raw.has_attr(gimli::DW_AT_accessibility);
+            if parent.tag == gimli::DW_TAG_namespace || parent.is_an_object() {
                 entry.scope = format!("{}{}::", parent.scope, parent.name);
             }
         }
@@ -79,6 +92,14 @@ fn add_unit(all: &mut Entries, unit: Unit<'_, '_>) -> Option<()> {
 impl Entry {
     pub fn is_a_class(&self) -> bool {
         matches!(self.tag, gimli::DW_TAG_structure_type | gimli::DW_TAG_class_type)
+    }
+
+    pub fn is_an_object(&self) -> bool {
+        self.is_a_class() || self.tag == gimli::DW_TAG_union_type
+    }
+
+    pub fn defines_a_function(&self) -> bool {
+        self.tag == gimli::DW_TAG_subprogram && !self.is_declaration && !self.is_a_copy
     }
 
     pub fn full_name(&self) -> String {
@@ -107,6 +128,8 @@ impl Entry {
             symbol: text(gimli::DW_AT_linkage_name),
             of_type: link(gimli::DW_AT_type),
             declared_by: link(gimli::DW_AT_specification).or(link(gimli::DW_AT_abstract_origin)),
+            unit: 0,
+            parent: None,
             children: Vec::new(),
             len,
             encoding: match raw.attr_value(gimli::DW_AT_encoding) {
@@ -117,10 +140,18 @@ impl Entry {
             bit_len,
             count: number(gimli::DW_AT_count).or_else(upper_bound),
             address: address_of(raw, unit),
+            value: raw
+                .attr(gimli::DW_AT_const_value)
+                .and_then(|it| it.udata_value().map(u64::cast_signed).or_else(|| it.sdata_value())),
             is_declaration: raw.has_attr(gimli::DW_AT_declaration),
             is_external: raw.has_attr(gimli::DW_AT_external),
-            is_implicit: raw.has_attr(gimli::DW_AT_artificial)
-                || raw.has_attr(gimli::DW_AT_virtuality),
+            is_a_copy: raw.has_attr(gimli::DW_AT_abstract_origin),
+            is_private: matches!(
+                raw.attr_value(gimli::DW_AT_accessibility),
+                Some(AttributeValue::Accessibility(access)) if access != gimli::DW_ACCESS_public
+            ),
+            is_artificial: raw.has_attr(gimli::DW_AT_artificial),
+            is_virtual: raw.has_attr(gimli::DW_AT_virtuality),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! What built code says of its source: the line at an address, its blocks, its types and its strings.
+//! What built code says of its source: the line at an address, its blocks, its types, its
+//! functions and its strings.
 
 mod blocks;
 mod entries;
@@ -6,6 +7,8 @@ mod helper;
 mod landing_pads;
 mod lines;
 mod sections;
+mod signature_reader;
+mod signatures;
 mod type_reader;
 mod types;
 
@@ -13,4 +16,5 @@ pub use self::blocks::Block;
 pub use self::helper::only_does_as_told;
 pub use self::lines::{Position, SourceFrame, SourceLine, demangled};
 pub use self::sections::References;
+pub use self::signatures::{Form, FunctionKind, Parameter, Signature, SourceType};
 pub use self::types::{Member, SequenceEnd, Shape, Type, TypeId, Types, Variable};

@@ -22,6 +22,8 @@ pub struct References {
     users: HashMap<Node, Vec<Node>>,
     /// Each function and variable, by its name in the source.
     symbols: Vec<(String, Node)>,
+    /// The symbols that one object defines for all.
+    exported: HashSet<String>,
     /// The lists of constructors, whose work any later call may depend on.
     constructors: Vec<Node>,
 }
@@ -39,6 +41,7 @@ impl References {
             for symbol in file.symbols().filter(ObjectSymbol::is_global) {
                 if let (Some(section), Ok(name)) = (symbol.section_index(), symbol.name()) {
                     all.users.entry(node(section)).or_default().push(Node::Symbol(name.into()));
+                    all.exported.insert(name.into());
                 }
             }
             all.symbols.extend(file.symbols().filter_map(|symbol| {
@@ -76,15 +79,30 @@ impl References {
     /// The functions and variables that can lead to one of `targets`, those included. `None` if a constructor can.
     pub fn leading_to(&self, targets: &HashSet<&str>) -> Option<HashSet<&str>> {
         let start = self.symbols.iter().filter(|(name, _)| targets.contains(name.as_str()));
-        let (mut open, mut reached) = (Vec::from_iter(start.map(|(_, node)| node)), HashSet::new());
+        let reached = self.users_of(start.map(|(_, node)| node).collect());
+        let is_of_a_constructor = self.constructors.iter().any(|node| reached.contains(node));
+        (!is_of_a_constructor).then(|| self.names_of(&reached))
+    }
+
+    /// Those that can lead to a symbol which no object defines, and which `is_wanted`.
+    pub fn leading_outside(&self, is_wanted: impl Fn(&str) -> bool) -> HashSet<&str> {
+        let is_outside = |node: &&Node| matches!(node, Node::Symbol(name) if !self.exported.contains(name) && is_wanted(name));
+        self.names_of(&self.users_of(self.users.keys().filter(is_outside).collect()))
+    }
+
+    fn users_of<'s>(&'s self, mut open: Vec<&'s Node>) -> HashSet<&'s Node> {
+        let mut reached = HashSet::new();
         while let Some(node) = open.pop() {
             open.extend(
                 reached.insert(node).then(|| self.users.get(node)).flatten().into_iter().flatten(),
             );
         }
-        let leading = self.symbols.iter().filter(|(_, node)| reached.contains(node));
-        (!self.constructors.iter().any(|node| reached.contains(node)))
-            .then(|| leading.map(|(name, _)| name.as_str()).collect())
+        reached
+    }
+
+    fn names_of(&self, nodes: &HashSet<&Node>) -> HashSet<&str> {
+        let symbols = self.symbols.iter().filter(|(_, node)| nodes.contains(node));
+        symbols.map(|(name, _)| name.as_str()).collect()
     }
 }
 

@@ -19,12 +19,12 @@ const SEQUENCES: [[&str; 2]; 7] = [
     ["__data_", "__size_"],
 ];
 
-struct TypeReader<'e> {
+pub(super) struct TypeReader<'e> {
     entries: &'e Entries,
     /// One source may define a struct that another only declares.
     definitions: HashMap<String, usize>,
     known: HashMap<usize, TypeId>,
-    types: Types,
+    pub types: Types,
 }
 
 impl ObjectFile {
@@ -32,14 +32,7 @@ impl ObjectFile {
     /// the types that they lead to. `is_wanted` gets a name, and whether other sources can use it.
     pub fn types(&self, marker: &str, is_wanted: impl Fn(&str, bool) -> bool) -> Types {
         let entries = self.entries().unwrap_or_default();
-        let defined = entries.iter().filter(|(_, it)| it.is_a_class() && !it.is_declaration);
-        let mut reader = TypeReader {
-            entries: &entries,
-            definitions: defined.map(|(&offset, entry)| (entry.full_name(), offset)).collect(),
-            known: HashMap::new(),
-            types: Types::default(),
-        };
-        reader.add(0, Shape::Unknown);
+        let mut reader = TypeReader::new(&entries);
         for entry in entries.values().filter(|it| it.tag == gimli::DW_TAG_variable) {
             let declared = entry.declared_by.and_then(|it| entries.get(&it)).unwrap_or(entry);
             let of_type = entry.of_type.or(declared.of_type);
@@ -66,6 +59,18 @@ impl ObjectFile {
 }
 
 impl<'e> TypeReader<'e> {
+    pub fn new(entries: &'e Entries) -> Self {
+        let defined = entries.iter().filter(|(_, it)| it.is_a_class() && !it.is_declaration);
+        let mut reader = Self {
+            entries,
+            definitions: defined.map(|(&offset, entry)| (entry.full_name(), offset)).collect(),
+            known: HashMap::new(),
+            types: Types::default(),
+        };
+        reader.add(0, Shape::Unknown);
+        reader
+    }
+
     fn add(&mut self, len: usize, shape: Shape) -> TypeId {
         self.types.all.push(Type { len, shape });
         TypeId(self.types.all.len() - 1)
@@ -96,7 +101,7 @@ impl<'e> TypeReader<'e> {
     }
 
     /// A struct with no name of its own gets `name`.
-    fn read(&mut self, offset: Option<usize>, name: &str) -> TypeId {
+    pub fn read(&mut self, offset: Option<usize>, name: &str) -> TypeId {
         let Some((offset, name)) = self.bare(offset, name) else { return TypeId::UNKNOWN };
         if let Some(&known) = self.known.get(&offset) {
             return known;
@@ -136,7 +141,7 @@ impl<'e> TypeReader<'e> {
         element
     }
 
-    fn fields(&self, class: &'e Entry) -> impl Iterator<Item = &'e Entry> + use<'e> {
+    pub fn fields(&self, class: &'e Entry) -> impl Iterator<Item = &'e Entry> + use<'e> {
         let entries = self.entries;
         let is_a_field = |it: &&Entry| {
             matches!(it.tag, gimli::DW_TAG_member | gimli::DW_TAG_inheritance) && !it.is_declaration
@@ -149,7 +154,7 @@ impl<'e> TypeReader<'e> {
         let mut has_more = name.starts_with("std::") && entry.name.starts_with('_');
         let mut members = Vec::new();
         for field in self.fields(entry) {
-            if field.is_implicit {
+            if field.is_artificial || field.is_virtual {
                 has_more = true;
                 continue;
             }
