@@ -32,6 +32,8 @@ pub struct Problem {
     pub(crate) watchpoint: Option<Watchpoint>,
     /// A register has run into the next. The title says so, and the evidence only follows from it.
     pub(crate) is_overflow: bool,
+    /// The memory that the call has gone outside of, by the name that it has in the call's C.
+    pub(crate) overrun: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -74,6 +76,7 @@ impl Problem {
             call: 0,
             watchpoint: None,
             is_overflow: false,
+            overrun: None,
         }
     }
 
@@ -208,6 +211,11 @@ impl Failure {
     /// Whether it wrote past the end of a register, into the next.
     pub fn is_overflow(&self) -> bool {
         self.chief().is_some_and(|chief| chief.is_overflow)
+    }
+
+    /// The name in C of the packet, the buffer or the variable that the call has gone outside of.
+    pub fn overrun(&self) -> Option<&str> {
+        self.chief()?.overrun.as_deref()
     }
 
     pub fn output(&self) -> &str {

@@ -65,8 +65,23 @@ pub(super) fn action(
         Some(OfResult::Returns(Return::Float(_))) => {
             returned(f, code, "double", "", "float(ose_verify->state, returned_value)")
         }
+        Some(OfResult::Returns(Return::ValidBundle)) => bundle(f, code),
         Some(OfResult::Returns(expected)) => pointer(f, code, expected),
     }
+}
+
+/// The host is told where it points: from the start of the buffer, or else from `bundle`.
+fn bundle(f: &mut Formatter<'_>, code: &Code) -> fmt::Result {
+    writeln!(f, "{}{{ ose_bundle returned_value = {};{OURS}", LineMark(code), BlockValue(code))?;
+    f.write_str(
+        "char *ose_verify_at;
+        char *const ose_verify_start = ose_verify->buffer ? ose_verify->buffer : ose_verify->bundle;
+        memcpy(&ose_verify_at, &returned_value, sizeof ose_verify_at);
+        if (ose_verify_at) {
+            const ose_verify_int ose_verify_offset = (intptr_t)ose_verify_at - (intptr_t)ose_verify_start;
+            ose_verify->returned_int(ose_verify->state, ose_verify_offset, (double)ose_verify_offset);
+        } else ose_verify->returned_pointer(ose_verify->state, 0, 0); }\n",
+    )
 }
 
 /// `$CC` may be a C++ compiler, so the preprocessor decides.

@@ -18,14 +18,21 @@ pub(super) struct CallResults<'a> {
     /// The buffer as the call left it.
     pub buffer: &'a [u8],
     pub constants: &'a HashMap<String, i128>,
+    /// What is wrong with a bundle that the call has returned, at this offset.
+    pub stray_bundle: &'a dyn Fn(i128) -> Option<Problem>,
 }
 
 impl<'a> CallResults<'a> {
-    pub fn of(run: &'a Run, call: usize, constants: &'a HashMap<String, i128>) -> Self {
+    pub fn of(
+        run: &'a Run,
+        call: usize,
+        constants: &'a HashMap<String, i128>,
+        stray_bundle: &'a dyn Fn(i128) -> Option<Problem>,
+    ) -> Self {
         let observed = run.results.get(call).and_then(|result| postcard::from_bytes(result).ok());
         let buffer =
             run.calls.get(call).and_then(|call| call.after.get(Area::Buffer)).unwrap_or_default();
-        Self { observed, buffer, constants }
+        Self { observed, buffer, constants, stray_bundle }
     }
 
     /// `expectations`, which have no names left, as the judge takes them.
@@ -85,7 +92,10 @@ impl<'a> CallResults<'a> {
                     Problem::differing("the bytes returned are not as expected:", difference)
                 }));
             }
-            (Return::Null, Returned::Null) => true,
+            (Return::ValidBundle, &Returned::Int(offset)) => {
+                return Ok((self.stray_bundle)(offset));
+            }
+            (Return::Null | Return::ValidBundle, Returned::Null) => true,
             _ => false,
         };
         let expected = match expected {
@@ -100,6 +110,7 @@ impl<'a> CallResults<'a> {
             Return::Text(_) | Return::Bytes { .. } if !matches!(found, Returned::Bytes(_)) => {
                 String::new()
             }
+            Return::ValidBundle => "; expected a bundle".into(),
             Return::Null => {
                 return Ok(Some(Problem::new("the call returned a pointer; expected null")));
             }

@@ -175,8 +175,12 @@ impl<'a> CaseRun<'a> {
     fn expectations(&self, row: &PreparedRow, run: &Run) -> anyhow::Result<Vec<Vec<Expectation>>> {
         let mut all = Vec::new();
         for (call, stated) in row.expectations.iter().enumerate() {
-            let mut own =
-                CallResults::of(run, call, &self.context.constants).expectations(stated)?;
+            let stray_bundle = |offset| {
+                let after = &run.calls.get(call)?.after;
+                row.run.subject.stray_bundle(after, self.context.layout?, offset)
+            };
+            let results = CallResults::of(run, call, &self.context.constants, &stray_bundle);
+            let mut own = results.expectations(stated)?;
             if let Some(damage) = row.run.subject.damage_after(run, call) {
                 own.push(Expectation::Result(Some(damage)));
             }

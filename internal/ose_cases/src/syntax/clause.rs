@@ -112,6 +112,8 @@ pub enum Return {
         length: Option<Code>,
     },
     Null,
+    /// An `ose_bundle` that is null, or lies in a valid image: in the buffer if there is one.
+    ValidBundle,
 }
 
 #[derive(Clone, Debug)]
@@ -239,7 +241,9 @@ pub(crate) fn resolve_expect(
             OfResult::Returns(Return::Bytes { blob, length }) => {
                 Return::Bytes { blob: argument(blob)?, length: length.clone() }
             }
-            OfResult::Returns(Return::Null) | OfResult::That(_) | OfResult::Throws(_) => {
+            OfResult::Returns(Return::Null | Return::ValidBundle)
+            | OfResult::That(_)
+            | OfResult::Throws(_) => {
                 return Ok(result.clone());
             }
         }))

@@ -165,6 +165,18 @@ impl Case {
         Self { name, ..self.clone() }
     }
 
+    /// The same case with what `change` makes of the C of each `setup` and `call`.
+    #[must_use]
+    pub fn with_code(&self, change: impl Fn(&Code) -> Code) -> Self {
+        let mut case = self.clone();
+        for scoped in &mut case.clauses {
+            if let Clause::SetUp(code) | Clause::Call(code) = &mut scoped.clause {
+                *code = change(code);
+            }
+        }
+        case
+    }
+
     /// The indexes of its calls whose C has the identifier `function`.
     pub fn calls_of(&self, function: &str) -> impl Iterator<Item = usize> {
         self.clauses.iter().filter_map(move |scoped| match &scoped.clause {

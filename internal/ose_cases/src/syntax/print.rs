@@ -208,6 +208,7 @@ impl Display for Return {
             }
             Self::Bytes { blob, length: Some(length) } => write!(f, "{blob} length {length}"),
             Self::Null => f.write_str("null"),
+            Self::ValidBundle => f.write_str("valid bundle"),
         }
     }
 }

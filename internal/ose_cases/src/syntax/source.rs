@@ -10,7 +10,7 @@ use ose_c::Tokens;
 /// A case file's text, with LF line ends and no byte order mark.
 #[derive(Debug, Default)]
 pub struct Source {
-    /// From the current folder.
+    /// From the current folder. It is empty if no user wrote the text.
     pub path: PathBuf,
     pub text: String,
 }

@@ -57,7 +57,18 @@ impl Judge<'_> {
             Harm::Throws => Watchpoint::Throw,
             _ => Watchpoint::Ending,
         });
-        Problem::new(format!("{who} {what}{place}{missed}")).harm(harm).watchpoint(watchpoint)
+        let mut problem = Problem::new(format!("{who} {what}{place}{missed}"));
+        if let Ending::OutOfBounds(access) = run.ending {
+            problem.overrun = Some(self.name_of(access.area));
+        }
+        problem.harm(harm).watchpoint(watchpoint)
+    }
+
+    fn name_of(self, area: Area) -> String {
+        match area {
+            Area::Variable(index) => self.subject.variable_names[index].clone(),
+            _ => area.to_string(),
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod conditions;
 mod ending;
 mod expectation;
 mod image;
+mod returned_bundle;
 #[cfg(test)]
 mod tests;
 mod unchanged;

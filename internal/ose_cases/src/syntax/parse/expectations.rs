@@ -94,6 +94,11 @@ impl Grammar<'_> {
         if tokens.eat_word("null") || tokens.eat_word("nil") {
             return Ok(Return::Null);
         }
+        if tokens.word_at(1) == Some("bundle") && tokens.eat_word("valid") {
+            self.needs_layout(tokens)?;
+            tokens.word();
+            return Ok(Return::ValidBundle);
+        }
         if self.at_constant(tokens) {
             return c_name(tokens, A_RETURN).map(|name| Return::Int(Integer::Constant(name)));
         }
