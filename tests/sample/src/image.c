@@ -32,6 +32,7 @@ ose_bundle sample_new_context(char *image, int32_t size)
     char *outer = image + 4;
     char *status = outer + HEADER_LEN;
     char *working = status + overhead + OSE_CONTEXT_STATUS_MESSAGE_SIZE;
+    if (size % 4 != 0 || working - image + overhead > size) return NULL;
     write_word(image, size - 4);
     strcpy(outer, "#bundle");
     write_word(status, (int32_t)(working - status) - 4);
@@ -47,8 +48,10 @@ ose_bundle sample_new_vm(char *image, int32_t size, int32_t register_size)
     };
     const int32_t tags_len = padded(1 + OSEVM_CACHE_SIZE);
     const int32_t message_len = 4 + tags_len + 4 * OSEVM_CACHE_SIZE;
+    const int32_t needed = 6 * overhead + 4 + message_len + 5 * register_size;
 
     ose_bundle vm = sample_new_context(image, size);
+    if (!vm || register_size % 4 != 0 || image + size - vm - HEADER_LEN - 4 < needed) return NULL;
     char *message = append(push_context(vm, OSEVM_ADDR_CACHE, 4 + message_len), message_len);
     char *slots = message + 4 + tags_len;
     message[4] = ',';
