@@ -1,5 +1,9 @@
 //! Which of a library's headers the cases can include together.
 
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
 use ose_c::Compiler;
 
 use super::text::{first_error, includes, left_out};
@@ -32,6 +36,31 @@ pub(super) fn that_go_together(compiler: &Compiler, candidates: Vec<String>) -> 
         }
     }
     Headers { chosen, notes }
+}
+
+/// The macros without which the headers of a library with no sources only declare their functions.
+pub(super) fn implementing(
+    compiler: &Compiler,
+    root: &Path,
+    headers: &[String],
+) -> BTreeSet<String> {
+    let mut macros = BTreeSet::new();
+    for bytes in headers.iter().flat_map(|name| fs::read(root.join(name))) {
+        let text = String::from_utf8_lossy(&bytes);
+        let conditions = text.lines().map(str::trim_start).filter(|line| {
+            line.strip_prefix('#').is_some_and(|rest| rest.trim_start().starts_with("if"))
+                && !line.contains("ifndef")
+        });
+        let words = conditions
+            .flat_map(|line| line.split(|it: char| !it.is_ascii_alphanumeric() && it != '_'));
+        macros.extend(
+            words
+                .filter(|it| it.ends_with("_IMPLEMENTATION") || it.ends_with("_IMPL"))
+                .map(String::from),
+        );
+    }
+    macros.retain(|name| compile(&compiler.with([format!("-D{name}")]), headers, &[]).is_ok());
+    macros
 }
 
 /// Most go together, so halving asks the compiler far less often than going one by one.

@@ -97,10 +97,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         &written,
         match &layout {
             Some(layout) => check::all_match(project.manifest.fixtures.len(), layout),
-            None => format!(
-                "this is a library with no libose headers; edit {EXAMPLE_PATH}, and run \
-                 `ose-verify test`"
-            ),
+            None => "the library builds; now run `ose-verify explore`".into(),
         },
     )
 }

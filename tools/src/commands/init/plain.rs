@@ -1,4 +1,4 @@
-//! The manifest and the first cases of any other C or C++ library.
+//! The manifest of any other C or C++ library.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use ose_c::{CompileCommands, Compiler, Compilers, Language};
 
-use super::headers::{Headers, that_go_together};
+use super::headers::{Headers, implementing, that_go_together};
 use super::search_path::hidden_header;
 use super::sources::{IS_A_PROGRAM, Sources, errors_in};
 use super::text::{key, left_out};
@@ -27,50 +27,18 @@ profiles.debug = { cflags = ["-O0", "-g", "-UNDEBUG"] }
 profiles.release = { cflags = ["-O2"] }
 "#;
 
-const EXAMPLE: &str = r#"// `call` is LANGUAGE. Put your library's functions in it, remove each `skip`, and run `ose-verify test`.
-// If a call needs a variable, declare it before the call: `setup "my_message message;"`.
+const EXAMPLE: &str = "\
+// `ose-verify explore` needs no case: it drafts a call of each public function from its signature.
+// To check what a function returns, or to explore one that has no draft, start from a draft:
+//
+//     ose-verify explore --drafts NAME >>cases/example.osetest
+//
+// Edit it, say what to `expect`, and run `ose-verify test`.
 
-case "the decoder refuses every fault" {
-    skip "name your decoder"
-    for bad in variants("/a"(1, "two", b"3"))
-    given packet bad
-    REFUSAL
+case \"a first case\" {
+    skip \"put a draft in its place\"
 }
-
-case "the encoder fills a buffer that is just long enough" {
-    skip "name your encoder"
-    any address: address, text: string
-    let m = address(text)
-    given buffer len(m)
-    call "my_encode(buffer, buffer_size, address, text)"
-    expect written m
-}
-
-// `ose-verify explore` searches for bytes that make it crash, hang or leave the packet.
-case "the decoder survives any bytes" {
-    skip "name your decoder"
-    any input: bytes
-    given packet input
-    call "DECODING"
-    expect unchanged
-}
-"#;
-
-fn example(language: Language) -> String {
-    let (name, refusal, decoding) = match language {
-        Language::C => (
-            "C",
-            "call \"my_decode(packet, packet_size) < 0\"\n    expect returns true",
-            "my_decode(packet, packet_size)",
-        ),
-        Language::Cpp => (
-            "C++",
-            "call \"my_decode(packet, packet_size)\"\n    expect throws",
-            "try { my_decode(packet, packet_size); } catch (const my_error &) {}",
-        ),
-    };
-    EXAMPLE.replace("LANGUAGE", name).replace("REFUSAL", refusal).replace("DECODING", decoding)
-}
+";
 
 /// The code that lies in a project's folders.
 struct Tree<'a> {
@@ -88,7 +56,7 @@ struct Tree<'a> {
 /// `None` if there is no code under `root` but programs.
 pub(super) fn propose(options: &LayoutOptions, root: &Path) -> Result<Option<Proposal>> {
     let mut tree = Tree::read(options, root)?;
-    let cflags = tree.flags(options)?;
+    let mut cflags = tree.flags(options)?;
     let compilers = tree.compilers(&cflags)?;
     let mut notes = std::mem::take(&mut tree.notes);
     let (sources, sources_key) = match tree.database {
@@ -116,6 +84,12 @@ pub(super) fn propose(options: &LayoutOptions, root: &Path) -> Result<Option<Pro
         headers.notes.join("\n")
     );
     notes.extend(headers.notes);
+    if sources.is_empty() {
+        let compiler = compilers.for_headers(language);
+        cflags.extend(
+            implementing(&compiler, root, &headers.chosen).iter().map(|it| format!("-D{it}")),
+        );
+    }
 
     // The manifest's own folder is searched unless it is named.
     let cflags = Vec::from_iter(cflags.into_iter().filter(|flag| flag != "-I."));
@@ -126,7 +100,7 @@ pub(super) fn propose(options: &LayoutOptions, root: &Path) -> Result<Option<Pro
         "version = 1\n\n[library]\n{sources_key}{language_key}{}{cflags}{PROFILES}",
         key("headers", headers.chosen)
     );
-    Ok(Some(Proposal { manifest, example: Some(example(language)), notes }))
+    Ok(Some(Proposal { manifest, example: Some(EXAMPLE.into()), notes }))
 }
 
 impl<'a> Tree<'a> {
