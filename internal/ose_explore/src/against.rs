@@ -22,9 +22,11 @@ use crate::causes::baseline::Baseline;
 use crate::compare::groups::ComparedTarget;
 use crate::compare::phases::search_for_differences;
 use crate::compare::{ChangeSearch, Twins};
+use crate::drafts::fitting::misfits;
 use crate::observation::lines::LineCoverage;
 use crate::session::Session;
-use crate::targets::catalogue::Function;
+use crate::targets::catalogue::Catalogue;
+use crate::targets::draft::Draft;
 use crate::targets::harness::{Harness, Revision, TargetSpec};
 use crate::targets::library_target::LibraryTarget;
 use crate::verdict::comparison::{Comparison, Searched};
@@ -32,8 +34,7 @@ use crate::verdict::comparison::{Comparison, Searched};
 /// The revision that the library is compared with.
 pub struct OldRevision<'a> {
     pub revision: Revision<'a>,
-    /// Those that it defines.
-    pub functions: &'a [Function],
+    pub catalogue: &'a Catalogue,
     pub trees: Trees,
 }
 
@@ -138,13 +139,15 @@ impl Session<'_> {
         old: &'s OldRevision<'_>,
         witnessed: &[Witnessed],
     ) -> Result<Harness<'s>> {
+        let drafts = self.drafts_that_fit(old)?;
         let with = |cases: &[usize]| {
-            let has = |profile, index| match self.agenda.function(index) {
+            let has = |profile: usize, index| match self.agenda.function(index) {
                 Some(new) => old
+                    .catalogue
                     .functions
                     .iter()
                     .any(|it| it.name == new.name && it.profiles.contains(&profile)),
-                None => cases.contains(&index),
+                None => cases.contains(&index) || drafts[profile].contains(&index),
             };
             Harness::new(
                 &old.revision,
@@ -160,6 +163,30 @@ impl Session<'_> {
             let cases = self.agenda.cases.iter().copied();
             with(&Vec::from_iter(cases.filter(|&case| with(&[case]).is_ok())))
         })
+    }
+
+    /// For each profile, the indexes of the drafts that `old` can build too.
+    fn drafts_that_fit(&self, old: &OldRevision<'_>) -> Result<Vec<Vec<usize>>> {
+        let Revision { library, profiles, .. } = old.revision;
+        let drafts = &self.agenda.drafts;
+        let in_profile = |&profile: &usize| {
+            let offer = &old.catalogue.offers[profile];
+            let may_run = |draft: &Draft| {
+                draft.profiles.contains(&profile) && offer.hindrance_to(draft).is_none()
+            };
+            let mut fitting = Vec::from_iter((0..drafts.len()).filter(|&it| may_run(&drafts[it])));
+            let misfits = misfits(
+                library,
+                &profiles[profile],
+                self.agenda.cases_of_drafts(),
+                fitting.clone(),
+            )?;
+            fitting.retain(|index| misfits.iter().all(|(misfit, _)| misfit != index));
+            Ok(fitting.into_iter().map(|index| self.agenda.first_draft() + index).collect())
+        };
+        parallel::map(&Vec::from_iter(0..profiles.len()), self.threads(), in_profile)
+            .into_iter()
+            .collect()
     }
 
     /// A target is compared in the profiles that have it in both revisions. It counts as new if its
@@ -196,7 +223,8 @@ impl Session<'_> {
             ComparedTarget {
                 old: was_there.then(|| old.targets(&spec)),
                 is_named: is_named(new.first.name()),
-                shows_all: !is_left_alone || self.agenda.function(spec.index).is_some(),
+                shows_all: (!is_left_alone || self.agenda.function(spec.index).is_some())
+                    && new.first.draft().is_none_or(|draft| !draft.terms.hides_results),
                 new,
                 is_known: Box::new(move |profile, failure: &Failure| {
                     let baseline =

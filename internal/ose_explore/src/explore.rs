@@ -12,11 +12,14 @@ use crate::causes::groups::group_by_cause;
 use crate::causes::outdated::KnownRun;
 use crate::judge::HarmSearch;
 use crate::judge::discoveries::Discoveries;
+use crate::judge::patience::{quota_of_a_way, round_of_a_draft};
 use crate::observation::lines::LineCoverage;
 use crate::session::Session;
+use crate::targets::draft::PublicFunction;
+use crate::targets::entries::{DraftWorkers, Entries};
 use crate::targets::harness::Harness;
 use crate::verdict::doubts::{Doubt, settled_doubts};
-use crate::verdict::exploration::Exploration;
+use crate::verdict::exploration::{Exploration, PublicCount};
 use crate::verdict::report::TargetReport;
 
 /// With few targets, each is explored by several campaigns, so that this many can run at once. It
@@ -42,20 +45,32 @@ impl Session<'_> {
                 let workers = harness.workers(index, &profiles, None);
                 self.spec(index, profiles, Mode::Judging, workers)
             });
-        let targets = Vec::from_iter(specs.iter().map(|spec| harness.target(spec, None)));
+        let for_drafts = DraftWorkers::start(&harness)?;
+        let targets = Vec::from_iter(specs.iter().map(|spec| for_drafts.target(&harness, spec)));
         let quotas = quotas(self.budget.inputs, targets.len(), self.threads());
         let mut jobs =
             self.jobs::<HarmSearch>(targets.iter().map(Box::as_ref), quotas.len(), &[&harness])?;
         for (job, &quota) in jobs.iter_mut().zip(quotas.iter().cycle()) {
-            job.quota = quota;
+            job.quota = targets[job.target].draft().map_or(quota, |draft| {
+                let ways = self.agenda.drafts.iter().filter(|it| it.function == draft.function);
+                quota_of_a_way(quota, ways.count())
+            });
         }
         scheduler.run(&mut jobs, |job, round| {
-            job.search.round(&mut job.campaign, &*targets[job.target], round)
+            let target = &*targets[job.target];
+            match target.draft() {
+                Some(draft) => round_of_a_draft(job, target, draft, round),
+                None => job.search.round(&mut job.campaign, target, round),
+            }
         });
 
         let traced = harness.traced();
-        let coverage =
+        let mut coverage =
             Vec::from_iter(traced.iter().map(|build| LineCoverage::of(build, &build.pool)));
+        coverage
+            .iter_mut()
+            .zip(&for_drafts.pools)
+            .for_each(|(it, pool)| it.ran.extend(pool.coverage()));
         let profiles = self.profile_names();
         let is_interrupted = (self.budget.is_interrupted)();
         let mut reports = Vec::new();
@@ -65,6 +80,16 @@ impl Session<'_> {
             jobs.iter().for_each(|job| discoveries.merge(&job.search.discoveries));
             let mut report =
                 TargetReport::new(&**target, jobs, discoveries.may_keep_state(), &coverage);
+            if let Some(draft) = target.draft() {
+                let case =
+                    &self.agenda.cases_of_drafts()[specs[index].index - self.agenda.first_draft()];
+                report.weigh_draft(
+                    draft,
+                    case,
+                    &discoveries,
+                    jobs.iter().any(|job| job.was_given_up),
+                );
+            }
             report.doubt = Doubt::of(&report, is_interrupted, &self.agenda);
             let origin = Origin {
                 index,
@@ -78,15 +103,31 @@ impl Session<'_> {
         for (index, finding) in into_findings(candidates, marks_known, self.threads())? {
             reports[index].findings.push(finding);
         }
+        let causes = group_by_cause(reports.iter().flat_map(|report| &report.findings));
+        let mut reports = TargetReport::by_function(reports);
+        reports.extend(self.agenda.undrafted.iter().map(TargetReport::of_undrafted));
         baseline.outdated.extend(settled_doubts(&reports, &self.agenda));
         Ok(Exploration {
-            causes: group_by_cause(reports.iter().flat_map(|report| &report.findings)),
+            causes,
+            public: self.count_public(&for_drafts.entries, &coverage),
             targets: reports,
             outdated: baseline.outdated,
             is_interrupted: (self.budget.is_interrupted)(),
             is_guided: harness.is_guided(),
             has_unguarded_heap: traced.iter().all(|build| build.built.has_unguarded_heap()),
         })
+    }
+
+    /// Each of `entries` and `coverage` has an element for each profile.
+    fn count_public(&self, entries: &[Entries], coverage: &[LineCoverage<'_>]) -> PublicCount {
+        let has_run = |function: &&PublicFunction| {
+            let mut each = entries.iter().zip(coverage);
+            each.any(|(entries, it)| {
+                entries.of_function(function).iter().any(|at| it.ran.contains(at))
+            })
+        };
+        let public = &self.agenda.public;
+        PublicCount { all: public.len(), ran: public.iter().filter(has_run).count() }
     }
 
     fn ensure_sound(&self, harness: &Harness<'_>) -> Result<()> {
@@ -144,7 +185,9 @@ impl Session<'_> {
 
 /// How many inputs each of one target's campaigns may spend. `inputs` are for all of them together.
 pub(crate) fn quotas(inputs: Option<usize>, targets: usize, threads: usize) -> Vec<usize> {
-    let Some(inputs) = inputs else { return vec![usize::MAX; threads.div_ceil(targets).max(1)] };
-    let each = (PARALLEL_JOBS / targets).min(inputs / INPUTS_A_JOB).max(1);
+    let Some(inputs) = inputs else {
+        return vec![usize::MAX; threads.div_ceil(targets.max(1)).max(1)];
+    };
+    let each = (PARALLEL_JOBS / targets.max(1)).min(inputs / INPUTS_A_JOB).max(1);
     (0..each).map(|number| inputs / each + usize::from(number < inputs % each)).collect()
 }

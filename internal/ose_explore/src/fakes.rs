@@ -27,6 +27,7 @@ use crate::run::schedule::{Budget, Job};
 use crate::targets::Target;
 use crate::targets::agenda::Agenda;
 use crate::targets::catalogue::Function;
+use crate::targets::drafted::Drafts;
 use crate::targets::library_target::{LibraryTarget, Takes};
 
 /// One call of a fake.
@@ -258,7 +259,13 @@ pub(crate) fn agenda_of(text: &str) -> Agenda {
     };
     let file = case_file(text);
     let with_any = (0..file.cases.len()).filter(|&index| file.cases[index].has_any()).collect();
-    Agenda::new(vec![file], vec![function("f", &[0, 1]), function("g", &[0])], with_any, Vec::new())
+    Agenda::new(
+        vec![file],
+        vec![function("f", &[0, 1]), function("g", &[0])],
+        with_any,
+        Drafts::default(),
+        Vec::new(),
+    )
 }
 
 /// A new one in the profile `debug`, whose case calls `target`.

@@ -1,8 +1,8 @@
 //! Explores a library, alone or against an older revision. Each step has a folder:
 //!
 //! ```text
-//! targets ──> inputs ──> run ──> observation ──┬──> judge ──> causes ──┬──> verdict
-//!                                    account ──┴──> compare ───────────┘
+//! drafts ──> targets ──> inputs ──> run ──> observation ──┬──> judge ──> causes ──┬──> verdict
+//!                                               account ──┴──> compare ───────────┘
 //! ```
 //!
 //! Start at `explore.rs` for the upper way, or `against.rs` for the lower. Each is one function that
@@ -22,6 +22,8 @@ mod against;
 mod causes;
 #[cfg(feature = "library")]
 mod compare;
+#[cfg(feature = "library")]
+mod drafts;
 #[cfg(feature = "library")]
 mod explore;
 #[cfg(all(test, feature = "library"))]
@@ -43,6 +45,7 @@ pub use judge::search_for_harm;
 pub use observation::Observation;
 pub use run::stats::Stats;
 pub use targets::Target;
+pub use targets::draft::Draft;
 pub use targets::function::{Caller, FunctionTarget};
 #[cfg(feature = "library")]
 pub use {
@@ -54,15 +57,18 @@ pub use {
     causes::outdated::{Outdated, Update},
     compare::change::Change,
     compare::steady::PartDifference,
+    drafts::Drafter,
     run::schedule::Budget,
     session::Session,
     targets::agenda::Agenda,
     targets::catalogue::{Catalogue, Function, catalogue},
+    targets::drafted::Drafts,
     targets::harness::Revision,
     targets::library_target::Takes,
     verdict::Conclusion,
     verdict::comparison::{ChangeOfBehaviour, Comparison, FaultAge},
-    verdict::exploration::Exploration,
+    verdict::drafted::Need,
+    verdict::exploration::{Exploration, PublicCount},
     verdict::report::{TargetReport, TargetStatus, Thoroughness},
     verdict::states::{SettledEntry, State},
 };

@@ -7,7 +7,7 @@ use anyhow::Result;
 use ose_cases::build::Witnessed;
 use ose_cases::run::Purpose;
 use ose_cases::{RunSettings, seed_of};
-use ose_engine::screening::{Mode, Placement};
+use ose_engine::screening::Mode;
 
 use crate::run::campaign::Campaign;
 use crate::run::placement::{find_placement, only_looks_for_registers};
@@ -56,8 +56,7 @@ impl Session<'_> {
         mode: Mode,
         workers: Vec<Workers<'_>>,
     ) -> TargetSpec {
-        let mut spec =
-            TargetSpec { index, profiles, mode, placement: Placement::Context, places: Vec::new() };
+        let mut spec = TargetSpec::of_a_case(index, profiles, mode);
         let Some(function) = self.agenda.function(index) else { return spec };
         let is_interrupted = self.budget.is_interrupted;
         let caller = LibraryFunction::new(index, &spec.profiles, workers);

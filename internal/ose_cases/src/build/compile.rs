@@ -13,9 +13,9 @@ use ose_c::build::{
 use ose_c::source::Expansion;
 use ose_c::{Compiler, Language, ObjectFile};
 
-use super::instrumentation::Flags;
+use super::instrumentation::{Flags, describing};
 use super::{Built, Glue, Instrumentation, Library, Profile, in_cache, memory_checks, runtime};
-use crate::{Code, parallel};
+use crate::parallel;
 
 /// Old compilers only warn of these, and each means that a case calls the library wrongly.
 const CASE_ERRORS: &[&str] = &[
@@ -57,9 +57,14 @@ impl Library<'_> {
                 .join(format!("{stem}{suffix}.{}", tool.compiler.language.extension()))
         };
         let glue_source = self.write(path_of(file_stem, for_cases), &glue.to_string())?;
-        let errors = if profile.compiler.language == Language::C { CASE_ERRORS } else { &[] };
-        let flags = errors.iter().map(|&flag| flag.into()).chain(for_cases.flags.code.clone());
-        units.push(for_cases.unit(glue_source.clone(), glue.subject, flags.collect()));
+        let errors = case_errors(profile);
+        let flags = match glue.describes_headers {
+            true => describing(&for_cases.compiler),
+            false => {
+                errors.iter().map(|&it| it.into()).chain(for_cases.flags.code.clone()).collect()
+            }
+        };
+        units.push(for_cases.unit(glue_source.clone(), glue.subject, flags));
         let has_tracer = tools.values().any(|tool| tool.flags.is_guided);
         let runtime = runtime::source(instrumentation, has_tracer, self.settings.checks_memory);
         let runtime = self.write(path_of("runtime", for_runtime), &runtime)?;
@@ -101,18 +106,21 @@ impl Library<'_> {
             .collect()
     }
 
-    /// All that comes before the cases, as the compiler sees it. `root` is the repository's.
-    pub fn expand_headers(
-        &self,
-        profile: &Profile,
-        prelude: &[&Code],
-        root: &Path,
-    ) -> Result<Expansion> {
+    /// The `head` that comes before the cases, as the compiler sees it. `root` is the repository's.
+    pub fn expand_headers(&self, profile: &Profile, head: &str, root: &Path) -> Result<Expansion> {
         let folder = self.settings.cache.join(&profile.name).join("glue");
         fs::create_dir_all(&folder).with_context(|| in_cache(&self.settings.cache))?;
         let path = folder.join("head").with_extension(profile.compiler.language.extension());
-        let path = self.write(path, &Glue::head(&self.settings.headers, prelude))?;
+        let path = self.write(path, head)?;
         Ok(Expansion::of(&profile.compiler, &path, root)?)
+    }
+
+    /// What the compiler says against `glue`, which is empty if it takes it.
+    pub fn errors_in(&self, profile: &Profile, glue: &Glue<'_>) -> Result<String> {
+        let compiler =
+            profile.compiler.with(case_errors(profile)).with(["-fdiagnostics-color=never"]);
+        let said = compiler.diagnose(&glue.to_string(), glue.subject)?;
+        Ok(if said.contains("error: ") { said } else { String::new() })
     }
 
     /// A file that has this text already is left alone, so that it is not compiled again.
@@ -202,6 +210,10 @@ impl Tool {
             macros: self.flags.macros,
         }
     }
+}
+
+fn case_errors(profile: &Profile) -> &'static [&'static str] {
+    if profile.compiler.language == Language::C { CASE_ERRORS } else { &[] }
 }
 
 /// One for each language and set of flags that `compilers` have.

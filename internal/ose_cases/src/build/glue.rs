@@ -15,7 +15,7 @@ use crate::plan::{CType, Plan};
 use crate::syntax::Code;
 
 /// The function for plan `n` is entry `n` of this array.
-pub(crate) const TABLE: &str = "ose_verify_cases";
+pub const TABLE: &str = "ose_verify_cases";
 
 const PREAMBLE: &str = "
 #define OSE_VERIFY_GIVEN __attribute__((unused))
@@ -26,6 +26,16 @@ const PREAMBLE: &str = "
 #define OSE_VERIFY_AUTO __extension__ __auto_type
 #define OSE_VERIFY_IS_CPP 0
 #endif
+/* A variable may only hold a value, so that it is compared and is no leak. */
+#pragma GCC diagnostic ignored \"-Wunused-variable\"
+";
+
+/// A case may pass this for any handler, whose arguments it then ignores. It returns zero.
+pub const IDLE_HANDLER: &str = "ose_verify_ignore";
+
+const IGNORING: &str = "
+__attribute__((unused)) static long ose_verify_zero(void) { return 0; }
+#define ose_verify_ignore ((void (*)(void))ose_verify_zero)
 ";
 
 /// However a case ends, the host is shown its variables, since what they point to is no leak. An
@@ -65,6 +75,8 @@ pub struct Glue<'a> {
     pub instrumentation: Instrumentation,
     /// `None` unless the cases' results are to be compared.
     pub witnessed: Option<&'a Witnessed>,
+    /// It is built only for its debug information, which then has all that the headers define.
+    pub describes_headers: bool,
 }
 
 impl<'a> Glue<'a> {
@@ -85,6 +97,7 @@ impl<'a> Glue<'a> {
             has_images: true,
             instrumentation: Instrumentation::default(),
             witnessed: None,
+            describes_headers: false,
         }
     }
 
@@ -109,7 +122,15 @@ impl<'a> Glue<'a> {
         let prelude =
             Vec::from_iter(self.prelude.iter().map(|code| self.as_built(code, Scope::File)));
         let head = Self::head(self.headers, &Vec::from_iter(&prelude));
-        format!("{witness}{head}{HOST}{PREAMBLE}{SHOWING_VARIABLES}{FOR_CPP}{for_images}")
+        // It takes long to compile, so only a case that names the stream gets it.
+        let streams = if self.names("ostringstream") { "#include <sstream>\n" } else { "" };
+        let ours = [HOST, PREAMBLE, IGNORING, SHOWING_VARIABLES, FOR_CPP, for_images].concat();
+        format!("{witness}{streams}{head}{ours}")
+    }
+
+    fn names(&self, word: &str) -> bool {
+        let mut code = self.plans.iter().flatten().flat_map(|plan| plan.code());
+        code.any(|code| code.names().any(|name| name == word))
     }
 
     fn as_built(&self, code: &Code, scope: Scope) -> Code {

@@ -39,6 +39,10 @@ const APART: [&str; 2] = ["-fno-inline", "-fno-ipa-icf"];
 /// GCC's, and then Clang's. Each source describes all its types, also those of the C++ library.
 const DESCRIBED: [&str; 2] = ["-femit-class-debug-always", "-fstandalone-debug"];
 
+/// GCC's, and then Clang's. Every function of a header gets code, so that it has a signature.
+const ALL_INLINE: [&[&str]; 2] =
+    [&["-fkeep-inline-functions", "-fkeep-static-functions"], &["-femit-all-decls"]];
+
 /// Each of these would take the lines out of a build, or rename their files.
 const HIDING: [&str; 7] = [
     "-s",
@@ -93,10 +97,10 @@ impl Instrumentation {
         format!("{}{tracing}", if self.is_watched { ".watched" } else { "" })
     }
 
-    /// Whether a `flag` of the user's must be left out. A comparison cannot do without the lines.
+    /// Whether a `flag` of the user's must be left out. A traced build cannot do without the lines.
     pub(super) fn drops(self, flag: &OsStr) -> bool {
         let hides = |flag: &str| HIDING.contains(&flag.split('=').next().unwrap_or(flag));
-        self.tracing == Some(Tracing::Comparison) && flag.to_str().is_some_and(hides)
+        self.tracing.is_some() && flag.to_str().is_some_and(hides)
     }
 
     /// Those that `compiler` takes.
@@ -114,6 +118,21 @@ impl Instrumentation {
         }
         flags
     }
+}
+
+/// With these a source that only includes the headers describes all that they have. It never runs.
+pub(super) fn describing(compiler: &Compiler) -> Vec<String> {
+    let mut flags = Vec::new();
+    add(&mut flags, LOCATED);
+    add(&mut flags, ["-g2", "-O0", "-w", "-fno-sanitize=all", "-fno-eliminate-unused-debug-types"]);
+    // Clang only warns of GCC's.
+    let takes = |flags: &[&str]| {
+        let said = compiler.with(flags).diagnose("int f(void);", "");
+        said.is_ok_and(|said| !flags.iter().any(|flag| said.contains(flag)))
+    };
+    add(&mut flags, ALL_INLINE.into_iter().find(|it| takes(it)).unwrap_or_default());
+    add(&mut flags, DESCRIBED.into_iter().find(|it| takes(&[it])));
+    flags
 }
 
 impl Flags {

@@ -26,9 +26,8 @@ use ose_c::{Compiler, Compilers, ObjectFile};
 use ose_layout::Layout;
 
 pub(crate) use self::examine::idle_code;
-pub use self::glue::Glue;
-pub(crate) use self::glue::TABLE;
-pub use self::headers::CaseHeaders;
+pub use self::glue::{Glue, IDLE_HANDLER, TABLE};
+pub(crate) use self::headers::CaseHeaders;
 pub(crate) use self::host::{CValue, Host};
 pub use self::instrumentation::{Instrumentation, Tracing};
 pub(crate) use self::runtime::{

@@ -21,6 +21,8 @@ pub struct PlannedCases<'a> {
     pub plans: Vec<Plan<'a>>,
     /// `None` unless their results are to be compared.
     pub witnessed: Option<Witnessed>,
+    /// For the files of a build that must not replace the usual one.
+    pub file_stem: Option<&'a str>,
     /// The cases that will be run, in order.
     selected: Vec<usize>,
     library: &'a Library<'a>,
@@ -51,6 +53,7 @@ impl<'a> PlannedCases<'a> {
             },
             plans: files.iter().flat_map(plan_all).collect(),
             witnessed: None,
+            file_stem: None,
             selected: selected.into(),
             library,
             profile,
@@ -83,7 +86,7 @@ impl<'a> PlannedCases<'a> {
     }
 
     fn is_users(&self, index: usize) -> bool {
-        !self.plans[index].file.source.text.is_empty()
+        !self.plans[index].file.source.path.as_os_str().is_empty()
     }
 
     pub(super) fn is_watched(&self, index: usize) -> bool {
@@ -121,13 +124,14 @@ impl<'a> PlannedCases<'a> {
         };
         Glue {
             subject,
-            file_stem,
+            file_stem: self.file_stem.unwrap_or(file_stem),
             instrumentation,
             headers: &self.library.settings.headers,
             prelude: &self.prelude,
             plans: self.compiled(is_wanted).collect(),
             has_images: self.profile.layout.is_some(),
             witnessed: self.witnessed.as_ref(),
+            describes_headers: false,
         }
     }
 

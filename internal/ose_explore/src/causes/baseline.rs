@@ -37,14 +37,18 @@ impl Baseline {
         profiles: &[&str],
     ) {
         let source = source_of(case, agenda);
-        self.outdated.extend(Outdated::of(file, case, source.is_none(), runs, profiles));
+        let is_of_a_function =
+            source.is_none_or(|name| agenda.drafts.iter().any(|it| it.function == name));
+        self.outdated.extend(Outdated::of(file, case, is_of_a_function, runs, profiles));
         for run in runs {
             let CaseStatus::Known(_, failures) = &run.status else { continue };
             for failure in failures {
                 let call = failure.damage().map_or(0, |damage| damage.call);
                 let functions = agenda.functions.iter().map(|function| &*function.name);
                 let called = functions.filter(|name| case.calls_of(name).any(|each| each == call));
-                for target in called.chain(source) {
+                // A function that was drafted may have got a case since.
+                let blamed = failure.site().map(|site| &*site.frame().function);
+                for target in called.chain(source).chain(blamed) {
                     let causes =
                         Cause::all_of(failure).into_iter().map(|cause| cause.or_in(target));
                     self.causes.entry(run.profile).or_default().extend(causes);
@@ -69,10 +73,11 @@ impl Baseline {
     }
 }
 
-/// The name of the case with `any` that `case` was saved from, which stands in front of its own.
+/// The name of the draft, or of the case with `any`, that `case` was saved from, which stands in front of its own.
 fn source_of<'a>(case: &Case, agenda: &'a Agenda) -> Option<&'a str> {
     let with_any = agenda.users_cases().filter(|(_, other)| other.has_any());
-    let names = with_any.map(|(_, other)| &*other.name);
+    let drafted = agenda.drafts.iter().map(|draft| &*draft.function);
+    let names = with_any.map(|(_, other)| &*other.name).chain(drafted);
     let is_in_front = |name: &&str| {
         let rest = case.name.strip_prefix(name);
         rest.is_some_and(|rest| {

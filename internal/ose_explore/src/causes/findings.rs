@@ -75,7 +75,7 @@ impl<'a> Candidate<'a> {
     ) -> Result<Vec<Self>> {
         let mut all = Vec::new();
         let mut seen = HashSet::new();
-        for &Discovery { profile, ref input, ref failure } in &discoveries.smallest {
+        for found @ &Discovery { profile, ref input, ref failure, .. } in &discoveries.smallest {
             let wrong_results = (failure.harm() == Harm::WrongResult).then(|| {
                 let mut wrong =
                     discoveries.wrong_results.get(&profile).cloned().unwrap_or_default();
@@ -83,7 +83,7 @@ impl<'a> Candidate<'a> {
                 wrong
             });
             for failure in failure.at_each_site() {
-                let discovery = Discovery { profile, input: input.clone(), failure };
+                let discovery = Discovery { failure, ..found.clone() };
                 let wrong_results = wrong_results.clone();
                 let mut candidate = Self { origin, discovery, wrong_results, excuse: Excuse::None };
                 if seen.insert((profile, candidate.cause())) {
@@ -131,19 +131,22 @@ impl<'a> Candidate<'a> {
 
     /// Another input of the same target and profile, if it fails alone.
     fn confirm(&self, input: &Input) -> Option<Discovery> {
-        Discovery::of(self.origin.target, self.discovery.profile, input).ok()?
+        Discovery::of(self.origin.target, self.discovery.profile, input)
+            .ok()?
+            .filter(|it| it.blame.is_a_finding())
     }
 
     fn case(&self, Discovery { input, failure, .. }: &Discovery) -> Case {
         let Origin { target, profiles, side_effects, .. } = self.origin;
         let when = if input.is_short_of_room() { " when short of room" } else { "" };
-        let name = if target.shape().is_for_libose {
-            format!("{} {}{when}", target.name(), failure.harm())
-        } else {
-            format!("{} {:#}", target.name(), failure.harm())
-        };
+        let name =
+            if target.shape().is_for_libose && failure.overrun().is_none_or(|it| it == "image") {
+                format!("{} {}{when}", target.name(), failure.harm())
+            } else {
+                format!("{} {:#}", target.name(), failure.harm())
+            };
         let case = target.plain_case(input, Some(failure)).renamed(name).confined_for(side_effects);
-        if target.takes() == Takes::Values {
+        if target.takes() == Takes::Values && target.draft().is_none() {
             return case;
         }
         let lacking = (0..profiles.len()).filter(|index| !target.profiles().contains(index));

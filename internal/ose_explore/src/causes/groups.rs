@@ -91,7 +91,7 @@ fn are_one_mistake(one: &CaseFinding, other: &CaseFinding) -> bool {
 }
 
 /// In the order in which each comes first.
-fn distinct<T: Clone + Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+pub(crate) fn distinct<T: Clone + Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut seen = BTreeSet::new();
     items.filter(|item| seen.insert(item.clone())).collect()
 }

@@ -12,6 +12,7 @@ use super::evidence::{Evidence, Outcome};
 use crate::inputs::Input;
 use crate::inputs::feedback::Feedback;
 use crate::inputs::source::Inputs;
+use crate::judge::blame::{Blame, FailedCall};
 use crate::observation::Observation;
 use crate::run::campaign::{FirstSight, ProfileRuns, Round, Screener};
 use crate::targets::CONTRACT;
@@ -170,6 +171,14 @@ impl Oracle<Inputs> for ChangeOracle<'_> {
         let signature = self.targets.signature(change, suspected.profile, &new);
         let is_an_old_fault =
             change == Change::NowFails && self.locate(&mut new, suspected.profile, input);
+        // With no old build to go by, a draft may only have broken a precondition.
+        if let (None, Some(failure)) = (&old, &new.failure) {
+            let Observation { side_effects, .. } = new;
+            let call = FailedCall { profile: suspected.profile, input, failure, side_effects };
+            if !Blame::of(self.targets.new.first, &call)?.is_a_finding() {
+                return Ok(None);
+            }
+        }
         let old = old.map(|old| old.first);
         Ok(Some(DifferingInput {
             signature,

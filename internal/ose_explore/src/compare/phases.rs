@@ -67,10 +67,13 @@ pub(crate) fn search_for_differences(
         );
         let has_shown = unexplained.is_empty() && groups.iter().any(|group| group.lead.fails());
         let Some(phase) = next_phase(dealt, has_shown, time.is_some()) else { break };
-        let weights = Vec::from_iter(
-            jobs.iter().map(|job| weight(&job.campaign.screener, account, &unexplained)),
-        );
-        let total: usize = weights.iter().sum();
+        let weight_of = |job: &Job<'_, ChangeSearch>| {
+            let is_in_vain = targets[job.target].new.first.draft().is_some()
+                && job.campaign.stats().accepted == 0;
+            if is_in_vain { 0 } else { weight(&job.campaign.screener, account, &unexplained) }
+        };
+        let weights = Vec::from_iter(jobs.iter().map(weight_of));
+        let total @ 1.. = weights.iter().sum::<usize>() else { break };
         for (job, weight) in jobs.iter_mut().zip(weights) {
             job.quota += phase * weight / total;
         }

@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use ose_engine::screening::CallError;
 use ose_engine::{Cause, Failure, Harm};
 
+use super::blame::{Blame, FailedCall};
 use super::wrong_results::WrongResults;
 use crate::inputs::Input;
 use crate::targets::Target;
+use crate::targets::ordinary::Family;
 
 /// An input within the contract on which a target fails, alone and in a new process.
 #[derive(Clone, Debug)]
@@ -17,6 +19,8 @@ pub struct Discovery {
     pub input: Input,
     /// The explanation, with its site.
     pub failure: Failure,
+    pub(crate) blame: Blame,
+    pub(crate) family: Family,
 }
 
 impl Discovery {
@@ -26,9 +30,33 @@ impl Discovery {
         profile: usize,
         input: &Input,
     ) -> Result<Option<Self>, CallError> {
-        let Some(failure) = target.run_alone(profile, input)?.failure else { return Ok(None) };
+        let seen = target.run_alone(profile, input)?;
+        let Some(failure) = seen.failure else { return Ok(None) };
         let site = target.locate(profile, input, &failure);
-        Ok(Some(Self { profile, input: input.clone(), failure: failure.at(site) }))
+        let failure = failure.at(site);
+        let blame = Blame::of(
+            target,
+            &FailedCall { profile, input, failure: &failure, side_effects: seen.side_effects },
+        )?;
+        Ok(Some(Self {
+            profile,
+            input: input.clone(),
+            failure,
+            blame,
+            family: Family::of(target, input),
+        }))
+    }
+
+    /// Whether `excused` shows that this may be its caller's fault after all.
+    pub(crate) fn is_explained_by(&self, excused: &Self) -> bool {
+        match (self.blame, excused.blame) {
+            (Blame::LikelyLibrary, Blame::Caller) => true,
+            (Blame::LikelyAccessor, Blame::Caller) => {
+                self.family.sort == excused.family.sort
+                    && Cause::of(&self.failure) == Cause::of(&excused.failure)
+            }
+            _ => false,
+        }
     }
 
     /// Discoveries with the same profile and causes are one.
@@ -42,6 +70,8 @@ impl Discovery {
 pub struct Discoveries {
     /// The smallest input for each cause in each profile, the worst first.
     pub smallest: Vec<Discovery>,
+    /// Those that are not the library's fault, or may not be.
+    pub(crate) excused: Vec<Discovery>,
     /// How many inputs seemed to do harm among others, and did none alone.
     pub(crate) unconfirmed: usize,
     /// By profile.
@@ -52,7 +82,8 @@ impl Discoveries {
     /// Whether the target seemed to do harm that it does not do alone. A stray access accounts for
     /// that, since what it meets differs from one process to the next.
     pub fn may_keep_state(&self) -> bool {
-        self.unconfirmed > 0 && self.smallest.iter().all(|it| it.failure.harm() > Harm::Crashes)
+        let mut all = self.smallest.iter().chain(&self.excused);
+        self.unconfirmed > 0 && all.all(|it| it.failure.harm() > Harm::Crashes)
     }
 
     /// Of two with the same causes it keeps the one with room, and then the smaller.
@@ -60,16 +91,29 @@ impl Discoveries {
         if new.is_empty() {
             return;
         }
-        self.smallest.extend(new);
-        self.smallest.sort_by_cached_key(|Discovery { profile, input, failure }| {
+        let is_explained = |it: &Discovery| self.excused.iter().any(|old| it.is_explained_by(old));
+        self.smallest.extend(Vec::from_iter(new.into_iter().filter(|it| !is_explained(it))));
+        self.smallest.sort_by_cached_key(|Discovery { profile, input, failure, .. }| {
             (failure.harm(), *profile, input.is_short_of_room(), input.size())
         });
         let mut seen = BTreeSet::new();
-        self.smallest.retain(|discovery| seen.insert(discovery.causes()));
+        // One that may yet be explained must not take the place of another that will not be.
+        let sort = |it: &Discovery| (it.blame == Blame::LikelyAccessor).then_some(it.family.sort);
+        self.smallest.retain(|discovery| seen.insert((discovery.causes(), sort(discovery))));
+    }
+
+    /// Keeps `found` if it is the first of its kind, and drops what it explains.
+    pub(crate) fn excuse(&mut self, found: &Discovery) {
+        let kind = |it: &Discovery| (it.blame, it.family.sort, it.causes());
+        if self.excused.iter().all(|old| kind(old) != kind(found)) {
+            self.smallest.retain(|it| !it.is_explained_by(found));
+            self.excused.push(found.clone());
+        }
     }
 
     /// Adds those of another campaign on the same target.
     pub(crate) fn merge(&mut self, other: &Self) {
+        other.excused.iter().for_each(|found| self.excuse(found));
         self.add(other.smallest.clone());
         self.unconfirmed += other.unconfirmed;
         for (profile, wrong) in &other.wrong_results {

@@ -1,7 +1,9 @@
 //! Step 5 of exploring: whether a call has kept to what it owes.
 
+pub(crate) mod blame;
 pub(crate) mod discoveries;
 pub(crate) mod oracle;
+pub(crate) mod patience;
 #[cfg(all(test, feature = "library"))]
 mod tests;
 pub(crate) mod wrong_results;
@@ -41,6 +43,7 @@ impl HarmSearch {
             discoveries: &mut self.discoveries,
             leads: &mut self.leads,
             round,
+            keeps_family: false,
         };
         let pursued = self.search.round(&mut campaign.inputs, &mut oracle)?;
         self.discoveries.add(pursued.findings);

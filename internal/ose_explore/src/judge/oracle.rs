@@ -6,6 +6,7 @@ use ose_engine::screening::{Behaviour, CallError};
 use ose_engine::search::{Oracle, Screened};
 use ose_engine::{Cause, Harm, Symptoms};
 
+use super::blame::Blame;
 use super::discoveries::{Discoveries, Discovery};
 use crate::inputs::Input;
 use crate::inputs::feedback::Feedback;
@@ -13,6 +14,7 @@ use crate::inputs::source::Inputs;
 use crate::limits::{MAX_SHRINKS, MAX_SHRINKS_OF_A_HANG};
 use crate::observation::Observation;
 use crate::run::campaign::{FirstSight, ProfileRuns, Round, Screener};
+use crate::targets::ordinary::Family;
 use crate::targets::{CONTRACT, Target};
 
 /// How many new ways to a known symptom are traced to their site: so many at first, and one more
@@ -26,6 +28,7 @@ const LEADS_A_HANG: usize = 64;
 pub(crate) struct HarmSignature {
     profile: usize,
     pub symptom: Symptoms,
+    family: Family,
     /// A symptom may have several causes, so each new way to it is a lead with a number of its own.
     lead: Option<usize>,
 }
@@ -56,10 +59,33 @@ pub(crate) struct HarmOracle<'a> {
     pub discoveries: &'a mut Discoveries,
     pub leads: &'a mut Leads,
     pub round: Round<'a>,
+    /// The last finding rests on its family, and would slide to an input that no caller may give.
+    pub keeps_family: bool,
 }
 
-fn signatures_of(profile: usize, symptoms: Symptoms) -> impl Iterator<Item = HarmSignature> {
-    symptoms.each().map(move |symptom| HarmSignature { profile, symptom, lead: None })
+/// A hang takes long to confirm, so it is not tried for each sort of packet.
+fn signatures_of(
+    profile: usize,
+    symptoms: Symptoms,
+    mut family: Family,
+) -> impl Iterator<Item = HarmSignature> {
+    if symptoms.harm == Harm::Hangs {
+        family.sort = 0;
+    }
+    symptoms.each().map(move |symptom| HarmSignature { profile, symptom, family, lead: None })
+}
+
+impl HarmOracle<'_> {
+    /// It remembers them.
+    fn has_new_causes(&mut self, found: &Discovery) -> bool {
+        let causes = found.causes();
+        let says_more = |old: &Discovery| !old.input.is_short_of_room() && old.causes() == causes;
+        if self.discoveries.smallest.iter().any(says_more) {
+            return false;
+        }
+        let Leads { with_room, short_of_room, .. } = self.leads;
+        if found.input.is_short_of_room() { short_of_room } else { with_room }.insert(causes)
+    }
 }
 
 impl Oracle<Inputs> for HarmOracle<'_> {
@@ -75,7 +101,8 @@ impl Oracle<Inputs> for HarmOracle<'_> {
             for (index, &Observation { behaviour, .. }) in observations.iter().enumerate() {
                 let mut signatures = Vec::new();
                 if let Behaviour::Failed(symptoms) = behaviour {
-                    signatures.extend(signatures_of(profile, symptoms));
+                    let family = Family::of(self.target, inputs[index]);
+                    signatures.extend(signatures_of(profile, symptoms, family));
                     if are_novel[index]
                         && let lead @ Some(_) = self.leads.next(symptoms.harm, inputs_so_far)
                     {
@@ -98,16 +125,22 @@ impl Oracle<Inputs> for HarmOracle<'_> {
 
     fn first_with(
         &mut self,
-        HarmSignature { profile, symptom, .. }: HarmSignature,
+        HarmSignature { profile, symptom, family, .. }: HarmSignature,
         candidates: &mut dyn Iterator<Item = Input>,
     ) -> Result<Option<Input>, CallError> {
         let has_it =
             |it: &Observation| matches!(it.behaviour, Behaviour::Failed(all) if all.has(symptom));
         let is_time = self.round.is_interrupted;
+        let is_akin = |input: &Input| {
+            let own = Family::of(self.target, input);
+            !self.keeps_family
+                || own == family
+                || symptom.harm == Harm::Hangs && own.is_ordinary == family.is_ordinary
+        };
         self.screener.executor.first_failing(
             self.target,
             profile,
-            candidates,
+            &mut candidates.filter(is_akin),
             is_time,
             |_, observations| Ok(observations.iter().map(has_it).collect()),
         )
@@ -128,21 +161,27 @@ impl Oracle<Inputs> for HarmOracle<'_> {
     }
 
     fn signatures(found: &Discovery) -> impl Iterator<Item = HarmSignature> {
-        signatures_of(found.profile, found.failure.symptoms())
+        signatures_of(found.profile, found.failure.symptoms(), found.family)
     }
 
     fn is_new(&mut self, found: &Discovery) -> bool {
-        let causes = found.causes();
-        let says_more = |old: &Discovery| !old.input.is_short_of_room() && old.causes() == causes;
-        if self.discoveries.smallest.iter().any(says_more) {
+        if !found.blame.is_a_finding() {
+            self.discoveries.excuse(found);
             return false;
         }
-        let Leads { with_room, short_of_room, .. } = self.leads;
-        if found.input.is_short_of_room() { short_of_room } else { with_room }.insert(causes)
+        if self.discoveries.excused.iter().any(|excused| found.is_explained_by(excused)) {
+            return false;
+        }
+        self.keeps_family = found.blame.rests_on_twins();
+        let is_new = self.has_new_causes(found);
+        if !is_new && found.blame == Blame::LikelyAccessor {
+            self.discoveries.add(vec![found.clone()]);
+        }
+        is_new
     }
 
     fn have_one_cause(one: &Discovery, other: &Discovery) -> bool {
-        one.causes() == other.causes()
+        one.causes() == other.causes() && one.blame.is_a_finding() == other.blame.is_a_finding()
     }
 
     fn most_shrinks(&self, signature: HarmSignature) -> usize {

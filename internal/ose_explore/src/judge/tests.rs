@@ -13,9 +13,11 @@ use super::search_for_harm;
 use super::wrong_results::{WrongResults, measure_share};
 use crate::fakes::*;
 use crate::inputs::Input;
+use crate::judge::blame::Blame;
 use crate::limits::FIRST_STEPS;
 use crate::observation::Observation;
 use crate::run::campaign::Screener;
+use crate::targets::ordinary::Family;
 
 /// The profile, the harm and the int of each discovery.
 fn found_in(target: &Fake<'_>) -> Vec<(usize, Harm, i32)> {
@@ -32,7 +34,13 @@ fn in_two_profiles(call: fn(FakeCall) -> Observation) -> Fake<'static> {
 }
 
 fn discovery(n: i32, spare: Option<usize>, failure: Failure) -> Discovery {
-    Discovery { profile: 0, input: Input { spare, ..input(n) }, failure }
+    Discovery {
+        profile: 0,
+        input: Input { spare, ..input(n) },
+        failure,
+        blame: Blame::Library,
+        family: Family::default(),
+    }
 }
 
 #[test]
@@ -69,6 +77,7 @@ fn only_so_many_leads_are_followed_and_fewer_if_they_hang() {
         let mut campaign = target.campaign();
         campaign.screener.stats.inputs = 500;
         let mut oracle = HarmOracle {
+            keeps_family: false,
             target: &target,
             screener: &mut campaign.screener,
             discoveries: &mut Discoveries::default(),
@@ -100,6 +109,7 @@ fn a_cause_is_shrunk_once_with_room_and_once_without() {
         discovery(0, Some(0), failure(Harm::Exits, 2)),
     ]);
     let mut oracle = HarmOracle {
+        keeps_family: false,
         target: &target,
         screener: &mut Screener::default(),
         discoveries: &mut known,

@@ -20,7 +20,7 @@ use crate::targets::{CONTRACT, Target};
 
 /// Rounds start small, so that the corpus fills early, and double from there. They stay short while
 /// there are comparisons to follow, since each round gets past only one in a row.
-const FIRST_ROUND: usize = 64;
+pub(crate) const FIRST_ROUND: usize = 64;
 const HINTED_ROUND: usize = 384;
 
 /// How far one round may go.
@@ -148,6 +148,7 @@ impl Screener {
                 screened.suspects.extend(sight.signatures.into_iter().map(|it| (index, it)));
                 due.extend(sight.goes_on.then_some(index));
                 stats.spent += executor.extra_cost(&inputs[index], &observation);
+                stats.deaths += usize::from(observation.has_died);
                 stats.side_effects += observation.side_effects;
                 if profile == CONTRACT {
                     screened.feedback.push(Feedback {

@@ -41,6 +41,8 @@ pub(crate) struct Job<'a, S> {
     pub search: S,
     /// How many inputs it may have spent.
     pub quota: usize,
+    /// Its quota was taken away, since more inputs could tell nothing.
+    pub was_given_up: bool,
     pub time_used: Duration,
     /// Why the target could not be called.
     pub error: Option<CallError>,
@@ -55,6 +57,7 @@ impl<'a, S: Default> Job<'a, S> {
             campaign,
             search: S::default(),
             quota: 0,
+            was_given_up: false,
             time_used: Duration::ZERO,
             error: None,
         }

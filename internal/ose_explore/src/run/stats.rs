@@ -16,6 +16,8 @@ pub struct Stats {
     pub accepted: usize,
     /// How much of a count of inputs it has used. A hang uses more than one.
     pub spent: usize,
+    /// How many have ended their process, which is slow.
+    pub deaths: usize,
     /// What its calls tried to do outside their process.
     pub side_effects: SideEffects,
     /// The first input that it accepted.
@@ -54,6 +56,7 @@ impl Stats {
         self.tested += other.tested;
         self.accepted += other.accepted;
         self.spent += other.spent;
+        self.deaths += other.deaths;
         self.side_effects += other.side_effects;
         self.example = self.example.take().or_else(|| other.example.clone());
     }

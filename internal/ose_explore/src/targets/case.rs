@@ -145,7 +145,12 @@ impl Target for CaseTarget<'_> {
         };
         let runs = self.workers[profile].judging.run(&row.run);
         ensure_made(&runs[0])?;
-        Ok(observe(&self.runs[profile], &self.mode, &row, &runs))
+        let seen = observe(&self.runs[profile], &self.mode, &row, &runs);
+        // In a comparison, screening has already said so.
+        Ok(match self.mode {
+            Mode::Judging => Observation { side_effects: runs[0].side_effects, ..seen },
+            Mode::Comparing { .. } => seen,
+        })
     }
 
     fn locate(&self, profile: usize, input: &Input, failure: &Failure) -> Option<Site> {

@@ -1,15 +1,20 @@
-//! Which of a library's functions can be explored with no case.
+//! Which public functions a library has, in all its profiles.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
-use ose_c::debug::demangled;
-use ose_c::{ObjectFile, Token, Tokens};
-use ose_cases::build::{Built, CaseHeaders, Glue, Instrumentation, Tracing};
+use ose_c::debug::Signature;
+use ose_c::{Token, Tokens};
+use ose_cases::build::{Glue, Instrumentation, TABLE, Tracing};
 use ose_cases::{Library, Profile, UnlistedHeader, parallel};
+use ose_engine::isolation::Confinement;
 
-/// A function to explore.
+use super::offer::{Offer, may_be_a_bundle, takes_one_bundle};
+use super::public::PublicNames;
+
+/// A function of one `ose_bundle`, which is explored with no case.
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
@@ -28,38 +33,64 @@ pub struct Catalogue {
     pub added_headers: Vec<String>,
     /// For each function of an unlisted header that cannot be included, that header.
     pub out_of_reach: BTreeMap<String, String>,
+    /// One for each profile.
+    pub(crate) offers: Vec<Offer>,
 }
 
-/// What one profile has.
+/// The headers that one profile is explored with, besides those of the manifest.
 #[derive(Default)]
-struct Declared {
-    functions: Vec<String>,
-    added_headers: Vec<String>,
+struct Unlisted {
+    added: Vec<String>,
     out_of_reach: BTreeMap<String, String>,
 }
 
-/// The functions that the library defines in any profile, and whose one parameter a public header
-/// declares as an `ose_bundle`. `is_compared` only says which build is worth making.
+impl Catalogue {
+    /// Those of all its public functions.
+    pub fn names(&self) -> BTreeSet<&str> {
+        let mut names = BTreeSet::new();
+        for Offer { on_one_bundle, others, undescribed, .. } in &self.offers {
+            let all = on_one_bundle.iter().chain(others.iter().map(|it| &it.name));
+            names.extend(all.chain(undescribed).map(String::as_str));
+        }
+        names
+    }
+
+    /// Those that need a draft, each as the first profile that defines it has it.
+    pub(crate) fn signatures(&self) -> Vec<Signature> {
+        let mut all = Vec::<Signature>::new();
+        for offer in &self.offers {
+            let known = BTreeSet::from_iter(all.iter().map(|it| it.name.clone()));
+            all.extend(offer.others.iter().filter(|it| !known.contains(&it.name)).cloned());
+        }
+        // In a release build, a bundle that is only read is a plain pointer.
+        let is_explored = |name: &str| self.functions.iter().any(|function| function.name == name);
+        all.retain(|it| !matches!(&it.parameters[..], [only] if may_be_a_bundle(only) && is_explored(&it.name)));
+        all
+    }
+}
+
+/// `root` is the project's folder. `is_compared` only says which build is worth making.
 pub fn catalogue(
     library: &mut Library<'_>,
     profiles: &[Profile],
+    root: &Path,
     is_compared: bool,
 ) -> Result<Catalogue> {
-    let instrumentation =
-        Instrumentation { is_watched: false, tracing: is_compared.then_some(Tracing::Comparison) };
+    let root = root.join(".").canonicalize()?;
+    let tracing = Some(if is_compared { Tracing::Comparison } else { Tracing::Search });
     let of_profiles = parallel::map(profiles, library.settings.threads, |profile| {
-        declared_in(library, profile, instrumentation)
+        offer_of(library, profile, &root, Instrumentation { is_watched: false, tracing })
     });
     let mut catalogue = Catalogue::default();
     let mut functions = BTreeMap::<_, Vec<_>>::new();
-    for (index, declared) in of_profiles.into_iter().enumerate() {
-        let declared = declared?;
-        declared
-            .functions
-            .into_iter()
-            .for_each(|name| functions.entry(name).or_default().push(index));
-        catalogue.out_of_reach.extend(declared.out_of_reach);
-        for header in declared.added_headers {
+    for (index, of_profile) in of_profiles.into_iter().enumerate() {
+        let (offer, unlisted) = of_profile?;
+        for name in BTreeSet::from_iter(&offer.on_one_bundle) {
+            functions.entry(name.clone()).or_default().push(index);
+        }
+        catalogue.offers.push(offer);
+        catalogue.out_of_reach.extend(unlisted.out_of_reach);
+        for header in unlisted.added {
             if !catalogue.added_headers.contains(&header) {
                 catalogue.added_headers.push(header);
             }
@@ -70,95 +101,58 @@ pub fn catalogue(
     Ok(Catalogue { functions: functions.into_iter().map(function).collect(), ..catalogue })
 }
 
-fn declared_in(
+fn offer_of(
     library: &Library<'_>,
     profile: &Profile,
+    root: &Path,
     instrumentation: Instrumentation,
-) -> Result<Declared> {
-    if profile.layout.is_none() {
-        return Ok(Declared::default());
-    }
+) -> Result<(Offer, Unlisted)> {
     let listed = &library.settings.headers;
-    let built = library.build(
-        profile,
-        &Glue { instrumentation, ..Glue::plain("the headers", "functions", listed, &[]) },
-    )?;
-    let defined =
-        BTreeSet::from_iter(built.file.functions()?.into_iter().map(|(name, _)| demangled(name)));
-    let with = |added: &[String]| {
-        CaseHeaders::new(&profile.compiler, Glue::head(&[listed, added].concat(), &[]))
+    let build = |describes_headers| {
+        let plain = Glue::plain("the headers", "functions", listed, &[]);
+        let has_images = profile.layout.is_some();
+        library.build(profile, &Glue { instrumentation, has_images, describes_headers, ..plain })
+    };
+    // An inline function may compile only as long as nothing calls it.
+    let built = build(true).or_else(|_| build(false))?;
+    let signatures = built.file.signatures(TABLE);
+    let names_with = |added: &[String]| {
+        let head = Glue::head(&[listed, added].concat(), &[]);
+        if !added.is_empty() {
+            profile.compiler.compile(&head, "")?;
+        }
+        anyhow::Ok(PublicNames::of(&library.expand_headers(profile, &head, root)?))
     };
 
-    let mut names = with(&[]).functions();
-    let mut declared = Declared {
-        functions: taking_a_bundle(&with(&[]), &names, &defined)?,
-        ..Declared::default()
-    };
-    let global = global_functions(&built)?;
+    let mut public = names_with(&[])?;
+    let mut unlisted = Unlisted::default();
     for header in &library.settings.unlisted_headers {
-        let new = Vec::from_iter(
-            mentions(header, &global).into_iter().filter(|name| !names.contains(name)),
-        );
+        let mut new = mentions(header, &signatures);
+        new.retain(|function| !public.offers(&function.name));
         if new.is_empty() {
             continue;
         }
-        let added = [&declared.added_headers[..], std::slice::from_ref(&header.name)].concat();
-        let more_names = with(&added).functions();
-        match taking_a_bundle(&with(&added), &more_names, &defined) {
-            Ok(functions) if functions.len() > declared.functions.len() => {
-                declared.functions = functions;
-                declared.added_headers = added;
-                names = more_names;
+        let added = [&unlisted.added[..], std::slice::from_ref(&header.name)].concat();
+        match names_with(&added) {
+            Ok(more) if new.iter().any(|function| more.offers(&function.name)) => {
+                (public, unlisted.added) = (more, added);
             }
             Ok(_) => {}
-            Err(_) => declared
-                .out_of_reach
-                .extend(new.into_iter().map(|name| (name, header.name.clone()))),
+            Err(_) => {
+                let lost = new.into_iter().filter(|function| takes_one_bundle(function));
+                unlisted.out_of_reach.extend(lost.map(|it| (it.name.clone(), header.name.clone())));
+            }
         }
     }
-    Ok(declared)
-}
-
-/// Those of the `defined` that `headers` declare with one bundle. `names` are all that they may declare.
-fn taking_a_bundle(
-    headers: &CaseHeaders<'_>,
-    names: &HashSet<String>,
-    defined: &BTreeSet<String>,
-) -> Result<Vec<String>> {
-    let is_candidate = |name: &&String| is_plain_name(name) && names.contains(unqualified(name));
-    let candidates = Vec::from_iter(defined.iter().filter(is_candidate).map(String::as_str));
-    Ok(headers.bundle_functions(&candidates)?.into_iter().map(String::from).collect())
-}
-
-fn global_functions(built: &Built) -> Result<HashSet<String>> {
-    let mut names = HashSet::new();
-    for path in &built.objects {
-        // An object that holds only bitcode has no symbols, and then the library's must do.
-        let object = ObjectFile::new(fs::read(path)?);
-        let symbols = object.global_functions().or_else(|_| built.file.global_functions())?;
-        names.extend(symbols.into_iter().map(|symbol| unqualified(&demangled(symbol)).to_owned()));
-    }
-    Ok(names)
+    let mut offer = Offer::new(&built, &signatures, &public, root)?;
+    offer.is_confined = library.settings.confines && Confinement::is_enforced();
+    Ok((offer, unlisted))
 }
 
 /// Those of `functions` that it names, if it speaks of bundles at all. A macro may declare them.
-fn mentions(header: &UnlistedHeader, functions: &HashSet<String>) -> BTreeSet<String> {
+fn mentions<'s>(header: &UnlistedHeader, functions: &'s [Signature]) -> Vec<&'s Signature> {
     let text = String::from_utf8_lossy(&fs::read(&header.path).unwrap_or_default()).into_owned();
     let names = BTreeSet::from_iter(Tokens::new(&text).filter_map(Token::name));
-    if !names.iter().any(|name| name.contains("bundle")) {
-        return BTreeSet::new();
-    }
-    names.into_iter().filter(|name| functions.contains(*name)).map(String::from).collect()
-}
-
-fn unqualified(name: &str) -> &str {
-    name.rsplit("::").next().unwrap_or(name)
-}
-
-/// It may have namespaces, but is no operator or instance of a template, nor the C++ library's.
-fn is_plain_name(name: &str) -> bool {
-    !name.starts_with("std::")
-        && name
-            .chars()
-            .all(|character| character.is_ascii_alphanumeric() || "_:".contains(character))
+    let has_bundles = names.iter().any(|name| name.contains("bundle"));
+    functions.iter().filter(|it| has_bundles && names.contains(&*it.own_name)).collect()
 }

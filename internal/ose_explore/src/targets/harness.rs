@@ -12,6 +12,7 @@ use ose_engine::screening::{Mode, Placement};
 
 use super::agenda::Agenda;
 use super::case::CaseTarget;
+use super::draft_target::DraftTarget;
 use super::function::FunctionTarget;
 use super::library_function::LibraryFunction;
 use super::library_target::LibraryTarget;
@@ -53,6 +54,12 @@ pub(crate) struct TargetSpec {
     /// For a function: the image that it takes, and where in that each value of an input goes.
     pub placement: Placement,
     pub places: Vec<Place>,
+}
+
+impl TargetSpec {
+    pub fn of_a_case(index: usize, profiles: Vec<usize>, mode: Mode) -> Self {
+        Self { index, profiles, mode, placement: Placement::Context, places: Vec::new() }
+    }
 }
 
 impl<'a> Harness<'a> {
@@ -127,6 +134,13 @@ impl<'a> Harness<'a> {
         pools: Option<&'s [Pool]>,
     ) -> Box<dyn LibraryTarget + 's> {
         let workers = self.workers(spec.index, &spec.profiles, pools);
+        if let Some(draft) = self.agenda.draft(spec.index) {
+            return Box::new(DraftTarget {
+                draft,
+                case: CaseTarget::new(spec, workers),
+                entry: None,
+            });
+        }
         if self.agenda.function(spec.index).is_none() {
             return Box::new(CaseTarget::new(spec, workers));
         }

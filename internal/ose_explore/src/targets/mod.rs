@@ -1,4 +1,4 @@
-//! Step 1: what is explored: a function, or a case with generated values.
+//! Step 1: what is explored: a function, a case with generated values, or a draft.
 
 #[cfg(feature = "library")]
 pub(crate) mod agenda;
@@ -10,13 +10,27 @@ pub(crate) mod case_rows;
 pub(crate) mod catalogue;
 #[cfg(feature = "library")]
 pub(crate) mod dictionary;
+pub(crate) mod draft;
+#[cfg(feature = "library")]
+pub(crate) mod draft_target;
+#[cfg(feature = "library")]
+pub(crate) mod drafted;
+#[cfg(feature = "library")]
+pub(crate) mod entries;
 pub(crate) mod function;
 #[cfg(feature = "library")]
 pub(crate) mod harness;
 #[cfg(feature = "library")]
+mod imports;
+#[cfg(feature = "library")]
 pub(crate) mod library_function;
 #[cfg(feature = "library")]
 pub(crate) mod library_target;
+#[cfg(feature = "library")]
+pub(crate) mod offer;
+pub(crate) mod ordinary;
+#[cfg(feature = "library")]
+pub(crate) mod public;
 #[cfg(all(test, feature = "library"))]
 mod tests;
 
@@ -24,6 +38,7 @@ use ose_engine::isolation::{Run, SeriesSettings};
 use ose_engine::screening::CallError;
 use ose_engine::{Ending, Failure, Site};
 
+use self::draft::Draft;
 use crate::inputs::{Input, InputShape};
 use crate::observation::Observation;
 
@@ -51,6 +66,11 @@ pub trait Target {
 
     /// Runs an input that has failed once more, to see where.
     fn locate(&self, profile: usize, input: &Input, failure: &Failure) -> Option<Site>;
+
+    /// The one that it runs, if it is one.
+    fn draft(&self) -> Option<&Draft> {
+        None
+    }
 }
 
 /// A run that could not be made says nothing of its input, so it must not be judged.

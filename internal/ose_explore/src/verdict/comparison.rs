@@ -1,6 +1,5 @@
 //! What two revisions have shown, and whether that passes.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use ose_cases::Case;
@@ -10,6 +9,7 @@ use super::report::TargetReport;
 use super::states::{Findings, SettledEntry, State};
 use crate::account::acceptance::Account;
 use crate::account::entry::ChangedLine;
+use crate::causes::groups::distinct;
 use crate::compare::ChangeSearch;
 use crate::compare::change::{Change, DifferingInput};
 use crate::compare::evidence::{Evidence, Outcome};
@@ -111,7 +111,9 @@ impl Searched<'_> {
         Comparison {
             to_accept: self.with_unexplained_targets(findings.names_to_accept(&account)),
             account,
-            targets: self.targets.iter().zip(self.jobs).map(report).collect(),
+            targets: TargetReport::by_function(
+                self.targets.iter().zip(self.jobs).map(report).collect(),
+            ),
             differences: self
                 .groups
                 .iter()
@@ -120,7 +122,7 @@ impl Searched<'_> {
             unreached: findings.unreached(),
             unsteady: evidence.count(Outcome::Unsteady),
             both_failed: evidence.count(Outcome::BothHarm),
-            new_targets: new_targets.map(|target| target.name().into()).collect(),
+            new_targets: distinct(new_targets.map(|target| target.name().into())),
             ..Comparison::default()
         }
     }
@@ -134,9 +136,7 @@ impl Searched<'_> {
                 names.extend(targets.iter().map(|&index| self.targets[index].name().into()));
             }
         }
-        let mut seen = BTreeSet::new();
-        names.retain(|name| seen.insert(name.clone()));
-        names
+        distinct(names.into_iter())
     }
 
     fn difference(&self, group: &DifferenceGroup, findings: &Findings<'_>) -> ChangeOfBehaviour {
@@ -146,7 +146,7 @@ impl Searched<'_> {
         ChangeOfBehaviour {
             kind: signature.change,
             is_expected: group.lead.is_accepted(),
-            targets: group.targets.iter().map(|&index| self.targets[index].name().into()).collect(),
+            targets: distinct(group.targets.iter().map(|&index| self.targets[index].name().into())),
             profile: self.profiles[target.profiles()[signature.profile]].into(),
             lines: findings.lines_of(&signature.reached),
             case: target.plain_case(&input, new.failure.as_ref()).confined_for(side_effects),

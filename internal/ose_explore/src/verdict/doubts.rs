@@ -27,7 +27,9 @@ impl Doubt {
         let (doubt, steering_case) = match &report.thoroughness {
             Thoroughness::HardlyExplored(case) => (HARDLY_EXPLORED, case.clone()),
             Thoroughness::KeepsState => (KEEPS_STATE, None),
-            Thoroughness::Explored | Thoroughness::NotCalled(_) => return Self::Unrecordable,
+            Thoroughness::Explored | Thoroughness::NeedsACase(_) | Thoroughness::NotCalled(_) => {
+                return Self::Unrecordable;
+            }
         };
         let name = format!("{}{doubt}", report.name);
         if agenda.users_cases().any(|(_, case)| case.name == name) {

@@ -1,6 +1,7 @@
 //! What exploring has found, and whether that passes.
 
 use ose_cases::Case;
+use serde::Serialize;
 
 use super::Conclusion;
 use super::doubts::Doubt;
@@ -10,17 +11,26 @@ use crate::causes::outdated::Outdated;
 
 #[derive(Debug)]
 pub struct Exploration {
-    /// The functions, and then the cases.
+    /// The functions of one bundle, the cases, the drafted functions, and then those with no draft.
     pub targets: Vec<TargetReport>,
     /// All their findings, a group for each mistake, the worst first.
     pub causes: Vec<CauseGroup>,
     /// The cases of a baseline that are no longer true.
     pub outdated: Vec<Outdated>,
+    pub public: PublicCount,
     pub is_interrupted: bool,
     /// The compiler could instrument the library.
     pub is_guided: bool,
     /// The library allocates memory, and no profile has a sanitizer to guard that.
     pub has_unguarded_heap: bool,
+}
+
+/// The public functions that were to be explored.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct PublicCount {
+    pub all: usize,
+    /// Those that some input has entered, directly or not.
+    pub ran: usize,
 }
 
 impl Exploration {
@@ -31,7 +41,7 @@ impl Exploration {
             Conclusion::Undecided(why)
         } else if self.is_interrupted {
             Conclusion::Undecided("the search was interrupted".into())
-        } else if self.targets.iter().all(TargetReport::is_doubtful) {
+        } else if self.targets.iter().all(TargetReport::is_unchecked) {
             Conclusion::Undecided("no function was explored enough to be called clean".into())
         } else if self.targets.iter().any(TargetReport::has_new_doubt) {
             Conclusion::Fail

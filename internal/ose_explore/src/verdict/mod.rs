@@ -2,6 +2,7 @@
 
 pub(crate) mod comparison;
 pub(crate) mod doubts;
+pub(crate) mod drafted;
 pub(crate) mod exploration;
 pub(crate) mod report;
 pub(crate) mod states;

@@ -5,6 +5,7 @@ use ose_engine::screening::CallError;
 use serde::Serialize;
 
 use super::doubts::Doubt;
+use super::drafted::Need;
 use crate::causes::findings::CaseFinding;
 use crate::observation::lines::LineCoverage;
 use crate::run::schedule::Job;
@@ -19,6 +20,8 @@ const HALF: f64 = 0.5;
 pub struct TargetReport {
     pub name: String,
     pub takes: Takes,
+    /// Its calls were drafted from its signature.
+    pub is_drafted: bool,
     pub stats: Stats,
     /// The share of a function's own lines that ran, if that is known.
     pub covered: Option<f64>,
@@ -39,6 +42,8 @@ pub enum Thoroughness {
     HardlyExplored(Option<Case>),
     /// It failed among other calls in one process, and not alone.
     KeepsState,
+    /// It has no draft, or none that can speak for it. That alone does not fail a run.
+    NeedsACase(Need),
     NotCalled(CallError),
 }
 
@@ -52,6 +57,7 @@ pub enum TargetStatus {
     PartlyExplored,
     HardlyExplored,
     KeepsState,
+    NeedsACase,
     NotCalled,
 }
 
@@ -73,15 +79,15 @@ impl TargetReport {
             }
             None => Thoroughness::Explored,
         };
-        let covered = match target.takes() {
-            Takes::Context | Takes::Vm => {
-                coverage[target.profiles()[CONTRACT]].share_of(target.name())
-            }
-            Takes::Values => None,
+        let function = match target.takes() {
+            Takes::Context | Takes::Vm => Some(target.name()),
+            Takes::Values => target.draft().map(|draft| &*draft.code.name),
         };
+        let covered = function.and_then(|it| coverage[target.profiles()[CONTRACT]].share_of(it));
         Self {
             name: target.name().into(),
             takes: target.takes(),
+            is_drafted: target.draft().is_some(),
             stats,
             covered,
             findings: Vec::new(),
@@ -100,6 +106,8 @@ impl TargetReport {
             Thoroughness::Explored => TargetStatus::Clean,
             Thoroughness::HardlyExplored(_) => TargetStatus::HardlyExplored,
             Thoroughness::KeepsState => TargetStatus::KeepsState,
+            Thoroughness::NeedsACase(_) if !self.findings.is_empty() => TargetStatus::KnownFailure,
+            Thoroughness::NeedsACase(_) => TargetStatus::NeedsACase,
             Thoroughness::NotCalled(_) => TargetStatus::NotCalled,
         }
     }
@@ -109,6 +117,16 @@ impl TargetReport {
     pub fn is_doubtful(&self) -> bool {
         use TargetStatus::*;
         matches!(self.status(), HardlyExplored | KeepsState | NotCalled)
+    }
+
+    /// Whether nothing is known of it that could make a run pass.
+    pub(crate) fn is_unchecked(&self) -> bool {
+        self.is_doubtful() || self.status() == TargetStatus::NeedsACase
+    }
+
+    /// Why it needs a case, if it does.
+    pub fn need(&self) -> Option<&Need> {
+        if let Thoroughness::NeedsACase(need) = &self.thoroughness { Some(need) } else { None }
     }
 
     pub fn has_known_doubt(&self) -> bool {

@@ -3,7 +3,9 @@
 use ose_cases::Case;
 use ose_engine::isolation::Refusals;
 use ose_engine::{Failure, Site, StackFrame};
-use ose_explore::{CaseFinding, CauseGroup, Takes, TargetReport, TargetStatus, Thoroughness};
+use ose_explore::{
+    CaseFinding, CauseGroup, PublicCount, Takes, TargetReport, TargetStatus, Thoroughness,
+};
 use ose_validate::Rule;
 use serde::{Serialize, Serializer};
 
@@ -18,6 +20,7 @@ struct ExploreJson<'a> {
     guided: bool,
     unguarded_heap: bool,
     written: &'a [String],
+    public_functions: PublicCount,
     causes: Vec<CauseJson<'a>>,
     functions: Vec<FunctionJson<'a>>,
     outdated: Vec<&'a String>,
@@ -32,6 +35,7 @@ impl Serialize for ExploreResults {
             guided: exploration.is_guided,
             unguarded_heap: exploration.has_unguarded_heap,
             written: &self.written,
+            public_functions: exploration.public,
             causes: exploration.causes.iter().map(CauseJson::of).collect(),
             functions: exploration.targets.iter().map(FunctionJson::of).collect(),
             outdated: exploration.outdated.iter().flat_map(|case| &case.sentences).collect(),
@@ -66,7 +70,9 @@ impl<'a> CauseJson<'a> {
 pub(super) struct FunctionJson<'a> {
     name: &'a str,
     takes: Takes,
+    drafted: bool,
     status: TargetStatus,
+    why: Option<&'a str>,
     inputs: usize,
     accepted: usize,
     covered: Option<f64>,
@@ -81,7 +87,9 @@ impl<'a> FunctionJson<'a> {
         Self {
             name: &target.name,
             takes: target.takes,
+            drafted: target.is_drafted,
             status: target.status(),
+            why: target.need().map(|need| &*need.why),
             inputs: target.stats.inputs,
             accepted: target.stats.accepted,
             covered: target.covered,
@@ -89,7 +97,7 @@ impl<'a> FunctionJson<'a> {
             findings: target.findings.iter().map(FindingJson::of).collect(),
             steering_case: match &target.thoroughness {
                 Thoroughness::HardlyExplored(case) => case.as_ref().map(Streamed),
-                _ => None,
+                _ => target.need().map(|need| Streamed(&need.case)),
             },
             known: target.has_known_doubt(),
         }

@@ -16,11 +16,12 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use glob::Pattern;
-use ose_explore::{Budget, Revision, Session};
+use ose_explore::{Agenda, Budget, Drafter, Revision, Session};
 use signal_hook::consts::SIGINT;
 
 use self::results::ExploreResults;
 use self::save::{CaseFileToExtend, Saved};
+use self::selection::Selection;
 use super::options::{Judging, seconds};
 use super::running::{OpenProject, progress_line, warn_if_unconfined};
 use crate::outcome::withdraw_report;
@@ -68,6 +69,9 @@ pub(super) struct Args {
     #[arg(long, requires = "save")]
     known: bool,
 
+    /// Print the calls that are drafted from signatures, as a case file, and explore nothing
+    #[arg(long, conflicts_with_all = ["against", "save", "junit", "json"])]
+    drafts: bool,
     /// Print a row for every function, however many there are
     #[arg(long)]
     table: bool,
@@ -108,7 +112,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let progress = progress_line(true);
     let show_progress = |message| progress.set_message(message);
     let mut library = project.open_library(layout.as_ref(), threads, &show_progress)?;
-    let catalogue = ose_explore::catalogue(&mut library, &profiles, args.against.is_some())?;
+    let root = project.resolve("");
+    let is_compared = args.against.is_some();
+    let catalogue = ose_explore::catalogue(&mut library, &profiles, &root, is_compared)?;
     let files = project.case_files_if_any(layout.as_ref())?;
     for header in &catalogue.added_headers {
         let note = format!(
@@ -116,14 +122,29 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         );
         progress.suspend(|| report::status(YELLOW, "note:", Printable(&note)));
     }
-    let agenda = selection::agenda(&catalogue, files, &profiles, &args.patterns, project)?;
-    let is_interrupted = catch_interrupts()?;
-    let session = Session {
-        revision: Revision { library: &library, profiles: &profiles, root: project.resolve("") },
-        agenda,
-        settings,
-        budget: args.budget(&is_interrupted),
+    let selection = Selection::new(&args.patterns, project)?;
+    let cases = selection.cases(&catalogue, &files, &profiles)?;
+    let revision = Revision { library: &library, profiles: &profiles, root };
+    let drafter = Drafter {
+        revision: &revision,
+        catalogue: &catalogue,
+        files: &files,
+        settings: &settings,
+        is_compared,
+        is_wanted: &|name| selection.is_wanted(name),
+        is_excluded: &|name| selection.is_excluded(name),
+        takes_a_vm: &|name| selection.takes_a_vm(name),
     };
+    let drafts = drafter.draft()?;
+    if args.drafts {
+        progress.finish_and_clear();
+        report::coloured(Printable(&drafts.to_string()))?;
+        return Ok(Verdict::Pass);
+    }
+    let words = project.manifest.explore.words.clone();
+    let agenda = Agenda::new(files, selection.functions(&catalogue), cases, drafts, words);
+    let is_interrupted = catch_interrupts()?;
+    let session = Session { revision, agenda, settings, budget: args.budget(&is_interrupted) };
 
     let reporting = &args.judging.reporting;
     if let Some(revision) = &args.against {

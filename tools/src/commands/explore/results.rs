@@ -73,6 +73,7 @@ impl ExploreResults {
                 TargetStatus::Failed => continue,
                 TargetStatus::Clean | TargetStatus::PartlyExplored => CheckResult::Passed,
                 TargetStatus::KnownFailure => CheckResult::Skipped("known failure".into()),
+                TargetStatus::NeedsACase => CheckResult::Skipped(in_words(target)),
                 _ if target.has_known_doubt() => CheckResult::Skipped(in_words(target)),
                 _ => {
                     let doubt = format!("{name} cannot be called clean");

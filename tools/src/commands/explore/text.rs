@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_explore::{CaseFinding, Exploration, Takes, TargetReport, TargetStatus, Thoroughness};
+use ose_explore::{
+    CaseFinding, Exploration, PublicCount, Takes, TargetReport, TargetStatus, Thoroughness,
+};
 
 use super::causes::CauseText;
 use super::results::{EXCUSE, ExploreResults};
@@ -18,6 +20,8 @@ const SHORT_TABLE: usize = 20;
 pub(super) const UNGUIDED: &str =
     "the C compiler cannot instrument the library, so the inputs were drawn blindly";
 
+const NEEDS_A_CASE: &str = "a function that needs a case is not checked; `ose-verify explore --drafts NAME` prints one to edit";
+
 const UNGUARDED_HEAP: &str =
     "the library uses the heap, and no profile has AddressSanitizer to check that";
 
@@ -32,6 +36,8 @@ pub(super) fn table_of<'a>(targets: impl Iterator<Item = &'a TargetReport>) -> S
 
 fn row(target @ TargetReport { name, takes, stats, covered, .. }: &TargetReport) -> String {
     let takes = match takes {
+        _ if target.is_drafted => "drafted",
+        _ if target.need().is_some() => "",
         Takes::Context => "context",
         Takes::Vm => "VM",
         Takes::Values => "values",
@@ -56,6 +62,9 @@ pub(super) fn in_words(target: &TargetReport) -> String {
             Some("fails after other calls, and not alone: does it keep state?".into())
         }
         (Thoroughness::HardlyExplored(_), _) => Some("hardly explored".into()),
+        (Thoroughness::NeedsACase(need), _) => {
+            Some(format!("needs a case: {}", Printable(&need.why)))
+        }
         (Thoroughness::NotCalled(why), _) => {
             Some(format!("could not be called: {}", Printable(&why.to_string())))
         }
@@ -78,7 +87,10 @@ impl Display for ExploreResults {
             self.has_full_table
                 || targets.len() <= SHORT_TABLE
                 || target.has_new_doubt()
-                || target.status() == TargetStatus::PartlyExplored
+                || matches!(
+                    target.status(),
+                    TargetStatus::PartlyExplored | TargetStatus::NeedsACase
+                )
         };
         f.write_str(&table_of(targets.iter().filter(is_listed)))?;
         write_doubts(f, exploration)?;
@@ -90,6 +102,7 @@ impl Display for ExploreResults {
             (TargetStatus::PartlyExplored, "partly explored"),
             (TargetStatus::HardlyExplored, "hardly explored"),
             (TargetStatus::KeepsState, "may keep state"),
+            (TargetStatus::NeedsACase, "in need of a case"),
             (TargetStatus::NotCalled, "not called"),
         ];
         let count = |status| targets.iter().filter(|target| target.status() == status).count();
@@ -104,14 +117,22 @@ impl Display for ExploreResults {
             totals,
             &counts.map(|(status, words)| (count(status), words)),
         );
-        writeln!(f, "{line}{}", if exploration.is_interrupted { "; interrupted" } else { "" })
+        let PublicCount { all, ran } = exploration.public;
+        let public = format!("; {ran} of {} ran", Count(all, "public function"));
+        let public = if all > 0 && exploration.is_guided { &public } else { "" };
+        writeln!(
+            f,
+            "{line}{public}{}",
+            if exploration.is_interrupted { "; interrupted" } else { "" }
+        )
     }
 }
 
 fn write_doubts(f: &mut Formatter<'_>, exploration: &Exploration) -> fmt::Result {
     let note = format!("{YELLOW}note:{YELLOW:#}");
-    let refusals =
-        refusals_in_words(exploration.targets.iter().map(|it| it.stats.side_effects.refused));
+    // A draft runs only confined, and its own row says if that was in its way.
+    let undrafted = exploration.targets.iter().filter(|target| !target.is_drafted);
+    let refusals = refusals_in_words(undrafted.map(|it| it.stats.side_effects.refused));
     let limits = [
         (!exploration.is_guided).then_some(UNGUIDED),
         exploration.has_unguarded_heap.then_some(UNGUARDED_HEAP),
@@ -148,6 +169,9 @@ fn write_doubts(f: &mut Formatter<'_>, exploration: &Exploration) -> fmt::Result
             f,
             "{note} {functions} had too few inputs to be called clean; raise `--time` or `--count`\n"
         )?;
+    }
+    if exploration.targets.iter().any(|target| target.status() == TargetStatus::NeedsACase) {
+        writeln!(f, "{YELLOW}help:{YELLOW:#} {NEEDS_A_CASE}\n")?;
     }
     if !doubtful.is_empty() {
         writeln!(f, "{YELLOW}help:{YELLOW:#} {EXCUSE}\n")?;

@@ -70,7 +70,7 @@ impl Lister<'_> {
     fn was_public(&self, old: Defined<'_>) -> bool {
         old.is_a_function()
             && (old.is_global() || old.is_in_a_header())
-            && self.interfaces.old.offers(&old.definition.name)
+            && self.interfaces.old.public.offers(&old.definition.name)
     }
 
     /// What a header defines also comes and goes with an `#include`.
@@ -128,7 +128,7 @@ impl Lister<'_> {
     fn of_added(&self, new: Defined<'_>, kept: &[Defined<'_>]) -> ChangedDefinition {
         let mut found = self.start(Age::New, new, Claim::New);
         let is_own = |word: &str| new.definition.symbols.iter().any(|it| it == word);
-        let is_a_part = !self.interfaces.new.offers(&new.definition.name)
+        let is_a_part = !self.interfaces.new.public.offers(&new.definition.name)
             || kept.iter().any(|it| {
                 !is_of_the_cases(*it) && it.symbols().any(|symbol| symbol.words().any(is_own))
             });

@@ -6,15 +6,15 @@ use std::path::Path;
 use anyhow::Result;
 use ose_c::source::{Item, ItemKind, Origin, Piece};
 use ose_c::{Token, Tokens};
-use ose_cases::build::Witnessed;
+use ose_cases::build::{Glue, Witnessed};
 use ose_cases::{Code, Profile, parallel};
 
 use crate::targets::harness::Revision;
+use crate::targets::public::{PublicNames, declarators};
 
 #[derive(Debug, Default)]
 pub(crate) struct Interface {
-    /// The functions that a caller may name, with their scopes.
-    public: Vec<String>,
+    pub public: PublicNames,
     /// Each piece of the headers.
     text: HashSet<String>,
     pub witnessed: Witnessed,
@@ -25,10 +25,17 @@ impl Interface {
     pub fn all_of(revision: &Revision<'_>, prelude: &[&Code], root: &Path) -> Result<Vec<Self>> {
         let Revision { library, profiles, .. } = revision;
         let of_profile = |profile: &Profile| {
-            let expansion = library.expand_headers(profile, prelude, root)?;
+            let expansion = library.expand_headers(
+                profile,
+                &Glue::head(&library.settings.headers, prelude),
+                root,
+            )?;
             let own = expansion.pieces.iter().filter(|piece| piece.origin == Origin::Header);
-            let mut interface =
-                Self { text: own.map(Piece::spelling).collect(), ..Self::default() };
+            let mut interface = Self {
+                public: PublicNames::of(&expansion),
+                text: own.map(Piece::spelling).collect(),
+                witnessed: Witnessed::default(),
+            };
             for item in expansion.items() {
                 interface.add(&item, expansion.pieces[item.pieces.start].origin);
             }
@@ -38,19 +45,13 @@ impl Interface {
         parallel::map(profiles, library.settings.threads, of_profile).into_iter().collect()
     }
 
-    fn add(&mut self, Item { kind, name, head, is_public, .. }: &Item, origin: Origin) {
+    fn add(&mut self, Item { kind, name, head, .. }: &Item, origin: Origin) {
         let Witnessed { functions, globals, statics, .. } = &mut self.witnessed;
         let words = head.split(' ').map(String::from);
         match (kind, origin) {
             (ItemKind::Declaration, Origin::Source) => statics.extend(declarators(head)),
             (ItemKind::Declaration, _) => globals.extend(words),
             _ => _ = functions.insert(name.rsplit("::").next().unwrap_or_default().into()),
-        }
-        match kind {
-            _ if origin != Origin::Header || !is_public || head.starts_with("typedef ") => {}
-            // A function may be declared through a type's name, or with its own in parentheses.
-            ItemKind::Declaration => self.public.extend(declarators(head)),
-            _ => self.public.push(name.clone()),
         }
     }
 
@@ -70,14 +71,6 @@ impl Interface {
     pub fn keeps_all_of(&self, old: &Self) -> bool {
         old.text.is_subset(&self.text)
     }
-
-    /// A definition may leave out a namespace that it uses.
-    pub fn offers(&self, function: &str) -> bool {
-        let is_it = |name: &String| {
-            name.strip_suffix(function).is_some_and(|it| it.is_empty() || it.ends_with("::"))
-        };
-        self.public.iter().any(is_it)
-    }
 }
 
 /// Its name, if `definition` is that of a macro which is called and is known to be an expression.
@@ -92,14 +85,6 @@ fn macro_with_a_value<'d>(definition: &'d str, functions: &HashSet<String>) -> O
         first => first == Token::Punct('('),
     };
     (is_an_expression && !body.contains([';', '{'])).then_some(name)
-}
-
-/// The words of a declaration that may name its variables.
-fn declarators(head: &str) -> Vec<String> {
-    let words = Vec::from_iter(head.split(' '));
-    let named =
-        words.windows(2).filter(|pair| ["", ",", "=", "[", "}", ")", "("].contains(&pair[1]));
-    named.map(|pair| pair[0].into()).collect()
 }
 
 #[test]

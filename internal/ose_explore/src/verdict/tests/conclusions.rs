@@ -66,6 +66,7 @@ fn exploration(targets: impl Into<Vec<TargetReport>>) -> Exploration {
         causes,
         outdated: Vec::new(),
         is_interrupted: false,
+        public: Default::default(),
         is_guided: true,
         has_unguarded_heap: false,
     }

@@ -44,17 +44,18 @@ pub(super) fn compare(
         let layout = profiles[0].layout.as_ref();
         let mut library =
             old.project.open_library_in(folder.clone(), layout, threads, library.progress)?;
-        let functions = ose_explore::catalogue(&mut library, &profiles, true)?.functions;
-        anyhow::Ok((library, profiles, functions))
+        let root = old.project.resolve("");
+        let catalogue = ose_explore::catalogue(&mut library, &profiles, &root, true)?;
+        anyhow::Ok((library, profiles, catalogue))
     };
-    let (library, profiles, functions) = build().with_context(in_old)?;
+    let (library, profiles, catalogue) = build().with_context(in_old)?;
     let old = OldRevision {
         revision: Revision {
             library: &library,
             profiles: &profiles,
             root: old.project.resolve(""),
         },
-        functions: &functions,
+        catalogue: &catalogue,
         trees: old.into_trees(project, checkout),
     };
 

@@ -161,7 +161,11 @@ impl AgainstResults {
             notes.push(UNGUIDED.into());
         }
         notes.extend(refusals_in_words(
-            comparison.targets.iter().map(|it| it.stats.side_effects.refused),
+            comparison
+                .targets
+                .iter()
+                .filter(|it| !it.is_drafted)
+                .map(|it| it.stats.side_effects.refused),
         ));
         notes.extend(self.comparison.why_cut_short().map(|why| Printable(&why).to_string()));
         notes
