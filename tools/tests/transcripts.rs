@@ -47,6 +47,7 @@ const ALSO_WITH_CLANG: &[&str] = &[
     "cpp",
     "results",
     "compile_commands",
+    "drafts",
 ];
 
 fn main() -> ExitCode {

@@ -323,6 +323,7 @@ pub(crate) fn edited(index: u32) -> Entry {
         is_owed: true,
         is_edited: true,
         is_a_branch: false,
+        is_a_return: false,
         blocks: vec![StatementBlock { address: index.into(), follows_a_call: false }],
     };
     Entry { statements: vec![statement], ..Entry::new(EntryKind::Function, name, Claim::Edited) }

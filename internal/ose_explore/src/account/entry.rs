@@ -72,6 +72,8 @@ pub(crate) struct Statement {
     pub is_edited: bool,
     /// It is only a way through or on from a condition, which an input may take however it then ends.
     pub is_a_branch: bool,
+    /// It is an edited `return` of today, whose value a caller may drop.
+    pub is_a_return: bool,
     /// It has run if any of these has.
     pub blocks: Vec<StatementBlock>,
 }

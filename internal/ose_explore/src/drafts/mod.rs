@@ -13,8 +13,6 @@ mod images;
 mod recipes;
 mod roles;
 mod sheet;
-#[cfg(test)]
-mod tests;
 mod trial;
 mod varieties;
 mod words;

@@ -30,9 +30,9 @@ pub(super) struct Trial {
 
 /// On what share of each kind of input a trial has passed.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Shares {
-    pub ordinary: f64,
-    pub others: f64,
+struct Shares {
+    ordinary: f64,
+    others: f64,
 }
 
 /// By the names of the functions.
@@ -87,11 +87,25 @@ fn shares(target: &dyn Target, draft: &Draft) -> Result<Shares, CallError> {
 
 /// Success is what ordinary input brings more often than other input does. If that is too close to
 /// tell, it is what ordinary input brings most.
-pub(super) fn likelier(zero: Shares, positive: Shares) -> Success {
+fn likelier(zero: Shares, positive: Shares) -> Success {
     let gain = |it: Shares| it.ordinary - it.others;
     let lead = gain(positive) - gain(zero);
     let has_both = zero.ordinary > 0.0 && positive.ordinary > 0.0;
     let is_positive =
         if has_both && lead.abs() > 0.05 { lead > 0.0 } else { positive.ordinary > zero.ordinary };
     if is_positive { Success::Positive } else { Success::Zero }
+}
+
+#[test]
+fn success_is_what_well_formed_input_brings() {
+    let likelier = |[zero, positive]: [(f64, f64); 2]| {
+        let shares = |(ordinary, others)| Shares { ordinary, others };
+        likelier(shares(zero), shares(positive))
+    };
+    let never = (0.0, 0.0);
+    assert_eq!(likelier([(1.0, 1.0), never]), Success::Zero);
+    assert_eq!(likelier([never, (1.0, 1.0)]), Success::Positive);
+    // A parser of bundles fails on most valid packets, which are messages.
+    assert_eq!(likelier([(0.8, 0.95), (0.2, 0.05)]), Success::Positive);
+    assert_eq!(likelier([(0.2, 0.05), (0.8, 0.95)]), Success::Zero);
 }

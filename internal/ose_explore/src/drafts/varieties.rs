@@ -79,6 +79,8 @@ fn varieties(function: &Callable, usual: Variety) -> Vec<Variety> {
     } else if function.is_a_matcher() {
         let oddities = [None, Some(Oddity::BrokenPattern), Some(Oddity::WildAddress)];
         oddities.map(|oddity| Variety { oddity, ..usual }).into()
+    } else if function.iterates() {
+        vec![usual, Variety { loops: true, ..usual }]
     } else {
         vec![Variety { is_on_a_vm: usual.is_on_a_vm || function.enters_a_register(), ..usual }]
     }

@@ -40,6 +40,8 @@ pub(super) enum Success {
 pub(super) struct Variety {
     pub tags: Option<&'static str>,
     pub is_on_a_vm: bool,
+    /// It calls the function until that says there is no more.
+    pub loops: bool,
     pub oddity: Option<Oddity>,
     /// The case is no draft, but asks whether the call succeeds in this sense.
     pub tries: Option<Success>,
@@ -148,7 +150,7 @@ impl<'a> Writer<'a> {
                 self.unless_it_fails(self.drafted, &text);
                 then.iter().for_each(|step| self.step_on(&object, step));
             }
-            None if self.drafted.iterates() => self.sheet.enter(format!("while ({text})")),
+            None if self.variety.loops => self.sheet.enter(format!("while ({text})")),
             None if self.drafted.signature.kind == FunctionKind::Constructor => {
                 self.hold(self.drafted, &text);
             }

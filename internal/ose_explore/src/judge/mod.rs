@@ -3,6 +3,7 @@
 pub(crate) mod blame;
 pub(crate) mod discoveries;
 pub(crate) mod oracle;
+#[cfg(feature = "library")]
 pub(crate) mod patience;
 #[cfg(all(test, feature = "library"))]
 mod tests;

@@ -126,8 +126,11 @@ fn argument(tag: u8, len: usize) -> Option<Arg> {
 }
 
 fn is_an_ordinary_packet(bytes: &[u8]) -> bool {
-    let is_short = |text: &[u8]| {
-        text.len() <= if text.starts_with(b",") { 1 + MOST_ARGUMENTS } else { LONGEST_VALUE }
+    let is_short = |text: &[u8]| match text {
+        [b',', tags @ ..] if tags.iter().all(u8::is_ascii_alphabetic) => {
+            tags.len() <= MOST_ARGUMENTS
+        }
+        _ => text.len() <= LONGEST_VALUE,
     };
     bytes.len() <= LONGEST_PACKET
         && bytes.split(|&byte| byte == 0).all(is_short)
@@ -211,4 +214,32 @@ impl Draft {
     fn is_of_an_image(&self, domain: Domain) -> bool {
         self.terms.has_an_image && domain == Domain::Of(Kind::Bundle)
     }
+}
+
+#[test]
+fn every_twin_is_ordinary_and_says_what_the_bytes_said() {
+    let mut generator = ose_ctosc::generate::Generator::new(0, false);
+    for domain in [Domain::Bytes, Domain::Pattern, Domain::Of(Kind::String), Domain::Of(Kind::Blob)]
+    {
+        let value = super::draft::Generated { name: "value".into(), domain, is_room: false };
+        let draft = Draft { values: vec![value], ..Draft::default() };
+        let mut unusual = 0;
+        for input in (0..1000).map(|_| Input::of(generator.draw(&[domain]))) {
+            let Family { is_ordinary, sort } = draft.family(&input);
+            unusual += usize::from(!is_ordinary);
+            for twin in draft.twins(&input) {
+                let family = draft.family(&twin);
+                assert!(family.is_ordinary, "{}", twin.values[0]);
+                assert!(family.sort == sort || sort <= BUNDLES[1], "{}", input.values[0]);
+            }
+        }
+        assert!((20..980).contains(&unusual), "{domain}: {unusual}");
+    }
+}
+
+#[test]
+fn type_tags_count_only_in_their_place_and_up_to_an_unknown_one() {
+    assert_eq!(tags_in(b"/a\0\0,isxf\0"), b"is");
+    assert_eq!(tags_in(b"/a\0,i\0\0\0"), b"");
+    assert_eq!(tags_in(b"/abc,i"), b"");
 }

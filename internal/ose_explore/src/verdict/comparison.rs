@@ -1,5 +1,6 @@
 //! What two revisions have shown, and whether that passes.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use ose_cases::Case;
@@ -96,10 +97,17 @@ impl Searched<'_> {
     pub fn into_comparison(self) -> Comparison {
         let mut evidence = Evidence::default();
         self.jobs.iter().for_each(|job| evidence.merge(&job.search.evidence));
+        let mut of_drafts = HashMap::<_, Evidence>::new();
+        for (target, job) in self.targets.iter().zip(self.jobs) {
+            if let Some(draft) = target.new.first.draft() {
+                of_drafts.entry(&*draft.code.name).or_default().merge(&job.search.evidence);
+            }
+        }
         let leads = Vec::from_iter(self.groups.iter().map(|group| &group.lead));
         let findings = Findings {
             account: self.account,
             evidence: &evidence,
+            of_drafts: &of_drafts,
             differences: &leads,
             has_lines: self.has_lines,
         };

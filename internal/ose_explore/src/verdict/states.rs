@@ -1,6 +1,6 @@
 //! The state that each entry ends in. It is unchecked unless something here clears it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
@@ -19,6 +19,7 @@ const OLD_NOT_RUN: &str =
     "no input ran what stood here in the old revision; write a case with `any` that does";
 const ONE_WAY: &str =
     "its condition has gone only one way; write a case with `any` that makes it go the other";
+const ONLY_FOR_CALLERS: &str = "it has returned only to other functions, which may drop its value; write a case with `any` that gets it";
 const NOT_SHOWN: &str = "no result differs, and nothing says that an input has used what is new in it; write a case with `any` that shows it";
 const ONLY_IN_A_SERIES: &str = "its results differ after other calls in one process, and not alone; write a case with `any` that makes those calls";
 
@@ -91,6 +92,8 @@ pub struct SettledEntry {
 pub(crate) struct Findings<'a> {
     pub account: &'a Account,
     pub evidence: &'a Evidence,
+    /// That of the drafts of each function, by the name that its code has.
+    pub of_drafts: &'a HashMap<&'a str, Evidence>,
     /// The lead of each group of differences.
     pub differences: &'a [&'a DifferingInput],
     /// Both builds say which lines they run.
@@ -208,9 +211,11 @@ impl Findings<'_> {
         if statement.is_a_branch {
             return self.has_run(statement);
         }
+        let own = entry.symbols.iter().find_map(|name| self.of_drafts.get(name.as_str()));
+        let evidence = own.filter(|_| statement.is_a_return).unwrap_or(self.evidence);
         statement.blocks.iter().any(|block| {
             let mark = self.account.marks.of_block(statement.age, statement.profile, block.address);
-            let has = |outcome| self.evidence.has(mark, outcome);
+            let has = |outcome| evidence.has(mark, outcome);
             [Outcome::Alike, Outcome::Improved, Outcome::Accepted].into_iter().any(has)
                 || has(Outcome::ThrewAlike) && !block.follows_a_call
                 || entry.is_behind_another() && has(Outcome::Differs)
@@ -225,6 +230,9 @@ impl Findings<'_> {
     fn excuse(&self, statement: &Statement) -> &'static str {
         if statement.is_a_branch {
             return ONE_WAY;
+        }
+        if statement.is_a_return && self.has_run_with(statement, Outcome::Alike) {
+            return ONLY_FOR_CALLERS;
         }
         let found = EXCUSES.iter().find(|(outcome, _)| self.has_run_with(statement, *outcome));
         found.map_or(if self.has_lines { NOT_RUN } else { NO_LINES }, |(_, why)| why)

@@ -174,9 +174,14 @@ impl Lister<'_> {
             let Some(shown) = pieces.new.get(shown_at).or(pieces.new.last()) else { continue };
             let (blocks, pieces) = (self.blocks.get(age), pieces.get(age));
             let statement = |blocks| self.statement(age, shown, &entry.name, blocks);
-            entry
-                .statements
-                .push(Statement { is_edited, ..statement(blocks.nearest(pieces, index)) });
+            let is_a_return = is_edited
+                && age == Age::New
+                && pieces[index].tokens().names().next() == Some("return");
+            entry.statements.push(Statement {
+                is_edited,
+                is_a_return,
+                ..statement(blocks.nearest(pieces, index))
+            });
             let ways = ways_to_take(blocks, pieces, index, is_edited);
             entry
                 .statements
@@ -253,6 +258,7 @@ impl Lister<'_> {
             is_owed: true,
             is_edited: false,
             is_a_branch: false,
+            is_a_return: false,
             blocks,
         }
     }

@@ -9,9 +9,12 @@ use ose_engine::screening::CallError;
 use crate::causes::findings::CaseFinding;
 use crate::causes::groups::group_by_cause;
 use crate::fakes::*;
+use crate::judge::blame::Blame;
+use crate::judge::discoveries::{Discoveries, Discovery};
 use crate::observation::lines::LineCoverage;
 use crate::run::schedule::Job;
 use crate::run::stats::Stats;
+use crate::targets::draft::{Draft, Terms};
 use crate::verdict::Conclusion;
 use crate::verdict::comparison::Comparison;
 use crate::verdict::doubts::{Doubt, settled_doubts};
@@ -180,4 +183,42 @@ fn a_comparison_that_did_not_get_to_its_end_is_undecided() {
     assert_eq!(interrupted.conclusion(), undecided("the comparison was interrupted"));
     let broken = Comparison { targets: vec![not_called()], ..Comparison::default() };
     assert_eq!(broken.conclusion(), undecided("f could not be called: it is gone"));
+}
+
+/// Of a draft that `tested` inputs have got to.
+fn of_a_draft(tested: usize, blame: Option<Blame>, is_a_guess: bool) -> TargetReport {
+    let mut report = TargetReport { is_drafted: true, ..report_of(tested, false, None, &[2]) };
+    let failed = |blame| Discovery {
+        profile: 0,
+        input: input(0),
+        failure: failure(Harm::Crashes, 1),
+        blame,
+        family: Default::default(),
+    };
+    let discoveries =
+        Discoveries { excused: blame.into_iter().map(failed).collect(), ..Default::default() };
+    let draft = Draft { terms: Terms { is_a_guess, ..Terms::default() }, ..Draft::default() };
+    report.weigh_draft(&draft, &Case::default(), &discoveries, false);
+    report
+}
+
+#[test]
+fn a_function_whose_draft_fails_or_is_hardly_run_needs_a_case() {
+    use TargetStatus::{Clean, NeedsACase};
+    let beside_a_clean_one = |other| {
+        let reports = TargetReport::by_function(vec![of_a_draft(100, None, false), other]);
+        Vec::from_iter(reports.iter().map(TargetReport::status))
+    };
+    assert_eq!(of_a_draft(99, None, false).status(), NeedsACase);
+    assert_eq!(of_a_draft(100, Some(Blame::Elsewhere), false).status(), Clean);
+    assert_eq!(beside_a_clean_one(of_a_draft(100, Some(Blame::Caller), false)), [NeedsACase]);
+    assert_eq!(beside_a_clean_one(of_a_draft(100, Some(Blame::Caller), true)), [Clean]);
+    assert_eq!(beside_a_clean_one(of_a_draft(0, None, false)), [Clean]);
+}
+
+#[test]
+fn the_need_for_a_case_neither_fails_a_run_nor_makes_it_pass() {
+    let in_need = || of_a_draft(0, None, false);
+    assert_eq!(exploration([clean(), in_need()]).conclusion(), Conclusion::Pass);
+    assert!(matches!(exploration([in_need()]).conclusion(), Conclusion::Undecided(_)));
 }

@@ -7,13 +7,13 @@ use ose_engine::screening::Behaviour;
 use ose_engine::search::Oracle;
 use ose_engine::{Failure, Harm, Share};
 
-use super::discoveries::{Discoveries, Discovery};
-use super::oracle::{HarmOracle, Leads};
-use super::search_for_harm;
-use super::wrong_results::{WrongResults, measure_share};
 use crate::fakes::*;
 use crate::inputs::Input;
 use crate::judge::blame::Blame;
+use crate::judge::discoveries::{Discoveries, Discovery};
+use crate::judge::oracle::{HarmOracle, Leads};
+use crate::judge::search_for_harm;
+use crate::judge::wrong_results::{WrongResults, measure_share};
 use crate::limits::FIRST_STEPS;
 use crate::observation::Observation;
 use crate::run::campaign::Screener;
