@@ -237,6 +237,7 @@ fn unnamed(spelling: String, form: Form) -> SourceType {
 /// A pointer or a reference.
 fn leading_to(target: SourceType, sign: &str, form: fn(Box<SourceType>) -> Form) -> SourceType {
     let spelling = match (&target.form, target.is_const) {
+        _ if target.own_name().ends_with("__va_list_tag") => "va_list".into(),
         (Form::Function, _) if target.names.is_empty() => target.spelling.clone(),
         (Form::Pointer(_), true) if target.names.is_empty() => {
             target.declaring(&format!("const {sign}"))
