@@ -1,6 +1,6 @@
 //! The C for each argument that is no object.
 
-use ose_c::debug::{Form, SourceType};
+use ose_c::debug::{Form, Parameter, SourceType};
 use ose_cases::build::IDLE_HANDLER;
 use ose_ctosc::generate::Domain;
 use ose_ctosc::names::Kind;
@@ -55,7 +55,12 @@ impl Writer<'_> {
         };
         match function.roles[index] {
             Role::Bytes(..) => self.bytes(function, of_type, &memory_at(index)),
-            Role::LengthOf(bytes) => exactly(memory_at(bytes).len),
+            Role::LengthOf(bytes) => exactly(match function.type_of(bytes).target() {
+                Some(element) if !matches!(element.form, Form::Byte | Form::Void | Form::Bytes) => {
+                    format!("({} / sizeof({}))", memory_at(bytes).len, element.spelling)
+                }
+                _ => memory_at(bytes).len,
+            }),
             Role::EndOf(bytes) => {
                 let Memory { start, len } = memory_at(bytes);
                 cast(of_type, &format!("({start} + {len})"))
@@ -69,7 +74,11 @@ impl Writer<'_> {
                 format!("{packet}[{at}]")
             }
             Role::Zero => exactly("0".into()),
-            Role::Variable => self.variable(of_type),
+            Role::Variable => {
+                let argument = self.variable(of_type);
+                self.note_variable(function, index, argument.trim_start_matches('&'));
+                argument
+            }
             Role::Image => self.image(function, index),
             Role::Handler => self.handler(of_type),
             Role::Stream => self.stream(of_type),
@@ -194,6 +203,25 @@ impl Writer<'_> {
         let name = self.sheet.name("choice");
         self.sheet.clauses.insert(0, format!("for {name} in [{}]", values.join(", ")));
         name
+    }
+
+    /// The variable `name` may be where the call puts its status, or where it finds the buffer's size.
+    fn note_variable(&mut self, function: &Callable, index: usize, name: &str) {
+        let Parameter { name: own, of_type } = &function.signature.parameters[index];
+        let words = Words::of(own);
+        let before = index.checked_sub(1).map(|it| &function.roles[it]);
+        if !of_type.target().is_some_and(|it| it.is_a_number() && !it.is_const) {
+            return;
+        }
+        if words.has("err* status result rc") {
+            self.status = Some(format!("{name} == 0"));
+        } else if words.has("ok valid success") {
+            self.status = Some(name.into());
+        } else if before == Some(&Role::Bytes(Content::Buffer, Length::Untold))
+            && words.has("*len* *size* cap*")
+        {
+            self.sheet.statement(format!("{name} = {SPARE_LEN}"));
+        }
     }
 
     /// What the call only reads has generated values. What it may write starts as zeros.

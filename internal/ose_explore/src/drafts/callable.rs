@@ -38,17 +38,8 @@ pub(super) struct Callable {
     pub words: Words,
     /// The index of the parameter whose object it sets up.
     pub fills: Option<usize>,
-    /// A method that says when the object that this one belongs to, or gives, has nothing left.
-    pub end: Option<End>,
-}
-
-/// Each has the name of a method with no parameters.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum End {
-    /// This method gives an iterator, and that one gives its end.
-    Iterator(String),
-    /// That method is true once this one has nothing more to take.
-    IsAt(String),
+    /// If it is a method that gives an iterator, the name of the one that gives its end.
+    pub end: Option<String>,
 }
 
 /// The order in which a packet is built.
@@ -131,14 +122,29 @@ impl Callable {
         (!needs_one && !self.words.has("end cend")).then_some(made)
     }
 
-    /// Whether it prepares for other calls, and returns a number that may say how it went.
+    /// Whether it prepares for other calls, and returns what may say how it went.
     pub fn has_a_status(&self) -> bool {
         let is_a_step = self.fills.is_some() || self.stage().is_some();
+        let result = &self.signature.result;
+        // Text may be an error's, or the place to go on from.
+        let is_text = result.target().is_some_and(|it| matches!(it.form, Form::Byte));
         is_a_step
-            && matches!(
-                self.signature.result.form,
-                Form::Integer { .. } | Form::Enum(_) | Form::Byte
-            )
+            && (is_text || matches!(result.form, Form::Integer { .. } | Form::Enum(_) | Form::Byte))
+    }
+
+    /// If it only asks whether `object` is fit for a call of `user`, the answer that means yes.
+    pub fn vouches(&self, object: &str, user: &Self) -> Option<bool> {
+        let Self { words, signature, .. } = self;
+        let is_a_question = matches!(&self.roles[..], [Role::Object(own)] if own == object)
+            && matches!(signature.result.form, Form::Bool | Form::Integer { .. } | Form::Enum(_));
+        let takes_the_next = user.words.has("next") && !user.words.has("has");
+        match () {
+            () if !is_a_question || std::ptr::eq(self, user) => None,
+            () if words.has("valid ok good") || signature.own_name == "operator bool" => Some(true),
+            () if words.has("err error failed invalid") => Some(false),
+            () if takes_the_next && words.has("has") && words.has("next more") => Some(true),
+            () => (takes_the_next && words.has("end eos done")).then_some(false),
+        }
     }
 
     /// Whether it is meant to make a new object, and not to get one out of another.
@@ -211,23 +217,15 @@ impl Callable {
         })
     }
 
-    fn end_in(&self, other: &Self) -> Option<End> {
+    fn end_in(&self, other: &Self) -> Option<String> {
         let [own, theirs] = [self, other].map(|it| &it.signature);
         let are_methods = [own, theirs].iter().all(|it| it.kind == FunctionKind::Method);
         if !are_methods || other.roles.len() > 1 || self.roles[0] != other.roles[0] {
             return None;
         }
         let ending = own.own_name.replace("Begin", "End").replace("begin", "end");
-        let says_so = other.words.has("end eos empty") && matches!(theirs.result.form, Form::Bool);
-        match () {
-            () if self.makes().is_none() => None,
-            () if ending != own.own_name && ending == theirs.own_name => {
-                Some(End::Iterator(ending))
-            }
-            () => {
-                (self.words.has("next pop") && says_so).then(|| End::IsAt(theirs.own_name.clone()))
-            }
-        }
+        (self.makes().is_some() && ending != own.own_name && ending == theirs.own_name)
+            .then_some(ending)
     }
 
     fn filled_parameter(&self, all: &[Self]) -> Option<usize> {

@@ -89,7 +89,7 @@ impl Drafter<'_> {
 
     fn conventions<'c>(
         &'c self,
-        usable: &[&'c Callable],
+        usable: &'c [&'c Callable],
         successes: &'c HashMap<String, Success>,
     ) -> Result<Conventions<'c>> {
         let profile = &self.revision.profiles[CONTRACT];
@@ -99,6 +99,7 @@ impl Drafter<'_> {
             is_cpp,
             has_exceptions: is_cpp && profile.compiler.preprocess(asked, "")?.contains("has_them"),
             layout: profile.layout.as_ref(),
+            functions: usable,
             entrance: usable.iter().copied().find(|it| it.enters_a_register()),
             successes,
         })

@@ -90,6 +90,7 @@ pub(super) fn roles_of(signature: &Signature, has_images: bool) -> Vec<Role> {
         if matches!(roles[index], Role::Bytes(..)) {
             roles[index] = caster.cast_bytes(index, &mut roles);
         }
+        caster.cast_array(index, &mut roles);
     }
     roles
 }
@@ -167,6 +168,32 @@ impl Caster<'_> {
         }
     }
 
+    /// A pointer with a name in the plural, and a count after it, gets bytes for so many elements.
+    fn cast_array(&self, index: usize, roles: &mut [Role]) {
+        let of_type = &self.signature.parameters[index].of_type;
+        let (Form::Pointer(element), Some(Role::Number)) = (&of_type.form, roles.get(index + 1))
+        else {
+            return;
+        };
+        let is_written = !element.is_const
+            && matches!(element.form, Form::Object { is_visible: true, .. })
+            && index > 0;
+        let [words, count] = [index, index + 1].map(|it| self.words(it));
+        if (is_written || roles[index] == Role::Variable && element.is_a_number())
+            && words.has("*s array")
+            && !words.has("s pos status *ss")
+            && count.has("count max* cap capacity num* n")
+        {
+            let content = if element.is_const {
+                Content::Value(Domain::Of(Kind::Blob))
+            } else {
+                Content::Buffer
+            };
+            roles[index] = Role::Bytes(content, Length::Told);
+            roles[index + 1] = Role::LengthOf(index);
+        }
+    }
+
     /// It also casts the parameter that says where the bytes at `index` end.
     fn cast_bytes(&self, index: usize, roles: &mut [Role]) -> Role {
         let parameters = &self.signature.parameters;
@@ -198,12 +225,15 @@ impl Caster<'_> {
     }
 
     fn as_a_length(&self, number: usize, bytes: usize) -> Length {
-        let of_type = &self.signature.parameters[number].of_type;
+        let Parameter { name, of_type } = &self.signature.parameters[number];
+        let pointer = &self.signature.parameters[bytes];
+        let is_writable = pointer.of_type.target().is_some_and(|it| !it.is_const);
         let words = self.words(number);
         let is_a_size = of_type.names.iter().any(|name| name.ends_with("size_t"));
         match () {
             () if !matches!(of_type.form, Form::Integer { .. } | Form::Byte) => Length::Untold,
-            () if words.has(LENGTHS) => Length::Told,
+            () if words.has(LENGTHS) || *name == format!("{}_n", pointer.name) => Length::Told,
+            () if is_writable && is_a_size && words.has("n max*") => Length::Guessed,
             () if self.words(bytes).has(STRINGS) || words.has("i idx index *offset pos") => {
                 Length::Untold
             }
@@ -234,7 +264,7 @@ impl Caster<'_> {
             }
             Length::Untold if may_be_text => Content::Value(self.text(&words)),
             Length::Untold => Content::Buffer,
-            _ if may_be_text && self.verb.has("string str match*") => {
+            _ if may_be_text && self.verb.has("string str match*") && !words.has(PACKETS) => {
                 Content::Value(self.text(&words))
             }
             _ if is_a_value => Content::Value(Domain::Of(Kind::Blob)),
@@ -262,6 +292,7 @@ impl Caster<'_> {
             {
                 true
             }
+            () if words.has(STRINGS) && !self.verb.has("pars* match*") => true,
             () if self.verb.has(READING) => false,
             () if self.verb.has(WRITING) => true,
             () if self.subject.has(READING) => false,

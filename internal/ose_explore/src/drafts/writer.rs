@@ -6,7 +6,7 @@ use ose_c::debug::{Form, FunctionKind, Parameter, SourceType};
 use ose_c::{Token, Tokens};
 use ose_layout::Layout;
 
-use super::callable::{Callable, End};
+use super::callable::Callable;
 use super::recipes::{Origin, Recipe, Step, Way};
 use super::roles::Role;
 use super::sheet::Sheet;
@@ -23,6 +23,8 @@ pub(super) struct Conventions<'a> {
     pub is_cpp: bool,
     pub has_exceptions: bool,
     pub layout: Option<&'a Layout>,
+    /// Those that a draft may call on the way to another.
+    pub functions: &'a [&'a Callable],
     /// It leads from a VM to one of its registers.
     pub entrance: Option<&'a Callable>,
     /// For each function that returns a number, by its name, how that says that it has succeeded.
@@ -66,6 +68,8 @@ pub(super) struct Writer<'a> {
     pub calls: Vec<&'a Callable>,
     /// The declaration of each parameter that it has nothing for.
     pub left_open: Vec<String>,
+    /// The condition under which the last call has succeeded, if it says so in a variable.
+    pub status: Option<String>,
 }
 
 /// A variable that holds an object.
@@ -86,6 +90,7 @@ impl Success {
     fn test(self, function: &Callable, call: &str) -> String {
         match self {
             Self::Zero => format!("{call} == 0"),
+            Self::Positive if function.signature.result.target().is_some() => call.into(),
             Self::Positive if function.signature.result.own_name() == "int" => {
                 format!("{call} > 0")
             }
@@ -105,6 +110,7 @@ impl<'a> Writer<'a> {
             earlier: Vec::new(),
             calls: Vec::new(),
             left_open: Vec::new(),
+            status: None,
         };
         // An exception is a way to refuse an input, so the saved case of a mended fault passes.
         if library.has_exceptions && !writer.returns_a_bundle() {
@@ -165,11 +171,31 @@ impl<'a> Writer<'a> {
     fn objects_of(&mut self, step: &Step<'a>, own: Option<&Held>) -> HashMap<usize, Held> {
         let mut objects = HashMap::new();
         for index in 0..step.function.roles.len() {
-            objects.extend(step.objects.get(&index).map(|recipe| (index, self.make(recipe))));
+            let Some(recipe) = step.objects.get(&index) else { continue };
+            let object = self.make(recipe);
+            if let (true, Role::Object(of_type)) = (recipe.is_parsed, &step.function.roles[index]) {
+                self.ask(&object, of_type, step.function);
+            }
+            objects.insert(index, object);
         }
         let index = step.function.fills.or(step.function.changed().map(|(index, _)| index));
         objects.extend(index.zip(own.cloned()));
         objects
+    }
+
+    /// What follows runs only if `object` itself says that it is fit for `user`.
+    fn ask(&mut self, object: &Held, of_type: &str, user: &Callable) {
+        for &question in self.library.functions {
+            let Some(means_yes) = question.vouches(of_type, user) else { continue };
+            let text = self.call(question, &HashMap::from([(0, object.clone())]));
+            self.sheet.enter(format!("if ({}{text})", if means_yes { "" } else { "!" }));
+        }
+    }
+
+    fn unless_its_status_is_bad(&mut self) {
+        if let Some(condition) = self.status.take() {
+            self.sheet.enter(format!("if ({condition})"));
+        }
     }
 
     fn make(&mut self, Recipe { origin, steps, .. }: &Recipe<'a>) -> Held {
@@ -181,12 +207,12 @@ impl<'a> Writer<'a> {
             Origin::Returned(step) => {
                 let objects = self.objects_of(step, None);
                 let owner = objects.get(&0).map(Held::before_a_member).unwrap_or_default();
-                if let Some(End::IsAt(end)) = &step.function.end {
-                    self.sheet.enter(format!("if (!{owner}{end}())"));
-                }
                 let text = self.call(step.function, &objects);
                 let object = self.hold(step.function, &text);
-                if let Some(End::Iterator(end)) = &step.function.end {
+                if !object.is_a_pointer {
+                    self.unless_its_status_is_bad();
+                }
+                if let Some(end) = &step.function.end {
                     self.sheet.enter(format!("if ({} != {owner}{end}())", object.name));
                 }
                 object
@@ -215,11 +241,14 @@ impl<'a> Writer<'a> {
     /// What follows runs only if the call has succeeded.
     fn unless_it_fails(&mut self, function: &Callable, call: &str) {
         match (&function.signature.result.form, self.library.successes.get(&function.name)) {
-            (Form::Bool | Form::Pointer(_), _) => self.sheet.enter(format!("if ({call})")),
             (_, Some(success)) => {
                 self.sheet.enter(format!("if ({})", success.test(function, call)))
             }
-            (_, None) => self.sheet.statement(call),
+            (Form::Bool | Form::Pointer(_), None) => self.sheet.enter(format!("if ({call})")),
+            (_, None) => {
+                self.sheet.statement(call);
+                self.unless_its_status_is_bad();
+            }
         }
     }
 
@@ -247,6 +276,7 @@ impl<'a> Writer<'a> {
     /// The C that calls `function`. That of a constructor is only its arguments.
     fn call(&mut self, function: &'a Callable, objects: &HashMap<usize, Held>) -> String {
         self.calls.push(function);
+        self.status = None;
         let signature = &function.signature;
         let indexes = 0..function.roles.len();
         let memory = Vec::from_iter(indexes.clone().map(|index| self.memory(function, index)));
@@ -311,13 +341,17 @@ impl<'a> Writer<'a> {
 }
 
 /// A conversion is named by its type, which compilers write in their own ways.
-fn method_of(object: &str, Callable { signature, .. }: &Callable) -> String {
+fn method_of(object: &str, Callable { signature, is_overloaded, .. }: &Callable) -> String {
     let converts = signature.own_name.strip_prefix("operator ").is_some();
     let name = match converts {
         true => format!("operator {}", signature.result.spelling),
         false => signature.own_name.clone(),
     };
+    let this = &signature.parameters[0].of_type;
     match object.strip_prefix('*') {
+        _ if *is_overloaded && this.target().is_some_and(|it| it.is_const) => {
+            format!("(({}){object}).{name}", this.spelling)
+        }
         Some(pointer) => format!("{pointer}->{name}"),
         None => format!("{object}.{name}"),
     }

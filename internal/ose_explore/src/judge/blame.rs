@@ -23,7 +23,7 @@ pub(crate) enum Blame {
     Caller,
     /// It was refused a system call first.
     Confinement,
-    /// It says nothing of the function: a call on the way has failed, or the packet was not for it.
+    /// A call on the way to it has failed, which has a draft of its own.
     Elsewhere,
 }
 
@@ -49,10 +49,10 @@ impl Blame {
         use Harm::{Hangs, ReadsOutside, Sanitizer, WritesOutside};
         let runs_off =
             matches!(call.failure.harm(), ReadsOutside | WritesOutside | Sanitizer | Hangs);
-        Ok(match draft.is_suited_to(call.input) {
-            Some(false) => Self::Elsewhere,
-            Some(true) if runs_off => Self::LikelyAccessor,
-            Some(true) | None => Self::LikelyLibrary,
+        Ok(if runs_off && draft.is_made_for(call.input) {
+            Self::LikelyAccessor
+        } else {
+            Self::LikelyLibrary
         })
     }
 

@@ -200,13 +200,13 @@ impl Draft {
         family
     }
 
-    /// `None` if it is for any packet.
-    pub(crate) fn is_suited_to(&self, input: &Input) -> Option<bool> {
+    /// Whether it is an accessor, and the packet says that it has what that reads.
+    pub(crate) fn is_made_for(&self, input: &Input) -> bool {
         let sort = self.family(input).sort;
         match self.terms.suits {
-            Suits::All => None,
-            Suits::Bundles => Some(BUNDLES.contains(&sort)),
-            Suits::Tag(tag) => Some(sort == tag),
+            Suits::All => false,
+            Suits::Bundles => BUNDLES.contains(&sort),
+            Suits::Tag(tag) => sort == tag,
         }
     }
 

@@ -14,7 +14,7 @@ use crate::targets::library_target::Takes;
 
 const REFUSED: &str = "confinement refuses what it asks of the system";
 const KEEPS_STATE: &str = "it fails after other calls, and not alone";
-const UNREACHED: &str = "its draft hardly gets it to return";
+const UNREACHED: &str = "its draft seldom gets through to it, or it refuses most inputs";
 
 /// Why a function needs a case, and one to start from.
 #[derive(Debug)]

@@ -106,11 +106,11 @@ fn harm_is_a_finding_only_if_the_twins_survive() {
 }
 
 #[test]
-fn an_accessor_answers_only_for_a_packet_that_says_it_has_its_argument() {
+fn an_accessor_with_a_precondition_answers_for_a_packet_that_says_it_has_its_argument() {
     let of_int = drafted(Terms { suits: Suits::Tag(b'i'), ..Terms::default() }, reads_a_word);
     assert_eq!(blame(&of_int, CUT_INT), Blame::LikelyAccessor);
     assert_eq!(blame(&of_int, NO_ARGUMENT), Blame::Caller);
-    assert_eq!(blame(&of_int, b"/a\0\0,f\0\0\0\0"), Blame::Elsewhere);
+    assert_eq!(blame(&of_int, b"/a\0\0,f\0\0\0\0"), Blame::LikelyLibrary);
     assert_eq!(findings(&of_int), 1);
 }
 
