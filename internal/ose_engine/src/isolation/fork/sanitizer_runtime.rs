@@ -8,6 +8,9 @@ use nix::libc;
 
 use super::record::BadAccess;
 
+/// The most bytes that the sanitizer checks as one load or store.
+const WIDEST_ACCESS: usize = 16;
+
 type MallocHook = extern "C" fn(*const c_void, usize);
 type FreeHook = extern "C" fn(*const c_void);
 
@@ -119,8 +122,11 @@ impl AddressSanitizer {
 
     /// The access that it is reporting, if its report is of one.
     pub fn reported_access(&self) -> Option<BadAccess> {
-        let address = (self.report_address)();
-        (address != 0).then(|| BadAccess { address, is_write: Some((self.report_is_write)() != 0) })
+        let start = Some((self.report_address)()).filter(|&start| start != 0)?;
+        // A word may start inside its memory, and end outside.
+        let address =
+            self.first_poisoned(start..start.saturating_add(WIDEST_ACCESS)).unwrap_or(start);
+        Some(BadAccess { address, is_write: Some((self.report_is_write)() != 0) })
     }
 
     /// It moves variables off the stack, to see their use after a return. These lie beside `variable`.
