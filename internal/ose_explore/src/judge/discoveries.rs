@@ -91,8 +91,7 @@ impl Discoveries {
         if new.is_empty() {
             return;
         }
-        let is_explained = |it: &Discovery| self.excused.iter().any(|old| it.is_explained_by(old));
-        self.smallest.extend(Vec::from_iter(new.into_iter().filter(|it| !is_explained(it))));
+        self.smallest.extend(Vec::from_iter(new.into_iter().filter(|it| !self.excuses(it))));
         self.smallest.sort_by_cached_key(|Discovery { profile, input, failure, .. }| {
             (failure.harm(), *profile, input.is_short_of_room(), input.size())
         });
@@ -100,6 +99,11 @@ impl Discoveries {
         // One that may yet be explained must not take the place of another that will not be.
         let sort = |it: &Discovery| (it.blame == Blame::LikelyAccessor).then_some(it.family.sort);
         self.smallest.retain(|discovery| seen.insert((discovery.causes(), sort(discovery))));
+    }
+
+    /// Whether a discovery that was excused explains `found`.
+    pub(crate) fn excuses(&self, found: &Discovery) -> bool {
+        self.excused.iter().any(|excused| found.is_explained_by(excused))
     }
 
     /// Keeps `found` if it is the first of its kind, and drops what it explains.

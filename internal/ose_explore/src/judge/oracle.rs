@@ -169,7 +169,7 @@ impl Oracle<Inputs> for HarmOracle<'_> {
             self.discoveries.excuse(found);
             return false;
         }
-        if self.discoveries.excused.iter().any(|excused| found.is_explained_by(excused)) {
+        if self.discoveries.excuses(found) {
             return false;
         }
         self.keeps_family = found.blame.rests_on_twins();

@@ -82,13 +82,13 @@ impl Offer {
     fn follow_calls(&mut self, built: &Built, defined: &BTreeSet<String>) -> Result<()> {
         let paths = built.objects.iter().chain([&built.glue]);
         let objects = paths.map(|path| fs::read(path).map(ObjectFile::new));
-        let Some(references) = References::of(&objects.collect::<Result<Vec<_>, _>>()?)? else {
+        let objects = objects.collect::<Result<Vec<_>, _>>()?;
+        let Some(references) = References::of(&objects)? else {
             return Ok(());
         };
         // The sources load with whatever they call, so only the headers' own functions can fail to.
-        let of_sources = built.objects.iter().flat_map(fs::read).map(ObjectFile::new);
         let mut loaded = HashSet::new();
-        for object in of_sources {
+        for object in &objects[..built.objects.len()] {
             loaded.extend(object.undefined()?.into_iter().map(String::from));
         }
         let is_missing =
