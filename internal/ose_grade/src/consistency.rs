@@ -49,24 +49,26 @@ pub(crate) fn fail_partial_types(trials: &mut [Trial]) {
     }
 }
 
-/// Excuses a framing of which the library writes nothing, or reads nothing.
+/// Excuses a framing of which the library takes nothing. To lack only its writing, or only its
+/// reading, needs the adapter's word: a library that has one side and rejects the other is broken.
 pub(crate) fn excuse_absent_framings(trials: &mut [Trial]) {
-    for (wanted, is_writing) in [Framing::Slip, Framing::Size]
-        .into_iter()
-        .flat_map(|framing| [(framing, true), (framing, false)])
-    {
-        let is_meant = |trial: &&mut Trial| match trial.request.task {
-            Task::Frame { framing, .. } => is_writing && framing == wanted,
-            Task::Unframe { framing, .. } => !is_writing && framing == wanted,
-            _ => false,
-        };
-        let own: Vec<_> = trials.iter_mut().filter(is_meant).collect();
-        let is_refusal = |answer: &Answer| {
-            matches!(answer, Answer::Unsupported(_))
-                || (own.len() > 1 && matches!(answer, Answer::Rejected(_)))
-        };
-        if own.iter().all(|trial| is_refusal(&trial.answer)) {
-            own.into_iter().for_each(|trial| trial.status = TrialStatus::Declined);
+    for wanted in [Framing::Slip, Framing::Size] {
+        let (mut writing, mut reading) = (Vec::new(), Vec::new());
+        for trial in &mut *trials {
+            match trial.request.task {
+                Task::Frame { framing, .. } if framing == wanted => writing.push(trial),
+                Task::Unframe { framing, .. } if framing == wanted => reading.push(trial),
+                _ => {}
+            }
+        }
+        let is_lacking = |trial: &&mut Trial| matches!(trial.answer, Answer::Unsupported(_));
+        let mut both = writing.iter().chain(&reading);
+        let is_absent = writing.len() + reading.len() > 1
+            && both.all(|trial| is_lacking(trial) || matches!(trial.answer, Answer::Rejected(_)));
+        for side in [writing, reading] {
+            if is_absent || side.iter().all(is_lacking) {
+                side.into_iter().for_each(|trial| trial.status = TrialStatus::Declined);
+            }
         }
     }
 }

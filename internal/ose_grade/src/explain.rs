@@ -114,6 +114,12 @@ impl Trial {
             (Failing::Crash | Failing::WrongValue | Failing::WrongBytes, _, Feature::Large) => {
                 "a library may refuse a large packet, but must not cut it short or overrun a buffer"
             }
+            (Failing::WrongBytes, _, Feature::Slip(_)) => {
+                "OSC 1.1 asks for an END at both ends of a frame, and none between them"
+            }
+            (Failing::Refused, _, Feature::Slip(_) | Feature::Size(_)) => {
+                "if the library can only write this framing, or only read it, answer `unsupported`"
+            }
             _ => return None,
         })
     }

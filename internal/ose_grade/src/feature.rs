@@ -56,7 +56,6 @@ pub(crate) enum Delivery {
     Several,
     Cut,
     OneEnd,
-    OneEndCut,
     EscapeCut,
     Broken,
 }
@@ -134,11 +133,10 @@ impl Feature {
         use Delivery::*;
         use Syntax::*;
         let of_flow = |flow| match flow {
-            Escaped | Several | OneEnd => &[Whole][..],
+            Escaped | Several => &[Whole][..],
             Cut => &[Whole, Several],
-            OneEndCut => &[Whole, Several, Cut, OneEnd],
             EscapeCut => &[Whole, Escaped, Cut],
-            Sent | Whole | Broken => &[],
+            Sent | Whole | OneEnd | Broken => &[],
         };
         match self {
             Self::Pattern(Mixed) => {
@@ -185,7 +183,6 @@ impl Delivery {
             Self::Several => ("several SLIP frames in a read", "several sized packets in a read"),
             Self::Cut => ("SLIP frames cut across reads", "sized packets cut across reads"),
             Self::OneEnd => ("SLIP with one END", ""),
-            Self::OneEndCut => ("SLIP with one END, cut across reads", ""),
             Self::EscapeCut => ("SLIP escapes cut across reads", ""),
             Self::Broken => ("broken SLIP", "bad sizes"),
         }

@@ -2,8 +2,6 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ose_validate::Framing;
-
 use crate::request::framed;
 use crate::token::{Match, Token, first_mismatch, tokens};
 use crate::weak_spot::Omission;
@@ -180,9 +178,7 @@ fn is_right(task: &Task, answer: &Answer) -> bool {
         (Task::Encode(vector), Answer::Wrote(bytes)) => bytes == vector.bytes(),
         (Task::Match { matches, .. }, Answer::Matched(found)) => matches == found,
         (Task::Frame { framing, packet }, Answer::Wrote(bytes)) => {
-            let frame = framed(*framing, packet);
-            // RFC 1055 lets a sender leave out the first END.
-            *bytes == frame || (*framing == Framing::Slip && *bytes == frame[1..])
+            *bytes == framed(*framing, packet)
         }
         (Task::Unframe { packets, .. }, Answer::Delivered(found)) => packets == found,
         _ => false,

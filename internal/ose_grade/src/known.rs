@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::feature::Feature;
+use ose_ctosc::variants::Fault;
+
+use crate::feature::{Delivery, Feature};
 use crate::{Class, Failing, Job, ListError, Trial, TrialStatus, requests};
 
 /// The failures that are expected.
@@ -140,16 +142,17 @@ impl KnownEntry {
     fn is_mended(&self, trials: &[Trial]) -> bool {
         // A stored list may name what is no fault today, though the library is as it was.
         let is_tolerated = |Trial { request, status, has_discarded, .. }: &Trial| {
-            let is_lenient = request.class == Class::Open
+            let is_lenient = (request.class == Class::Open && request.vector().is_some())
+                || request.feature == Feature::Slip(Delivery::OneEnd)
                 || *has_discarded
                 || (request.feature == Feature::Bundle && *status == TrialStatus::Declined);
-            is_lenient
-                && request.vector().is_some()
-                && !matches!(self.failing, Some(Failing::Crash | Failing::Hang))
+            is_lenient && !matches!(self.failing, Some(Failing::Crash | Failing::Hang))
         };
+        let counted_as_dropped =
+            |it: &Trial| it.has_discarded && it.request.name.starts_with(&Fault::TagsNoNul.id());
         let mut meant = trials.iter().filter(|trial| self.is_about(trial)).peekable();
         match self.name {
-            None => self.is_disproved(trials),
+            None => self.is_disproved(trials) && !trials.iter().any(counted_as_dropped),
             Some(_) => {
                 meant.peek().is_some()
                     && meant.all(|trial| {

@@ -133,6 +133,7 @@ impl Vector {
             packet,
         }
     }
+
     /// `variant` is one of `original`'s, and `place` ends its name.
     pub fn of_variant(variant: &Variant, original: &Packet, place: &str) -> Self {
         let has_unknown_tag = matches!(

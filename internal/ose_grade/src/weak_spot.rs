@@ -49,7 +49,9 @@ impl WeakSpot {
         let mut path = variant.elements.clone();
         let subject =
             path.iter().try_fold(whole, |packet, &index| packet.as_bundle()?.contents().get(index));
-        let is_optional = variant.fault.part() == FaultyPart::Brackets
+        // Type tags with no NUL run on into an argument, whose bytes pass for unknown tags.
+        let is_optional = variant.fault == Fault::TagsNoNul
+            || variant.fault.part() == FaultyPart::Brackets
             || subject.is_some_and(|it| it.as_message().is_some() && has_optional_tags(it));
         path.extend(
             matches!(variant.fault, Fault::EndsAfterSize | Fault::EndsWithinSize)

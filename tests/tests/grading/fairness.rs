@@ -1,6 +1,8 @@
 //! What a decoder or an encoder may do, and what it may not.
 
-use ose_fixtures::{Bundle, Class, Message, Packet, Value, grade_decoder, grade_encoder, vectors};
+use ose_fixtures::{
+    Bundle, Class, Dialect, Message, Packet, Value, grade_decoder, grade_encoder, validate, vectors,
+};
 
 use super::{decode, titles};
 
@@ -50,6 +52,20 @@ fn a_message_with_an_unknown_tag_may_be_discarded() {
         })
     });
     grade.known("decode tags-unknown-first.message.nested accepted").strict().assert();
+}
+
+#[test]
+fn whatever_reads_as_an_unknown_tag_may_be_discarded() {
+    let has_unknown_tag = |message: &[u8]| {
+        validate(message, Dialect::Osc)
+            .findings()
+            .iter()
+            .any(|it| it.rule.id() == "typetag-unknown")
+    };
+    let discarding = || grade_decoder(|bytes| lossy(bytes, &has_unknown_tag, &|_| false));
+    discarding().strict().assert();
+    // Stored lists have either line for `tags-no-nul`.
+    discarding().known("decode drops-element\ndecode tags-no-nul.message.nested accepted").assert();
 }
 
 #[test]

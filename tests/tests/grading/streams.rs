@@ -56,12 +56,10 @@ fn reading(framing: Framing, unframe: impl Fn(&[Vec<u8>]) -> Vec<Vec<u8>>) -> Ve
 
 #[test]
 fn right_framers_pass() {
-    for start in [&[][..], &[0xc0]] {
-        grade_framer(Framing::Slip, |packet| {
-            Ok::<_, String>([start, &escape(packet), &[0xc0]].concat())
-        })
-        .assert();
-    }
+    grade_framer(Framing::Slip, |packet| {
+        Ok::<_, String>([&[0xc0], &escape(packet)[..], &[0xc0]].concat())
+    })
+    .assert();
     grade_framer(Framing::Size, |packet| {
         Ok::<_, String>([&(packet.len() as u32).to_be_bytes(), packet].concat())
     })
@@ -78,7 +76,7 @@ fn right_framers_pass() {
 #[test]
 fn each_fault_is_named() {
     assert_eq!(
-        sending(Framing::Slip, |packet| [packet, &[0xc0]].concat()),
+        sending(Framing::Slip, |packet| [&[0xc0], packet, &[0xc0]].concat()),
         ["the framer writes wrong bytes for packets sent in SLIP"]
     );
     assert_eq!(
@@ -103,8 +101,24 @@ fn each_fault_is_named() {
         reading(Framing::Size, one_a_read),
         ["the framer misreads several sized packets in a read"]
     );
-    let waits_for_an_end = |reads: &[Vec<u8>]| {
-        slip_packets(&Vec::from_iter(reads.concat().into_iter().skip_while(|&byte| byte != 0xc0)))
+}
+
+#[test]
+fn a_sender_owes_the_first_end_and_a_receiver_may_wait_for_it() {
+    let sender = grade_framer(Framing::Slip, |packet| {
+        Ok::<_, String>([escape(packet), vec![0xc0]].concat())
+    });
+    assert_eq!(titles(&sender), ["the framer writes wrong bytes for packets sent in SLIP"]);
+    assert!(sender.to_string().contains("help: OSC 1.1 asks for an END at both ends"), "{sender}");
+
+    let receiver = || {
+        grade_unframer(Framing::Slip, |reads| {
+            let from_an_end = reads.concat().into_iter().skip_while(|&byte| byte != 0xc0);
+            Ok::<_, String>(slip_packets(&Vec::from_iter(from_an_end)))
+        })
     };
-    assert_eq!(reading(Framing::Slip, waits_for_an_end), ["the framer misreads SLIP with one END"]);
+    receiver().strict().assert();
+    receiver().known("stream slip-one-end wrong-value\nslip-one-end-cut-3").assert();
+    assert!(!receiver().known("stream slip-one-end crash").is_ok());
+    assert!(!receiver().known("slip-bad-escape").is_ok());
 }

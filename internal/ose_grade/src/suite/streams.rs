@@ -12,6 +12,9 @@ use crate::{Class, Request, Task};
 const END: u8 = 0xc0;
 const ESC: u8 = 0xdb;
 
+/// The reads of a stream, or its packets.
+type Parts = [Vec<u8>];
+
 /// The requests for one framing.
 struct Streams {
     framing: Framing,
@@ -55,160 +58,81 @@ fn pair() -> [Vec<u8>; 2] {
 
 impl Streams {
     fn add(&mut self, flow: Delivery, name: &str, about: &str, task: Task) {
-        let (feature, word) = if self.framing == Framing::Slip {
-            (Feature::Slip(flow), "slip")
-        } else {
-            (Feature::Size(flow), "size")
+        let (feature, word) = match self.framing {
+            Framing::Slip => (Feature::Slip(flow), "slip"),
+            _ => (Feature::Size(flow), "size"),
         };
-        let class = if flow == Broken { Class::Open } else { Class::Core };
+        // OSC 1.1 has an END at both ends of a frame, so a receiver may wait for the first.
+        let class = if matches!(flow, OneEnd | Broken) { Class::Open } else { Class::Core };
         self.all.push(Request::new(feature, class, format!("{word}-{name}"), about.into(), task));
     }
 
-    fn read(
-        &mut self,
-        flow: Delivery,
-        name: &str,
-        about: &str,
-        reads: Vec<Vec<u8>>,
-        packets: &[Vec<u8>],
-    ) {
-        self.add(
-            flow,
-            name,
-            about,
-            Task::Unframe { framing: self.framing, reads, packets: packets.into() },
-        );
+    fn read(&mut self, flow: Delivery, name: &str, about: &str, reads: &Parts, packets: &Parts) {
+        let (framing, reads, packets) = (self.framing, reads.into(), packets.into());
+        self.add(flow, name, about, Task::Unframe { framing, reads, packets });
     }
 
-    fn cut_everywhere(
-        &mut self,
-        flow: Delivery,
-        name: &str,
-        what: &str,
-        stream: &[u8],
-        packets: &[Vec<u8>],
-    ) {
+    fn cut(&mut self, flow: Delivery, name: &str, what: &str, stream: &[u8], packets: &Parts) {
         for at in 1..stream.len() {
-            let reads = vec![stream[..at].into(), stream[at..].into()];
-            self.read(
-                flow,
-                &format!("{name}-{at}"),
-                &format!("{what}, cut after byte {at}"),
-                reads,
-                packets,
-            );
+            let (name, about) = (format!("{name}-{at}"), format!("{what}, cut after byte {at}"));
+            self.read(flow, &name, &about, &[stream[..at].into(), stream[at..].into()], packets);
         }
-        self.read(
-            flow,
-            &format!("{name}-all"),
-            &format!("{what}, a byte a read"),
-            stream.chunks(1).map(Vec::from).collect(),
-            packets,
-        );
+        let reads = Vec::from_iter(stream.chunks(1).map(Vec::from));
+        self.read(flow, &format!("{name}-all"), &format!("{what}, a byte a read"), &reads, packets);
     }
 
-    fn frames(&self, packets: &[Vec<u8>]) -> Vec<Vec<u8>> {
+    fn frames(&self, packets: &Parts) -> Vec<Vec<u8>> {
         packets.iter().map(|packet| framed(self.framing, packet)).collect()
     }
 
+    fn send_and_read(&mut self, flow: Delivery, name: &str, what: &str, packet: Vec<u8>) {
+        let task = Task::Frame { framing: self.framing, packet: packet.clone() };
+        self.add(Sent, &format!("send-{name}"), &format!("{what} is sent"), task);
+        let (name, about) = (format!("read-{name}"), format!("{what} comes in one read"));
+        self.read(flow, &name, &about, &[framed(self.framing, &packet)], &[packet]);
+    }
+
     fn add_usual(&mut self) {
-        let plain = [
-            ("message", "a message", bytes(alone(1))),
-            ("bundle", "a bundle", bytes(Bundle::immediate().elements([alone(1), alone(2)]))),
-            (
-                "long",
-                "a packet of over 255 bytes",
-                bytes(Message::new("/a").args([blob(150), blob(150)])),
-            ),
-        ];
-        let escaped = if self.framing == Framing::Slip { Escaped } else { Whole };
-        for (flow, (name, what, packet)) in plain
-            .map(|each| (Whole, each))
-            .into_iter()
-            .chain(with_special_bytes().map(|each| (escaped, each)))
-        {
-            self.add(
-                Sent,
-                &format!("send-{name}"),
-                &format!("{what} is sent"),
-                Task::Frame { framing: self.framing, packet: packet.clone() },
-            );
-            self.read(
-                flow,
-                &format!("read-{name}"),
-                &format!("{what} comes in one read"),
-                vec![framed(self.framing, &packet)],
-                &[packet],
-            );
+        let bundle = Bundle::immediate().elements([alone(1), alone(2)]);
+        let long = Message::new("/a").args([blob(150), blob(150)]);
+        self.send_and_read(Whole, "message", "a message", bytes(alone(1)));
+        self.send_and_read(Whole, "bundle", "a bundle", bytes(bundle));
+        self.send_and_read(Whole, "long", "a packet of over 255 bytes", bytes(long));
+        let flow = if self.framing == Framing::Slip { Escaped } else { Whole };
+        for (name, what, packet) in with_special_bytes() {
+            self.send_and_read(flow, name, what, packet);
         }
+
         let (two, many) = (pair(), Vec::from_iter((1..=20).map(|number| bytes(alone(number)))));
-        let stream = self.frames(&two).concat();
-        self.read(Whole, "read-each", "two packets come in a read each", self.frames(&two), &two);
-        self.read(Several, "read-two", "two packets come in one read", vec![stream.clone()], &two);
-        self.read(
-            Several,
-            "read-many",
-            "20 packets come in one read",
-            vec![self.frames(&many).concat()],
-            &many,
-        );
-        self.cut_everywhere(Cut, "cut", "two packets", &stream, &two);
-        self.read(
-            Cut,
-            "unfinished",
-            "a second packet has not yet ended",
-            vec![stream[..stream.len() - 4].into()],
-            &two[..1],
-        );
+        let (frames, crowd) = (self.frames(&two), self.frames(&many).concat());
+        self.read(Whole, "read-each", "two packets come in a read each", &frames, &two);
+        self.read(Several, "read-two", "two packets come in one read", &[frames.concat()], &two);
+        self.read(Several, "read-many", "20 packets come in one read", &[crowd], &many);
+        self.cut(Cut, "cut", "two packets", &frames.concat(), &two);
+        let unfinished = [&frames[0], &frames[1][..frames[1].len() - 4]].concat();
+        self.read(Cut, "unfinished", "a second packet has not yet ended", &[unfinished], &two[..1]);
     }
 
     fn add_for_slip(&mut self) {
-        let two = pair();
-        let frames = self.frames(&two);
-        let with_one_end = [&frames[0][1..], &frames[1][1..]].concat();
-        self.read(
-            OneEnd,
-            "one-end",
-            "a frame has no END before it",
-            vec![frames[0][1..].into()],
-            &two[..1],
-        );
-        self.read(
-            OneEnd,
-            "one-end-two",
-            "two frames with one END each come in one read",
-            vec![with_one_end.clone()],
-            &two,
-        );
-        self.cut_everywhere(
-            OneEndCut,
-            "one-end-cut",
-            "two frames with one END each",
-            &with_one_end,
-            &two,
-        );
+        let frames = self.frames(&pair());
+        let bare = [frames[0][1..].to_vec(), frames[1][1..].to_vec()];
+        self.read(OneEnd, "one-end", "a frame has no END before it", &bare[..1], &[]);
+        let about = "two frames with one END each come in one read";
+        self.read(OneEnd, "one-end-two", about, &[bare.concat()], &[]);
+        self.cut(OneEnd, "one-end-cut", "two frames with one END each", &bare.concat(), &[]);
+
         let idle = [&[END; 2], &frames[0][..], &[END; 3], &frames[1]].concat();
-        self.read(
-            Several,
-            "empty-frames",
-            "ENDs with nothing between them stand around two frames",
-            vec![idle],
-            &two,
-        );
+        let about = "ENDs with nothing between them stand around two frames";
+        self.read(Several, "empty-frames", about, &[idle], &pair());
         let escaped = [bytes(alone(0xc0db_dcc0_u32.cast_signed()))];
-        self.cut_everywhere(
-            EscapeCut,
-            "escapes-cut",
-            "a frame with three escapes",
-            &self.frames(&escaped)[0],
-            &escaped,
-        );
+        let frame = framed(self.framing, &escaped[0]);
+        self.cut(EscapeCut, "escapes-cut", "a frame with three escapes", &frame, &escaped);
         for (name, about, start) in [
             ("bad-escape", "an ESC has no code after it", &[END, b'/', ESC, b'a', 0, END][..]),
             ("escaped-end", "a frame ends with an ESC", &[END, b'/', ESC, END]),
             ("noise", "the stream starts within a frame", &[0, 1, END]),
         ] {
-            self.read(Broken, name, about, vec![[start, &frames[0]].concat()], &[]);
+            self.read(Broken, name, about, &[[start, &frames[0]].concat()], &[]);
         }
     }
 
@@ -220,13 +144,8 @@ impl Streams {
             ("huge", i32::MAX - 3),
             ("unaligned", 10),
         ] {
-            self.read(
-                Broken,
-                name,
-                &format!("a packet has the size {size}"),
-                vec![[&size.to_be_bytes()[..], &pair()[0]].concat()],
-                &[],
-            );
+            let stream = [&size.to_be_bytes()[..], &pair()[0]].concat();
+            self.read(Broken, name, &format!("a packet has the size {size}"), &[stream], &[]);
         }
     }
 }

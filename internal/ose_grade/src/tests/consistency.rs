@@ -74,7 +74,7 @@ fn only_a_sound_packet_that_passed_in_the_same_job_shows_that_a_type_is_taken() 
 }
 
 #[test]
-fn a_framing_may_be_absent_for_writing_or_for_reading_alone() {
+fn only_the_adapters_word_excuses_one_side_of_a_framing() {
     let sides = [
         (frame(Framing::Slip), "ok c001dbdcc0"),
         (frame(Framing::Size), "ok 0000000201c0"),
@@ -82,11 +82,14 @@ fn a_framing_may_be_absent_for_writing_or_for_reading_alone() {
         (unframe(Framing::Size), "ok 01 02"),
     ];
     for absent in 0..sides.len() {
-        let mut trials = sides.clone().map(|(request, line)| answered(request, line));
-        trials[absent] = answered(sides[absent].0.clone(), "unsupported");
-        let mut expected = [Passed; 4];
-        expected[absent] = Declined;
-        assert_eq!(statuses(&scorecard(trials)), expected);
+        for (line, status) in [("unsupported", Declined), ("reject", Failed(Refused))] {
+            let mut trials = sides.clone().map(|(request, line)| answered(request, line)).to_vec();
+            trials[absent] = answered(sides[absent].0.clone(), line);
+            trials.push(trials[absent].clone());
+            let mut expected = [Passed; 5];
+            (expected[absent], expected[4]) = (status, status);
+            assert_eq!(statuses(&scorecard(trials)), expected);
+        }
     }
 }
 

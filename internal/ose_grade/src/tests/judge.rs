@@ -123,7 +123,7 @@ fn a_matcher_may_miss_an_optional_match_but_never_invent_one() {
 }
 
 #[test]
-fn a_frame_needs_its_big_endian_size_or_its_escapes_and_its_closing_end() {
+fn a_frame_needs_its_big_endian_size_or_its_escapes_and_both_its_ends() {
     for (framing, line, status) in [
         (Framing::Size, "ok 0000000201c0", Passed),
         (Framing::Size, "ok 00000201c0", Failed(WrongBytes)),
@@ -132,6 +132,7 @@ fn a_frame_needs_its_big_endian_size_or_its_escapes_and_its_closing_end() {
         (Framing::Slip, "ok c001dbdcc0", Passed),
         (Framing::Slip, "ok c001c0c0", Failed(WrongBytes)),
         (Framing::Slip, "ok c001dbdc", Failed(WrongBytes)),
+        (Framing::Slip, "ok 01dbdcc0", Failed(WrongBytes)),
     ] {
         assert_eq!(answered(frame(framing), line).status, status, "{line}");
     }
