@@ -111,12 +111,13 @@ fn explain(finding: Finding, damage: Damage, bytes: &[u8]) -> Finding {
             ))
             .values(Count(whole, "byte"), len)
             .help(WHOLE_FRAMES),
-        Damage::Unreadable(Obstacle::SnapLength) => finding.says("the snap length cut this frame in its headers or just after, so it could not be checked").help(WHOLE_FRAMES),
-Damage::Unreadable(Obstacle::LinkType(number)) => finding.says(format!("this frame has the link type {number}, which cannot be read")).help("capture on one Ethernet, Wi-Fi or loopback interface"),
-Damage::Unreadable(Obstacle::Encryption) => finding.says("this Wi-Fi frame is encrypted, so it could not be checked").help(AT_AN_END),
-Damage::Unreadable(Obstacle::Aggregation) => finding.says("this Wi-Fi frame holds several (an A-MSDU), which cannot be read").help(AT_AN_END),
-Damage::UdpLength { stated, sent } => finding.says(format!("the sender gave this datagram a UDP length of {stated}, and it has {sent} bytes with its header, so a receiver drops it")).values(sent, stated),
-Damage::Unfinished => { finding.says(format!("the capture cut this packet short: it has only the first {len}"))
+        Damage::Unreadable(obstacle) => explain_obstacle(finding, obstacle),
+        Damage::UdpLength { stated, sent } => finding.values(sent, stated).says(format!(
+            "the sender gave this datagram a UDP length of {stated}, and it has {sent} bytes with \
+             its header, so a receiver drops it"
+        )),
+        Damage::Unfinished => {
+            finding.says(format!("the capture cut this packet short: it has only the first {len}"))
         }
         Damage::FileCut => {
             finding.says("the capture file is cut short: it ends in the middle of a record")
@@ -150,4 +151,20 @@ Damage::Unfinished => { finding.says(format!("the capture cut this packet short:
             ))
             .help("name the port with `--port`"),
     }
+}
+
+fn explain_obstacle(finding: Finding, obstacle: Obstacle) -> Finding {
+    let (what, help) = match obstacle {
+        Obstacle::LinkType(number) => {
+            return finding
+                .says(format!("this frame has the link type {number}, which cannot be read"))
+                .help("capture on one Ethernet, Wi-Fi or loopback interface");
+        }
+        Obstacle::SnapLength => {
+            ("the snap length cut this frame in its headers or just after", WHOLE_FRAMES)
+        }
+        Obstacle::Encryption => ("this Wi-Fi frame is encrypted", AT_AN_END),
+        Obstacle::Aggregation => ("this Wi-Fi frame holds several (an A-MSDU)", AT_AN_END),
+    };
+    finding.says(format!("{what}, so it could not be checked")).help(help)
 }

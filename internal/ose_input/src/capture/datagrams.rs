@@ -6,7 +6,7 @@ use etherparse::IpNumber;
 use ose_validate::likeness::{Envelope, Likeness};
 use ose_validate::stream::{Arrival, Damage, Origin};
 
-use super::{Flow, Ports, Ready, stand_in};
+use super::{Flow, Found, Ready, stand_in};
 use crate::limits::{MAX_FLOWS, MAX_WAITING_DATAGRAMS, MAX_WAITING_LEN};
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(super) struct Datagrams {
 }
 
 impl Datagrams {
-    pub fn add(&mut self, flow: Flow, arrival: Arrival<'_>, ports: &mut Ports, ready: &mut Ready) {
+    pub fn add(&mut self, flow: Flow, arrival: Arrival<'_>, Found { ports, ready }: &mut Found) {
         if ports.is_osc(IpNumber::UDP, flow) {
             return ready.push_back(arrival.into_owned());
         }

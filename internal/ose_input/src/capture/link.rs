@@ -4,8 +4,8 @@ use std::net::IpAddr;
 
 use etherparse::err::ip::LaxHeaderSliceError;
 use etherparse::{
-    EtherType, IpFragOffset, IpNumber, Ipv6ExtensionSlice, LaxIpSlice, LaxSlicedPacket, LenSource,
-    SingleVlanSlice,
+    EtherType, IpFragOffset, IpNumber, Ipv4HeaderSlice, Ipv6ExtensionSlice, LaxIpSlice,
+    LaxIpv6Slice, LaxSlicedPacket, LenSource, SingleVlanSlice,
 };
 use ose_validate::stream::Obstacle;
 use pcap_parser::Linktype;
@@ -144,51 +144,37 @@ impl Link {
             Err(_) => return Err(NoPayload::NotIp),
         };
         let payload = net.payload();
-        let (source, destination, sent, fragment) = match &net {
-            LaxIpSlice::Ipv4(ip) => {
-                let header = ip.header();
-                let fragment = Fragment {
-                    id: header.identification().into(),
-                    offset: header.fragments_offset(),
-                    is_last: !header.more_fragments(),
-                };
-                let sent = usize::from(header.payload_len().unwrap_or(0));
-                (
-                    header.source_addr().into(),
-                    header.destination_addr().into(),
-                    sent,
-                    Some(fragment),
-                )
-            }
-            LaxIpSlice::Ipv6(ip) => {
-                let fragment =
-                    ip.extensions().clone().into_iter().find_map(|extension| match extension {
-                        Ipv6ExtensionSlice::Fragment(header) => Some(Fragment {
-                            id: header.identification(),
-                            offset: header.fragment_offset(),
-                            is_last: !header.more_fragments(),
-                        }),
-                        _ => None,
-                    });
-                let header = ip.header();
-                let sent = usize::from(header.payload_length())
-                    .saturating_sub(ip.extensions().slice().len());
-                (header.source_addr().into(), header.destination_addr().into(), sent, fragment)
-            }
+        let (sent, fragment) = match &net {
+            LaxIpSlice::Ipv4(ip) => of_ipv4(ip.header()),
+            LaxIpSlice::Ipv6(ip) => of_ipv6(ip),
         };
+        let lost = sent.saturating_sub(payload.payload.len());
         Ok(Payload {
-            source,
-            destination,
+            source: net.source_addr(),
+            destination: net.destination_addr(),
             protocol: payload.ip_number,
             bytes: payload.payload,
-            missing: if payload.incomplete {
-                sent.saturating_sub(payload.payload.len())
-            } else {
-                0
-            },
+            missing: if payload.incomplete { lost } else { 0 },
             fragment: fragment.filter(|_| payload.fragmented),
         })
     }
+}
+
+/// Each of these gives the length of the payload as it was sent, and its place among fragments.
+fn of_ipv4(header: Ipv4HeaderSlice<'_>) -> (usize, Option<Fragment>) {
+    let (id, offset) = (header.identification().into(), header.fragments_offset());
+    let fragment = Fragment { id, offset, is_last: !header.more_fragments() };
+    (header.payload_len().unwrap_or(0).into(), Some(fragment))
+}
+
+fn of_ipv6(ip: &LaxIpv6Slice<'_>) -> (usize, Option<Fragment>) {
+    let fragment = ip.extensions().clone().into_iter().find_map(|extension| {
+        let Ipv6ExtensionSlice::Fragment(header) = extension else { return None };
+        let (id, offset) = (header.identification(), header.fragment_offset());
+        Some(Fragment { id, offset, is_last: !header.more_fragments() })
+    });
+    let with_extensions = usize::from(ip.header().payload_length());
+    (with_extensions.saturating_sub(ip.extensions().slice().len()), fragment)
 }
 
 /// The `N` bytes at `offset` of a header.

@@ -24,6 +24,7 @@ use self::fragments::Fragments;
 pub(crate) use self::link::Link;
 use self::link::{NoPayload, Payload};
 use self::ports::Ports;
+use self::reorder::Segment;
 pub(crate) use self::stream::Stream;
 use self::tcp::Connections;
 
@@ -59,8 +60,22 @@ struct Flow {
     destination: SocketAddr,
 }
 
+impl Flow {
+    /// `frame`, with these ends.
+    fn of(self, frame: Origin) -> Origin {
+        Origin { source: Some(self.source), destination: Some(self.destination), ..frame }
+    }
+}
+
 /// The packets that are ready, and not yet numbered.
 type Ready = VecDeque<Arrival<'static>>;
+
+/// The OSC that a capture has shown so far.
+#[derive(Default)]
+struct Found {
+    ports: Ports,
+    ready: Ready,
+}
 
 /// What a capture held besides OSC.
 #[derive(Clone, Copy, Default)]
@@ -75,29 +90,21 @@ pub(crate) struct CaptureReader<S> {
     network: Network,
 }
 
+#[derive(Default)]
 struct Network {
     frames: u64,
     other_frames: u64,
-    ports: Ports,
     fragments: Fragments,
     datagrams: Datagrams,
     connections: Connections,
-    ready: Ready,
+    found: Found,
 }
 
 impl<S: FrameSource> CaptureReader<S> {
     /// With no `ports`, it keeps the flows that look like OSC.
     pub fn new(source: S, ports: &[u16]) -> Self {
-        let network = Network {
-            frames: 0,
-            other_frames: 0,
-            ports: Ports::new(ports),
-            fragments: Fragments::default(),
-            datagrams: Datagrams::default(),
-            connections: Connections::default(),
-            ready: Ready::new(),
-        };
-        Self { source: Some(source), network }
+        let found = Found { ports: Ports::new(ports), ready: Ready::new() };
+        Self { source: Some(source), network: Network { found, ..Network::default() } }
     }
 
     pub fn skipped(&self) -> Skipped {
@@ -110,7 +117,7 @@ impl<S: FrameSource> Iterator for CaptureReader<S> {
     type Item = Result<Arrival<'static>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.network.ready.is_empty() {
+        while self.network.found.ready.is_empty() {
             match self.source.as_mut()?.next(&mut |frame| self.network.frame(frame)) {
                 Ok(Remainder::More) => continue,
                 Ok(ending) => self.network.finish(ending == Remainder::Cut),
@@ -118,7 +125,7 @@ impl<S: FrameSource> Iterator for CaptureReader<S> {
             }
             self.source = None;
         }
-        self.network.ready.pop_front().map(Ok)
+        self.network.found.ready.pop_front().map(Ok)
     }
 }
 
@@ -146,64 +153,44 @@ impl Network {
     }
 
     fn unreadable(&mut self, obstacle: Obstacle, origin: Origin) {
-        self.ready.push_back(stand_in(Damage::Unreadable(obstacle), origin));
+        self.found.ready.push_back(stand_in(Damage::Unreadable(obstacle), origin));
     }
 
     /// `damage` is that of a datagram whose fragments did not all come.
     fn transport(&mut self, payload: &Payload<'_>, origin: Origin, damage: Option<Damage>) {
-        let between = |source, destination| {
-            let flow = Flow {
-                source: (payload.source, source).into(),
-                destination: (payload.destination, destination).into(),
-            };
-            (
-                flow,
-                Origin { source: Some(flow.source), destination: Some(flow.destination), ..origin },
-            )
+        let between = |source, destination| Flow {
+            source: (payload.source, source).into(),
+            destination: (payload.destination, destination).into(),
         };
-        match payload.protocol {
-            IpNumber::UDP => {
-                if let Ok(udp) = UdpSlice::from_slice_lax(payload.bytes) {
-                    let (flow, origin) = between(udp.source_port(), udp.destination_port());
-                    if payload.missing > 0
-                        && self.ports.cannot_tell(IpNumber::UDP, flow, udp.payload())
-                    {
-                        return self.unreadable(Obstacle::SnapLength, origin);
-                    }
-                    let damage = damage.or_else(|| damage_of(&udp, payload));
-                    let arrival =
-                        Arrival { number: 0, bytes: udp.payload().into(), origin, damage };
-                    return self.datagrams.add(flow, arrival, &mut self.ports, &mut self.ready);
-                }
+        let (&Payload { protocol, bytes, missing, .. }, ports) = (payload, &self.found.ports);
+        let is_hidden = |flow, start| missing > 0 && ports.cannot_tell(protocol, flow, start);
+        if let (IpNumber::UDP, Ok(udp)) = (protocol, UdpSlice::from_slice_lax(bytes)) {
+            let flow = between(udp.source_port(), udp.destination_port());
+            let (origin, damage) = (flow.of(origin), damage.or_else(|| damage_of(&udp, payload)));
+            if is_hidden(flow, udp.payload()) {
+                return self.unreadable(Obstacle::SnapLength, origin);
             }
-            IpNumber::TCP => {
-                if let Ok(tcp) = TcpSlice::from_slice(payload.bytes) {
-                    let (flow, origin) = between(tcp.source_port(), tcp.destination_port());
-                    if payload.missing > 0
-                        && self.ports.cannot_tell(IpNumber::TCP, flow, tcp.payload())
-                    {
-                        return self.unreadable(Obstacle::SnapLength, origin);
-                    }
-                    return self.connections.add(
-                        flow,
-                        &tcp,
-                        payload.missing,
-                        origin,
-                        &mut self.ports,
-                        &mut self.ready,
-                    );
-                }
+            let arrival = Arrival { number: 0, bytes: udp.payload().into(), origin, damage };
+            return self.datagrams.add(flow, arrival, &mut self.found);
+        }
+        if let (IpNumber::TCP, Ok(tcp)) = (protocol, TcpSlice::from_slice(bytes)) {
+            let flow = between(tcp.source_port(), tcp.destination_port());
+            let (sequence, origin) =
+                (tcp.sequence_number().wrapping_add(tcp.syn().into()), flow.of(origin));
+            if is_hidden(flow, tcp.payload()) {
+                return self.unreadable(Obstacle::SnapLength, origin);
             }
-            _ => {}
+            let segment = Segment { sequence, bytes: tcp.payload().into(), missing, origin };
+            return self.connections.add(flow, &tcp, segment, &mut self.found);
         }
         // With no first fragment there are no ports, and only its hosts can say that it is OSC.
         let is_between_osc_hosts =
-            self.ports.has_host(payload.source) || self.ports.has_host(payload.destination);
+            ports.has_host(payload.source) || ports.has_host(payload.destination);
         match damage {
-            Some(damage) if is_between_osc_hosts && payload.protocol == IpNumber::UDP => {
-                self.ready.push_back(stand_in(damage, origin))
+            Some(damage) if is_between_osc_hosts && protocol == IpNumber::UDP => {
+                self.found.ready.push_back(stand_in(damage, origin))
             }
-            None if has_lost_data(payload) && !self.ports.excludes_header(payload.bytes) => {
+            None if has_lost_data(payload) && !ports.excludes_header(bytes) => {
                 self.unreadable(Obstacle::SnapLength, origin)
             }
             _ => self.other_frames += 1,
@@ -214,12 +201,10 @@ impl Network {
         for datagram in self.fragments.finish() {
             self.transport(&datagram.payload(), datagram.origin, datagram.damage);
         }
-        self.connections.finish(&mut self.ports, &mut self.ready);
+        self.connections.finish(&mut self.found);
         if is_cut {
-            self.ready.push_back(stand_in(
-                Damage::FileCut,
-                Origin { frame: Some(self.frames + 1), ..Origin::default() },
-            ));
+            let origin = Origin { frame: Some(self.frames + 1), ..Origin::default() };
+            self.found.ready.push_back(stand_in(Damage::FileCut, origin));
         }
     }
 }

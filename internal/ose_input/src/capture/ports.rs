@@ -11,6 +11,7 @@ use crate::limits::MAX_FLOWS;
 
 /// A sender may take a new port for each packet, so it is the receiver that is remembered. All
 /// that goes to it, or comes from it, is then OSC.
+#[derive(Default)]
 pub(super) struct Ports {
     named: Vec<u16>,
     receivers: BTreeSet<(IpNumber, SocketAddr)>,
@@ -19,7 +20,7 @@ pub(super) struct Ports {
 
 impl Ports {
     pub fn new(named: &[u16]) -> Self {
-        Self { named: named.into(), receivers: BTreeSet::new(), hosts: BTreeSet::new() }
+        Self { named: named.into(), ..Self::default() }
     }
 
     pub fn is_excluded(&self, flow: Flow) -> bool {

@@ -5,10 +5,18 @@ use std::collections::BTreeMap;
 use ose_validate::stream::Origin;
 
 pub(super) struct Segment {
+    /// That of its first byte.
+    pub sequence: u32,
     pub bytes: Vec<u8>,
     /// How many more were sent, which the capture cut off.
     pub missing: usize,
     pub origin: Origin,
+}
+
+impl Segment {
+    pub fn sent_len(&self) -> usize {
+        self.bytes.len() + self.missing
+    }
 }
 
 pub(super) enum Delivery {
@@ -63,7 +71,7 @@ impl Reorder {
         while let Some(entry) =
             self.waiting.first_entry().filter(|entry| gives_up || *entry.key() <= self.next)
         {
-            let (place, Segment { mut bytes, missing, origin }) = entry.remove_entry();
+            let (place, Segment { mut bytes, missing, origin, .. }) = entry.remove_entry();
             self.waiting_len -= bytes.len() + OVERHEAD;
             // A FIN that the capture lacks takes one place, and is no data.
             if place > self.next + i64::from(bytes.is_empty()) {

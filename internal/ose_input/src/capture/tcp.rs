@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use etherparse::{IpNumber, TcpSlice};
-use ose_validate::stream::{Damage, Origin};
+use ose_validate::stream::Damage;
 
 use super::reorder::{Delivery, Reorder, Segment};
-use super::{Flow, Ports, Ready, Stream};
+use super::{Flow, Found, Stream};
 use crate::limits::{MAX_FLOWS, MAX_WAITING_LEN};
 
 #[derive(Default)]
@@ -29,87 +29,51 @@ struct Direction {
 }
 
 impl Connections {
-    /// `missing` is how much of the segment the capture cut off.
-    pub fn add(
-        &mut self,
-        flow: Flow,
-        tcp: &TcpSlice<'_>,
-        missing: usize,
-        origin: Origin,
-        ports: &mut Ports,
-        ready: &mut Ready,
-    ) {
-        let sequence = tcp.sequence_number().wrapping_add(tcp.syn().into());
-        let has_data = (!tcp.payload().is_empty() || missing > 0) && !tcp.rst();
+    pub fn add(&mut self, flow: Flow, tcp: &TcpSlice<'_>, segment: Segment, found: &mut Found) {
+        let Segment { sequence, origin, .. } = segment;
+        let has_data = segment.sent_len() > 0 && !tcp.rst();
         // A keep-alive sends the last byte again, or any byte in its place.
-        if tcp.payload().len() + missing == 1 && !tcp.syn() && !self.open.contains_key(&flow) {
+        if segment.sent_len() == 1 && !tcp.syn() && !self.open.contains_key(&flow) {
             return;
         }
         if self.open.get(&flow).is_some_and(|old| old.is_replaced_by(sequence, tcp.syn(), has_data))
         {
-            self.close(flow, ports, ready);
+            self.close(flow, found);
         }
         if has_data || tcp.syn() {
             let direction =
                 self.open.entry(flow).or_insert_with(|| Direction::new(sequence, tcp.syn()));
-            (direction.has_data, direction.last_frame) =
-                (direction.has_data || has_data, origin.frame);
+            direction.has_data |= has_data;
+            direction.last_frame = origin.frame;
         }
-        if !ports.is_excluded(flow) {
-            let bytes = if has_data { tcp.payload().to_vec() } else { Vec::new() };
+        if !found.ports.is_excluded(flow) {
             // A reset that answers a SYN has no number of its own.
             if !(tcp.rst() && sequence == 0) {
-                self.receive(
-                    flow,
-                    sequence,
-                    Segment { bytes, missing, origin },
-                    tcp.fin() || tcp.rst(),
-                    ports,
-                    ready,
-                );
+                let bytes = if has_data { segment.bytes } else { Vec::new() };
+                self.receive(flow, Segment { bytes, ..segment }, tcp.fin() || tcp.rst(), found);
             }
             // What the peer has acknowledged was sent, whether or not the capture has it.
-            let reverse = Flow { source: flow.destination, destination: flow.source };
-            let origin =
-                Origin { source: origin.destination, destination: origin.source, ..origin };
             if tcp.ack() && !tcp.syn() {
-                self.receive(
-                    reverse,
-                    tcp.acknowledgment_number(),
-                    Segment { bytes: Vec::new(), missing: 0, origin },
-                    false,
-                    ports,
-                    ready,
-                );
+                let reverse = Flow { source: flow.destination, destination: flow.source };
+                let (sequence, origin) = (tcp.acknowledgment_number(), reverse.of(origin));
+                let reached = Segment { sequence, bytes: Vec::new(), missing: 0, origin };
+                self.receive(reverse, reached, false, found);
             }
         }
         if self.open.len() > MAX_FLOWS {
-            self.by_worth()
-                .into_iter()
-                .take(MAX_FLOWS / 4)
-                .for_each(|flow| self.close(flow, ports, ready));
+            // Those that have ended or are not OSC go first, and then the ones idle for longest.
+            let flows = self.sorted_by(|it| (it.stream.is_osc() && !it.has_ended(), it.last_frame));
+            flows[..MAX_FLOWS / 4].iter().for_each(|&flow| self.close(flow, found));
         }
     }
 
-    pub fn finish(&mut self, ports: &mut Ports, ready: &mut Ready) {
-        let mut flows: Vec<_> =
-            self.open.iter().map(|(flow, direction)| (direction.last_frame, *flow)).collect();
-        flows.sort_unstable();
-        flows.into_iter().for_each(|(_, flow)| self.close(flow, ports, ready));
+    pub fn finish(&mut self, found: &mut Found) {
+        self.sorted_by(|it| it.last_frame).into_iter().for_each(|flow| self.close(flow, found));
     }
 
-    fn receive(
-        &mut self,
-        flow: Flow,
-        sequence: u32,
-        segment: Segment,
-        is_last: bool,
-        ports: &mut Ports,
-        ready: &mut Ready,
-    ) {
+    fn receive(&mut self, flow: Flow, segment: Segment, is_last: bool, found: &mut Found) {
         let Some(direction) = self.open.get_mut(&flow) else { return };
-        let (place, len) =
-            (direction.reorder.place(sequence), (segment.bytes.len() + segment.missing) as i64);
+        let (place, len) = (direction.reorder.place(segment.sequence), segment.sent_len() as i64);
         if is_last {
             direction.end.get_or_insert(place + len);
         }
@@ -125,40 +89,28 @@ impl Connections {
             if direction.stream.is_osc() {
                 before.expect_osc();
             }
-            before.push(
-                segment.bytes.iter().take(place.unsigned_abs() as usize).copied().collect(),
-                segment.origin,
-                ready,
-            );
-            before.finish(false, ready);
+            let bytes = segment.bytes.iter().take(place.unsigned_abs() as usize);
+            before.push(bytes.copied().collect(), segment.origin, &mut found.ready);
+            before.finish(false, &mut found.ready);
         }
         self.waiting_len -= direction.reorder.waiting_len;
         direction.reorder.add(place, segment);
-        direction.deliver(
-            flow,
-            self.waiting_len + direction.reorder.waiting_len > MAX_WAITING_LEN,
-            ports,
-            ready,
-        );
+        let gives_up = self.waiting_len + direction.reorder.waiting_len > MAX_WAITING_LEN;
+        direction.deliver(flow, gives_up, found);
         self.waiting_len += direction.reorder.waiting_len;
     }
 
-    /// Those that have ended or are not OSC come first, and then the ones that have been idle longest.
-    fn by_worth(&self) -> Vec<Flow> {
-        let worth = |direction: &Direction| {
-            (direction.stream.is_osc() && !direction.has_ended(), direction.last_frame)
-        };
-        let mut flows: Vec<_> =
-            self.open.iter().map(|(flow, direction)| (worth(direction), *flow)).collect();
-        flows.sort_unstable();
-        flows.into_iter().map(|(_, flow)| flow).collect()
+    fn sorted_by<K: Ord>(&self, key: impl Fn(&Direction) -> K) -> Vec<Flow> {
+        let mut flows = Vec::from_iter(self.open.keys().copied());
+        flows.sort_by_cached_key(|flow| key(&self.open[flow]));
+        flows
     }
 
-    fn close(&mut self, flow: Flow, ports: &mut Ports, ready: &mut Ready) {
+    fn close(&mut self, flow: Flow, found: &mut Found) {
         let Some(mut direction) = self.open.remove(&flow) else { return };
         self.waiting_len -= direction.reorder.waiting_len;
-        direction.deliver(flow, true, ports, ready);
-        direction.stream.finish(false, ready);
+        direction.deliver(flow, true, found);
+        direction.stream.finish(false, &mut found.ready);
         self.skipped += usize::from(direction.has_data && !direction.stream.is_osc());
     }
 }
@@ -190,7 +142,7 @@ impl Direction {
         }
     }
 
-    fn deliver(&mut self, flow: Flow, gives_up: bool, ports: &mut Ports, ready: &mut Ready) {
+    fn deliver(&mut self, flow: Flow, gives_up: bool, Found { ports, ready }: &mut Found) {
         let stream = &mut self.stream;
         if !stream.is_osc() && ports.is_osc(IpNumber::TCP, flow) {
             stream.expect_osc();
