@@ -183,38 +183,95 @@ fn a_keep_alive_is_no_data() {
     assert_eq!(read(RAW_IP, &frames[1..]), "2 /good");
 }
 
+/// `extra` is what lies between the first 24 bytes and the LLC header. A check sequence follows.
+fn wifi(kind: u8, flags: u8, sequence: u8, extra: &[u8], packet: &[u8]) -> Vec<u8> {
+    let (addresses, llc) = ([[2; 6], [4; 6], [6; 6]].concat(), [0xaa, 0xaa, 3, 0, 0, 0, 8, 0]);
+    let header = [&[kind, flags, 0, 0], &addresses[..], &[sequence, 0]].concat();
+    [&header, extra, &llc, &udp(1, 9000, packet), &[flags; 4]].concat()
+}
+
+fn radiotap(flags: u8, frame: Vec<u8>) -> Vec<u8> {
+    [vec![0, 0, 9, 0, 2, 0, 0, 0, flags], frame].concat()
+}
+
 #[test]
-fn wifi_and_pktap_are_read_or_named() {
-    let wifi = |kind: u8, flags: u8, extra: &[u8]| {
-        [
-            &[kind, flags][..],
-            &[0; 22],
-            extra,
-            &[0xaa, 0xaa, 3, 0, 0, 0, 8, 0],
-            &udp(1, 9000, GOOD),
-            &[9; 4],
-        ]
-        .concat()
-    };
+fn wifi_is_read_or_named() {
     let frames = [
-        wifi(0x80, 0, &[]),
-        wifi(0x08, 1, &[]),
-        wifi(0x88, 2, &[0; 2]),
-        wifi(0x88, 2, &[0; 4]),
-        wifi(0x88, 0x83, &[0; 12]),
-        wifi(0x08, 0x41, &[]),
-        wifi(0x88, 1, &[0x80, 0]),
+        wifi(0x80, 0, 0, &[], GOOD),
+        wifi(0x08, 1, 0, &[], GOOD),
+        wifi(0x88, 2, 0, &[0; 2], GOOD),
+        wifi(0x88, 2, 0, &[0; 4], GOOD),
+        wifi(0x88, 0x83, 0, &[0; 12], GOOD),
+        wifi(0x08, 0x41, 0, &[], GOOD),
+        wifi(0x88, 1, 0, &[0x80, 0], GOOD),
     ];
     let expected = "2 /good, 3 /good, 4 /good, 5 /good, 6 capture-gap, 7 capture-gap";
     assert_eq!(read(105, &frames), expected);
-    assert_eq!(
-        read(127, &frames.map(|frame| [&[0, 0, 9, 0, 0, 0, 0, 0, 0][..], &frame].concat())),
-        expected
-    );
+    assert_eq!(read(127, &frames.map(|frame| radiotap(0x10, frame))), expected);
+}
 
+#[test]
+fn a_mesh_frame_is_read_with_any_extra_addresses() {
+    for (flags, fourth_address) in [(3, &[8; 6][..]), (2, &[])] {
+        for count in 0..3 {
+            let control =
+                [&[0, 1, count, 31, 1, 0, 0, 0], &[10; 12][..6 * count as usize]].concat();
+            let frame = wifi(0x88, flags, 0, &[fourth_address, &control].concat(), BAD);
+            assert_eq!(read(105, &[frame]), "1 argument-truncated", "{flags} {count}");
+        }
+    }
+}
+
+#[test]
+fn a_corrupt_frame_is_not_blamed_on_its_sender() {
+    let (data, beacon) = (wifi(0x08, 1, 0, &[], BAD), wifi(0x80, 0, 0, &[], BAD));
+    let frames = [radiotap(0x50, data.clone()), radiotap(0x50, beacon)];
+    assert_eq!(read(127, &frames), "1 capture-gap");
+
+    // The flags follow every word of presence bits, and a time that is aligned to 8 bytes.
+    let timed = |flags| {
+        let present = [0, 0, 25, 0, 3, 0, 0, 0x80, 0, 0, 0, 0];
+        [&present[..], &[0x40; 12], &[flags], &data].concat()
+    };
+    let no_flags = [&[0, 0, 9, 0, 4, 0, 0, 0, 0x6c], &data[..]].concat();
+    assert_eq!(
+        read(127, &[timed(0x50), timed(0x10), no_flags]),
+        "1 capture-gap, 2 argument-truncated, 3 argument-truncated"
+    );
+}
+
+#[test]
+fn a_retransmission_is_shown_only_if_its_original_is_not() {
+    let (sent, again) = (1, 9);
+    let frames = [
+        (sent, 0x10, GOOD),
+        (sent, 0x20, GOOD),
+        (again, 0x10, GOOD),
+        (again, 0x30, GOOD),
+        (again, 0x30, GOOD),
+        (again, 0x20, BAD),
+    ];
+    assert_eq!(
+        read(105, &frames.map(|(flags, sequence, packet)| wifi(8, flags, sequence, &[], packet))),
+        "1 /good, 2 /good, 4 /good, 6 argument-truncated"
+    );
+}
+
+#[test]
+fn each_wifi_fragment_is_named() {
+    let (first, last) = (wifi(8, 5, 0x10, &[], GOOD), wifi(8, 1, 0x11, &[], GOOD));
+    let frames = [first[..68].to_vec(), [&last[..24], &last[68..]].concat()];
+    assert_eq!(read(105, &frames), "1 capture-gap, 2 capture-gap");
+}
+
+#[test]
+fn pktap_is_read_and_other_links_are_named() {
     let pktap =
-        |link: u8| [&[12, 0, 0, 0, 1, 0, 0, 0, link, 0, 0, 0][..], &udp(1, 9000, GOOD)].concat();
-    assert_eq!(read(258, &[pktap(12), pktap(9)]), "1 /good, 2 capture-gap");
+        |link: u8| [&[108, 0, 0, 0, 1, 0, 0, 0, link][..], &[0; 99], &udp(1, 9000, GOOD)].concat();
+    for link in [149, 258] {
+        let frames = [pktap(12), pktap(9), pktap(149)];
+        assert_eq!(read(link, &frames), "1 /good, 2 capture-gap, 3 capture-gap");
+    }
     assert_eq!(read(187, &[vec![1, 2, 3]]), "1 capture-gap");
 }
 

@@ -16,6 +16,9 @@ pub(crate) const MAX_WAITING_LEN: usize = 16 << 20;
 pub(crate) const MAX_WAITING_DATAGRAMS: usize = 4096;
 pub(crate) const MAX_FRAGMENTED: usize = 256;
 
+/// How many Wi-Fi frames back a retransmission is known for one.
+pub(crate) const MAX_RECENT_WIFI_FRAMES: usize = 1024;
+
 /// How much of a TCP stream is searched for its framing, in bytes and in segments.
 pub(crate) const FRAMING_SEARCH_LEN: usize = 4096;
 pub(crate) const FRAMING_SEARCH_SEGMENTS: usize = 128;

@@ -93,6 +93,10 @@ pub enum Obstacle {
     Encryption,
     /// Wi-Fi has put several frames in one.
     Aggregation,
+    /// Wi-Fi has cut a frame into several.
+    Fragmentation,
+    /// The radio that captured it says that it fails its check sequence.
+    Corruption,
 }
 
 impl Damage {

@@ -79,6 +79,8 @@ impl Report {
             Damage::Unreadable(Obstacle::LinkType(_)) => (Rule::CaptureGap, "link"),
             Damage::Unreadable(Obstacle::Encryption) => (Rule::CaptureGap, "encrypted"),
             Damage::Unreadable(Obstacle::Aggregation) => (Rule::CaptureGap, "aggregate"),
+            Damage::Unreadable(Obstacle::Fragmentation) => (Rule::CaptureGap, "fragment"),
+            Damage::Unreadable(Obstacle::Corruption) => (Rule::CaptureGap, "corrupt"),
             Damage::UdpLength { .. } => (Rule::PacketSize, "udp"),
         };
         self.add_at(rule, kind.as_bytes(), |finding| {
@@ -165,6 +167,8 @@ fn explain_obstacle(finding: Finding, obstacle: Obstacle) -> Finding {
         }
         Obstacle::Encryption => ("this Wi-Fi frame is encrypted", AT_AN_END),
         Obstacle::Aggregation => ("this Wi-Fi frame holds several (an A-MSDU)", AT_AN_END),
+        Obstacle::Fragmentation => ("this Wi-Fi frame is an 802.11 fragment", AT_AN_END),
+        Obstacle::Corruption => ("this Wi-Fi frame was captured corrupt (a bad FCS)", AT_AN_END),
     };
     finding.says(format!("{what}, so it could not be checked")).help(help)
 }

@@ -8,7 +8,7 @@ use etherparse::IpNumber;
 use etherparse::defrag::IpDefragBuf;
 use ose_validate::stream::{Damage, Origin};
 
-use super::link::Payload;
+use super::link::{Fragment, Payload};
 use crate::limits::MAX_FRAGMENTED;
 
 /// Ids are used again, so a fragment that comes later than this is another datagram's.
@@ -51,16 +51,15 @@ pub(super) struct Fragments {
 
 impl Fragments {
     /// Returns the datagrams that this fragment completes, or shows to be lost.
-    pub fn add(&mut self, payload: &Payload<'_>, origin: Origin) -> Vec<Datagram> {
-        let (&Payload { source, destination, protocol, .. }, Some(fragment)) =
-            (payload, payload.fragment)
-        else {
-            return Vec::new();
-        };
-        let (key, offset) = (
-            Key { source, destination, protocol, id: fragment.id },
-            usize::from(fragment.offset.byte_offset()),
-        );
+    pub fn add(
+        &mut self,
+        payload: &Payload<'_>,
+        fragment: Fragment,
+        origin: Origin,
+    ) -> Vec<Datagram> {
+        let Payload { source, destination, protocol, .. } = *payload;
+        let key = Key { source, destination, protocol, id: fragment.id };
+        let offset = usize::from(fragment.offset.byte_offset());
         let mut done = Vec::new();
         let old = self
             .partial
@@ -71,15 +70,8 @@ impl Fragments {
             Some(old) if old.can_take(offset, payload.bytes, origin) => old,
             old => {
                 done.extend(old.and_then(Partial::give_up));
-                let buffer = IpDefragBuf::new(protocol, Vec::new(), Vec::new());
-                Partial {
-                    key,
-                    buffer,
-                    origin,
-                    start: Vec::new(),
-                    is_snapped: false,
-                    is_repeat: true,
-                }
+                let (buffer, start) = (IpDefragBuf::new(protocol, vec![], vec![]), vec![]);
+                Partial { key, buffer, origin, start, is_snapped: false, is_repeat: true }
             }
         };
         let has_it = |whole: &Datagram| {

@@ -19,7 +19,7 @@ const VLAN_TAGS: [EtherType; 3] = [
 ];
 
 /// The header before IP's.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Link {
     /// With any VLAN tags.
     Ethernet,
@@ -41,6 +41,8 @@ pub(super) enum NoPayload {
     NotIp,
     /// It ends within its headers.
     Short,
+    /// An earlier frame gave it.
+    Repeat,
     Behind(Obstacle),
 }
 
@@ -76,7 +78,7 @@ impl Link {
             Linktype::NULL | Linktype::LOOP => Self::Loopback,
             Linktype(105) => Self::Wifi,
             Linktype(127) => Self::Radiotap,
-            Linktype(258) => Self::Pktap,
+            Linktype(149 | 258) => Self::Pktap,
             Linktype(other) => Self::Unknown(other as u16),
         }
     }
@@ -103,6 +105,22 @@ impl Link {
         Some(payload.bytes.as_ptr_range().end.addr() - start.as_ptr().addr() + payload.missing)
     }
 
+    /// The frame behind the headers that only tell how it was captured, and its own link.
+    pub(super) fn innermost(self, frame: &[u8]) -> Result<(Self, &[u8]), NoPayload> {
+        match self {
+            Self::Radiotap => Ok((Self::Wifi, wifi::after_radiotap(frame)?)),
+            Self::Pktap => {
+                let linktype = i32::from_le_bytes(field(frame, 8)?);
+                let rest = frame.get(u32::from_le_bytes(field(frame, 0)?) as usize..);
+                match Self::of(Linktype(linktype)) {
+                    Self::Pktap | Self::Unknown(_) => Ok((Self::Unknown(linktype as u16), frame)),
+                    link => link.innermost(rest.ok_or(NoPayload::Short)?),
+                }
+            }
+            _ => Ok((self, frame)),
+        }
+    }
+
     /// What follows the link's headers, if it is IP.
     fn ip_packet(self, frame: &[u8]) -> Result<&[u8], NoPayload> {
         let after = |len: usize| frame.get(len..).ok_or(NoPayload::Short);
@@ -113,15 +131,8 @@ impl Link {
             Self::Wifi => wifi::type_offset(frame).map(|at| (at, at + 2))?,
             Self::RawIp => return Ok(frame),
             Self::Loopback => return after(4),
-            Self::Radiotap => {
-                return Self::Wifi.ip_packet(after(u16::from_le_bytes(field(frame, 2)?).into())?);
-            }
-            Self::Pktap => {
-                let link = match Self::of(Linktype(i32::from_le_bytes(field(frame, 8)?))) {
-                    Self::Pktap => return Err(NoPayload::NotIp),
-                    link => link,
-                };
-                return link.ip_packet(after(u32::from_le_bytes(field(frame, 0)?) as usize)?);
+            Self::Radiotap | Self::Pktap => {
+                return self.innermost(frame).and_then(|(link, frame)| link.ip_packet(frame));
             }
             Self::Unknown(number) => return Err(NoPayload::Behind(Obstacle::LinkType(number))),
         };

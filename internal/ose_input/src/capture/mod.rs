@@ -94,6 +94,7 @@ pub(crate) struct CaptureReader<S> {
 struct Network {
     frames: u64,
     other_frames: u64,
+    wifi: wifi::RecentFrames,
     fragments: Fragments,
     datagrams: Datagrams,
     connections: Connections,
@@ -136,20 +137,28 @@ impl Network {
             return self.other_frames += 1;
         };
         let origin = Origin { frame: Some(self.frames), time, ..Origin::default() };
-        let payload = match link.payload(bytes) {
+        let payload = match self.payload(link, bytes) {
             Ok(payload) => payload,
+            Err(NoPayload::Repeat) => return,
             Err(NoPayload::Behind(obstacle)) => return self.unreadable(obstacle, origin),
             Err(NoPayload::Short) if is_cut => {
                 return self.unreadable(Obstacle::SnapLength, origin);
             }
             Err(NoPayload::Short | NoPayload::NotIp) => return self.other_frames += 1,
         };
-        if payload.fragment.is_none() {
+        let Some(fragment) = payload.fragment else {
             return self.transport(&payload, origin, None);
-        }
-        for datagram in self.fragments.add(&payload, origin) {
+        };
+        for datagram in self.fragments.add(&payload, fragment, origin) {
             self.transport(&datagram.payload(), datagram.origin, datagram.damage);
         }
+    }
+
+    fn payload<'f>(&mut self, link: Link, frame: &'f [u8]) -> Result<Payload<'f>, NoPayload> {
+        let (link, frame) = link.innermost(frame)?;
+        let payload = link.payload(frame)?;
+        let is_repeat = link == Link::Wifi && self.wifi.is_repeated_by(frame, payload.bytes);
+        if is_repeat { Err(NoPayload::Repeat) } else { Ok(payload) }
     }
 
     fn unreadable(&mut self, obstacle: Obstacle, origin: Origin) {
