@@ -55,10 +55,10 @@ struct RepairSearch {
 }
 
 pub(crate) fn find(packet: &[u8], dialect: Dialect) -> Option<Repair> {
-    // An optional tag is no mistake.
-    if packet.len() > MAX_REPAIRED_LEN
-        || (dialect == Dialect::Core && !Flaws::of(packet, Dialect::Osc).has_error)
-    {
+    // An optional tag is no mistake, but a line of text can pass for a message with no type tags.
+    let widened = if dialect == Dialect::Core { Dialect::Osc } else { dialect };
+    let is_sound = || !Flaws::of(packet, widened).has_error && typed::edit(packet).is_none();
+    if packet.len() > MAX_REPAIRED_LEN || is_sound() {
         return None;
     }
     let tries_left = (MAX_REPAIR_WORK / packet.len().max(1)).min(MAX_TRIED_EDITS);

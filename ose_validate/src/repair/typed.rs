@@ -10,11 +10,9 @@ use crate::walk::Span;
 
 /// An edit of the whole packet.
 pub(super) fn edit(packet: &[u8]) -> Option<Edit> {
-    let (meant, message) = if packet.contains(&0) {
-        of_fields(packet)
-    } else {
-        of_words(str::from_utf8(packet).ok()?)
-    }?;
+    // A line may be sent with its NUL, or with the rest of its buffer.
+    let line = str::from_utf8(packet).ok().map(|text| text.trim_end_matches('\0'));
+    let (meant, message) = line.and_then(of_words).or_else(|| of_fields(packet))?;
     Some(Edit::new(Mistake::Typed, Span::new(packet), meant, message))
 }
 

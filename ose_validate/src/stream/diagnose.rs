@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 use super::Arrival;
 use crate::explain::walk;
 use crate::report::Mistake;
-use crate::{Cause, Dialect, Report, Severity, repair};
+use crate::{Cause, Dialect, Finding, Report, Rule, Severity, repair};
 
 /// The findings on `arrival` follow `earlier` others in `report`.
 pub(crate) fn diagnose(
@@ -14,8 +14,11 @@ pub(crate) fn diagnose(
     arrival: &Arrival<'_>,
     dialect: Dialect,
 ) {
-    let has_error = report.after(earlier).iter().any(|finding| finding.severity == Severity::Error);
-    let Some(repair) = has_error.then(|| repair::find(&arrival.bytes, dialect)).flatten() else {
+    let is_grave =
+        |it: &Finding| it.severity == Severity::Error || it.rule == Rule::TypetagsMissing;
+    let may_have_cause = report.after(earlier).iter().any(is_grave);
+    let Some(repair) = may_have_cause.then(|| repair::find(&arrival.bytes, dialect)).flatten()
+    else {
         return;
     };
 

@@ -11,6 +11,8 @@ fn a_line_of_text_is_encoded_with_the_usual_type_for_each_word() {
             (b"/fader 0.5", b"/fader\0\0,f\0\0\x3f\0\0\0", words),
             (b"/a 1", A, words),
             (b"/a   1 \r\n", A, words),
+            (b"/a 1\0", A, words),
+            (b"/a 1\n\0\0\0\0\0\0\0", A, words),
             (b"/a\t-1\t2", b"/a\0\0,ii\0\xff\xff\xff\xff\0\0\0\x02", words),
             (b"/a 4294967296", b"/a\0\0,f\0\0\x4f\x80\0\0", words),
             (b"/a open 1", b"/a\0\0,si\0open\0\0\0\0\0\0\0\x01", words),
