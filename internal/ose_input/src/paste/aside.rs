@@ -14,6 +14,9 @@ pub(super) const PLAIN_ADDRESS: &str = "this could be a packet, and it is writte
 /// How bytes are written where nothing else says.
 pub(super) const PAIR: &str = "00";
 
+/// So many numbers in a row are no part of a sentence.
+pub(super) const SHORTEST_LIST: usize = 4;
+
 /// How much a token in a text is like a byte.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum ByteLikeness {
@@ -54,8 +57,7 @@ pub(super) fn suspicion(line: &Line<'_>, index: usize, radix: Radix, sample: &st
     }
 }
 
-/// The first stretch of `tokens` that is plainly data, in whatever radix: four numbers in a row, or
-/// a long word of hex with a NUL in it.
+/// The first stretch of `tokens` that is plainly data, in whatever radix.
 pub(super) fn list_in<'t>(line: &Line<'t>, tokens: Range<usize>) -> Option<&'t str> {
     let mut len = 0;
     tokens.into_iter().find_map(|index| {
@@ -64,13 +66,15 @@ pub(super) fn list_in<'t>(line: &Line<'t>, tokens: Range<usize>) -> Option<&'t s
         let is_listed = matches!(line.mark(index), "" | "," | "|" | ";");
         len = if is_number { usize::from(is_listed) * len + 1 } else { 0 };
         let mut bytes = Vec::new();
-        let is_long = token.len() >= 16
-            && Radix::Hex.append(&mut bytes, token)
-            && bytes.len() >= 8
-            && bytes.contains(&0)
-            && !is_count(token);
-        (len == 4).then(|| line.span(index - 3..index + 1)).or(is_long.then_some(token))
+        let is_long = Radix::Hex.append(&mut bytes, token) && is_long_data(token, &bytes);
+        let list = || line.span(index + 1 - len..index + 1);
+        (len == SHORTEST_LIST).then(list).or(is_long.then_some(token))
     })
+}
+
+/// Whether `bytes`, whose text starts with `token`, could hold a message. A hash has no NUL.
+pub(super) fn is_long_data(token: &str, bytes: &[u8]) -> bool {
+    bytes.len() >= 8 && bytes.contains(&0) && !is_count(token)
 }
 
 /// Refuses text that holds data, wherever it stands.
@@ -93,14 +97,13 @@ pub(super) fn ensure_text(line: &Line<'_>, tokens: Range<usize>) -> Result<(), R
     })
 }
 
-/// Where the line, from the gap before token `index` on, says that bytes are left out.
-pub(super) fn ellipsis<'t>(line: &Line<'t>, index: usize) -> Option<&'t str> {
-    let rest = line.text[line.before(index).len() - line.gap(index).len()..]
-        .trim_start_matches([' ', '\t', ',', '"', '\'']);
+/// Refuses a line that says, after its first `tokens`, that bytes are left out.
+pub(super) fn ensure_no_ellipsis(line: &Line<'_>, tokens: usize) -> Result<(), Refusal> {
+    let rest = line.text[line.end_of(tokens)..].trim_start_matches([' ', '\t', ',', '"', '\'']);
     let is_one = ["...", "…", "[...]", "(...)"].iter().any(|dots| rest.starts_with(dots))
         || line.text == "*"
         || ["<repeats ", " more item", " more bytes"].iter().any(|words| rest.contains(words));
-    is_one.then_some(rest)
+    if is_one { Err(line.refuse(rest, ELLIPSIS)) } else { Ok(()) }
 }
 
 /// The token that starts the first address or bundle marker of a line.

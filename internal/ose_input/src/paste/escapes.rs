@@ -177,8 +177,8 @@ impl Escapes<'_> {
                 "this line has more than one string of bytes; put each on a line of its own",
             ));
         }
-        if let Some(dots) = aside::ellipsis(&more, 0).filter(|_| end > 0) {
-            return Err(line.refuse(dots, aside::ELLIPSIS));
+        if end > 0 {
+            aside::ensure_no_ellipsis(&more, 0)?;
         }
         if line.tokens_in(&line.text[..end]) < line.len() || end == 0 {
             self.reading.pass_over(line, line.tokens_in(&line.text[..end]), Radix::Hex, PAIR)?;
@@ -275,14 +275,7 @@ impl Escapes<'_> {
     ) -> Result<(), Refusal> {
         let label = line.tokens_in(line.text[..text.start].trim_end_matches(['b', '\'', '"']));
         self.reading.pass_over_label(line, label)?;
-        let joint = if self.is_open {
-            Joint::Joined
-        } else if is_apart {
-            Joint::Labelled
-        } else {
-            Joint::Bare
-        };
-        self.reading.add_row(line, &line.text[text], bytes, joint)
+        self.reading.add_row(line, &line.text[text], bytes, Joint::of(self.is_open, is_apart))
     }
 }
 

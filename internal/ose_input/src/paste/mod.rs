@@ -6,6 +6,7 @@
 //! with `/` or `#`, which tells the radix, where a label ends, and how lines form `packets`.
 
 mod aside;
+mod brackets;
 mod column;
 mod comments;
 mod dialect;

@@ -133,6 +133,10 @@ pub(super) fn without_0x(token: &str) -> Option<&str> {
     token.strip_prefix("0x").or_else(|| token.strip_prefix("0X"))
 }
 
+pub(super) fn says_its_radix(token: &str) -> bool {
+    without_0x(token).is_some() || token.starts_with('\'')
+}
+
 pub(super) fn is_hex(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

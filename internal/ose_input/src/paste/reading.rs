@@ -58,6 +58,16 @@ pub(super) enum Joint {
     Start(u16),
 }
 
+impl Joint {
+    pub fn of(is_joined: bool, is_apart: bool) -> Self {
+        match (is_joined, is_apart) {
+            (true, _) => Self::Joined,
+            (_, true) => Self::Labelled,
+            _ => Self::Bare,
+        }
+    }
+}
+
 /// Whether `bytes` start like a packet, a frame of a stream, or a captured frame.
 pub(super) fn begins(bytes: &[u8]) -> bool {
     Envelope::of(bytes, Likeness::Start).is_some() || Link::guess(bytes).is_some()
@@ -128,8 +138,8 @@ impl Reading {
         radix: Radix,
         sample: &str,
     ) -> Result<(), Refusal> {
-        if let Some(dots) = aside::ellipsis(line, from).filter(|_| !self.rows.is_empty()) {
-            return Err(line.refuse(dots, aside::ELLIPSIS));
+        if !self.rows.is_empty() {
+            aside::ensure_no_ellipsis(line, from)?;
         }
         if from >= line.len() {
             return Ok(());

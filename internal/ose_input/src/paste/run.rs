@@ -2,21 +2,24 @@
 
 use std::ops::Range;
 
-use super::radix::{Radix, chain_mark, is_count, without_0x};
+use super::Refusal;
+use super::aside::{MAY_BE_BYTES, SHORTEST_LIST};
+use super::column::without_column;
+use super::radix::{Radix, chain_mark, is_count, is_hex, without_0x};
 use super::reading::begins;
 use super::tokens::Line;
 
 /// How many numbers may stand between a label's words and the start of a packet.
 const MOST_STRAYS: usize = 6;
 
-/// The first `end` tokens of a line.
+/// The tokens of a line before its text column, of which there are `end`.
 #[derive(Clone, Copy)]
 pub(super) struct Numbers<'l, 't> {
     pub line: &'l Line<'t>,
     pub end: usize,
-    pub radix: Radix,
+    radix: Radix,
     /// That which joins the pairs of the list so far, as in `2f:61`.
-    pub chain: Option<char>,
+    chain: Option<char>,
 }
 
 /// Numbers that follow each other as a list's do.
@@ -25,7 +28,24 @@ pub(super) struct NumberRun {
     pub bytes: Vec<u8>,
 }
 
-impl Numbers<'_, '_> {
+impl<'l, 't> Numbers<'l, 't> {
+    pub fn of(line: &'l Line<'t>, radix: Radix, chain: Option<char>) -> Self {
+        let end = line.tokens_in(without_column(line.text, radix).unwrap_or(line.text));
+        Self { line, end, radix, chain }
+    }
+
+    pub fn has_column(self) -> bool {
+        self.end < self.line.len()
+    }
+
+    pub fn text(self) -> &'t str {
+        if self.has_column() {
+            &self.line.text[..self.line.end_of(self.end)]
+        } else {
+            self.line.text
+        }
+    }
+
     /// A time, a date or a host can look like a short chain of pairs.
     fn append(self, bytes: &mut Vec<u8>, index: usize) -> bool {
         let token = self.line.token(index);
@@ -66,6 +86,10 @@ impl Numbers<'_, '_> {
         run
     }
 
+    pub fn run_at(self, start: usize) -> Option<NumberRun> {
+        Some(self.run_from(start)).filter(|run| !run.bytes.is_empty())
+    }
+
     /// The first run that holds the start of a packet, or else the last of the longest.
     pub fn best_run(self) -> Option<NumberRun> {
         let (mut best, mut start) = (None::<NumberRun>, 0);
@@ -93,18 +117,26 @@ impl Numbers<'_, '_> {
     }
 
     /// The token near the start of `run` at which a packet starts, and how many bytes come before it.
-    pub fn packet_start(self, run: &NumberRun) -> Option<(usize, usize)> {
+    fn packet_start(self, run: &NumberRun) -> Option<(usize, usize)> {
         let mut before = Vec::new();
         run.tokens.clone().take(MOST_STRAYS).find_map(|index| {
             let (len, rest) = (before.len(), &run.bytes[before.len()..]);
             self.append(&mut before, index);
-            (rest.len() >= 4 && begins(rest)).then_some((index, len))
+            (rest.len() >= SHORTEST_LIST && begins(rest)).then_some((index, len))
         })
+    }
+
+    /// `run` from the start of its packet on, if all before that is a label's.
+    pub fn packet_in(self, run: &NumberRun) -> Option<NumberRun> {
+        let (first, strays) = self.packet_start(run)?;
+        let (tokens, bytes) = (first..run.tokens.end, run.bytes[strays..].to_vec());
+        (first == run.tokens.start || self.is_label(run.tokens.start..first, bytes.len()))
+            .then_some(NumberRun { tokens, bytes })
     }
 
     /// Whether the numbers before token `first` are plainly no bytes of the list that starts there
     /// and has `len`: a stamp, a port or that length.
-    pub fn is_label(self, strays: Range<usize>, len: usize) -> bool {
+    fn is_label(self, strays: Range<usize>, len: usize) -> bool {
         let (line, first) = (self.line, strays.end);
         let (last, byte) = (line.token(first - 1), line.token(first));
         let is_parted = (first + 1 < self.end || byte.len() > 2)
@@ -129,5 +161,59 @@ impl Numbers<'_, '_> {
         (is_parted && (are_decimal || line.mark(first) == ":"))
             || is_length
             || (is_unlike && (are_decimal || without_0x(last).is_some()))
+    }
+
+    /// With no packet to start it, only a mark says where a label's numbers end and `run` begins.
+    pub fn ensure_clear_start(self, run: &NumberRun, is_first: bool) -> Result<(), Refusal> {
+        let (line, start) = (self.line, run.tokens.start);
+        let why = "this could be the end of a label or a byte; put `:` after a label, and write all bytes alike";
+        if start > 0 && line.mark(start).is_empty() && !begins(&run.bytes) {
+            match line.token(start - 1) {
+                word if !word.contains(|each: char| each.is_ascii_digit()) => {}
+                word if is_hex(word) => return Err(line.refuse(word, self.radix.why_not(word))),
+                word => return Err(line.refuse(word, why)),
+            }
+        }
+        let is_odd =
+            is_first && run.tokens.len() > 1 && self.is_label(start..start + 1, usize::MAX);
+        if is_odd || (start > 0 && self.packet_start(run).is_some()) {
+            return Err(line.refuse(line.token(start), why));
+        }
+        Ok(())
+    }
+
+    /// Where only a space parts a run from the text after it, it must be plain which is which.
+    pub fn ensure_clear_end(self, run: &NumberRun) -> Result<(), Refusal> {
+        let (line, end) = (self.line, run.tokens.end);
+        let (last, mark, next) = (line.token(end - 1), line.mark(end), line.token(end));
+        let is_separator = mark.is_empty() || (run.tokens.len() > 1 && mark == line.mark(end - 1));
+        let is_stamp = next.starts_with(|first: char| first.is_ascii_digit())
+            && next.len() > "00:00".len()
+            && next.contains([':', '.']);
+        if !is_separator || is_stamp {
+            return Ok(());
+        }
+        let is_listed = mark == "," && line.mark(end + 1) == ",";
+        if is_listed || next.contains(|each: char| !each.is_ascii_alphabetic()) {
+            return Err(line.refuse(next, self.radix.why_not(next)));
+        }
+        let could_be_text = (is_count(last) && last != "0") || ["be", "ad", "a"].contains(&last);
+        let is_in_sentence = line.gap(end) == " " && line.gap(end - 1).contains(' ');
+        if could_be_text && is_in_sentence { Err(line.refuse(last, MAY_BE_BYTES)) } else { Ok(()) }
+    }
+
+    /// Refuses a run that is the digits of an escape in a text, as in `/a$00`.
+    pub fn ensure_no_escape(self, run: &NumberRun) -> Result<(), Refusal> {
+        let text = self.line.before(run.tokens.start).strip_suffix(['$', '%', '\\']);
+        text.filter(|text| text.ends_with(|last: char| !" \t:=[({'\"".contains(last)))
+            .map_or(Ok(()), |text| Err(self.line.refuse(text, MAY_BE_BYTES)))
+    }
+
+    /// A group of hex is as wide as the others, but for a last one that is short.
+    pub fn ensure_even_groups(self, run: &NumberRun) -> Result<(), Refusal> {
+        let mut groups = run.tokens.clone().rev().map(|index| self.line.token(index));
+        let (Some(last), Some(before)) = (groups.next(), groups.next()) else { return Ok(()) };
+        let is_odd = last.len() > before.len() || (before.len() > 8 && last.len() != before.len());
+        if is_odd && is_count(last) { Err(self.line.refuse(last, MAY_BE_BYTES)) } else { Ok(()) }
     }
 }

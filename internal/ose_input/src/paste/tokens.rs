@@ -66,9 +66,14 @@ impl<'t> Line<'t> {
         &self.text[..self.tokens.get(index).map_or(self.text.len(), |token| token.start as usize)]
     }
 
+    /// Where its first `count` tokens end.
+    pub fn end_of(&self, count: usize) -> usize {
+        count.checked_sub(1).map_or(0, |last| self.tokens[last].end as usize)
+    }
+
     /// What lies between token `index` and the one before it, or the line's end and its last.
     pub fn gap(&self, index: usize) -> &'t str {
-        &self.before(index)[index.checked_sub(1).map_or(0, |last| self.tokens[last].end as usize)..]
+        &self.before(index)[self.end_of(index)..]
     }
 
     /// The marks of that gap. Quotes and casts belong to the tokens.
