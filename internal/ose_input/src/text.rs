@@ -117,9 +117,11 @@ fn arrival(mut pasted: Pasted, skipped: usize, path: &Path) -> Result<Arrival<'s
 }
 
 /// Wireshark counts a payload's offsets from its frame, so a dump past 0 may still start a packet.
-fn excerpt(pasted: &Pasted) -> Option<Damage> {
-    (pasted.start > 0 && !Likeness::Start.holds_of(&pasted.bytes))
-        .then_some(Damage::Tail(Some(pasted.start)))
+/// But a row of any dump starts at a multiple of 16, and may do so at a slash within a string.
+fn excerpt(&Pasted { ref bytes, start, .. }: &Pasted) -> Option<Damage> {
+    let least = if start.is_multiple_of(16) { Likeness::Plain } else { Likeness::Start };
+    let is_packet = matches!(bytes[..], [b'/' | b'#', ..]) && least.holds_of(bytes);
+    (start > 0 && !is_packet).then_some(Damage::Tail(Some(start)))
 }
 
 /// The frames that `tcpdump -X` or `tshark -x` printed.

@@ -9,7 +9,7 @@ use super::{Extent, Refusal};
 pub(super) const ELLIPSIS: &str = "the paste leaves out bytes here; paste them all";
 pub(super) const MAY_BE_BYTES: &str =
     "this could be bytes or a part of the text; put bytes on lines of their own, or remove it";
-pub(super) const PLAIN_ADDRESS: &str = "this could be a packet, and it is written unlike any that can be read; remove it, or write it as hex";
+pub(super) const PLAIN_ADDRESS: &str = "this could be a packet, and it is written unlike any that can be read; remove it, or write every packet as hex";
 
 /// How bytes are written where nothing else says.
 pub(super) const PAIR: &str = "00";

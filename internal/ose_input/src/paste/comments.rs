@@ -1,61 +1,88 @@
-//! Comments as in C or Python, where they cannot be anything else.
+//! Comments as in C, Python or Lua, where they cannot be anything else.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::Refusal;
+use super::radix::{is_hex, of_code};
 
 /// `text` with blanks in place of its comments, so that all else keeps its place.
 pub(super) fn blanked(text: &str) -> Result<Cow<'_, str>, Refusal> {
     let (mut blanked, mut at) = (Cow::Borrowed(text), 0);
-    while let Some(next) =
-        text.get(at..).and_then(|rest| rest.find(|each| each != '\n' && each != '\r'))
-    {
-        at += next;
-        let end =
-            |from: usize| text[from..].find(['\n', '\r']).map_or(text.len(), |len| from + len);
-        let Some(start) = comment_in(&text[at..]).map(|index| at + index) else {
-            at = end(at);
-            continue;
-        };
-        at = match text[start..].strip_prefix("/*").map(|rest| rest.find("*/")) {
-            Some(Some(len)) => start + len + 4,
-            Some(None) => {
-                let message = "this comment is never closed".into();
-                return Err(Refusal { range: start..start + 2, message, has_begun: true });
-            }
-            None => end(start),
-        };
-        blanked.to_mut().replace_range(start..at, &" ".repeat(at - start));
+    while at < text.len() {
+        let line_end = text[at..].find(['\n', '\r']).map_or(text.len(), |len| at + len);
+        while let Some(comment) = comment_in(text, at..line_end)? {
+            blanked.to_mut().replace_range(comment.clone(), &" ".repeat(comment.len()));
+            at = comment.end;
+        }
+        // A comment may have ended on a later line.
+        at = at.max(line_end + 1);
     }
     Ok(blanked)
 }
 
-/// Where a comment starts in the first line of `text`: outside quotes, and after nothing that could
-/// be text with escapes.
-fn comment_in(text: &str) -> Option<usize> {
+/// The first that starts in `line`: outside quotes, and after nothing that could be an escape.
+fn comment_in(text: &str, line: Range<usize>) -> Result<Option<Range<usize>>, Refusal> {
     let (mut quote, mut is_escaped) = (None, false);
-    for (index, byte) in text.bytes().enumerate() {
-        match (quote, byte) {
-            (_, b'\n' | b'\r') | (None, b'\\' | b'~' | b'$' | b'%' | b'<') => break,
-            (Some(_), _) if is_escaped => is_escaped = false,
-            (Some(_), b'\\') => is_escaped = true,
-            (Some(open), _) if byte == open => quote = None,
-            (None, b'"' | b'\'') => quote = Some(byte),
-            (None, b'#' | b'/') => {
-                return opens_comment(&text[..index], &text[index..]).then_some(index);
+    for (at, character) in text.get(line.clone()).unwrap_or_default().char_indices() {
+        let ((before, rest), at) = (text[line.clone()].split_at(at), line.start + at);
+        let len = match (quote, rest.as_bytes()) {
+            (Some(open), _) => {
+                quote = quote.filter(|_| character != open || is_escaped);
+                is_escaped = character == '\\' && !is_escaped;
+                None
             }
-            _ => {}
+            (_, [b'\\' | b'~', ..] | [b'$' | b'%' | b'<', b'0'..=b'9' | b'N', ..]) => break,
+            (_, [b'#' | b'/', ..]) if !opens_comment(before, rest) => break,
+            (_, [b'/', b'*', ..]) => Some(block_len(text, at)?),
+            (_, [b'#' | b'/', ..]) => Some(rest.len()),
+            (_, [b'-', b'-', b' ', ..]) if before.trim_end().ends_with([',', '{', '}']) => {
+                Some(rest.len())
+            }
+            (_, [b'(', ..]) => gloss_len(before, rest),
+            _ => {
+                quote = Some(character).filter(|each| "\"'".contains(*each));
+                None
+            }
+        };
+        if let Some(len) = len {
+            return Ok(Some(at..at + len));
         }
     }
-    None
+    Ok(None)
+}
+
+fn block_len(text: &str, start: usize) -> Result<usize, Refusal> {
+    let len = text[start + 2..].find("*/").map(|len| len + 4);
+    len.ok_or_else(|| Refusal::firm(start..start + 2, "this comment is never closed"))
+}
+
+/// That of a byte's own character in brackets, as the specification prints `2f (/)` and `0 ()`.
+fn gloss_len(before: &str, rest: &str) -> Option<usize> {
+    let number = before.trim_end().rsplit(|each: char| !each.is_ascii_alphanumeric()).next()?;
+    let bytes = [u8::from_str_radix(number, 16).ok(), of_code(number)];
+    let shows = |gloss: &str, byte: u8| match gloss.as_bytes() {
+        [shown] | [b'\'', shown, b'\''] if *shown == byte => true,
+        // Any placeholder will do for a byte that does not show, but not what may stand for more bytes.
+        _ => {
+            let may_be_bytes = ["...", "…"].contains(&gloss)
+                || (gloss.len() > 1 && is_hex(gloss))
+                || gloss.contains(|each| matches!(each, '1'..='9'));
+            !byte.is_ascii_graphic() && !may_be_bytes && !gloss.contains(')')
+        }
+    };
+    let is_gloss = |gloss: &str| bytes.iter().flatten().any(|&byte| shows(gloss, byte));
+    let inside = |len: usize| rest.get(1..len)?.strip_suffix(')');
+    (2..="(null)".len()).rev().find(|&len| inside(len).is_some_and(is_gloss))
 }
 
 fn opens_comment(before: &str, rest: &str) -> bool {
-    let last = before.trim_end().rsplit([' ', '\t', ',']).next().unwrap_or_default();
-    let is_after_number =
-        last.trim_start_matches("0x").bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_after_code = last.ends_with(['{', '[', '(', ')', '}', ';', '"', '\''])
-        || (is_after_number && last.len() <= 8);
+    let code = before.trim_end();
+    let word = code.trim_end_matches([']', ' ']).rsplit([' ', '\t', ',', '[', ')']).next();
+    let last = word.unwrap_or_default().trim_start_matches("0x");
+    let is_after_number = (is_hex(last) && last.len() <= 8) || word.and_then(of_code).is_some();
+    let is_after_code =
+        is_after_number || code.ends_with(['{', '[', '(', ')', '}', ';', '"', '\'']);
     // `//a`, `/*` and `#bundle` start packets too.
     let word = rest.split(char::is_whitespace).next().unwrap_or_default();
     let has_escape = word.contains(['\\', '~', '␀'])

@@ -8,6 +8,10 @@ pub(super) const MARKS: [(&str, &str); 6] =
 pub(super) enum EscapeStyle {
     /// `\0`, `\012`, `\x0` and `\x0a`, as in C, Python and the shell.
     C,
+    /// The same, where nothing rules out that they are `Decimal`.
+    Octal,
+    /// `\0`, `\10` and `\x0a`, as in Lua.
+    Decimal,
     /// `\0` and `\x0` are a NUL whatever follows, as in Rust and as `\x%x` prints.
     Nul { is_hex_short: bool },
     /// `\0a`, as Packet Sender writes.
@@ -26,6 +30,8 @@ impl EscapeStyle {
     pub fn name(self) -> &'static str {
         match self {
             Self::C => "text with the escapes of C and Python",
+            Self::Octal => "text with C's octal escapes",
+            Self::Decimal => "text with Lua's decimal escapes",
             Self::Nul { .. } => r"text with \0 and \xNN escapes",
             Self::Pairs => r"text with \NN hex escapes",
             Self::ZeroX => r"text with \0 and \0xNN escapes",
@@ -56,17 +62,14 @@ pub(super) fn escape(text: &str, dialect: EscapeStyle) -> Option<(u8, usize)> {
         EscapeStyle::Tilde => return text.starts_with('~').then_some((0, 1)),
         _ => text.strip_prefix('\\')?,
     };
+    let digits = |radix| after.chars().take(3).take_while(|digit| digit.is_digit(radix)).count();
+    let number =
+        |radix| Some((u8::from_str_radix(&after[..digits(radix)], radix).ok()?, 1 + digits(radix)));
     let own = match dialect {
-        EscapeStyle::C => {
-            let digits =
-                |radix| after.chars().take(3).take_while(|digit| digit.is_digit(radix)).count();
-            // `\128` is Lua's, and would pass for `\12` and a digit.
-            let is_octal = digits(8) == digits(10) || after.starts_with('0');
-            u8::from_str_radix(&after[..digits(8)], 8)
-                .ok()
-                .filter(|_| is_octal)
-                .map(|byte| (byte, 1 + digits(8)))
-        }
+        // `\128` is surely not meant as `\12` and a digit.
+        EscapeStyle::C => number(8).filter(|_| digits(8) == digits(10) || after.starts_with('0')),
+        EscapeStyle::Octal => number(8),
+        EscapeStyle::Decimal => number(10),
         EscapeStyle::Pairs => hex("\\", 2, ""),
         EscapeStyle::Nul { is_hex_short: true } if after.starts_with("x0") => Some((0, 3)),
         _ => hex(r"\0x", 2, "")

@@ -6,120 +6,58 @@ use ose_validate::likeness::Likeness;
 
 use super::Refusal;
 use super::aside::{self, PAIR};
-use super::dialect::{EscapeStyle, MARKS, escape};
-use super::radix::{Radix, is_hex};
-use super::reading::{Joint, Reading};
+use super::dialect::{EscapeStyle, escape};
+use super::radix::Radix;
+use super::reading::{Joint, Reading, choose};
 use super::strings::{QuotedText, strings};
+use super::styles::{first_escape, packet_start};
 use super::tokens::Line;
 
 const USE_QUOTES: &str =
     "this could be bytes or the text around them; put the packet between quotes, on one line";
 
-/// Those that the paste could be in, each with whether it is the usual one. How a NUL is written
-/// tells most. `None` if it has no escapes.
-pub(super) fn dialects(lines: &[Line<'_>]) -> Option<Vec<(EscapeStyle, bool)>> {
-    let has = |piece: &str| lines.iter().any(|line| line.text.contains(piece));
-    let has_short = |start: &str, radix| {
-        lines
-            .iter()
-            .flat_map(|line| line.text.split(start).skip(1))
-            .any(|after| !after.starts_with(|next: char| next.is_digit(radix)))
-    };
-    let is_bytes = |line: &Line<'_>| {
-        strings(line.text).any(|string| string.is_bytes && !is_hex(&line.text[string.inside]))
-    };
-    let has_only_pairs = |line: &Line<'_>| {
-        line.text
-            .match_indices('\\')
-            .all(|(at, _)| escape(&line.text[at..], EscapeStyle::Pairs).is_some())
-    };
-    let nul = EscapeStyle::Nul { is_hex_short: has_short(r"\x0", 16) };
-    let mut dialects = match () {
-        _ if !lines
-            .iter()
-            .any(|line| is_bytes(line) || first_escape(line, EscapeStyle::C).is_some()) =>
-        {
-            Vec::new()
-        }
-        // Only Python writes `b'…'`, so there `$00` and `<NUL>` are text.
-        _ if has("b'") && lines.iter().any(is_bytes) => return Some(vec![(EscapeStyle::C, true)]),
-        _ if has(r"\0x") => vec![(EscapeStyle::ZeroX, true), (EscapeStyle::C, false)],
-        _ if has_short(r"\00", 10) && lines.iter().all(has_only_pairs) => {
-            vec![(EscapeStyle::Pairs, true)]
-        }
-        _ if has_short(r"\00", 10) && !has(r"\x") => {
-            vec![(EscapeStyle::Pairs, true), (EscapeStyle::C, false)]
-        }
-        _ => vec![(EscapeStyle::C, has(r"\000")), (nul, has("b\""))],
-    };
-    let others = MARKS
-        .map(|(open, close)| EscapeStyle::Marked(open, close))
-        .into_iter()
-        .chain([EscapeStyle::Named, EscapeStyle::Tilde]);
-    let has_no_backslashes = dialects.is_empty();
-    let is_used = |&dialect: &EscapeStyle| {
-        let has_address = |line: &Line<'_>| {
-            first_escape(line, dialect).is_some_and(|at| {
-                packet_start(&line.text[..at])
-                    .is_some_and(|start| !line.text[start..at].ends_with(' '))
-            })
-        };
-        has_no_backslashes && lines.iter().any(has_address)
-    };
-    dialects.extend(others.filter(is_used).map(|dialect| (dialect, false)));
-    (!dialects.is_empty()).then_some(dialects)
-}
+/// No escape is longer.
+const MAX_ESCAPE_LEN: usize = r"\u0000".len();
 
-/// Where the first escape is that prose and lists would not have.
-fn first_escape(line: &Line<'_>, dialect: EscapeStyle) -> Option<usize> {
-    let is_escape = |&(at, _): &(usize, &str)| {
-        let (before, rest) = line.text.split_at(at);
-        match (dialect, rest.as_bytes()) {
-            (EscapeStyle::Tilde, _) => {
-                rest.starts_with("~~")
-                    || rest.starts_with("~,")
-                    || (rest == "~" && !before.contains(':'))
-            }
-            (EscapeStyle::Marked(..) | EscapeStyle::Named, _) => {
-                escape(rest, dialect).is_some_and(|(byte, _)| byte == 0)
-            }
-            // A lone character is a number of a list.
-            (_, [b'\\', b'0'..=b'3' | b'x' | b'X' | b'u', ..]) => escape(rest, EscapeStyle::C)
-                .is_some_and(|(_, len)| {
-                    !(before.ends_with('\'')
-                        && !before.ends_with("b'")
-                        && rest[len..].starts_with('\''))
-                }),
-            _ => false,
-        }
-    };
-    line.text
-        .match_indices(['\\', '~', '$', '%', '<', '[', '{', '␀'])
-        .find(is_escape)
-        .map(|(at, _)| at)
-}
-
-/// Where the address starts in `start`, which is a line up to its first escape.
-fn packet_start(start: &str) -> Option<usize> {
-    let opens_packet = |&at: &usize| start[at..].starts_with('/') || start[at..].starts_with("#bu");
-    let after = |marks: &'static [char]| start.match_indices(marks).map(|(at, _)| at + 1);
-    Some(0)
-        .filter(opens_packet)
-        .or_else(|| after(&[' ', '\t']).rfind(opens_packet))
-        .or_else(|| after(&['=', ':', '>', '(', '[', ']', '"', '\'']).find(opens_packet))
-}
-
-pub(super) fn read(
-    lines: &[Line<'_>],
-    (dialect, is_usual): (EscapeStyle, bool),
-) -> Result<Reading, Refusal> {
-    Reading::by(dialect.name(), is_usual, |reading| {
-        let mut text =
-            Escapes { reading, dialect, is_open: false, is_in_brackets: false, ends_bare: false };
-        lines.iter().try_for_each(|line| {
-            text.line(line).map_err(|refusal| Refusal { has_begun: true, ..refusal })
+pub(super) fn read(lines: &[Line<'_>], styles: &[(EscapeStyle, bool)]) -> Result<Reading, Refusal> {
+    for (line, next) in lines.iter().zip(&lines[1..]) {
+        styles.iter().try_for_each(|&(style, _)| ensure_not_cut(line, next, style))?;
+    }
+    let read = |&(dialect, is_usual): &(EscapeStyle, bool)| {
+        Reading::by(dialect.name(), is_usual, |reading| {
+            reading.is_contested = matches!(dialect, EscapeStyle::Octal | EscapeStyle::Decimal);
+            let mut text = Escapes {
+                reading,
+                dialect,
+                is_open: false,
+                is_in_brackets: false,
+                ends_bare: false,
+            };
+            let read = lines.iter().try_for_each(|line| text.line(line));
+            read.map_err(|refusal| Refusal { has_begun: true, ..refusal })
         })
-    })
+    };
+    choose(styles.iter().map(read))
+}
+
+/// Refuses an escape that starts on `line` and ends on the `next`.
+fn ensure_not_cut(line: &Line<'_>, next: &Line<'_>, style: EscapeStyle) -> Result<(), Refusal> {
+    let word = next.text.split(' ').next().unwrap_or_default();
+    let is_cut = |tail: &&str| {
+        let joined = String::from_iter(tail.chars().chain(word.chars().take(MAX_ESCAPE_LEN)));
+        // `\0` is whole as it is, and the next line of a log may start with a stamp.
+        escape(&joined, style).is_some_and(|(_, len)| len > tail.len())
+            && (escape(tail, style).is_none() || word.contains('\\') || word == next.text)
+    };
+    // A backslash before a string or an escape only continues its line.
+    let mut tails =
+        line.text.char_indices().rev().take(MAX_ESCAPE_LEN).map(|(at, _)| &line.text[at..]);
+    match tails.find(is_cut).filter(|_| !word.starts_with(['\\', '"', '\'', '/'])) {
+        Some(tail) => {
+            Err(line.refuse(tail, "a line break cuts this escape in two; join the lines"))
+        }
+        None => Ok(()),
+    }
 }
 
 struct Escapes<'r> {
@@ -143,9 +81,8 @@ impl Escapes<'_> {
             first.is_none_or(|at| quoted.iter().any(|string| string.inside.contains(&at)));
         // Strings that touch are one, and so are those of lines that have nothing else.
         let touches = |one: &QuotedText, next: &QuotedText| {
-            line.text[one.inside.end + 1..next.inside.start - 1]
-                .trim_matches([' ', '\t', '+', 'b'])
-                .is_empty()
+            let between = &line.text[one.inside.end + 1..next.inside.start - 1];
+            matches!(between.trim_matches([' ', '\t', '+', 'b']), "" | "..")
         };
         let is_alone = |all: &[QuotedText]| {
             line.before(0).contains(['"', '\''])
@@ -172,10 +109,8 @@ impl Escapes<'_> {
         let rest = &line.text[end..];
         let more = Line::new(rest, line.number, line.start + end);
         if end > 0 && (first_escape(&more, self.dialect).is_some() || rest.contains("b'")) {
-            return Err(line.refuse(
-                rest,
-                "this line has more than one string of bytes; put each on a line of its own",
-            ));
+            let why = "this line has more than one string of bytes; put each on a line of its own";
+            return Err(line.refuse(rest, why));
         }
         if end > 0 {
             aside::ensure_no_ellipsis(&more, 0)?;
@@ -184,10 +119,11 @@ impl Escapes<'_> {
             self.reading.pass_over(line, line.tokens_in(&line.text[..end]), Radix::Hex, PAIR)?;
         }
 
-        let opens = line.text.starts_with('(') || line.text.ends_with('(');
+        let opens = line.text.starts_with('(') || rest.ends_with('(');
         self.is_in_brackets = (self.is_in_brackets || opens) && !rest.contains(')');
         let goes_on = self.is_in_brackets && !rest.contains(',');
-        self.is_open = (end > 0 && (goes_on || rest.ends_with(['\\', '+'])))
+        self.is_open = (end > 0
+            && (goes_on || rest.ends_with(['\\', '+']) || rest.ends_with(" ..")))
             || (line.text.is_empty() && self.is_open);
         Ok(())
     }
@@ -199,20 +135,17 @@ impl Escapes<'_> {
         for QuotedText { inside, is_closed, is_bytes } in strings {
             let text = &line.text[inside.clone()];
             if !is_closed {
-                return Err(line.refuse(
-                    &line.text[inside.start - 1..],
-                    "this string is never closed, so the paste is cut short",
-                ));
+                let why = "this string is never closed, so the paste is cut short, or wrapped; put all of it on one line";
+                return Err(line.refuse(&line.text[inside.start - 1..], why));
             }
             // A log of a log has each backslash twice. Python's own `b'…'` means what it says.
             let is_doubled = !is_bytes
                 && text.contains(r"\\x00")
                 && text.split(r"\\").all(|piece| !piece.contains(r"\x"));
             if is_doubled {
-                return Err(line.refuse(
-                    text,
-                    r"each backslash here is doubled, as in a log of a log; write \x00 for \\x00",
-                ));
+                let why =
+                    r"each backslash here is doubled, as in a log of a log; write \x00 for \\x00";
+                return Err(line.refuse(text, why));
             }
             bytes.extend(unescape(line, text, self.dialect)?);
         }
@@ -257,7 +190,11 @@ impl Escapes<'_> {
             .filter(|blank| text.len() - blank > 4);
         let end = match blank {
             Some(blank) if blank == last && is_whole(&blank) => Some(blank),
-            Some(blank) => return Err(line.refuse(text[blank..].trim_start(), USE_QUOTES)),
+            Some(blank) => {
+                // Quotes would not help what is wrong before it.
+                unescape(line, &text[start..blank], self.dialect)?;
+                return Err(line.refuse(text[blank..].trim_start(), USE_QUOTES));
+            }
             None => Some(text.len()).filter(is_whole),
         };
         self.ends_bare = end.is_none();
@@ -304,7 +241,7 @@ fn unescape(line: &Line<'_>, text: &str, dialect: EscapeStyle) -> Result<Vec<u8>
                 r"this escape stands for no one byte; write it as in \x2f"
             }
             (None, '[') if dialect == EscapeStyle::Tilde && bytes.contains(&0) => {
-                "a value in brackets is not its bytes; write the packet in the notation, as in \"/a\"(0.5)"
+                "a value in brackets is not its bytes; write the packet as in \"/a\"(0.5), and read it with `--from ctosc`"
             }
             (None, '\u{80}'..) => {
                 "a character that is not ASCII could stand for one byte or several; paste the packet as hex"

@@ -18,6 +18,7 @@ mod radix;
 mod reading;
 mod run;
 mod strings;
+mod styles;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -51,6 +52,13 @@ pub(crate) struct Refusal {
     has_begun: bool,
 }
 
+impl Refusal {
+    /// One that no other way to read the paste would get around.
+    fn firm(range: Range<usize>, message: impl Into<String>) -> Self {
+        Self { range, message: message.into(), has_begun: true }
+    }
+}
+
 /// What the user has said that the text holds.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Extent {
@@ -71,11 +79,9 @@ pub(crate) fn decode(text: &str, extent: Extent) -> Result<Paste, Refusal> {
         let code = code.as_ref().map_err(Refusal::clone)?;
         lines.iter_mut().for_each(|line| line.leave_out_comments(code));
         aside::ensure_no_carets(&lines)?;
-        match escapes::dialects(&lines) {
-            Some(dialects) => {
-                choose(dialects.into_iter().map(|dialect| escapes::read(&lines, dialect)))?
-            }
-            None => choose(Radix::ALL.into_iter().map(|radix| list::read(&lines, radix)))?,
+        match &styles::styles(&lines)[..] {
+            [] => choose(Radix::ALL.into_iter().map(|radix| list::read(&lines, radix)))?,
+            styles => escapes::read(&lines, styles)?,
         }
     };
     if reading.rows.is_empty() {

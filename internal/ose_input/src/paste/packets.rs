@@ -38,11 +38,7 @@ pub(super) fn of(reading: &Reading, extent: Extent) -> Result<Vec<Pasted>, Refus
             (Boundary::Doubtful, _) => {
                 let message = "this could be another packet, or more of the one before it; say which with `--framing \
                                lines` or `--framing none`";
-                return Err(Refusal {
-                    range: row.text.clone(),
-                    message: message.into(),
-                    has_begun: true,
-                });
+                return Err(Refusal::firm(row.text.clone(), message));
             }
             _ => {
                 let start = if let Joint::Start(start) = row.joint { start.into() } else { 0 };

@@ -95,7 +95,7 @@ impl Radix {
     }
 }
 
-fn of_code(token: &str) -> Option<u8> {
+pub(super) fn of_code(token: &str) -> Option<u8> {
     if let Some(character) = token.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
         return match character.as_bytes() {
             &[byte] => Some(byte),

@@ -18,6 +18,8 @@ pub(super) struct Reading {
     pub name: &'static str,
     /// It stands unless another makes better sense as OSC.
     pub is_usual: bool,
+    /// Another differs from it only as a sender's mistake could, so to be valid proves nothing.
+    pub is_contested: bool,
     pub bytes: Vec<u8>,
     pub rows: Vec<Row>,
     /// What the text cannot settle, and the user should know.
@@ -73,6 +75,13 @@ pub(super) fn begins(bytes: &[u8]) -> bool {
     Envelope::of(bytes, Likeness::Start).is_some() || Link::guess(bytes).is_some()
 }
 
+/// Whether `label` is code that adds to a packet. What a log prints or code sends may be one each.
+fn appends(label: &str) -> bool {
+    let call = label.rsplit_once('(').map_or(String::new(), |(name, _)| name.to_lowercase());
+    label.contains("+=")
+        || ["append", "extend", "push", "concat"].iter().any(|it| call.contains(it))
+}
+
 impl Reading {
     /// Has `read` fill a new reading.
     pub fn by(
@@ -113,19 +122,14 @@ impl Reading {
     ) -> Result<(), Refusal> {
         let is_new = matches!(joint, Joint::Start(_)) || (joint != Joint::Joined && begins(bytes));
         self.doubt.take().filter(|_| !is_new).map_or(Ok(()), Err)?;
-        let joint = if std::mem::take(&mut self.is_after_heading) && joint == Joint::Bare {
-            Joint::Labelled
-        } else {
-            joint
+        let (start, text) = (self.bytes.len(), line.range_of(text));
+        let joint = match (joint, std::mem::take(&mut self.is_after_heading)) {
+            (Joint::Bare, true) => Joint::Labelled,
+            (Joint::Labelled, _) if appends(&line.text[..text.start - line.start]) => Joint::Bare,
+            _ => joint,
         };
-        let start = self.bytes.len();
         self.bytes.extend(bytes);
-        self.rows.push(Row {
-            bytes: start..self.bytes.len(),
-            text: line.range_of(text),
-            line: line.number,
-            joint,
-        });
+        self.rows.push(Row { bytes: start..self.bytes.len(), text, line: line.number, joint });
         Ok(())
     }
 
@@ -220,21 +224,14 @@ impl Reading {
     }
 
     fn sense(&self) -> Sense {
-        let has_landmark = || {
-            self.bytes
-                .windows(4)
-                .any(|window| matches!(window, [0, b',', b'A'..=b'z', _] | b"#bun"))
-        };
-        let is_valid = |bytes: &[u8]| Likeness::Valid.holds_of(bytes);
+        let is_landmark = |word: &[u8]| matches!(word, [0, b',', b'A'..=b'z', _] | b"#bun");
+        let is_valid = |bytes: &[u8]| !self.is_contested && Likeness::Valid.holds_of(bytes);
+        let mut rows = self.rows.iter().map(|row| &self.bytes[row.bytes.clone()]);
         match () {
             () if self.bytes.is_empty() => Sense::Nothing,
-            () if is_valid(&self.bytes)
-                || self.rows.iter().all(|row| is_valid(&self.bytes[row.bytes.clone()])) =>
-            {
-                Sense::Valid
-            }
+            () if is_valid(&self.bytes) || rows.all(is_valid) => Sense::Valid,
             () if begins(&self.bytes) => Sense::Begins,
-            () if has_landmark() => Sense::Landmark,
+            () if self.bytes.windows(4).any(is_landmark) => Sense::Landmark,
             () => Sense::Bytes,
         }
     }
@@ -290,5 +287,5 @@ pub(super) fn choose(
         "this can be read as {one} or as {other}, which differ from byte {from}; write it as hex, \
          with a space after each byte"
     );
-    Err(Refusal { range: first.rows[0].text.clone(), message, has_begun: true })
+    Err(Refusal::firm(first.rows[0].text.clone(), message))
 }

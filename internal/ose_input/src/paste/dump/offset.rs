@@ -57,31 +57,32 @@ impl<'t> Offset<'t> {
     /// does not, and is left to be a list's label.
     pub fn starts_dump(&self, next: Option<Self>) -> bool {
         let rows = Radix::ALL.into_iter().flat_map(|radix| row::read(self.rest, radix));
-        let lens: Vec<_> = rows.map(|row| row.bytes.len()).filter(|&len| len > 0).collect();
-        let follows = |next: Self| {
-            next.is_like(self)
-                && lens
-                    .iter()
-                    .any(|&len| self.radixes().iter().any(|&radix| next.value(radix) == Some(len)))
-        };
-        let is_continued = self.is_zero() && next.is_some_and(follows);
+        let rows: Vec<_> = rows.map(|row| row.bytes).filter(|row| !row.is_empty()).collect();
+        let next = next.filter(|next| next.is_like(self));
+        let steps = self.radixes().map(|radix| next?.value(radix)?.checked_sub(self.value(radix)?));
+        let is_wide = self.digits.len() >= 4 || (self.is_marked && without_0x(self.word).is_some());
+        // The stamps of a log can rise by a packet's length too, and an index rises by 1.
+        let is_excerpt = |row: &[u8]| row.len() >= 8 && !matches!(row[0], b'/' | b'#');
+        let is_continued = rows.iter().any(|row| {
+            steps.contains(&Some(row.len()))
+                && (self.is_zero() || (self.digits.ends_with('0') && is_excerpt(row)))
+        });
         let group = self.rest.split_whitespace().next().unwrap_or_default().trim_end_matches(',');
         let is_stamp = is_count(self.word.trim_matches(['[', ']', ':'])) && !self.is_zero();
-        let is_wide = self.digits.len() >= 4;
         // A list can start with a word of zeros, but its other words are then as long.
         let is_set_off = group.len() != self.word.len() || self.rest.starts_with("  ");
         let is_packet =
             hex::decode(self.digits).is_ok_and(|bytes| Likeness::Start.holds_of(&bytes));
         let is_offset = match self.is_marked {
-            true => self.is_zero() || is_wide,
+            true => self.is_zero() || is_wide || is_continued,
             false => {
                 self.is_of_od()
                     || (!is_packet
                         && ((is_wide && group.len() == 2) || (is_continued && is_set_off)))
             }
         };
-        let has_bytes = !lens.is_empty() || (self.is_zero() && Radix::Hex.reads(group));
-        is_offset && !is_stamp && has_bytes
+        let has_bytes = !rows.is_empty() || (self.is_zero() && Radix::Hex.reads(group));
+        is_offset && (is_continued || !is_stamp) && has_bytes
     }
 
     /// Whether nothing but another line could tell it from bytes.

@@ -14,7 +14,7 @@ pub struct Form {
     pub write: fn(&[u8]) -> String,
 }
 
-pub const FORMS: [Form; 22] = [
+pub const FORMS: [Form; 25] = [
     list("hex", |bytes| each(bytes, " ", |byte| format!("{byte:02x}"))),
     list("capital hex", |bytes| each(bytes, " ", |byte| format!("{byte:02X}"))),
     list("hex with no gaps", |bytes| hex::encode(bytes)),
@@ -39,6 +39,9 @@ pub const FORMS: [Form; 22] = [
     line("bare escapes", |bytes| escaped(bytes, |byte| format!("\\x{byte:02x}"))),
     line("pairs", |bytes| escaped(bytes, |byte| format!("\\{byte:02x}"))),
     line("dollars", |bytes| escaped(bytes, |byte| format!("${byte:02X}"))),
+    list("glosses", |bytes| each(bytes, "  ", |byte| format!("{byte:x} ({})", gloss(byte)))),
+    line("decimal escapes", |bytes| format!("'{}'", escaped(bytes, |byte| format!("\\{byte:03}")))),
+    line("Lua", |bytes| format!("local p = '{}'", each(bytes, "", |byte| format!("\\{byte}")))),
     dump("xxd", |bytes| {
         rows(bytes, |at, row| {
             format!(
@@ -97,6 +100,10 @@ fn rows(bytes: &[u8], write: impl Fn(usize, &[u8]) -> String) -> String {
 fn escaped(bytes: &[u8], escape: impl Fn(u8) -> String) -> String {
     let is_plain = |byte: u8| byte.is_ascii_graphic() && !b"\\\"'$".contains(&byte);
     each(bytes, "", |byte| if is_plain(byte) { char::from(byte).into() } else { escape(byte) })
+}
+
+fn gloss(byte: u8) -> String {
+    String::from_iter(Some(char::from(byte)).filter(|it| !it.is_control()))
 }
 
 fn java(byte: u8) -> String {
