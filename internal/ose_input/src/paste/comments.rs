@@ -6,6 +6,9 @@ use std::ops::Range;
 use super::Refusal;
 use super::radix::{is_hex, of_code};
 
+/// Only after these is `--` Lua's comment, and no part of a label.
+const BEFORE_DASHES: [char; 5] = [',', '{', '}', '"', '\''];
+
 /// `text` with blanks in place of its comments, so that all else keeps its place.
 pub(super) fn blanked(text: &str) -> Result<Cow<'_, str>, Refusal> {
     let (mut blanked, mut at) = (Cow::Borrowed(text), 0);
@@ -36,7 +39,7 @@ fn comment_in(text: &str, line: Range<usize>) -> Result<Option<Range<usize>>, Re
             (_, [b'#' | b'/', ..]) if !opens_comment(before, rest) => break,
             (_, [b'/', b'*', ..]) => Some(block_len(text, at)?),
             (_, [b'#' | b'/', ..]) => Some(rest.len()),
-            (_, [b'-', b'-', b' ', ..]) if before.trim_end().ends_with([',', '{', '}']) => {
+            (_, [b'-', b'-', b' ', ..]) if before.trim_end().ends_with(BEFORE_DASHES) => {
                 Some(rest.len())
             }
             (_, [b'(', ..]) => gloss_len(before, rest),
@@ -73,7 +76,8 @@ fn gloss_len(before: &str, rest: &str) -> Option<usize> {
     };
     let is_gloss = |gloss: &str| bytes.iter().flatten().any(|&byte| shows(gloss, byte));
     let inside = |len: usize| rest.get(1..len)?.strip_suffix(')');
-    (2..="(null)".len()).rev().find(|&len| inside(len).is_some_and(is_gloss))
+    let is_apart = |len: usize| rest[len..].chars().take(1).all(|next| " \t,;]}".contains(next));
+    (2..="(null)".len()).rev().find(|&len| inside(len).is_some_and(is_gloss) && is_apart(len))
 }
 
 fn opens_comment(before: &str, rest: &str) -> bool {

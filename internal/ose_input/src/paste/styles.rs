@@ -41,7 +41,8 @@ fn with_backslashes(lines: &[Line<'_>]) -> Vec<(EscapeStyle, bool)> {
     let (has_bytes, has_pairs) = (lines.iter().any(has_bytes), has_short(r"\00", 10));
     let radix_matters = !has_bytes && escapes().any(|it| escape(it, C) != escape(it, Decimal));
     let nul = Nul { is_hex_short: has_short(r"\x0", 16) };
-    match lines.iter().find_map(style_of_language) {
+    let mut languages = lines.iter().filter_map(style_of_language);
+    match languages.next().filter(|&first| languages.all(|other| other == first)) {
         // Only Python writes `b'…'`.
         _ if has_bytes && has("b'") => vec![(C, true)],
         Some(style) if radix_matters => vec![(style, true)],
@@ -61,9 +62,10 @@ fn style_of_language(line: &Line<'_>) -> Option<EscapeStyle> {
     let (declared, _) = before.split_once('=').unwrap_or_default();
     let has_word = |word| (0..line.tokens_in(declared)).any(|index| line.token(index) == word);
     let is_of_gdb = declared.trim().strip_prefix('$').is_some_and(|it| it.parse::<u32>().is_ok());
-    let is_of_c = has_word("char") || has_word("uint8_t") || before.contains("printf ");
-    let octal = (is_of_c || is_of_gdb || after.contains(") = ")).then_some(EscapeStyle::C);
-    if has_word("local") { Some(EscapeStyle::Decimal) } else { octal }
+    let is_of_call =
+        line.text.contains('\\') && (before.contains("printf ") || after.contains(") = "));
+    let is_octal = has_word("char") || has_word("uint8_t") || is_of_gdb || is_of_call;
+    if has_word("local") { Some(EscapeStyle::Decimal) } else { is_octal.then_some(EscapeStyle::C) }
 }
 
 /// Where the first escape is that prose and lists would not have.
