@@ -36,15 +36,15 @@ pub(super) fn suspicion(line: &Line<'_>, index: usize, radix: Radix, sample: &st
         let is_time = chain_mark(token).is_some_and(|mark| Some(mark) != chain_mark(sample))
             && token.len() <= 11
             && !token.contains(char::is_alphabetic);
+        let says_hex = || {
+            (Radix::Hex.reads(token) && token.len() == 2 && !is_count(token))
+                || (without_0x(token).is_some() && Radix::Code.reads(token))
+        };
         match radix.reads(token) {
             _ if is_word || is_time => ByteLikeness::None,
             true if !is_count(token.trim_start_matches('-')) => ByteLikeness::Byte,
             true if token.len() <= sample.len().max(3) => ByteLikeness::Count,
-            _ if (Radix::Hex.reads(token) && token.len() == 2 && !is_count(token))
-                || (without_0x(token).is_some() && Radix::Code.reads(token)) =>
-            {
-                ByteLikeness::Byte
-            }
+            _ if says_hex() => ByteLikeness::Byte,
             _ => ByteLikeness::None,
         }
     };
@@ -55,6 +55,10 @@ pub(super) fn suspicion(line: &Line<'_>, index: usize, radix: Radix, sample: &st
         }
         other => other,
     }
+}
+
+pub(super) fn is_hex_byte(line: &Line<'_>, index: usize) -> bool {
+    index < line.len() && suspicion(line, index, Radix::Hex, PAIR) == ByteLikeness::Byte
 }
 
 /// The first stretch of `tokens` that is plainly data, in whatever radix.
@@ -79,22 +83,17 @@ pub(super) fn is_long_data(token: &str, bytes: &[u8]) -> bool {
 
 /// Refuses text that holds data, wherever it stands.
 pub(super) fn ensure_text(line: &Line<'_>, tokens: Range<usize>) -> Result<(), Refusal> {
-    if let Some(list) = list_in(line, tokens.clone()) {
-        return Err(line.refuse(
-            list,
-            "this is a list of bytes too, apart from the others or written unlike them; give each \
-             packet a line of its own, and write all alike",
-        ));
-    }
+    let why = "this is a list of bytes too, apart from the others or written unlike them; give each \
+               packet a line of its own, and write all alike";
+    line.ensure_none(list_in(line, tokens.clone()), why)?;
     // `/` and `#bundle` start so, and the padding gives two `A`s in a row.
     let is_base64 = |token: &&str| {
         token.starts_with("I2J1bmRs")
             || (matches!(token.as_bytes(), [b'L', b'0'..=b'3' | b'w'..=b'z', _, _, _, _, _, ..])
                 && line.text.contains("AA"))
     };
-    tokens.map(|index| line.token(index)).find(is_base64).map_or(Ok(()), |token| {
-        Err(line.refuse(token, "this looks like base64; decode it first, as `base64 -d` does"))
-    })
+    let base64 = tokens.map(|index| line.token(index)).find(is_base64);
+    line.ensure_none(base64, "this looks like base64; decode it first, as `base64 -d` does")
 }
 
 /// Refuses a line that says, after its first `tokens`, that bytes are left out.
@@ -103,16 +102,15 @@ pub(super) fn ensure_no_ellipsis(line: &Line<'_>, tokens: usize) -> Result<(), R
     let is_one = ["...", "…", "[...]", "(...)"].iter().any(|dots| rest.starts_with(dots))
         || line.text == "*"
         || ["<repeats ", " more item", " more bytes"].iter().any(|words| rest.contains(words));
-    if is_one { Err(line.refuse(rest, ELLIPSIS)) } else { Ok(()) }
+    line.ensure_none(is_one.then_some(rest), ELLIPSIS)
 }
 
 /// The token that starts the first address or bundle marker of a line.
 pub(super) fn first_address(line: &Line<'_>) -> Option<usize> {
     (0..line.len()).find(|&index| {
         let start = if line.token(index).starts_with("bun") { '#' } else { '/' };
-        line.before(index)
-            .strip_suffix(start)
-            .is_some_and(|before| !before.ends_with(['.', '/', '~']))
+        let before = line.before(index).strip_suffix(start);
+        before.is_some_and(|before| !before.ends_with(['.', '/', '~']))
     })
 }
 
@@ -124,9 +122,8 @@ pub(super) fn ensure_no_address(line: &Line<'_>) -> Result<(), Refusal> {
             label.ends_with(|last: char| last.is_ascii_digit()) && line.gap(index).len() > 1;
         label.is_empty() || label.ends_with([':', ']', '>', '=', ')']) || is_after_stamp
     };
-    first_address(line)
-        .filter(is_logged)
-        .map_or(Ok(()), |index| Err(line.refuse(line.token(index), PLAIN_ADDRESS)))
+    let address = first_address(line).filter(is_logged).map(|index| line.token(index));
+    line.ensure_none(address, PLAIN_ADDRESS)
 }
 
 /// Refuses what `cat -v` or an editor shows, in which a line break may be a byte.
@@ -142,24 +139,17 @@ pub(super) fn ensure_no_carets(lines: &[Line<'_>]) -> Result<(), Refusal> {
 
 /// Refuses a paste with no bytes, where more can be said than that.
 pub(super) fn explain_no_bytes(lines: &[Line<'_>], extent: Extent) -> Result<(), Refusal> {
-    for line in lines {
-        if line.text.starts_with(['2'])
-            && is_hex(line.text)
-            && line.text.len() % 2 == 1
-            && !is_count(line.text)
-        {
-            return Err(line.refuse(line.text, Radix::Hex.why_not(line.text)));
+    for line @ Line { text, .. } in lines {
+        if text.starts_with('2') && is_hex(text) && text.len() % 2 == 1 && !is_count(text) {
+            return Err(line.refuse(text, Radix::Hex.why_not(text)));
         }
         if extent == Extent::LineOfLog {
             return ensure_no_address(line);
         }
-        let is_fraction =
-            |index| line.token(index).contains('.') && line.token(index).parse::<f64>().is_ok();
-        if line.len() > 1 && (0..line.len()).all(is_fraction) {
-            return Err(line.refuse(
-                line.token(0),
-                "these are numbers with fractions, and not bytes; paste the packet as hex",
-            ));
+        let is_fraction = |word: &str| word.contains('.') && word.parse::<f64>().is_ok();
+        if line.len() > 1 && line.words().all(is_fraction) {
+            let why = "these are numbers with fractions, and not bytes; paste the packet as hex";
+            return Err(line.refuse(line.token(0), why));
         }
     }
     Ok(())
@@ -167,12 +157,8 @@ pub(super) fn explain_no_bytes(lines: &[Line<'_>], extent: Extent) -> Result<(),
 
 /// `00 01 02 …` over the columns of a dump.
 pub(super) fn is_ruler(line: &Line<'_>) -> bool {
-    let numbers = (0..line.len()).map(|index| line.token(index)).skip_while(|token| !is_hex(token));
-    numbers
-        .zip(0..8)
-        .take_while(|&(token, column)| u8::from_str_radix(token, 16) == Ok(column))
-        .count()
-        == 8
+    let numbers = line.words().skip_while(|word| !is_hex(word));
+    numbers.take(8).map(|word| u8::from_str_radix(word, 16)).eq((0..8).map(Ok))
 }
 
 /// What a label or a heading has in common with its repeats: all but its numbers and blanks.
@@ -190,14 +176,9 @@ impl Wording {
         let is_kept = |each: &char| {
             !each.is_ascii_hexdigit() && !each.is_whitespace() && !"-/#'\"".contains(*each)
         };
-        let last = tokens
-            .checked_sub(1)
-            .filter(|_| line.mark(tokens).trim_matches(['/', '#']).is_empty())
-            .map(|last| line.token(last));
-        Self {
-            tokens,
-            text: line.before(tokens).chars().filter(is_kept).collect(),
-            last_len: last.filter(|last| is_hex(last)).map(str::len),
-        }
+        let is_unmarked = line.mark(tokens).trim_matches(['/', '#']).is_empty();
+        let last = tokens.checked_sub(1).filter(|_| is_unmarked).map(|last| line.token(last));
+        let text = line.before(tokens).chars().filter(is_kept).collect();
+        Self { tokens, text, last_len: last.filter(|last| is_hex(last)).map(str::len) }
     }
 }

@@ -48,7 +48,7 @@ impl EscapeStyle {
 }
 
 /// The byte for which the start of `text` stands, and the length of that escape.
-pub(super) fn escape(text: &str, dialect: EscapeStyle) -> Option<(u8, usize)> {
+pub(super) fn escape(text: &str, style: EscapeStyle) -> Option<(u8, usize)> {
     let hex = |open: &str, digits: usize, close: &str| {
         let (number, rest) = text.strip_prefix(open)?.split_at_checked(digits)?;
         let byte = u8::from_str_radix(number, 16)
@@ -56,7 +56,7 @@ pub(super) fn escape(text: &str, dialect: EscapeStyle) -> Option<(u8, usize)> {
             .filter(|_| rest.starts_with(close) && !number.starts_with('+'))?;
         Some((byte, open.len() + digits + close.len()))
     };
-    let after = match dialect {
+    let after = match style {
         EscapeStyle::Marked(open, close) => return hex(open, 2, close),
         EscapeStyle::Named => return named(text),
         EscapeStyle::Tilde => return text.starts_with('~').then_some((0, 1)),
@@ -65,7 +65,7 @@ pub(super) fn escape(text: &str, dialect: EscapeStyle) -> Option<(u8, usize)> {
     let digits = |radix| after.chars().take(3).take_while(|digit| digit.is_digit(radix)).count();
     let number =
         |radix| Some((u8::from_str_radix(&after[..digits(radix)], radix).ok()?, 1 + digits(radix)));
-    let own = match dialect {
+    let own = match style {
         // `\128` is surely not meant as `\12` and a digit.
         EscapeStyle::C => number(8).filter(|_| digits(8) == digits(10) || after.starts_with('0')),
         EscapeStyle::Octal => number(8),
@@ -73,7 +73,7 @@ pub(super) fn escape(text: &str, dialect: EscapeStyle) -> Option<(u8, usize)> {
         EscapeStyle::Pairs => hex("\\", 2, ""),
         EscapeStyle::Nul { is_hex_short: true } if after.starts_with("x0") => Some((0, 3)),
         _ => hex(r"\0x", 2, "")
-            .filter(|_| dialect == EscapeStyle::ZeroX)
+            .filter(|_| style == EscapeStyle::ZeroX)
             .or(after.starts_with('0').then_some((0, 2))),
     };
     // Above ASCII, a character could be one byte or two.

@@ -23,21 +23,17 @@ pub(super) fn read(lines: &[Line<'_>], styles: &[(EscapeStyle, bool)]) -> Result
     for (line, next) in lines.iter().zip(&lines[1..]) {
         styles.iter().try_for_each(|&(style, _)| ensure_not_cut(line, next, style))?;
     }
-    let read = |&(dialect, is_usual): &(EscapeStyle, bool)| {
-        Reading::by(dialect.name(), is_usual, |reading| {
-            reading.is_contested = matches!(dialect, EscapeStyle::Octal | EscapeStyle::Decimal);
-            let mut text = Escapes {
-                reading,
-                dialect,
-                is_open: false,
-                is_in_brackets: false,
-                ends_bare: false,
-            };
-            let read = lines.iter().try_for_each(|line| text.line(line));
-            read.map_err(|refusal| Refusal { has_begun: true, ..refusal })
-        })
+    let read = |&(style, is_usual): &(EscapeStyle, bool)| {
+        Reading::by(style.name(), is_usual, |reading| read_as(style, lines, reading))
     };
     choose(styles.iter().map(read))
+}
+
+fn read_as(style: EscapeStyle, lines: &[Line<'_>], reading: &mut Reading) -> Result<(), Refusal> {
+    reading.is_contested = matches!(style, EscapeStyle::Octal | EscapeStyle::Decimal);
+    let mut text = Escapes { reading, style, is_open: false, in_brackets: false, ends_bare: false };
+    let read = lines.iter().try_for_each(|line| text.line(line));
+    read.map_err(|refusal| Refusal::firm(refusal.range, refusal.message))
 }
 
 /// Refuses an escape that starts on `line` and ends on the `next`.
@@ -50,29 +46,25 @@ fn ensure_not_cut(line: &Line<'_>, next: &Line<'_>, style: EscapeStyle) -> Resul
             && (escape(tail, style).is_none() || word.contains('\\') || word == next.text)
     };
     // A backslash before a string or an escape only continues its line.
-    let mut tails =
-        line.text.char_indices().rev().take(MAX_ESCAPE_LEN).map(|(at, _)| &line.text[at..]);
-    match tails.find(is_cut).filter(|_| !word.starts_with(['\\', '"', '\'', '/'])) {
-        Some(tail) => {
-            Err(line.refuse(tail, "a line break cuts this escape in two; join the lines"))
-        }
-        None => Ok(()),
-    }
+    let is_continued = word.starts_with(['\\', '"', '\'', '/']);
+    let starts = line.text.char_indices().rev().take(MAX_ESCAPE_LEN);
+    let cut = starts.map(|(at, _)| &line.text[at..]).find(is_cut).filter(|_| !is_continued);
+    line.ensure_none(cut, "a line break cuts this escape in two; join the lines")
 }
 
 struct Escapes<'r> {
     reading: &'r mut Reading,
-    dialect: EscapeStyle,
+    style: EscapeStyle,
     /// The last row's string goes on.
     is_open: bool,
-    is_in_brackets: bool,
+    in_brackets: bool,
     /// The last line ends in bytes with no quote after them, and they are no whole packet.
     ends_bare: bool,
 }
 
 impl Escapes<'_> {
     fn line(&mut self, line: &Line<'_>) -> Result<(), Refusal> {
-        let first = first_escape(line, self.dialect);
+        let first = first_escape(line, self.style);
         let quoted: Vec<_> = strings(line.text).collect();
         let is_data = |string: &QuotedText| {
             string.is_bytes || first.is_some_and(|at| string.inside.contains(&at))
@@ -108,23 +100,23 @@ impl Escapes<'_> {
         };
         let rest = &line.text[end..];
         let more = Line::new(rest, line.number, line.start + end);
-        if end > 0 && (first_escape(&more, self.dialect).is_some() || rest.contains("b'")) {
+        if end > 0 && (first_escape(&more, self.style).is_some() || rest.contains("b'")) {
             let why = "this line has more than one string of bytes; put each on a line of its own";
             return Err(line.refuse(rest, why));
         }
         if end > 0 {
             aside::ensure_no_ellipsis(&more, 0)?;
         }
-        if line.tokens_in(&line.text[..end]) < line.len() || end == 0 {
-            self.reading.pass_over(line, line.tokens_in(&line.text[..end]), Radix::Hex, PAIR)?;
+        let read = line.tokens_in(&line.text[..end]);
+        if read < line.len() || end == 0 {
+            self.reading.pass_over(line, read, Radix::Hex, PAIR)?;
         }
 
         let opens = line.text.starts_with('(') || rest.ends_with('(');
-        self.is_in_brackets = (self.is_in_brackets || opens) && !rest.contains(')');
-        let goes_on = self.is_in_brackets && !rest.contains(',');
-        self.is_open = (end > 0
-            && (goes_on || rest.ends_with(['\\', '+']) || rest.ends_with(" ..")))
-            || (line.text.is_empty() && self.is_open);
+        self.in_brackets = (self.in_brackets || opens) && !rest.contains(')');
+        let is_added_to = ["\\", "+", " .."].iter().any(|sign| rest.ends_with(sign));
+        let goes_on = is_added_to || (self.in_brackets && !rest.contains(','));
+        self.is_open = (end > 0 && goes_on) || (line.text.is_empty() && self.is_open);
         Ok(())
     }
 
@@ -147,7 +139,7 @@ impl Escapes<'_> {
                     r"each backslash here is doubled, as in a log of a log; write \x00 for \\x00";
                 return Err(line.refuse(text, why));
             }
-            bytes.extend(unescape(line, text, self.dialect)?);
+            bytes.extend(unescape(line, text, self.style)?);
         }
         // C joins the strings of lines that have nothing between them.
         let is_apart = strings[0].is_bytes || line.tokens_in(&line.text[..whole.start]) > 0;
@@ -166,11 +158,8 @@ impl Escapes<'_> {
         if text.ends_with("...") {
             return Err(line.refuse(&text[text.len() - 3..], aside::ELLIPSIS));
         }
-        let after_label = before
-            .rfind(": ")
-            .map(|at| at + 2)
-            .or(before.rfind('\t').map(|at| at + 1))
-            .or(before.ends_with(' ').then_some(first));
+        let after = |mark: &str| before.rfind(mark).map(|at| at + mark.len());
+        let after_label = after(": ").or(after("\t")).or(before.ends_with(' ').then_some(first));
         let start = match packet_start(before).or(after_label) {
             Some(start) => start,
             None if before.contains(' ') => return Err(line.refuse(before, USE_QUOTES)),
@@ -178,28 +167,25 @@ impl Escapes<'_> {
         };
 
         // With no quotes, only the packet can say where it ends: at a blank before which it is whole.
-        let escape_end = |(at, _)| escape(&text[at..], self.dialect).map(|(_, len)| at + len);
+        let escape_end = |(at, _)| escape(&text[at..], self.style).map(|(_, len)| at + len);
         let last = text.char_indices().rev().find_map(escape_end).unwrap_or(first);
         let is_whole = |&end: &usize| {
-            unescape(line, &text[start..end], self.dialect)
+            unescape(line, &text[start..end], self.style)
                 .is_ok_and(|bytes| Likeness::Valid.holds_of(&bytes))
         };
-        let blank = text[last..]
-            .find([' ', '\t'])
-            .map(|at| last + at)
-            .filter(|blank| text.len() - blank > 4);
-        let end = match blank {
+        let blank = text[last..].find([' ', '\t']).map(|at| last + at);
+        let end = match blank.filter(|blank| text.len() - blank > 4) {
             Some(blank) if blank == last && is_whole(&blank) => Some(blank),
             Some(blank) => {
                 // Quotes would not help what is wrong before it.
-                unescape(line, &text[start..blank], self.dialect)?;
+                unescape(line, &text[start..blank], self.style)?;
                 return Err(line.refuse(text[blank..].trim_start(), USE_QUOTES));
             }
             None => Some(text.len()).filter(is_whole),
         };
         self.ends_bare = end.is_none();
         let end = end.unwrap_or(text.len());
-        let bytes = unescape(line, &text[start..end], self.dialect)?;
+        let bytes = unescape(line, &text[start..end], self.style)?;
         self.row(line, start..end, &bytes, start > 0).map(|()| end)
     }
 
@@ -217,7 +203,7 @@ impl Escapes<'_> {
 }
 
 /// `text` is a part of `line`.
-fn unescape(line: &Line<'_>, text: &str, dialect: EscapeStyle) -> Result<Vec<u8>, Refusal> {
+fn unescape(line: &Line<'_>, text: &str, style: EscapeStyle) -> Result<Vec<u8>, Refusal> {
     // Where it is nothing but `\xNN` and separators, those are no bytes.
     let is_byte = |piece: &str| {
         piece.starts_with(['x', 'X'])
@@ -231,16 +217,16 @@ fn unescape(line: &Line<'_>, text: &str, dialect: EscapeStyle) -> Result<Vec<u8>
 
     let (mut bytes, mut at) = (Vec::new(), 0);
     while let Some(character) = text[at..].chars().next() {
-        let why = match (escape(&text[at..], dialect), character) {
+        let why = match (escape(&text[at..], style), character) {
             (Some((byte, len)), _) => {
                 bytes.push(byte);
                 at += len;
                 continue;
             }
-            (None, '\\') if dialect.has_backslashes() => {
+            (None, '\\') if style.has_backslashes() => {
                 r"this escape stands for no one byte; write it as in \x2f"
             }
-            (None, '[') if dialect == EscapeStyle::Tilde && bytes.contains(&0) => {
+            (None, '[') if style == EscapeStyle::Tilde && bytes.contains(&0) => {
                 "a value in brackets is not its bytes; write the packet as in \"/a\"(0.5), and read it with `--from ctosc`"
             }
             (None, '\u{80}'..) => {

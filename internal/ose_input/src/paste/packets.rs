@@ -71,11 +71,8 @@ fn boundary(bytes: &[u8], earlier: &[Row], later: &[Row]) -> Boundary {
     let is_whole =
         |packet: &[u8]| is_checked && packet.contains(&b',') && Likeness::Valid.holds_of(packet);
     let ends = || later.iter().take(MAX_ROWS_AHEAD).map(|row| row.bytes.end);
-    let can_become_whole = || {
-        ends()
-            .take_while(|end| end - start <= MAX_CHECKED_LEN)
-            .any(|end| is_whole(&bytes[start..end]))
-    };
+    let checked_ends = || ends().take_while(|end| end - start <= MAX_CHECKED_LEN);
+    let can_become_whole = || checked_ends().any(|end| is_whole(&bytes[start..end]));
     // In the middle of an address, its rest looks like a message too.
     let is_plain = Likeness::Plain.holds_of(onward)
         && (onward[0] == b'#' || onward.contains(&b','))
@@ -95,16 +92,13 @@ fn boundary(bytes: &[u8], earlier: &[Row], later: &[Row]) -> Boundary {
             onward.starts_with(&[0, 0])
         };
 
+    let is_before_packet =
+        || later.get(1).is_some_and(|next| Likeness::Plain.holds_of(&bytes[next.bytes.clone()]));
     match (starts, is_wrapped) {
         (true, _) if is_whole(packet) => Boundary::NewPacket,
         // Between two packets, a line as long as a message is more likely a third than a tail.
         (false, _)
-            if is_whole(packet)
-                && !is_element
-                && own.contains(&b',')
-                && later
-                    .get(1)
-                    .is_some_and(|next| Likeness::Plain.holds_of(&bytes[next.bytes.clone()])) =>
+            if is_whole(packet) && !is_element && own.contains(&b',') && is_before_packet() =>
         {
             Boundary::NewPacket
         }

@@ -90,13 +90,11 @@ impl Reading {
         read: impl FnOnce(&mut Self) -> Result<(), Refusal>,
     ) -> Result<Self, Refusal> {
         let mut reading = Self { name, is_usual, ..Self::default() };
-        match read(&mut reading).and_then(|()| reading.finish()) {
-            Ok(()) => Ok(reading),
-            Err(refusal) => Err(Refusal {
-                has_begun: refusal.has_begun || (reading.bytes.len() > 1 && begins(&reading.bytes)),
-                ..refusal
-            }),
-        }
+        let Err(refusal) = read(&mut reading).and_then(|()| reading.finish()) else {
+            return Ok(reading);
+        };
+        let has_begun = refusal.has_begun || (reading.bytes.len() > 1 && begins(&reading.bytes));
+        Err(Refusal { has_begun, ..refusal })
     }
 
     fn finish(&mut self) -> Result<(), Refusal> {
@@ -153,22 +151,17 @@ impl Reading {
         (self.has_left_out_text, self.is_after_heading) = (true, is_heading);
 
         if let Some(index) = aside::first_address(line).filter(|_| is_heading) {
-            self.addresses.push((
-                Wording::of(line, index),
-                line.refuse(line.token(index), aside::PLAIN_ADDRESS),
-            ));
+            let refusal = line.refuse(line.token(index), aside::PLAIN_ADDRESS);
+            self.addresses.push((Wording::of(line, index), refusal));
         }
 
         let suspicion = |index| aside::suspicion(line, index, radix, sample);
         let refuse = |index| line.refuse(line.token(index), MAY_BE_BYTES);
         let Some(last_row) = self.rows.last() else {
             // Only its end could be the first bytes, wrapped.
-            self.doubt = Some(line.len() - 1)
-                .filter(|&last| {
-                    suspicion(last) != ByteLikeness::None
-                        && line.mark(last + 1).trim_matches(',').is_empty()
-                })
-                .map(refuse);
+            let last = line.len() - 1;
+            let ends_bare = line.mark(last + 1).trim_matches(',').is_empty();
+            self.doubt = (ends_bare && suspicion(last) != ByteLikeness::None).then(|| refuse(last));
             self.headings.insert(Wording::of(line, line.len()));
             return Ok(());
         };
@@ -198,12 +191,10 @@ impl Reading {
     /// The same for a report between dumps, which is full of numbers. Only a new dump may follow those.
     pub fn pass_over_report(&mut self, line: &Line<'_>) {
         self.has_left_out_text = true;
-        let is_byte = |&index: &usize| {
-            aside::suspicion(line, index, Radix::Hex, aside::PAIR) == ByteLikeness::Byte
-        };
-        let byte = (0..line.len()).find(is_byte).filter(|_| !self.rows.is_empty());
-        self.doubt =
-            self.doubt.take().or(byte.map(|index| line.refuse(line.token(index), MAY_BE_BYTES)));
+        let byte = (0..line.len()).find(|&index| aside::is_hex_byte(line, index));
+        if let Some(index) = byte.filter(|_| !self.rows.is_empty()) {
+            self.doubt.get_or_insert_with(|| line.refuse(line.token(index), MAY_BE_BYTES));
+        }
     }
 
     /// All of `paste` that is in no row, line by line, but for blanks and marks.
@@ -213,10 +204,9 @@ impl Reading {
         for kept in self.rows.iter().map(|row| &row.text).chain([&end]) {
             for (number, text) in (line..).zip(paste[at..kept.start.max(at)].split('\n')) {
                 line = number;
-                left_out.extend(
-                    text.contains(char::is_alphanumeric)
-                        .then(|| LeftOut { line: Some(number), text: text.trim().into() }),
-                );
+                if text.contains(char::is_alphanumeric) {
+                    left_out.push(LeftOut { line: Some(number), text: text.trim().into() });
+                }
             }
             at = kept.end.max(at);
         }
@@ -264,9 +254,8 @@ pub(super) fn choose(
     }
     let best = readings.iter().map(|(sense, _)| *sense).max();
     // A reading that takes every line for a heading has not read it.
-    if let Some(refusal) = refusal.filter(|refusal| {
-        best <= Some(if refusal.has_begun { Sense::Landmark } else { Sense::Nothing })
-    }) {
+    let outdone = |it: &Refusal| if it.has_begun { Sense::Landmark } else { Sense::Nothing };
+    if let Some(refusal) = refusal.filter(|refusal| best <= Some(outdone(refusal))) {
         return Err(refusal);
     }
     readings.retain(|(sense, _)| Some(*sense) == best);

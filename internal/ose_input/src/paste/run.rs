@@ -39,11 +39,8 @@ impl<'l, 't> Numbers<'l, 't> {
     }
 
     pub fn text(self) -> &'t str {
-        if self.has_column() {
-            &self.line.text[..self.line.end_of(self.end)]
-        } else {
-            self.line.text
-        }
+        let text = self.line.text;
+        if self.has_column() { &text[..self.line.end_of(self.end)] } else { text }
     }
 
     /// A time, a date or a host can look like a short chain of pairs.
@@ -92,6 +89,11 @@ impl<'l, 't> Numbers<'l, 't> {
 
     /// The first run that holds the start of a packet, or else the last of the longest.
     pub fn best_run(self) -> Option<NumberRun> {
+        // A long count is more likely a stamp than a short list is.
+        let weight = |run: &NumberRun| match run.tokens.len() {
+            1 if is_count(self.line.token(run.tokens.start)) => 1,
+            _ => run.bytes.len(),
+        };
         let (mut best, mut start) = (None::<NumberRun>, 0);
         while start < self.end {
             let run = self.run_from(start);
@@ -99,17 +101,7 @@ impl<'l, 't> Numbers<'l, 't> {
             if self.packet_start(&run).is_some() {
                 return Some(run);
             }
-            // A long count is more likely a stamp than a short list is.
-            let weight = |run: &NumberRun| {
-                if run.tokens.len() == 1 && is_count(self.line.token(run.tokens.start)) {
-                    1
-                } else {
-                    run.bytes.len()
-                }
-            };
-            if !run.bytes.is_empty()
-                && best.as_ref().is_none_or(|best| weight(&run) >= weight(best))
-            {
+            if !run.bytes.is_empty() && best.as_ref().is_none_or(|it| weight(&run) >= weight(it)) {
                 best = Some(run);
             }
         }
@@ -155,9 +147,8 @@ impl<'l, 't> Numbers<'l, 't> {
             _ => false,
         };
         let is_length = strays.len() == 1 && is_count(last) && last.parse() == Ok(len);
-        let are_decimal = strays
-            .map(|index| line.token(index))
-            .all(|token| token.bytes().all(|byte| byte.is_ascii_digit()));
+        let mut digits = strays.flat_map(|index| line.token(index).bytes());
+        let are_decimal = digits.all(|byte| byte.is_ascii_digit());
         (is_parted && (are_decimal || line.mark(first) == ":"))
             || is_length
             || (is_unlike && (are_decimal || without_0x(last).is_some()))
@@ -199,14 +190,14 @@ impl<'l, 't> Numbers<'l, 't> {
         }
         let could_be_text = (is_count(last) && last != "0") || ["be", "ad", "a"].contains(&last);
         let is_in_sentence = line.gap(end) == " " && line.gap(end - 1).contains(' ');
-        if could_be_text && is_in_sentence { Err(line.refuse(last, MAY_BE_BYTES)) } else { Ok(()) }
+        line.ensure_none((could_be_text && is_in_sentence).then_some(last), MAY_BE_BYTES)
     }
 
     /// Refuses a run that is the digits of an escape in a text, as in `/a$00`.
     pub fn ensure_no_escape(self, run: &NumberRun) -> Result<(), Refusal> {
         let text = self.line.before(run.tokens.start).strip_suffix(['$', '%', '\\']);
-        text.filter(|text| text.ends_with(|last: char| !" \t:=[({'\"".contains(last)))
-            .map_or(Ok(()), |text| Err(self.line.refuse(text, MAY_BE_BYTES)))
+        let touches = |text: &&str| text.ends_with(|last: char| !" \t:=[({'\"".contains(last));
+        self.line.ensure_none(text.filter(touches), MAY_BE_BYTES)
     }
 
     /// A group of hex is as wide as the others, but for a last one that is short.
@@ -214,6 +205,6 @@ impl<'l, 't> Numbers<'l, 't> {
         let mut groups = run.tokens.clone().rev().map(|index| self.line.token(index));
         let (Some(last), Some(before)) = (groups.next(), groups.next()) else { return Ok(()) };
         let is_odd = last.len() > before.len() || (before.len() > 8 && last.len() != before.len());
-        if is_odd && is_count(last) { Err(self.line.refuse(last, MAY_BE_BYTES)) } else { Ok(()) }
+        self.line.ensure_none((is_odd && is_count(last)).then_some(last), MAY_BE_BYTES)
     }
 }

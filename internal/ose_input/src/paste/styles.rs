@@ -60,7 +60,7 @@ fn style_of_language(line: &Line<'_>) -> Option<EscapeStyle> {
     let quotes = ['"', '\''];
     let (before, after) = (line.text.split(quotes).next()?, line.text.rsplit(quotes).next()?);
     let (declared, _) = before.split_once('=').unwrap_or_default();
-    let has_word = |word| (0..line.tokens_in(declared)).any(|index| line.token(index) == word);
+    let has_word = |word| line.words().take(line.tokens_in(declared)).any(|it| it == word);
     let is_of_gdb = declared.trim().strip_prefix('$').is_some_and(|it| it.parse::<u32>().is_ok());
     let is_of_call =
         line.text.contains('\\') && (before.contains("printf ") || after.contains(") = "));

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Refusal;
+use super::radix::is_hex;
 
 /// Words that only convert the number beside them, as in `(byte) 0xbf` and `byte(0xbf)`.
 const CASTS: [&str; 10] =
@@ -51,6 +52,10 @@ impl<'t> Line<'t> {
         self.tokens.partition_point(|token| token.end as usize <= part.len())
     }
 
+    pub fn words(&self) -> impl Iterator<Item = &'t str> {
+        (0..self.len()).map(|index| self.token(index))
+    }
+
     pub fn token(&self, index: usize) -> &'t str {
         self.span(index..index + 1)
     }
@@ -92,6 +97,11 @@ impl<'t> Line<'t> {
         Refusal { range: self.range_of(part), message: message.into(), has_begun: false }
     }
 
+    /// Refuses the `part` of the line that a search has found, if it has.
+    pub fn ensure_none(&self, part: Option<&str>, message: &str) -> Result<(), Refusal> {
+        part.map_or(Ok(()), |part| Err(self.refuse(part, message)))
+    }
+
     /// Where `part`, a slice of the line, lies in the paste.
     pub fn range_of(&self, part: &str) -> Range<usize> {
         let start = self.start + offset_in(self.text, part);
@@ -109,14 +119,11 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     let (bytes, mut at) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
         loop {
-            let mut start = at
-                + bytes[at..]
-                    .iter()
-                    .position(|&byte| byte.is_ascii_alphanumeric() || byte == b'\'')?;
-            let len = if bytes[start] == b'\'' {
-                character_len(bytes, start)
-            } else {
-                Some(word_len(&text[start..]))
+            let is_start = |&byte: &u8| byte.is_ascii_alphanumeric() || byte == b'\'';
+            let mut start = at + bytes[at..].iter().position(is_start)?;
+            let len = match bytes[start] {
+                b'\'' => character_len(bytes, start),
+                _ => Some(word_len(&text[start..])),
             };
             at = start + len.unwrap_or(1);
             if len.is_some() && !is_cast(text, start..at) {
@@ -146,23 +153,15 @@ fn character_len(bytes: &[u8], start: usize) -> Option<usize> {
 
 fn word_len(text: &str) -> usize {
     let bytes = text.as_bytes();
-    let part_end = |from: usize| {
-        from + bytes[from..]
-            .iter()
-            .take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-            .count()
-    };
+    let is_of_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+    let part_end = |from: usize| from + bytes[from..].iter().take_while(is_of_word).count();
     let (mut part, mut end) = (0, part_end(0));
     loop {
         let (last, rest) = (&bytes[part..end], &text[end..]);
+        let is_label = || !is_hex(&text[part..end]) && !last[0].is_ascii_digit();
         let is_joined = match bytes[end..] {
             // A label may touch the first byte.
-            [b':', ..]
-                if last.iter().any(|byte| !byte.is_ascii_hexdigit())
-                    && !last[0].is_ascii_digit() =>
-            {
-                false
-            }
+            [b':', ..] if is_label() => false,
             [b':', b'2', b'f' | b'F', ..] => end % 3 == 2 && last.len() == 2,
             [b'.', ..] if rest.starts_with(".to") => false,
             [b':' | b'.' | b'-' | b'/', next, ..] => next.is_ascii_alphanumeric(),
@@ -182,13 +181,10 @@ fn word_len(text: &str) -> usize {
 fn is_cast(text: &str, word: Range<usize>) -> bool {
     let (before, after) = (&text[..word.start], &text[word.end..]);
     let is_type = CASTS.iter().any(|cast| cast.eq_ignore_ascii_case(&text[word.clone()]));
-    let is_inside =
-        before.ends_with('(') && (after.starts_with(')') || after.starts_with(" char)"));
-    (is_type
-        && (is_inside
-            || before.ends_with("signed ") && after.starts_with(')')
-            || after.starts_with('(')))
-        || text[word.start..].starts_with("toByte()")
+    let is_inside = (before.ends_with('(')
+        && (after.starts_with(')') || after.starts_with(" char)")))
+        || (before.ends_with("signed ") && after.starts_with(')'));
+    (is_type && (is_inside || after.starts_with('('))) || text[word.start..].starts_with("toByte()")
 }
 
 #[test]

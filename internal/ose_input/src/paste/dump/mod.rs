@@ -7,7 +7,7 @@ use ose_validate::likeness::Likeness;
 
 use self::offset::Offset;
 use super::Refusal;
-use super::aside::{self, ByteLikeness};
+use super::aside;
 use super::radix::Radix;
 use super::reading::{Joint, Reading};
 use super::tokens::Line;
@@ -37,20 +37,14 @@ pub(super) fn first_row(lines: &[Line<'_>]) -> Option<usize> {
 
 /// Whether a line has bytes, and is no part of a dissector's report, which is full of numbers.
 fn has_bytes(line: &Line<'_>) -> bool {
-    let is_byte = |index| {
-        index < line.len()
-            && aside::suspicion(line, index, Radix::Hex, aside::PAIR) == ByteLikeness::Byte
-    };
+    let is_byte = |index| aside::is_hex_byte(line, index);
     let is_of_bits =
         line.text.contains(" = ") || line.text.starts_with(['#', '/']) && !line.text.contains('\\');
     let has_list = aside::list_in(line, 0..line.len())
         .is_some_and(|list| list.contains([' ', ',']) || list == line.text);
-    let has_escapes = line.text.contains(r"\x00");
-    !is_of_bits
-        && !aside::is_ruler(line)
-        && (has_list
-            || has_escapes
-            || (is_byte(0) && line.gap(0).is_empty() && (is_byte(1) || line.len() == 1)))
+    let starts_with_bytes = is_byte(0) && line.gap(0).is_empty() && (is_byte(1) || line.len() == 1);
+    let has_any = has_list || starts_with_bytes || line.text.contains(r"\x00");
+    has_any && !is_of_bits && !aside::is_ruler(line)
 }
 
 /// `lines[first]` starts the dump. Its offsets are in the first radix in which they agree with it.
@@ -94,10 +88,8 @@ impl Dump<'_> {
                     || line.text.starts_with("//")
                     || aside::is_ruler(line) => {}
                 None if has_bytes(line) => {
-                    return Err(line.refuse(
-                        line.text,
-                        "expected an offset and bytes, as on the dump's first line",
-                    ));
+                    let why = "expected an offset and bytes, as on the dump's first line";
+                    return Err(line.refuse(line.text, why));
                 }
                 None if matches!(line.text, "..." | "…" | "[...]") => {
                     return Err(line.refuse(line.text, aside::ELLIPSIS));
@@ -109,12 +101,8 @@ impl Dump<'_> {
             }
         }
         let star = lines.iter().rfind(|line| line.text == "*").filter(|_| self.repeats);
-        star.map_or(Ok(()), |star| {
-            Err(star.refuse(
-                star.text,
-                "the dump ends after `*`, so it does not say how often the line repeats",
-            ))
-        })
+        let why = "the dump ends after `*`, so it does not say how often the line repeats";
+        star.map_or(Ok(()), |star| Err(star.refuse(star.text, why)))
     }
 
     fn last_row(&self) -> &[u8] {
@@ -128,10 +116,10 @@ impl Dump<'_> {
         let has_words = offset.rest.split_whitespace().next().is_some_and(|word| word.len() > 2);
         self.reading.is_usual &= !(has_words && (row.is_contradicted || offset.is_of_od()));
 
-        let value = offset
-            .value(self.offset_radix)
-            .ok_or_else(|| line.refuse(offset.word, "expected an offset"))?;
-        let joint = self.reach(value, &row.bytes, |why| line.refuse(offset.word, why))?;
+        let refuse = |why: String| line.refuse(offset.word, why);
+        let value = offset.value(self.offset_radix).ok_or_else(|| "expected an offset".into());
+        let value = value.map_err(refuse)?;
+        let joint = self.reach(value, &row.bytes).map_err(refuse)?;
         if joint != Joint::Joined {
             self.packet = Some((value, self.reading.bytes.len()));
         }
@@ -139,54 +127,41 @@ impl Dump<'_> {
     }
 
     /// Makes the packet so far agree with the `offset` of `row`, or says that another starts there.
-    fn reach(
-        &mut self,
-        offset: usize,
-        row: &[u8],
-        refuse: impl Fn(String) -> Refusal,
-    ) -> Result<Joint, Refusal> {
+    fn reach(&mut self, offset: usize, row: &[u8]) -> Result<Joint, String> {
         // An address in memory says nothing of where the packet starts.
         let new = Joint::Start(u16::try_from(offset).unwrap_or(0));
         let Some((first_offset, start)) = self.packet else { return Ok(new) };
         let (width, Reading { bytes, rows, .. }) = (self.last_row().len(), &mut *self.reading);
         let len = bytes.len() - start;
+        // The last word may have been filled up with zeros.
+        let is_filler = |extra: usize| extra < width.min(8) && bytes.ends_with(&[0; 8][..extra]);
+        let is_packet = || row.len() >= 4 && Likeness::Start.holds_of(row);
         match offset.checked_sub(first_offset) {
             Some(position) if std::mem::take(&mut self.repeats) && position > len => {
                 if start.saturating_add(position) > MAX_INPUT_LEN {
-                    return Err(refuse(format!(
+                    return Err(format!(
                         "the dump passes the limit of {} MiB",
                         MAX_INPUT_LEN >> 20
-                    )));
+                    ));
                 }
                 if !(position - len).is_multiple_of(width) {
-                    return Err(refuse(
-                        "no number of repeats of the line before `*` reaches this offset".into(),
-                    ));
+                    let why = "no number of repeats of the line before `*` reaches this offset";
+                    return Err(why.into());
                 }
                 bytes.extend(bytes[bytes.len() - width..].repeat((position - len) / width));
             }
             Some(position) if position == len && len > 0 => {}
-            // The last word was filled up with zeros.
-            Some(position @ 1..)
-                if row.is_empty()
-                    && len.checked_sub(position).is_some_and(|extra| {
-                        extra < width.min(8) && bytes.ends_with(&[0; 8][..extra])
-                    }) =>
-            {
-                bytes.truncate(start + position)
+            Some(end @ 1..) if row.is_empty() && len.checked_sub(end).is_some_and(is_filler) => {
+                bytes.truncate(start + end)
             }
             position if !row.is_empty() && (offset == 0 || position == Some(0)) => return Ok(new),
-            position
-                if row.len() >= 4
-                    && Likeness::Start.holds_of(row)
-                    && (first_offset > 0 || position < Some(len)) =>
-            {
+            position if is_packet() && (first_offset > 0 || position < Some(len)) => {
                 return Ok(new);
             }
             _ => {
-                return Err(refuse(format!(
+                return Err(format!(
                     "{len} bytes come before this offset, so a line is missing or spoilt, or the dump is not of hex bytes"
-                )));
+                ));
             }
         }
         rows.iter_mut().next_back().into_iter().for_each(|row| row.bytes.end = bytes.len());
