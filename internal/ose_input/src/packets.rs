@@ -92,37 +92,25 @@ impl Packets {
                 }
             }
             let Skipped { flows, frames } = capture.skipped();
-            let silent = std::mem::take(&mut silent);
-            let mut skipped =
-                Vec::from_iter((flows > 0).then(|| format!("{} {what}", Count(flows, "flow"))));
-            skipped.extend(
-                (frames > 0)
-                    .then(|| format!("{} with no UDP or TCP", Count(frames as usize, "frame"))),
-            );
-            let skipped = skipped.join(", and ");
-            match (std::mem::take(&mut is_empty), skipped.is_empty()) {
-                (true, true) => return Some(Err(anyhow!("{label} has no packets"))),
-                (true, false) => {
-                    return Some(Err(anyhow!(
-                        "{label} has no OSC, only {skipped}{}",
-                        if flows > 0 { remedy } else { "" }
-                    )));
+            let kinds = [(flows, "flow", what), (frames as usize, "frame", "with no UDP or TCP")];
+            let some = kinds.into_iter().filter(|&(count, ..)| count > 0);
+            let skipped = some.map(|(count, noun, what)| format!("{} {what}", Count(count, noun)));
+            let skipped = Vec::from_iter(skipped).join(", and ");
+            let remedy = if flows > 0 { remedy } else { "" };
+            let lack = match (std::mem::take(&mut is_empty), std::mem::take(&mut silent).first()) {
+                (true, _) if skipped.is_empty() => "packets".into(),
+                (true, _) => format!("OSC, only {skipped}{remedy}"),
+                (false, Some(port)) => {
+                    format!("packet on the port {port}; leave it out of `--port`")
                 }
-                (false, _) if !silent.is_empty() => {
-                    let port = silent[0];
-                    return Some(Err(anyhow!(
-                        "{label} has no packet on the port {port}; leave it out of `--port`"
-                    )));
-                }
-                (false, false) => {
+                (false, None) if skipped.is_empty() => return None,
+                (false, None) => {
                     note(&format!("in {label}, skipped {skipped}"));
-                    left_out
-                        .iter()
-                        .for_each(|take| take(LeftOut { line: None, text: skipped.clone() }));
+                    left_out.as_ref()?(LeftOut { line: None, text: skipped });
+                    return None;
                 }
-                (false, true) => {}
-            }
-            None
+            };
+            Some(Err(anyhow!("{label} has no {lack}")))
         }));
         Self { is_capture: true, ..packets }
     }

@@ -142,10 +142,8 @@ impl Link {
             let tag = SingleVlanSlice::from_slice(rest).map_err(|_| NoPayload::Short)?;
             (ether_type, rest) = (tag.ether_type(), tag.payload_slice());
         }
-        [EtherType::IPV4, EtherType::IPV6]
-            .contains(&ether_type)
-            .then_some(rest)
-            .ok_or(NoPayload::NotIp)
+        let is_ip = [EtherType::IPV4, EtherType::IPV6].contains(&ether_type);
+        if is_ip { Ok(rest) } else { Err(NoPayload::NotIp) }
     }
 
     pub(super) fn payload(self, frame: &[u8]) -> Result<Payload<'_>, NoPayload> {

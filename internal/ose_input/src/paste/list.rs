@@ -47,34 +47,21 @@ impl<'t> List<'_, 't> {
         let run = if is_joined { numbers.run_at(0) } else { self.find_run(numbers, later)? };
         if let Some(run) = &run {
             self.brackets.follow(line, line.before(run.tokens.start), self.reading)?;
-            self.row(numbers, run, is_joined)?;
+            self.row(numbers, run, Joint::of(is_joined, numbers.stands_apart(run)))?;
         }
         let rest = run.as_ref().map_or(0, |run| run.tokens.end);
-        self.pass_over(numbers, rest, run.as_ref())?;
-        self.brackets.follow(line, &numbers.text()[line.end_of(rest)..], self.reading)
-    }
-
-    /// Leaves out a line from token `rest` on, which follows its `run`.
-    fn pass_over(
-        &mut self,
-        numbers: Numbers<'_, '_>,
-        rest: usize,
-        run: Option<&NumberRun>,
-    ) -> Result<(), Refusal> {
-        let (line, has_words) = (numbers.line, rest < numbers.end);
         if !numbers.has_column() && !self.reading.rows.is_empty() {
             aside::ensure_no_ellipsis(line, rest)?;
         }
-        if has_words
-            && self.brackets.hold_rows(self.reading)
-            && !line.gap(rest).contains([']', '}', ')'])
-        {
-            return Err(line.refuse(line.token(rest), self.radix.why_not(line.token(rest))));
+        if rest < numbers.end {
+            let is_closed = line.gap(rest).contains([']', '}', ')']);
+            if self.brackets.hold_rows(self.reading) && !is_closed {
+                return Err(line.refuse(line.token(rest), self.radix.why_not(line.token(rest))));
+            }
+            run.map_or(Ok(()), |run| numbers.ensure_clear_end(&run))?;
+            self.reading.pass_over(line, rest, self.radix, self.sample)?;
         }
-        if let Some(run) = run.filter(|_| has_words) {
-            numbers.ensure_clear_end(run)?;
-        }
-        if has_words { self.reading.pass_over(line, rest, self.radix, self.sample) } else { Ok(()) }
+        self.brackets.follow(line, &numbers.text()[line.end_of(rest)..], self.reading)
     }
 
     /// The line's bytes. `None` if it is text, which must then pass as that.
@@ -138,25 +125,11 @@ impl<'t> List<'_, 't> {
             && (count.parse() == Ok(bytes.len()) || is_stamp())
     }
 
-    fn row(
-        &mut self,
-        numbers: Numbers<'_, 't>,
-        run: &NumberRun,
-        is_joined: bool,
-    ) -> Result<(), Refusal> {
+    fn row(&mut self, numbers: Numbers<'_, 't>, run: &NumberRun, to: Joint) -> Result<(), Refusal> {
         let (line, NumberRun { tokens, bytes }) = (numbers.line, run);
-        let is_closed_list = line.gap(tokens.start).contains(['[', '{'])
-            && line.gap(tokens.end).contains([']', '}'])
-            && bytes.len() > 1;
-        let is_apart = (tokens.start > 0 || is_closed_list) && !numbers.has_column();
         let end = if tokens.end == numbers.end { line.len() } else { tokens.end };
         numbers.ensure_no_escape(run)?;
-        self.reading.add_row(
-            line,
-            line.span(tokens.start..end),
-            bytes,
-            Joint::of(is_joined, is_apart),
-        )?;
+        self.reading.add_row(line, line.span(tokens.start..end), bytes, to)?;
         self.reading.pass_over_label(line, tokens.start)?;
 
         self.label = (tokens.start > 0).then(|| Wording::of(line, tokens.start));

@@ -154,6 +154,13 @@ impl<'l, 't> Numbers<'l, 't> {
             || (is_unlike && (are_decimal || without_0x(last).is_some()))
     }
 
+    /// Whether `run` has a label or brackets of its own, and is no row of a dump.
+    pub fn stands_apart(self, NumberRun { tokens, bytes }: &NumberRun) -> bool {
+        let (before, after) = (self.line.gap(tokens.start), self.line.gap(tokens.end));
+        let is_closed = before.contains(['[', '{']) && after.contains([']', '}']);
+        (tokens.start > 0 || (is_closed && bytes.len() > 1)) && !self.has_column()
+    }
+
     /// With no packet to start it, only a mark says where a label's numbers end and `run` begins.
     pub fn ensure_clear_start(self, run: &NumberRun, is_first: bool) -> Result<(), Refusal> {
         let (line, start) = (self.line, run.tokens.start);

@@ -38,18 +38,19 @@ fn with_backslashes(lines: &[Line<'_>]) -> Vec<(EscapeStyle, bool)> {
     };
     // Lua has no `\310`. But C has `\128`, for `\12` and a digit, so that settles nothing.
     let is_octal = escapes().any(|it| escape(it, C).is_some() && escape(it, Decimal).is_none());
-    let (has_bytes, has_pairs) = (lines.iter().any(has_bytes), has_short(r"\00", 10));
+    let has_bytes = lines.iter().any(has_bytes);
+    let all_are_pairs = escapes().all(|it| escape(it, Pairs).is_some());
+    let has_pairs = has_short(r"\00", 10) && (all_are_pairs || !has(r"\x"));
     let radix_matters = !has_bytes && escapes().any(|it| escape(it, C) != escape(it, Decimal));
     let nul = Nul { is_hex_short: has_short(r"\x0", 16) };
     let mut languages = lines.iter().filter_map(style_of_language);
     match languages.next().filter(|&first| languages.all(|other| other == first)) {
         // Only Python writes `b'…'`.
         _ if has_bytes && has("b'") => vec![(C, true)],
-        Some(style) if radix_matters => vec![(style, true)],
+        Some(style) => vec![(style, true)],
         _ if has(r"\0x") => vec![(ZeroX, true), (C, false)],
-        _ if has_pairs && escapes().all(|it| escape(it, Pairs).is_some()) => vec![(Pairs, true)],
-        _ if has_pairs && !has(r"\x") && radix_matters => vec![(Pairs, true)],
-        _ if has_pairs && !has(r"\x") => vec![(Pairs, true), (C, false)],
+        _ if has_pairs && (radix_matters || all_are_pairs) => vec![(Pairs, true)],
+        _ if has_pairs => vec![(Pairs, true), (C, false)],
         _ if !radix_matters || is_octal => vec![(C, has(r"\000")), (nul, has("b\""))],
         _ => vec![(Octal, false), (Decimal, false), (nul, false)],
     }
