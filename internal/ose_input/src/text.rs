@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use etherparse::{Ipv4Header, UdpHeader};
 use ose_validate::likeness::Likeness;
 use ose_validate::stream::{Arrival, Damage, Origin};
 
@@ -116,11 +117,16 @@ fn arrival(mut pasted: Pasted, skipped: usize, path: &Path) -> Result<Arrival<'s
     Ok(Arrival { number: 0, damage: excerpt(&pasted), bytes: pasted.bytes.into(), origin })
 }
 
-/// Wireshark counts a payload's offsets from its frame, so a dump past 0 may still start a packet.
+/// Wireshark counts a payload's offsets from its frame, so a dump past the headers may start a packet.
 /// But a row of any dump starts at a multiple of 16, and may do so at a slash within a string.
 fn excerpt(&Pasted { ref bytes, start, .. }: &Pasted) -> Option<Damage> {
-    let least = if start.is_multiple_of(16) { Likeness::Plain } else { Likeness::Start };
-    let is_packet = matches!(bytes[..], [b'/' | b'#', ..]) && least.holds_of(bytes);
+    let is_packet = match bytes[..] {
+        _ if start < Ipv4Header::MIN_LEN + UdpHeader::LEN => false,
+        [b'/', ..] => {
+            !start.is_multiple_of(16) || (Likeness::Plain.holds_of(bytes) && bytes.contains(&b','))
+        }
+        _ => bytes.starts_with(b"#bun"),
+    };
     (start > 0 && !is_packet).then_some(Damage::Tail(Some(start)))
 }
 

@@ -6,6 +6,7 @@ use alloc::string::{String, ToString};
 use super::diagnose::diagnose;
 use super::{Arrival, Damage, Framing, Obstacle};
 use crate::explain::{bad_size, walk};
+use crate::likeness::Likeness;
 use crate::limits::MAX_INPUT_LEN;
 use crate::report::Mistake;
 use crate::slip::bad_escape;
@@ -30,6 +31,9 @@ impl Report {
             }
             Some(Damage::Tail(start)) => {
                 walk(self, packet, dialect, &path);
+                if start.is_some() && Likeness::Valid.holds_of(packet) {
+                    self.add_damage(Damage::Tail(start), packet, &path);
+                }
                 self.blame_excerpt(earlier, start);
             }
             Some(damage) => self.add_damage(damage, packet, &path),
@@ -61,7 +65,8 @@ impl Report {
     fn add_damage(&mut self, damage: Damage, bytes: &[u8], path: &dyn Fn() -> String) {
         // Its kind takes the place of an address, so that only the same damage counts as a repeat.
         let (rule, kind) = match damage {
-            Damage::AfterBreak | Damage::Tail(_) => return,
+            Damage::AfterBreak => return,
+            Damage::Tail(_) => (Rule::CaptureTruncated, "excerpt"),
             Damage::Broken(Framing::Size) => (Rule::FrameSize, "size"),
             Damage::Broken(Framing::Slip) => {
                 (Rule::FrameSlip, bad_escape(bytes).map_or("end", |_| "escape"))
@@ -97,7 +102,8 @@ impl Report {
 fn explain(finding: Finding, damage: Damage, bytes: &[u8]) -> Finding {
     let len = Count(bytes.len(), "byte");
     match damage {
-        Damage::AfterBreak | Damage::Tail(_) => finding,
+        Damage::AfterBreak => finding,
+        Damage::Tail(_) => finding.says("the input lacks the start of this packet"),
         Damage::Broken(Framing::Size) => bad_size(finding, Span::new(bytes), "packet"),
         Damage::Broken(Framing::Slip) => finding.says(match bad_escape(bytes) {
             Some(_) => "SLIP's escape, db, must be followed by dc or dd",

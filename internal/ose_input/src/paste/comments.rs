@@ -6,9 +6,6 @@ use std::ops::Range;
 use super::Refusal;
 use super::radix::{is_hex, of_code};
 
-/// Only after these is `--` Lua's comment, and no part of a label.
-const BEFORE_DASHES: [char; 5] = [',', '{', '}', '"', '\''];
-
 /// `text` with blanks in place of its comments, so that all else keeps its place.
 pub(super) fn blanked(text: &str) -> Result<Cow<'_, str>, Refusal> {
     let (mut blanked, mut at) = (Cow::Borrowed(text), 0);
@@ -26,6 +23,8 @@ pub(super) fn blanked(text: &str) -> Result<Cow<'_, str>, Refusal> {
 
 /// The first that starts in `line`: outside quotes, and after nothing that could be an escape.
 fn comment_in(text: &str, line: Range<usize>) -> Result<Option<Range<usize>>, Refusal> {
+    // Lua's `--` is as often a part of a label.
+    let ends_label = |last: char| !",{}\"'".contains(last);
     let (mut quote, mut is_escaped) = (None, false);
     for (at, character) in text.get(line.clone()).unwrap_or_default().char_indices() {
         let ((before, rest), at) = (text[line.clone()].split_at(at), line.start + at);
@@ -37,9 +36,10 @@ fn comment_in(text: &str, line: Range<usize>) -> Result<Option<Range<usize>>, Re
             }
             (_, [b'\\' | b'~', ..] | [b'$' | b'%' | b'<', b'0'..=b'9' | b'N', ..]) => break,
             (_, [b'#' | b'/', ..]) if !opens_comment(before, rest) => break,
-            (_, [b'/', b'*', ..]) => Some(block_len(text, at)?),
+            (_, [b'/', b'*', ..]) => Some(block_len(text, at, "*/")?),
+            (_, [b'-', b'-', b'[', b'[', ..]) => Some(block_len(text, at, "]]")?),
             (_, [b'#' | b'/', ..]) => Some(rest.len()),
-            (_, [b'-', b'-', b' ', ..]) if before.trim_end().ends_with(BEFORE_DASHES) => {
+            (_, [b'-', b'-', b' ', ..]) if !before.trim_end().ends_with(ends_label) => {
                 Some(rest.len())
             }
             (_, [b'(', ..]) => gloss_len(before, rest),
@@ -55,8 +55,8 @@ fn comment_in(text: &str, line: Range<usize>) -> Result<Option<Range<usize>>, Re
     Ok(None)
 }
 
-fn block_len(text: &str, start: usize) -> Result<usize, Refusal> {
-    let len = text[start + 2..].find("*/").map(|len| len + 4);
+fn block_len(text: &str, start: usize, close: &str) -> Result<usize, Refusal> {
+    let len = text[start + 2..].find(close).map(|len| len + 4);
     len.ok_or_else(|| Refusal::firm(start..start + 2, "this comment is never closed"))
 }
 
@@ -76,13 +76,16 @@ fn gloss_len(before: &str, rest: &str) -> Option<usize> {
     };
     let is_gloss = |gloss: &str| bytes.iter().flatten().any(|&byte| shows(gloss, byte));
     let inside = |len: usize| rest.get(1..len)?.strip_suffix(')');
-    let is_apart = |len: usize| rest[len..].chars().take(1).all(|next| " \t,;]}".contains(next));
+    let is_apart = |len: usize| {
+        !rest[len..].starts_with(|next: char| next.is_ascii_graphic() && !",;]}".contains(next))
+    };
     (2..="(null)".len()).rev().find(|&len| inside(len).is_some_and(is_gloss) && is_apart(len))
 }
 
 fn opens_comment(before: &str, rest: &str) -> bool {
     let code = before.trim_end();
-    let word = code.trim_end_matches([']', ' ']).rsplit([' ', '\t', ',', '[', ')']).next();
+    let word =
+        code.trim_end_matches([']', ' ']).rsplit([' ', '\u{a0}', '\t', ',', '[', ')']).next();
     let last = word.unwrap_or_default().trim_start_matches("0x");
     let is_after_number = (is_hex(last) && last.len() <= 8) || word.and_then(of_code).is_some();
     let is_after_code =

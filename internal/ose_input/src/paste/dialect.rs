@@ -58,7 +58,7 @@ pub(super) fn escape(text: &str, style: EscapeStyle) -> Option<(u8, usize)> {
     };
     let after = match style {
         EscapeStyle::Marked(open, close) => return hex(open, 2, close),
-        EscapeStyle::Named => return named(text),
+        EscapeStyle::Named => return named(text).or_else(|| hex("<", 2, ">")),
         EscapeStyle::Tilde => return text.starts_with('~').then_some((0, 1)),
         _ => text.strip_prefix('\\')?,
     };

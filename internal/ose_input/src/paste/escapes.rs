@@ -6,9 +6,10 @@ use ose_validate::likeness::Likeness;
 
 use super::Refusal;
 use super::aside::{self, PAIR};
-use super::dialect::{EscapeStyle, escape};
+use super::dialect::EscapeStyle::{self, Decimal, Octal, Pairs, Tilde};
+use super::dialect::escape;
 use super::radix::Radix;
-use super::reading::{Joint, Reading, choose};
+use super::reading::{Joint, Reading, appends, choose};
 use super::strings::{QuotedText, strings};
 use super::styles::{first_escape, packet_start};
 use super::tokens::Line;
@@ -26,11 +27,15 @@ pub(super) fn read(lines: &[Line<'_>], styles: &[(EscapeStyle, bool)]) -> Result
     let read = |&(style, is_usual): &(EscapeStyle, bool)| {
         Reading::by(style.name(), is_usual, |reading| read_as(style, lines, reading))
     };
+    // Where only another language's line rules out decimal, octal must not win by default.
+    if let [(Octal, _), decimal, ..] = styles {
+        read(decimal)?;
+    }
     choose(styles.iter().map(read))
 }
 
 fn read_as(style: EscapeStyle, lines: &[Line<'_>], reading: &mut Reading) -> Result<(), Refusal> {
-    reading.is_contested = matches!(style, EscapeStyle::Octal | EscapeStyle::Decimal);
+    reading.is_contested = matches!(style, Octal | Decimal | Pairs);
     let mut text = Escapes { reading, style, is_open: false, in_brackets: false, ends_bare: false };
     let read = lines.iter().try_for_each(|line| text.line(line));
     read.map_err(|refusal| Refusal::firm(refusal.range, refusal.message))
@@ -75,6 +80,7 @@ impl Escapes<'_> {
         let touches = |one: &QuotedText, next: &QuotedText| {
             let between = &line.text[one.inside.end + 1..next.inside.start - 1];
             matches!(between.trim_matches([' ', '\t', '+', 'b']), "" | "..")
+                && &line.text[one.inside.clone()] != "%b"
         };
         let is_alone = |all: &[QuotedText]| {
             line.before(0).contains(['"', '\''])
@@ -83,7 +89,11 @@ impl Escapes<'_> {
         };
         let data = quoted
             .chunk_by(touches)
-            .find(|all| all.iter().any(is_data) || is_alone(all))
+            .find(|all| {
+                all.iter().any(is_data)
+                    || is_alone(all)
+                    || appends(&line.text[..all[0].inside.start])
+            })
             .filter(|_| is_in_quotes);
 
         let end = match (data, first) {
@@ -99,13 +109,8 @@ impl Escapes<'_> {
             }
         };
         let rest = &line.text[end..];
-        let more = Line::new(rest, line.number, line.start + end);
-        if end > 0 && (first_escape(&more, self.style).is_some() || rest.contains("b'")) {
-            let why = "this line has more than one string of bytes; put each on a line of its own";
-            return Err(line.refuse(rest, why));
-        }
         if end > 0 {
-            aside::ensure_no_ellipsis(&more, 0)?;
+            self.ensure_no_more(&Line::new(rest, line.number, line.start + end))?;
         }
         let read = line.tokens_in(&line.text[..end]);
         if read < line.len() || end == 0 {
@@ -118,6 +123,19 @@ impl Escapes<'_> {
         let goes_on = is_added_to || (self.in_brackets && !rest.contains(','));
         self.is_open = (end > 0 && goes_on) || (line.text.is_empty() && self.is_open);
         Ok(())
+    }
+
+    /// `rest` is what follows the bytes of a line.
+    fn ensure_no_more(&self, rest: &Line<'_>) -> Result<(), Refusal> {
+        let sign = rest.before(0).trim_start_matches(['"', '\'', ')', ' ']);
+        let why = if rest.len() > 0 && (sign == "+ " || matches!(sign.trim(), ".." | "*")) {
+            "code adds to this string; have the program print the bytes as hex"
+        } else if first_escape(rest, self.style).is_some() || rest.text.contains("b'") {
+            "this line has more than one string of bytes; put each on a line of its own"
+        } else {
+            return aside::ensure_no_ellipsis(rest, 0);
+        };
+        Err(rest.refuse(rest.text, why))
     }
 
     /// Each of these gives where the bytes end in the line.
@@ -226,7 +244,7 @@ fn unescape(line: &Line<'_>, text: &str, style: EscapeStyle) -> Result<Vec<u8>, 
             (None, '\\') if style.has_backslashes() => {
                 r"this escape stands for no one byte; write it as in \x2f"
             }
-            (None, '[') if style == EscapeStyle::Tilde && bytes.contains(&0) => {
+            (None, '[' | '(') if style == Tilde && text[..at].trim_end().ends_with('~') => {
                 "a value in brackets is not its bytes; write the packet as in \"/a\"(0.5), and read it with `--from ctosc`"
             }
             (None, '\u{80}'..) => {

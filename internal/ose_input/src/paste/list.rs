@@ -44,6 +44,10 @@ impl<'t> List<'_, 't> {
             return Ok(());
         }
         let (numbers, is_joined) = (self.numbers(line), self.brackets.hold_rows(self.reading));
+        // Other languages have other marks for a row that is commented out.
+        let marked =
+            Some(line.text).filter(|_| is_joined && line.mark(0).contains(['#', '-', ';']));
+        line.ensure_none(marked.filter(|_| line.len() > 0), MAY_BE_BYTES)?;
         let run = if is_joined { numbers.run_at(0) } else { self.find_run(numbers, later)? };
         if let Some(run) = &run {
             self.brackets.follow(line, line.before(run.tokens.start), self.reading)?;
@@ -146,23 +150,24 @@ impl<'t> List<'_, 't> {
             Radix::HostOrder if hex::decode(self.first).is_ok_and(|word| begins(&word)) => {
                 Err(line.refuse(self.first, MAY_BE_BYTES))
             }
-            Radix::Code if says_its_radix(self.first) => self.source_code(line, run),
+            Radix::Code => self.source_code(line, run),
             _ => Ok(()),
         }
     }
 
     /// A list that starts with `0x` or a character is source code, where a bare number is decimal.
     fn source_code(&mut self, line: &Line<'_>, run: &NumberRun) -> Result<(), Refusal> {
-        let has_characters = self.first.starts_with('\'');
-        if !std::mem::replace(&mut self.reading.is_usual, true) {
+        let (is_code, has_characters) = (says_its_radix(self.first), self.first.starts_with('\''));
+        if is_code && !std::mem::replace(&mut self.reading.is_usual, true) {
             self.reading.name = if has_characters { "characters and numbers" } else { "hex" };
         }
         for token in run.tokens.clone().map(|index| line.token(index)) {
-            if token.starts_with('0') && token.parse::<u8>().is_ok_and(|value| value > 7) {
+            let is_padded = !is_code && token.len() <= self.first.len();
+            if token.starts_with('0') && !is_padded && token.parse().is_ok_and(|it: u8| it > 7) {
                 let why = "this could be octal, decimal or hex; write it as in 0x0c";
                 return Err(line.refuse(token, why));
             }
-            if !has_characters && !says_its_radix(token) && token != "0" {
+            if is_code && !has_characters && !says_its_radix(token) && token != "0" {
                 self.reading.name = "hex after 0x, and otherwise decimal";
             }
         }

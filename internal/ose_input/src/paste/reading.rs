@@ -76,9 +76,10 @@ pub(super) fn begins(bytes: &[u8]) -> bool {
 }
 
 /// Whether `label` is code that adds to a packet. What a log prints or code sends may be one each.
-fn appends(label: &str) -> bool {
+pub(super) fn appends(label: &str) -> bool {
     let call = label.rsplit_once('(').map_or(String::new(), |(name, _)| name.to_lowercase());
     label.contains("+=")
+        || label.contains(" .. ")
         || ["append", "extend", "push", "concat"].iter().any(|it| call.contains(it))
 }
 
@@ -172,9 +173,20 @@ impl Reading {
             let is_length = index > from && line.token(index).parse() == Ok(last_row.bytes.len());
             is_of_bytes || is_length || line.mark(index).ends_with('=')
         };
+        // What follows a string and its length are more arguments of a call.
+        if line.gap(from).starts_with(['"', '\''])
+            && line.token(from).parse() == Ok(last_row.bytes.len())
+        {
+            return Ok(());
+        }
+        // This radix takes `0` for no byte, but another does.
+        if is_heading && line.words().all(|word| Radix::ShortHex.reads(word)) {
+            self.doubt.get_or_insert_with(|| refuse(0));
+        }
+        let is_item = line.mark(1) == "." && line.len() > 1;
+        let starts_bytes = || !is_item && (!is_repeat || matches!(line.mark(1), "" | ","));
         for index in from..line.len() {
-            let could_go_on =
-                !is_heading || (index == 0 && (!is_repeat || matches!(line.mark(1), "" | ",")));
+            let could_go_on = !is_heading || (index == 0 && starts_bytes());
             match suspicion(index) {
                 ByteLikeness::None => {}
                 ByteLikeness::Count if is_named(index) => {}
@@ -274,7 +286,8 @@ pub(super) fn choose(
     });
     let message = format!(
         "this can be read as {one} or as {other}, which differ from byte {from}; write it as hex, \
-         with a space after each byte"
+         with a space after each byte{}",
+        if first.is_contested { ", or put `char p[] = ` or `local p = ` before it" } else { "" }
     );
     Err(Refusal::firm(first.rows[0].text.clone(), message))
 }

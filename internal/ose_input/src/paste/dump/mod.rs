@@ -9,7 +9,7 @@ use self::offset::Offset;
 use super::Refusal;
 use super::aside;
 use super::radix::Radix;
-use super::reading::{Joint, Reading};
+use super::reading::{Joint, Reading, begins};
 use super::tokens::Line;
 use crate::limits::MAX_INPUT_LEN;
 
@@ -120,6 +120,12 @@ impl Dump<'_> {
         let value = offset.value(self.offset_radix).ok_or_else(|| "expected an offset".into());
         let value = value.map_err(refuse)?;
         let joint = self.reach(value, &row.bytes).map_err(refuse)?;
+        if matches!(joint, Joint::Start(start @ 1..) if start.is_multiple_of(16))
+            && begins(&row.bytes)
+        {
+            self.reading.caveat =
+                Some("its offsets start past 0, so it may be only a part of a packet");
+        }
         if joint != Joint::Joined {
             self.packet = Some((value, self.reading.bytes.len()));
         }
