@@ -16,6 +16,7 @@ use super::tokens::Line;
 
 const USE_QUOTES: &str =
     "this could be bytes or the text around them; put the packet between quotes, on one line";
+const ADDED_BY_CODE: &str = "code adds to this string; have the program print the bytes as hex";
 
 /// No escape is longer.
 const MAX_ESCAPE_LEN: usize = r"\u0000".len();
@@ -87,18 +88,13 @@ impl Escapes<'_> {
                 && all[0].inside.start < 4
                 && !line.text[all[all.len() - 1].inside.end..].contains(char::is_alphanumeric)
         };
-        let data = quoted
-            .chunk_by(touches)
-            .find(|all| {
-                all.iter().any(is_data)
-                    || is_alone(all)
-                    || appends(&line.text[..all[0].inside.start])
-            })
-            .filter(|_| is_in_quotes);
+        let holds_data = |all: &&[QuotedText]| all.iter().any(is_data) || is_alone(all);
+        let data = quoted.chunk_by(touches).find(holds_data).filter(|_| is_in_quotes);
 
         let end = match (data, first) {
             (Some(strings), _) => self.quoted(line, strings)?,
             (None, Some(first)) => self.bare(line, first)?,
+            (None, None) if appends(line.text) => return Err(line.refuse(line.text, ADDED_BY_CODE)),
             (None, None) => {
                 aside::ensure_no_address(line)?;
                 // Any character could be a byte here, but a sentence is too long for the end of a packet.
@@ -129,7 +125,7 @@ impl Escapes<'_> {
     fn ensure_no_more(&self, rest: &Line<'_>) -> Result<(), Refusal> {
         let sign = rest.before(0).trim_start_matches(['"', '\'', ')', ' ']);
         let why = if rest.len() > 0 && (sign == "+ " || matches!(sign.trim(), ".." | "*")) {
-            "code adds to this string; have the program print the bytes as hex"
+            ADDED_BY_CODE
         } else if first_escape(rest, self.style).is_some() || rest.text.contains("b'") {
             "this line has more than one string of bytes; put each on a line of its own"
         } else {

@@ -78,8 +78,10 @@ pub(super) fn begins(bytes: &[u8]) -> bool {
 /// Whether `label` is code that adds to a packet. What a log prints or code sends may be one each.
 pub(super) fn appends(label: &str) -> bool {
     let call = label.rsplit_once('(').map_or(String::new(), |(name, _)| name.to_lowercase());
-    label.contains("+=")
-        || label.contains(" .. ")
+    let (name, value) = label.split_once(" = ").unwrap_or_default();
+    let sum =
+        value.strip_prefix(name).is_some_and(|it| it.starts_with(" ..") || it.starts_with(" +"));
+    sum || label.contains("+=")
         || ["append", "extend", "push", "concat"].iter().any(|it| call.contains(it))
 }
 
