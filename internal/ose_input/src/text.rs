@@ -32,21 +32,16 @@ pub(crate) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<I
     let may_have_headers = options.skip == 0
         && options.framing.is_none()
         && !Likeness::Start.holds_of(&packets[0].bytes);
-    if let Some(link) =
-        packets.iter().filter(|_| may_have_headers).find_map(|frame| Link::guess(&frame.bytes))
-    {
+    let mut frames = packets.iter().filter(|_| may_have_headers);
+    if let Some(link) = frames.find_map(|frame| Link::guess(&frame.bytes)) {
         (options.note)(&format!("{label} is read as captured frames, with their network headers"));
-        return Ok(Input::Many(Packets::of_frames(
-            Dumped { link, frames: packets.into_iter() },
-            path,
-            options,
-        )));
+        let dumped = Dumped { link, frames: packets.into_iter() };
+        return Ok(Input::Many(Packets::of_frames(dumped, path, options)));
     }
     if packets.len() > 1 {
         let (path, count) = (path.to_owned(), options.skip);
-        return Ok(Input::Many(Packets::new(
-            packets.into_iter().map(move |pasted| arrival(pasted, count, &path)),
-        )));
+        let arrivals = packets.into_iter().map(move |pasted| arrival(pasted, count, &path));
+        return Ok(Input::Many(Packets::new(arrivals)));
     }
     let only = packets.remove(0);
     let damage = excerpt(&only).filter(|_| {
@@ -61,26 +56,19 @@ pub(crate) fn paste(file: &[u8], path: &Path, options: &Options<'_>) -> Result<I
 /// Each line as it comes, so that a pipe from a device's log need not end.
 pub(crate) fn lines(file: impl Read + 'static, path: &Path, options: &Options<'_>) -> Packets {
     let (skip, take) = (options.skip, options.left_out.cloned());
-    let mut text = BufReader::new(
-        DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding_rs::UTF_8))
-            .bom_override(true)
-            .build(file),
-    );
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    let decoded = decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(file);
+    let (mut text, label) = (BufReader::new(decoded), files::label(path));
     let (path, mut numbers) = (PathBuf::from(path), 1..);
     let mut next = move || {
         for number in numbers.by_ref() {
             let mut line = String::new();
-            let len = text
-                .by_ref()
-                .take(MAX_INPUT_LEN as u64)
-                .read_line(&mut line)
-                .with_context(|| format!("cannot read {}", files::label(&path)))?;
+            let read = text.by_ref().take(MAX_INPUT_LEN as u64).read_line(&mut line);
+            let len = read.with_context(|| format!("cannot read {label}"))?;
+            let limit = MAX_INPUT_LEN >> 20;
             ensure!(
                 len < MAX_INPUT_LEN,
-                "line {number} of {} passes the limit of {} MiB",
-                files::label(&path),
-                MAX_INPUT_LEN >> 20
+                "line {number} of {label} passes the limit of {limit} MiB"
             );
             if len == 0 {
                 break;
@@ -138,13 +126,8 @@ struct Dumped {
 
 impl FrameSource for Dumped {
     fn next(&mut self, take: &mut dyn FnMut(Option<CapturedFrame<'_>>)) -> Result<Remainder> {
-        let Some(frame) = self.frames.next() else { return Ok(Remainder::End) };
-        take(Some(CapturedFrame {
-            link: self.link,
-            bytes: &frame.bytes,
-            is_cut: false,
-            time: None,
-        }));
+        let Some(Pasted { bytes, .. }) = &self.frames.next() else { return Ok(Remainder::End) };
+        take(Some(CapturedFrame { link: self.link, bytes, is_cut: false, time: None }));
         Ok(Remainder::More)
     }
 }

@@ -60,12 +60,9 @@ impl<R: Read> CaptureFile<R> {
     /// Whether there was more to read.
     fn fill(&mut self) -> Result<bool> {
         self.offset += self.buffer.drain(..std::mem::take(&mut self.taken)).count();
-        ensure!(
-            self.buffer.len() <= MAX_RECORD_LEN,
-            "the record at {:#x} passes the limit of {} MiB",
-            self.offset,
-            MAX_RECORD_LEN >> 20
-        );
+        let (at, limit) = (self.offset, MAX_RECORD_LEN >> 20);
+        let fits = self.buffer.len() <= MAX_RECORD_LEN;
+        ensure!(fits, "the record at {at:#x} passes the limit of {limit} MiB");
         let mut piece = [0; 1 << 16];
         let len = self.input.read(&mut piece)?;
         self.buffer.extend(&piece[..len]);
@@ -121,11 +118,9 @@ impl Container {
                 Ok(rest)
             }
             Self::Pcap(header) => {
-                let (rest, record) = if header.is_bigendian() {
-                    parse_pcap_frame_be(bytes)
-                } else {
-                    parse_pcap_frame(bytes)
-                }?;
+                let parse =
+                    if header.is_bigendian() { parse_pcap_frame_be } else { parse_pcap_frame };
+                let (rest, record) = parse(bytes)?;
                 if record.caplen > record.origlen && record.origlen > 0 {
                     return damaged();
                 }
@@ -159,12 +154,10 @@ impl Interface {
 
     fn frame<'b>(&self, bytes: &'b [u8], sent_len: u32, ticks: Option<u64>) -> CapturedFrame<'b> {
         let time = ticks.map(|ticks| {
-            let nanoseconds = u128::from(ticks % self.ticks_a_second) * 1_000_000_000
-                / u128::from(self.ticks_a_second);
-            Duration::new(
-                (ticks / self.ticks_a_second).saturating_add_signed(self.seconds_to_add),
-                nanoseconds as u32,
-            )
+            let rate = self.ticks_a_second;
+            let nanoseconds = u128::from(ticks % rate) * 1_000_000_000 / u128::from(rate);
+            let seconds = (ticks / rate).saturating_add_signed(self.seconds_to_add);
+            Duration::new(seconds, nanoseconds as u32)
         });
         CapturedFrame { link: self.link, bytes, is_cut: bytes.len() < sent_len as usize, time }
     }
@@ -202,11 +195,8 @@ fn pcapng_block<'b>(
         }
         Block::EnhancedPacket(block) => {
             let ticks = u64::from(block.ts_high) << 32 | u64::from(block.ts_low);
-            take(Some(interfaces[block.if_id as usize].frame(
-                block.packet_data(),
-                block.origlen,
-                Some(ticks),
-            )));
+            let on = &interfaces[block.if_id as usize];
+            take(Some(on.frame(block.packet_data(), block.origlen, Some(ticks))));
         }
         Block::SimplePacket(block) => {
             let Some(on) = interfaces.first() else { return damaged() };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::radix::{Radix, chain_mark, is_count, is_hex, without_0x};
 use super::tokens::Line;
-use super::{Extent, Refusal};
+use super::{Extent, Result};
 
 pub(super) const ELLIPSIS: &str = "the paste leaves out bytes here; paste them all";
 pub(super) const MAY_BE_BYTES: &str =
@@ -82,7 +82,7 @@ pub(super) fn is_long_data(token: &str, bytes: &[u8]) -> bool {
 }
 
 /// Refuses text that holds data, wherever it stands.
-pub(super) fn ensure_text(line: &Line<'_>, tokens: Range<usize>) -> Result<(), Refusal> {
+pub(super) fn ensure_text(line: &Line<'_>, tokens: Range<usize>) -> Result<()> {
     let why = "this is a list of bytes too, apart from the others or written unlike them; give each \
                packet a line of its own, and write all alike";
     line.ensure_none(list_in(line, tokens.clone()), why)?;
@@ -97,7 +97,7 @@ pub(super) fn ensure_text(line: &Line<'_>, tokens: Range<usize>) -> Result<(), R
 }
 
 /// Refuses a line that says, after its first `tokens`, that bytes are left out.
-pub(super) fn ensure_no_ellipsis(line: &Line<'_>, tokens: usize) -> Result<(), Refusal> {
+pub(super) fn ensure_no_ellipsis(line: &Line<'_>, tokens: usize) -> Result<()> {
     let rest = line.text[line.end_of(tokens)..].trim_start_matches([' ', '\t', ',', '"', '\'']);
     let is_one = ["...", "…", "[...]", "(...)"].iter().any(|dots| rest.starts_with(dots))
         || line.text == "*"
@@ -115,7 +115,7 @@ pub(super) fn first_address(line: &Line<'_>) -> Option<usize> {
 }
 
 /// Refuses an address that starts a line, or follows what is plainly a label or a stamp.
-pub(super) fn ensure_no_address(line: &Line<'_>) -> Result<(), Refusal> {
+pub(super) fn ensure_no_address(line: &Line<'_>) -> Result<()> {
     let is_logged = |&index: &usize| {
         let label = line.before(index).trim_end_matches(['/', '#', ' ', '\t', '"', '\'']);
         let is_after_stamp =
@@ -127,7 +127,7 @@ pub(super) fn ensure_no_address(line: &Line<'_>) -> Result<(), Refusal> {
 }
 
 /// Refuses what `cat -v` or an editor shows, in which a line break may be a byte.
-pub(super) fn ensure_no_carets(lines: &[Line<'_>]) -> Result<(), Refusal> {
+pub(super) fn ensure_no_carets(lines: &[Line<'_>]) -> Result<()> {
     let has_carets = |line: &&Line<'_>| {
         line.text.contains("^@")
             && !line.text.contains('\\')
@@ -138,7 +138,7 @@ pub(super) fn ensure_no_carets(lines: &[Line<'_>]) -> Result<(), Refusal> {
 }
 
 /// Refuses a paste with no bytes, where more can be said than that.
-pub(super) fn explain_no_bytes(lines: &[Line<'_>], extent: Extent) -> Result<(), Refusal> {
+pub(super) fn explain_no_bytes(lines: &[Line<'_>], extent: Extent) -> Result<()> {
     for line @ Line { text, .. } in lines {
         if text.starts_with('2') && is_hex(text) && text.len() % 2 == 1 && !is_count(text) {
             return Err(line.refuse(text, Radix::Hex.why_not(text)));

@@ -1,8 +1,8 @@
 //! The brackets around a list, which join its lines.
 
-use super::Refusal;
 use super::reading::Reading;
 use super::tokens::Line;
+use super::{Refusal, Result};
 
 #[derive(Default)]
 pub(super) struct Brackets {
@@ -18,7 +18,7 @@ impl Brackets {
     }
 
     /// `text` is a part of `line` with no bytes.
-    pub fn follow(&mut self, line: &Line<'_>, text: &str, read: &Reading) -> Result<(), Refusal> {
+    pub fn follow(&mut self, line: &Line<'_>, text: &str, read: &Reading) -> Result<()> {
         let Some(last) = text.rfind(['[', '{', ']', '}']) else { return Ok(()) };
         let (before, rest) = text.split_at(last);
         if rest.starts_with([']', '}']) {

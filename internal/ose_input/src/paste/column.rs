@@ -8,15 +8,11 @@ const MAX_WORDS: usize = 80;
 
 /// The line without its text column, if the end of it shows the bytes before.
 pub(super) fn without_column(text: &str, radix: Radix) -> Option<&str> {
-    before_column(text, radix, spells)
-        .or_else(|| before_column(text, radix, |column, bytes| shows(column, bytes, radix)))
+    before(text, radix, spells)
+        .or_else(|| before(text, radix, |column, bytes| shows(column, bytes, radix)))
 }
 
-fn before_column(
-    text: &str,
-    radix: Radix,
-    is_column: impl Fn(&str, &[u8]) -> bool,
-) -> Option<&str> {
+fn before(text: &str, radix: Radix, is_column: impl Fn(&str, &[u8]) -> bool) -> Option<&str> {
     let mut bytes = Vec::new();
     for word in tokens(text).take(MAX_WORDS) {
         let (before, after) = text.split_at(word.end);

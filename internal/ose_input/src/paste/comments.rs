@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Refusal;
 use super::radix::{is_hex, of_code};
+use super::{Refusal, Result};
 
 /// `text` with blanks in place of its comments, so that all else keeps its place.
-pub(super) fn blanked(text: &str) -> Result<Cow<'_, str>, Refusal> {
+pub(super) fn blanked(text: &str) -> Result<Cow<'_, str>> {
     let (mut blanked, mut at) = (Cow::Borrowed(text), 0);
     while at < text.len() {
         let line_end = text[at..].find(['\n', '\r']).map_or(text.len(), |len| at + len);
@@ -22,7 +22,7 @@ pub(super) fn blanked(text: &str) -> Result<Cow<'_, str>, Refusal> {
 }
 
 /// The first that starts in `line`: outside quotes, and after nothing that could be an escape.
-fn comment_in(text: &str, line: Range<usize>) -> Result<Option<Range<usize>>, Refusal> {
+fn comment_in(text: &str, line: Range<usize>) -> Result<Option<Range<usize>>> {
     // Lua's `--` is as often a part of a label.
     let ends_label = |last: char| !",{}\"'".contains(last);
     let (mut quote, mut is_escaped) = (None, false);
@@ -55,7 +55,7 @@ fn comment_in(text: &str, line: Range<usize>) -> Result<Option<Range<usize>>, Re
     Ok(None)
 }
 
-fn block_len(text: &str, start: usize, close: &str) -> Result<usize, Refusal> {
+fn block_len(text: &str, start: usize, close: &str) -> Result<usize> {
     let len = text[start + 2..].find(close).map(|len| len + 4);
     len.ok_or_else(|| Refusal::firm(start..start + 2, "this comment is never closed"))
 }

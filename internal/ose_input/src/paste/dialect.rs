@@ -51,9 +51,8 @@ impl EscapeStyle {
 pub(super) fn escape(text: &str, style: EscapeStyle) -> Option<(u8, usize)> {
     let hex = |open: &str, digits: usize, close: &str| {
         let (number, rest) = text.strip_prefix(open)?.split_at_checked(digits)?;
-        let byte = u8::from_str_radix(number, 16)
-            .ok()
-            .filter(|_| rest.starts_with(close) && !number.starts_with('+'))?;
+        let is_whole = rest.starts_with(close) && !number.starts_with('+');
+        let byte = u8::from_str_radix(number, 16).ok().filter(|_| is_whole)?;
         Some((byte, open.len() + digits + close.len()))
     };
     let after = match style {
@@ -83,9 +82,7 @@ pub(super) fn escape(text: &str, style: EscapeStyle) -> Option<(u8, usize)> {
             .filter(|(byte, _)| byte.is_ascii())
     };
     let letter = || {
-        let index = b"abtnvfre\\'\"/?`"
-            .iter()
-            .position(|&letter| after.as_bytes().first() == Some(&letter))?;
+        let index = "abtnvfre\\'\"/?`".find(after.chars().next()?)?;
         Some((b"\x07\x08\t\n\x0b\x0c\r\x1b\\'\"/?`"[index], 2))
     };
     own.or_else(|| hex(r"\x", 2, ""))

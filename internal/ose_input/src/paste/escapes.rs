@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use ose_validate::likeness::Likeness;
 
-use super::Refusal;
 use super::aside::{self, PAIR};
 use super::dialect::EscapeStyle::{self, Decimal, Octal, Pairs, Tilde};
 use super::dialect::escape;
@@ -13,6 +12,7 @@ use super::reading::{Joint, Reading, appends, choose};
 use super::strings::{QuotedText, strings};
 use super::styles::{first_escape, packet_start};
 use super::tokens::Line;
+use super::{Refusal, Result};
 
 const USE_QUOTES: &str =
     "this could be bytes or the text around them; put the packet between quotes, on one line";
@@ -21,7 +21,7 @@ const ADDED_BY_CODE: &str = "code adds to this string; have the program print th
 /// No escape is longer.
 const MAX_ESCAPE_LEN: usize = r"\u0000".len();
 
-pub(super) fn read(lines: &[Line<'_>], styles: &[(EscapeStyle, bool)]) -> Result<Reading, Refusal> {
+pub(super) fn read(lines: &[Line<'_>], styles: &[(EscapeStyle, bool)]) -> Result<Reading> {
     for (line, next) in lines.iter().zip(&lines[1..]) {
         styles.iter().try_for_each(|&(style, _)| ensure_not_cut(line, next, style))?;
     }
@@ -35,7 +35,7 @@ pub(super) fn read(lines: &[Line<'_>], styles: &[(EscapeStyle, bool)]) -> Result
     choose(styles.iter().map(read))
 }
 
-fn read_as(style: EscapeStyle, lines: &[Line<'_>], reading: &mut Reading) -> Result<(), Refusal> {
+fn read_as(style: EscapeStyle, lines: &[Line<'_>], reading: &mut Reading) -> Result<()> {
     reading.is_contested = matches!(style, Octal | Decimal | Pairs);
     let mut text = Escapes { reading, style, is_open: false, in_brackets: false, ends_bare: false };
     let read = lines.iter().try_for_each(|line| text.line(line));
@@ -43,7 +43,7 @@ fn read_as(style: EscapeStyle, lines: &[Line<'_>], reading: &mut Reading) -> Res
 }
 
 /// Refuses an escape that starts on `line` and ends on the `next`.
-fn ensure_not_cut(line: &Line<'_>, next: &Line<'_>, style: EscapeStyle) -> Result<(), Refusal> {
+fn ensure_not_cut(line: &Line<'_>, next: &Line<'_>, style: EscapeStyle) -> Result<()> {
     let word = next.text.split(' ').next().unwrap_or_default();
     let is_cut = |tail: &&str| {
         let joined = String::from_iter(tail.chars().chain(word.chars().take(MAX_ESCAPE_LEN)));
@@ -69,7 +69,7 @@ struct Escapes<'r> {
 }
 
 impl Escapes<'_> {
-    fn line(&mut self, line: &Line<'_>) -> Result<(), Refusal> {
+    fn line(&mut self, line: &Line<'_>) -> Result<()> {
         let first = first_escape(line, self.style);
         let quoted: Vec<_> = strings(line.text).collect();
         let is_data = |string: &QuotedText| {
@@ -122,7 +122,7 @@ impl Escapes<'_> {
     }
 
     /// `rest` is what follows the bytes of a line.
-    fn ensure_no_more(&self, rest: &Line<'_>) -> Result<(), Refusal> {
+    fn ensure_no_more(&self, rest: &Line<'_>) -> Result<()> {
         let sign = rest.before(0).trim_start_matches(['"', '\'', ')', ' ']);
         let why = if rest.len() > 0 && (sign == "+ " || matches!(sign.trim(), ".." | "*")) {
             ADDED_BY_CODE
@@ -135,7 +135,7 @@ impl Escapes<'_> {
     }
 
     /// Each of these gives where the bytes end in the line.
-    fn quoted(&mut self, line: &Line<'_>, strings: &[QuotedText]) -> Result<usize, Refusal> {
+    fn quoted(&mut self, line: &Line<'_>, strings: &[QuotedText]) -> Result<usize> {
         let (mut bytes, whole) =
             (Vec::new(), strings[0].inside.start..strings[strings.len() - 1].inside.end);
         for QuotedText { inside, is_closed, is_bytes } in strings {
@@ -162,7 +162,7 @@ impl Escapes<'_> {
         Ok(whole.end)
     }
 
-    fn bare(&mut self, line: &Line<'_>, first: usize) -> Result<usize, Refusal> {
+    fn bare(&mut self, line: &Line<'_>, first: usize) -> Result<usize> {
         let text =
             line.text.strip_suffix('\\').filter(|rest| !rest.ends_with('\\')).unwrap_or(line.text);
         let before = &text[..first];
@@ -208,16 +208,16 @@ impl Escapes<'_> {
         line: &Line<'_>,
         text: Range<usize>,
         bytes: &[u8],
-        is_apart: bool,
-    ) -> Result<(), Refusal> {
+        apart: bool,
+    ) -> Result<()> {
         let label = line.tokens_in(line.text[..text.start].trim_end_matches(['b', '\'', '"']));
         self.reading.pass_over_label(line, label)?;
-        self.reading.add_row(line, &line.text[text], bytes, Joint::of(self.is_open, is_apart))
+        self.reading.add_row(line, &line.text[text], bytes, Joint::of(self.is_open, apart))
     }
 }
 
 /// `text` is a part of `line`.
-fn unescape(line: &Line<'_>, text: &str, style: EscapeStyle) -> Result<Vec<u8>, Refusal> {
+fn unescape(line: &Line<'_>, text: &str, style: EscapeStyle) -> Result<Vec<u8>> {
     // Where it is nothing but `\xNN` and separators, those are no bytes.
     let is_byte = |piece: &str| {
         piece.starts_with(['x', 'X'])

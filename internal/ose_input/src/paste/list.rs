@@ -1,6 +1,6 @@
 //! Numbers with no offsets: in any radix, with labels and headings around them.
 
-use super::Refusal;
+use super::Result;
 use super::aside::{self, MAY_BE_BYTES, SHORTEST_LIST, Wording};
 use super::brackets::Brackets;
 use super::radix::{Radix, chain_mark, is_count, says_its_radix};
@@ -19,7 +19,7 @@ struct List<'r, 't> {
     brackets: Brackets,
 }
 
-pub(super) fn read(lines: &[Line<'_>], radix: Radix) -> Result<Reading, Refusal> {
+pub(super) fn read(lines: &[Line<'_>], radix: Radix) -> Result<Reading> {
     Reading::by(radix.name(), matches!(radix, Radix::Hex | Radix::Binary), |reading| {
         let (sample, brackets) = (aside::PAIR, Brackets::default());
         let mut list = List { reading, radix, label: None, sample, first: "", brackets };
@@ -39,7 +39,7 @@ impl<'t> List<'_, 't> {
         Numbers::of(line, self.radix, chain_mark(self.sample))
     }
 
-    fn line(&mut self, line: &Line<'t>, later: &[Line<'t>]) -> Result<(), Refusal> {
+    fn line(&mut self, line: &Line<'t>, later: &[Line<'t>]) -> Result<()> {
         if self.reading.rows.is_empty() && aside::is_ruler(line) {
             return Ok(());
         }
@@ -69,11 +69,7 @@ impl<'t> List<'_, 't> {
     }
 
     /// The line's bytes. `None` if it is text, which must then pass as that.
-    fn find_run(
-        &self,
-        numbers: Numbers<'_, 't>,
-        later: &[Line<'t>],
-    ) -> Result<Option<NumberRun>, Refusal> {
+    fn find_run(&self, numbers: Numbers<'_, 't>, later: &[Line<'t>]) -> Result<Option<NumberRun>> {
         let Some(run) = numbers.best_run() else { return Ok(None) };
         if let Some(run) = numbers.packet_in(&run).or_else(|| self.after_last_label(numbers)) {
             return Ok(Some(run));
@@ -129,7 +125,7 @@ impl<'t> List<'_, 't> {
             && (count.parse() == Ok(bytes.len()) || is_stamp())
     }
 
-    fn row(&mut self, numbers: Numbers<'_, 't>, run: &NumberRun, to: Joint) -> Result<(), Refusal> {
+    fn row(&mut self, numbers: Numbers<'_, 't>, run: &NumberRun, to: Joint) -> Result<()> {
         let (line, NumberRun { tokens, bytes }) = (numbers.line, run);
         let end = if tokens.end == numbers.end { line.len() } else { tokens.end };
         numbers.ensure_no_escape(run)?;
@@ -156,7 +152,7 @@ impl<'t> List<'_, 't> {
     }
 
     /// A list that starts with `0x` or a character is source code, where a bare number is decimal.
-    fn source_code(&mut self, line: &Line<'_>, run: &NumberRun) -> Result<(), Refusal> {
+    fn source_code(&mut self, line: &Line<'_>, run: &NumberRun) -> Result<()> {
         let (is_code, has_characters) = (says_its_radix(self.first), self.first.starts_with('\''));
         if is_code && !std::mem::replace(&mut self.reading.is_usual, true) {
             self.reading.name = if has_characters { "characters and numbers" } else { "hex" };

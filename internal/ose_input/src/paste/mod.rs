@@ -52,6 +52,8 @@ pub(crate) struct Refusal {
     has_begun: bool,
 }
 
+type Result<T, E = Refusal> = std::result::Result<T, E>;
+
 impl Refusal {
     /// One that no other way to read the paste would get around.
     fn firm(range: Range<usize>, message: impl Into<String>) -> Self {
@@ -70,7 +72,7 @@ pub(crate) enum Extent {
 }
 
 /// There are no packets if the text is all blanks, comments and headings.
-pub(crate) fn decode(text: &str, extent: Extent) -> Result<Paste, Refusal> {
+pub(crate) fn decode(text: &str, extent: Extent) -> Result<Paste> {
     let (mut lines, code) = (tokens::cut(text), comments::blanked(text));
     // A dump's text can hold anything, so it has no comments and no escapes.
     let reading = if let Some(first) = dump::first_row(&lines) {

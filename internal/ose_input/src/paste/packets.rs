@@ -3,7 +3,7 @@
 use ose_validate::likeness::Likeness;
 
 use super::reading::{Joint, Reading, Row};
-use super::{Extent, Pasted, Refusal};
+use super::{Extent, Pasted, Refusal, Result};
 use crate::capture::Link;
 
 /// The longest packet that is checked for being whole at the end of each of its lines, and how many
@@ -20,7 +20,7 @@ enum Boundary {
     Doubtful,
 }
 
-pub(super) fn of(reading: &Reading, extent: Extent) -> Result<Vec<Pasted>, Refusal> {
+pub(super) fn of(reading: &Reading, extent: Extent) -> Result<Vec<Pasted>> {
     let (mut packets, mut first) = (Vec::<Pasted>::new(), 0);
     for (index, row) in reading.rows.iter().enumerate() {
         let boundary = match row.joint {

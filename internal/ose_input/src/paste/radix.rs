@@ -104,12 +104,10 @@ pub(super) fn of_code(token: &str) -> Option<u8> {
                 .map(|(byte, _)| byte),
         };
     }
-    let number = ["_u8", "u8", "u", "U"]
-        .iter()
-        .find_map(|suffix| token.strip_suffix(suffix))
-        .unwrap_or(token);
+    let suffixes = ["_u8", "u8", "u", "U"];
+    let signed = suffixes.iter().find_map(|suffix| token.strip_suffix(suffix)).unwrap_or(token);
     let (is_negative, number) =
-        number.strip_prefix('-').map_or((false, number), |number| (true, number));
+        (signed.starts_with('-'), signed.strip_prefix('-').unwrap_or(signed));
     let byte = match (without_0x(number), number.strip_prefix("0b")) {
         (Some(digits), _) if digits.len() > 2 => sign_extended(digits)?,
         (Some(digits), _) => u8::from_str_radix(digits, 16).ok()?,

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use ose_validate::likeness::{Envelope, Likeness};
 
-use super::Refusal;
 use super::aside::{self, ByteLikeness, MAY_BE_BYTES, Wording};
 use super::radix::Radix;
 use super::tokens::Line;
+use super::{Refusal, Result};
 use crate::LeftOut;
 use crate::capture::Link;
 
@@ -77,12 +77,12 @@ pub(super) fn begins(bytes: &[u8]) -> bool {
 
 /// Whether `label` is code that adds to a packet. What a log prints or code sends may be one each.
 pub(super) fn appends(label: &str) -> bool {
-    let call = label.rsplit_once('(').map_or(String::new(), |(name, _)| name.to_lowercase());
+    let call = label.rsplit_once('(').unwrap_or_default().0.to_lowercase();
     let (name, value) = label.split_once(" = ").unwrap_or_default();
-    let sum =
-        value.strip_prefix(name).is_some_and(|it| it.starts_with(" ..") || it.starts_with(" +"));
-    sum || label.contains("+=")
-        || ["append", "extend", "push", "concat"].iter().any(|it| call.contains(it))
+    let is_sum = |rest: &str| rest.starts_with(" ..") || rest.starts_with(" +");
+    label.contains("+=")
+        || value.strip_prefix(name).is_some_and(is_sum)
+        || ["append", "extend", "push", "concat"].iter().any(|verb| call.contains(verb))
 }
 
 impl Reading {
@@ -90,8 +90,8 @@ impl Reading {
     pub fn by(
         name: &'static str,
         is_usual: bool,
-        read: impl FnOnce(&mut Self) -> Result<(), Refusal>,
-    ) -> Result<Self, Refusal> {
+        read: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Self> {
         let mut reading = Self { name, is_usual, ..Self::default() };
         let Err(refusal) = read(&mut reading).and_then(|()| reading.finish()) else {
             return Ok(reading);
@@ -100,34 +100,28 @@ impl Reading {
         Err(Refusal { has_begun, ..refusal })
     }
 
-    fn finish(&mut self) -> Result<(), Refusal> {
+    fn finish(&mut self) -> Result<()> {
         let logged = self.addresses.drain(..).find(|(label, _)| self.labels.contains(label));
         let refusal = logged.map(|(_, refusal)| refusal).or(self.doubt.take());
         refusal.filter(|_| !self.rows.is_empty()).map_or(Ok(()), Err)
     }
 
     /// Leaves out the first `tokens` of a row's line.
-    pub fn pass_over_label(&mut self, line: &Line<'_>, tokens: usize) -> Result<(), Refusal> {
+    pub fn pass_over_label(&mut self, line: &Line<'_>, tokens: usize) -> Result<()> {
         self.has_left_out_text |= tokens > 0;
         self.labels.extend((tokens > 0).then(|| Wording::of(line, tokens)));
         aside::ensure_text(line, 0..tokens)
     }
 
     /// `bytes` are those of `text`, a part of `line`.
-    pub fn add_row(
-        &mut self,
-        line: &Line<'_>,
-        text: &str,
-        bytes: &[u8],
-        joint: Joint,
-    ) -> Result<(), Refusal> {
-        let is_new = matches!(joint, Joint::Start(_)) || (joint != Joint::Joined && begins(bytes));
+    pub fn add_row(&mut self, line: &Line<'_>, text: &str, bytes: &[u8], to: Joint) -> Result<()> {
+        let is_new = matches!(to, Joint::Start(_)) || (to != Joint::Joined && begins(bytes));
         self.doubt.take().filter(|_| !is_new).map_or(Ok(()), Err)?;
         let (start, text) = (self.bytes.len(), line.range_of(text));
-        let joint = match (joint, std::mem::take(&mut self.is_after_heading)) {
+        let joint = match (to, std::mem::take(&mut self.is_after_heading)) {
             (Joint::Bare, true) => Joint::Labelled,
             (Joint::Labelled, _) if appends(&line.text[..text.start - line.start]) => Joint::Bare,
-            _ => joint,
+            _ => to,
         };
         self.bytes.extend(bytes);
         self.rows.push(Row { bytes: start..self.bytes.len(), text, line: line.number, joint });
@@ -142,7 +136,7 @@ impl Reading {
         from: usize,
         radix: Radix,
         sample: &str,
-    ) -> Result<(), Refusal> {
+    ) -> Result<()> {
         if !self.rows.is_empty() {
             aside::ensure_no_ellipsis(line, from)?;
         }
@@ -169,16 +163,14 @@ impl Reading {
             return Ok(());
         };
         let is_repeat = is_heading && self.headings.contains(&Wording::of(line, line.len()));
+        let is_length = |index| line.token(index).parse() == Ok(last_row.bytes.len());
         let is_named = |index: usize| {
             let is_of_bytes =
                 index + 1 < line.len() && line.token(index + 1).to_lowercase().starts_with("byte");
-            let is_length = index > from && line.token(index).parse() == Ok(last_row.bytes.len());
-            is_of_bytes || is_length || line.mark(index).ends_with('=')
+            is_of_bytes || (index > from && is_length(index)) || line.mark(index).ends_with('=')
         };
         // What follows a string and its length are more arguments of a call.
-        if line.gap(from).starts_with(['"', '\''])
-            && line.token(from).parse() == Ok(last_row.bytes.len())
-        {
+        if line.gap(from).starts_with(['"', '\'']) && is_length(from) {
             return Ok(());
         }
         // This radix takes `0` for no byte, but another does.
@@ -253,9 +245,7 @@ enum Sense {
 }
 
 /// The reading that makes most sense. If there is none, the one that got farthest says why.
-pub(super) fn choose(
-    results: impl Iterator<Item = Result<Reading, Refusal>>,
-) -> Result<Reading, Refusal> {
+pub(super) fn choose(results: impl Iterator<Item = Result<Reading>>) -> Result<Reading> {
     let (mut readings, mut refusal) = (Vec::new(), None::<Refusal>);
     for result in results {
         let reach = |refusal: &Refusal| (refusal.has_begun, refusal.range.start);

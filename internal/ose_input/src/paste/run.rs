@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Refusal;
+use super::Result;
 use super::aside::{MAY_BE_BYTES, SHORTEST_LIST};
 use super::column::without_column;
 use super::radix::{Radix, chain_mark, is_count, is_hex, without_0x};
@@ -162,7 +162,7 @@ impl<'l, 't> Numbers<'l, 't> {
     }
 
     /// With no packet to start it, only a mark says where a label's numbers end and `run` begins.
-    pub fn ensure_clear_start(self, run: &NumberRun, is_first: bool) -> Result<(), Refusal> {
+    pub fn ensure_clear_start(self, run: &NumberRun, is_first: bool) -> Result<()> {
         let (line, start) = (self.line, run.tokens.start);
         let why = "this could be the end of a label or a byte; put `:` after a label, and write all bytes alike";
         if start > 0 && line.mark(start).is_empty() && !begins(&run.bytes) {
@@ -181,7 +181,7 @@ impl<'l, 't> Numbers<'l, 't> {
     }
 
     /// Where only a space parts a run from the text after it, it must be plain which is which.
-    pub fn ensure_clear_end(self, run: &NumberRun) -> Result<(), Refusal> {
+    pub fn ensure_clear_end(self, run: &NumberRun) -> Result<()> {
         let (line, end) = (self.line, run.tokens.end);
         let (last, mark, next) = (line.token(end - 1), line.mark(end), line.token(end));
         let is_separator = mark.is_empty() || (run.tokens.len() > 1 && mark == line.mark(end - 1));
@@ -201,14 +201,14 @@ impl<'l, 't> Numbers<'l, 't> {
     }
 
     /// Refuses a run that is the digits of an escape in a text, as in `/a$00`.
-    pub fn ensure_no_escape(self, run: &NumberRun) -> Result<(), Refusal> {
+    pub fn ensure_no_escape(self, run: &NumberRun) -> Result<()> {
         let text = self.line.before(run.tokens.start).strip_suffix(['$', '%', '\\']);
         let touches = |text: &&str| text.ends_with(|last: char| !" \t:=[({'\"".contains(last));
         self.line.ensure_none(text.filter(touches), MAY_BE_BYTES)
     }
 
     /// A group of hex is as wide as the others, but for a last one that is short.
-    pub fn ensure_even_groups(self, run: &NumberRun) -> Result<(), Refusal> {
+    pub fn ensure_even_groups(self, run: &NumberRun) -> Result<()> {
         let mut groups = run.tokens.clone().rev().map(|index| self.line.token(index));
         let (Some(last), Some(before)) = (groups.next(), groups.next()) else { return Ok(()) };
         let is_odd = last.len() > before.len() || (before.len() > 8 && last.len() != before.len());

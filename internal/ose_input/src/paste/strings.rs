@@ -23,15 +23,10 @@ pub(super) fn strings(text: &str) -> impl Iterator<Item = QuotedText> {
         let inside = open + 1..len.map_or(text.len(), |len| open + 1 + len);
         at = text.len().min(inside.end + 1);
         // A log may quote what Python printed.
-        let is_nested = text[inside.clone()].starts_with("b'")
-            && text[inside.clone()].ends_with('\'')
-            && inside.len() > 2;
+        let is_nested = matches!(text.as_bytes()[inside.clone()], [b'b', b'\'', .., b'\'']);
         let inside = if is_nested { inside.start + 2..inside.end - 1 } else { inside };
-        Some(QuotedText {
-            inside,
-            is_bytes: is_nested || text[..open].ends_with('b'),
-            is_closed: len.is_some(),
-        })
+        let is_bytes = is_nested || text[..open].ends_with('b');
+        Some(QuotedText { inside, is_bytes, is_closed: len.is_some() })
     })
 }
 
@@ -39,9 +34,7 @@ pub(super) fn strings(text: &str) -> impl Iterator<Item = QuotedText> {
 fn opening(text: &str, from: usize) -> Option<usize> {
     text[from..].match_indices(['"', '\'', '`']).map(|(index, _)| from + index).find(|&index| {
         let before = &text[from..index];
-        !before
-            .strip_suffix(['b', 'u', 'r', 'L'])
-            .unwrap_or(before)
-            .ends_with(char::is_alphanumeric)
+        let before = before.strip_suffix(['b', 'u', 'r', 'L']).unwrap_or(before);
+        !before.ends_with(char::is_alphanumeric)
     })
 }

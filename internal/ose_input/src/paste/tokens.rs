@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Refusal;
 use super::radix::is_hex;
+use super::{Refusal, Result};
 
 /// Words that only convert the number beside them, as in `(byte) 0xbf` and `byte(0xbf)`.
 const CASTS: [&str; 10] =
@@ -98,7 +98,7 @@ impl<'t> Line<'t> {
     }
 
     /// Refuses the `part` of the line that a search has found, if it has.
-    pub fn ensure_none(&self, part: Option<&str>, message: &str) -> Result<(), Refusal> {
+    pub fn ensure_none(&self, part: Option<&str>, message: &str) -> Result<()> {
         part.map_or(Ok(()), |part| Err(self.refuse(part, message)))
     }
 

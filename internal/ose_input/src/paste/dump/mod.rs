@@ -6,7 +6,7 @@ mod row;
 use ose_validate::likeness::Likeness;
 
 use self::offset::Offset;
-use super::Refusal;
+use super::Result;
 use super::aside;
 use super::radix::Radix;
 use super::reading::{Joint, Reading, begins};
@@ -48,7 +48,7 @@ fn has_bytes(line: &Line<'_>) -> bool {
 }
 
 /// `lines[first]` starts the dump. Its offsets are in the first radix in which they agree with it.
-pub(super) fn read(lines: &[Line<'_>], first: usize, radix: Radix) -> Result<Reading, Refusal> {
+pub(super) fn read(lines: &[Line<'_>], first: usize, radix: Radix) -> Result<Reading> {
     let style = Offset::of(lines[first].text).expect("a dump starts with an offset");
     if first + 1 == lines.len() && style.is_doubtful() {
         let why = "this could be an offset or the first bytes; put `:` after an offset, or space all bytes alike";
@@ -68,7 +68,7 @@ pub(super) fn read(lines: &[Line<'_>], first: usize, radix: Radix) -> Result<Rea
 }
 
 impl Dump<'_> {
-    fn read(&mut self, lines: &[Line<'_>], style: &Offset<'_>) -> Result<(), Refusal> {
+    fn read(&mut self, lines: &[Line<'_>], style: &Offset<'_>) -> Result<()> {
         // tshark dumps again what it has put together from several frames.
         let (mut is_copy, mut is_in_rows) = (false, true);
         for line in lines {
@@ -109,7 +109,7 @@ impl Dump<'_> {
         self.reading.rows.last().map_or(&[], |row| &self.reading.bytes[row.bytes.clone()])
     }
 
-    fn row(&mut self, line: &Line<'_>, offset: Offset<'_>) -> Result<(), Refusal> {
+    fn row(&mut self, line: &Line<'_>, offset: Offset<'_>) -> Result<()> {
         let row = row::read(offset.rest, self.radix)
             .map_err(|piece| line.refuse(piece, self.radix.why_not(piece)))?;
         // Plain `hexdump` and `od` print words in the host's order, and so does `xxd -e`.

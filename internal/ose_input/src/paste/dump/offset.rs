@@ -73,13 +73,10 @@ impl<'t> Offset<'t> {
         let is_set_off = group.len() != self.word.len() || self.rest.starts_with("  ");
         let is_packet =
             hex::decode(self.digits).is_ok_and(|bytes| Likeness::Start.holds_of(&bytes));
+        let is_unlike_bytes = (is_wide && group.len() == 2) || (is_continued && is_set_off);
         let is_offset = match self.is_marked {
             true => self.is_zero() || is_wide || is_continued,
-            false => {
-                self.is_of_od()
-                    || (!is_packet
-                        && ((is_wide && group.len() == 2) || (is_continued && is_set_off)))
-            }
+            false => self.is_of_od() || (is_unlike_bytes && !is_packet),
         };
         let has_bytes = !rows.is_empty() || (self.is_zero() && Radix::Hex.reads(group));
         is_offset && (is_continued || !is_stamp) && has_bytes
