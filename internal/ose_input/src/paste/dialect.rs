@@ -43,7 +43,7 @@ impl EscapeStyle {
     }
 
     pub fn has_backslashes(self) -> bool {
-        !matches!(self, Self::Marked(..) | Self::Named | Self::Tilde)
+        !matches!(self, Self::Marked(..) | Self::Named)
     }
 }
 
@@ -58,7 +58,8 @@ pub(super) fn escape(text: &str, style: EscapeStyle) -> Option<(u8, usize)> {
     let after = match style {
         EscapeStyle::Marked(open, close) => return hex(open, 2, close),
         EscapeStyle::Named => return named(text).or_else(|| hex("<", 2, ">")),
-        EscapeStyle::Tilde => return text.starts_with('~').then_some((0, 1)),
+        EscapeStyle::Tilde if text.starts_with('~') => return Some((0, 1)),
+        EscapeStyle::Tilde => return hex(r"\x", 2, ""),
         _ => text.strip_prefix('\\')?,
     };
     let digits = |radix| after.chars().take(3).take_while(|digit| digit.is_digit(radix)).count();

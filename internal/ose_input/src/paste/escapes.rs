@@ -211,6 +211,7 @@ impl Escapes<'_> {
         apart: bool,
     ) -> Result<()> {
         let label = line.tokens_in(line.text[..text.start].trim_end_matches(['b', '\'', '"']));
+        line.ensure_none((self.is_open && label > 0).then_some(line.text), ADDED_BY_CODE)?;
         self.reading.pass_over_label(line, label)?;
         self.reading.add_row(line, &line.text[text], bytes, Joint::of(self.is_open, apart))
     }

@@ -279,7 +279,11 @@ pub(super) fn choose(results: impl Iterator<Item = Result<Reading>>) -> Result<R
     let message = format!(
         "this can be read as {one} or as {other}, which differ from byte {from}; write it as hex, \
          with a space after each byte{}",
-        if first.is_contested { ", or put `char p[] = ` or `local p = ` before it" } else { "" }
+        if first.is_contested {
+            ", or put `char p[] = ` or `local p = ` before each string"
+        } else {
+            ""
+        }
     );
     Err(Refusal::firm(first.rows[0].text.clone(), message))
 }

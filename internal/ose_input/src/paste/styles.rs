@@ -3,12 +3,16 @@
 use super::dialect::EscapeStyle::{self, *};
 use super::dialect::{MARKS, escape};
 use super::radix::is_hex;
+use super::reading::appends;
 use super::strings::strings;
 use super::tokens::Line;
 
 /// Each with whether it is the usual one. There are none if the paste has no escapes.
 pub(super) fn styles(lines: &[Line<'_>]) -> Vec<(EscapeStyle, bool)> {
-    if lines.iter().any(|line| has_bytes(line) || first_escape(line, C).is_some()) {
+    // A desk's manual may end an address with `~`, and write a number with backslashes.
+    let has_backslashes =
+        |line: &Line<'_>| first_escape(line, C).is_some_and(|at| !line.text[..at].contains("~,"));
+    if lines.iter().any(|line| has_bytes(line) || has_backslashes(line)) {
         return with_backslashes(lines);
     }
     let ends_address = |line: &Line<'_>, style| {
@@ -53,7 +57,10 @@ fn with_backslashes(lines: &[Line<'_>]) -> Vec<(EscapeStyle, bool)> {
     let contest = |one, other| vec![(one, false), (Decimal, false), (other, false)];
 
     // A line with code of its own may be in another language than the rest.
-    let needs_own = |line: &Line<'_>| !code_of(line).is_empty() && depends_on_radix(line);
+    let needs_own = |line: &Line<'_>| {
+        let code = code_of(line);
+        code.contains(char::is_alphabetic) && !appends(code) && depends_on_radix(line)
+    };
     let telling = lines.iter().filter(|line| language(line).is_some() || needs_own(line));
     let mut languages = telling.map(language);
     match languages.next().filter(|&first| languages.all(|other| other == first)).flatten() {
@@ -88,7 +95,7 @@ fn language(line: &Line<'_>) -> Option<EscapeStyle> {
         || (code.contains('(') && after.contains(") = "));
     // The shell's `local` has no blank before its `=`.
     let is_lua = declared.strip_prefix("local ").is_some_and(|name| name.ends_with(' '));
-    if is_lua { Some(Decimal) } else { (is_octal || has_bytes(line)).then_some(C) }
+    (is_octal || has_bytes(line)).then_some(C).or(is_lua.then_some(Decimal))
 }
 
 /// Where the first escape is that prose and lists would not have.
