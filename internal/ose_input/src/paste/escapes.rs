@@ -182,7 +182,7 @@ impl Escapes<'_> {
 
         // With no quotes, only the packet can say where it ends: at a blank before which it is whole.
         let escape_end = |(at, _)| escape(&text[at..], self.style).map(|(_, len)| at + len);
-        let last = text.char_indices().rev().find_map(escape_end).unwrap_or(first);
+        let last = text.char_indices().rev().find_map(escape_end).unwrap_or(0).max(first);
         let is_whole = |&end: &usize| {
             unescape(line, &text[start..end], self.style)
                 .is_ok_and(|bytes| Likeness::Valid.holds_of(&bytes))
