@@ -52,7 +52,8 @@ fn with_backslashes(lines: &[Line<'_>]) -> Vec<(EscapeStyle, bool)> {
     let radix_matters = lines.iter().any(depends_on_radix);
     let all_are_pairs = escapes().all(|it| escape(it, Pairs).is_some());
     let has_pairs = has_short(r"\00", 10) && (all_are_pairs || !has(r"\x"));
-    let is_code = lines.iter().any(|line| code_of(line).contains(['(', '=']));
+    let is_code =
+        lines.iter().map(code_of).any(|it| it.contains(['(', '=']) || it.contains("echo"));
     let nul = Nul { is_hex_short: has_short(r"\x0", 16) };
     let contest = |one, other| vec![(one, false), (Decimal, false), (other, false)];
 
@@ -95,7 +96,7 @@ fn language(line: &Line<'_>) -> Option<EscapeStyle> {
         || (code.contains('(') && after.contains(") = "));
     // The shell's `local` has no blank before its `=`.
     let is_lua = declared.strip_prefix("local ").is_some_and(|name| name.ends_with(' '));
-    (is_octal || has_bytes(line)).then_some(C).or(is_lua.then_some(Decimal))
+    if has_bytes(line) || (is_octal && !is_lua) { Some(C) } else { is_lua.then_some(Decimal) }
 }
 
 /// Where the first escape is that prose and lists would not have.
