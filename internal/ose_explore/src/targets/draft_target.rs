@@ -36,11 +36,15 @@ impl DraftTarget<'_> {
             _ => true,
         };
         seen.coverage.reached.clear();
-        let has_aborted = profile == CONTRACT && seen.behaviour.harm() == Some(Harm::Aborts);
-        if has_aborted || !has_entered && seen.behaviour != Behaviour::Skipped {
+        if has_refused(profile, seen) || !has_entered && seen.behaviour != Behaviour::Skipped {
             seen.behaviour = Behaviour::Aborted;
         }
     }
+}
+
+/// In the profile that checks its contract, an abort is how a library refuses an input.
+fn has_refused(profile: usize, seen: &Observation) -> bool {
+    profile == CONTRACT && seen.behaviour.harm() == Some(Harm::Aborts)
 }
 
 impl Target for DraftTarget<'_> {
@@ -65,8 +69,7 @@ impl Target for DraftTarget<'_> {
 
     fn run_alone(&self, profile: usize, input: &Input) -> Result<Observation, CallError> {
         let seen = self.case.run_alone(profile, input)?;
-        let has_refused = profile == CONTRACT && seen.behaviour.harm() == Some(Harm::Aborts);
-        Ok(if has_refused { Behaviour::Aborted.into() } else { seen })
+        Ok(if has_refused(profile, &seen) { Behaviour::Aborted.into() } else { seen })
     }
 
     fn locate(&self, profile: usize, input: &Input, failure: &Failure) -> Option<Site> {

@@ -24,7 +24,6 @@ use self::fragments::Fragments;
 pub(crate) use self::link::Link;
 use self::link::{NoPayload, Payload};
 use self::ports::Ports;
-use self::reorder::Segment;
 pub(crate) use self::stream::Stream;
 use self::tcp::Connections;
 
@@ -184,13 +183,10 @@ impl Network {
         }
         if let (IpNumber::TCP, Ok(tcp)) = (protocol, TcpSlice::from_slice(bytes)) {
             let flow = between(tcp.source_port(), tcp.destination_port());
-            let (sequence, origin) =
-                (tcp.sequence_number().wrapping_add(tcp.syn().into()), flow.of(origin));
             if is_hidden(flow, tcp.payload()) {
-                return self.unreadable(Obstacle::SnapLength, origin);
+                return self.unreadable(Obstacle::SnapLength, flow.of(origin));
             }
-            let segment = Segment { sequence, bytes: tcp.payload().into(), missing, origin };
-            return self.connections.add(flow, &tcp, segment, &mut self.found);
+            return self.connections.add(flow, &tcp, missing, flow.of(origin), &mut self.found);
         }
         // With no first fragment there are no ports, and only its hosts can say that it is OSC.
         let is_between_osc_hosts =

@@ -13,12 +13,6 @@ pub(super) struct Segment {
     pub origin: Origin,
 }
 
-impl Segment {
-    pub fn sent_len(&self) -> usize {
-        self.bytes.len() + self.missing
-    }
-}
-
 pub(super) enum Delivery {
     Bytes(Vec<u8>),
     /// So many bytes were in a segment, and cut off.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use etherparse::{IpNumber, TcpSlice};
-use ose_validate::stream::Damage;
+use ose_validate::stream::{Damage, Origin};
 
 use super::reorder::{Delivery, Reorder, Segment};
 use super::{Flow, Found, Stream};
@@ -29,11 +29,20 @@ struct Direction {
 }
 
 impl Connections {
-    pub fn add(&mut self, flow: Flow, tcp: &TcpSlice<'_>, segment: Segment, found: &mut Found) {
-        let Segment { sequence, origin, .. } = segment;
-        let has_data = segment.sent_len() > 0 && !tcp.rst();
+    /// `missing` is how much of the segment the capture cut off.
+    pub fn add(
+        &mut self,
+        flow: Flow,
+        tcp: &TcpSlice<'_>,
+        missing: usize,
+        origin: Origin,
+        found: &mut Found,
+    ) {
+        let sequence = tcp.sequence_number().wrapping_add(tcp.syn().into());
+        let sent_len = tcp.payload().len() + missing;
+        let has_data = sent_len > 0 && !tcp.rst();
         // A keep-alive sends the last byte again, or any byte in its place.
-        if segment.sent_len() == 1 && !tcp.syn() && !self.open.contains_key(&flow) {
+        if sent_len == 1 && !tcp.syn() && !self.open.contains_key(&flow) {
             return;
         }
         if self.open.get(&flow).is_some_and(|old| old.is_replaced_by(sequence, tcp.syn(), has_data))
@@ -49,8 +58,9 @@ impl Connections {
         if !found.ports.is_excluded(flow) {
             // A reset that answers a SYN has no number of its own.
             if !(tcp.rst() && sequence == 0) {
-                let bytes = if has_data { segment.bytes } else { Vec::new() };
-                self.receive(flow, Segment { bytes, ..segment }, tcp.fin() || tcp.rst(), found);
+                let bytes = if has_data { tcp.payload().to_vec() } else { Vec::new() };
+                let segment = Segment { sequence, bytes, missing, origin };
+                self.receive(flow, segment, tcp.fin() || tcp.rst(), found);
             }
             // What the peer has acknowledged was sent, whether or not the capture has it.
             if tcp.ack() && !tcp.syn() {
@@ -73,7 +83,8 @@ impl Connections {
 
     fn receive(&mut self, flow: Flow, segment: Segment, is_last: bool, found: &mut Found) {
         let Some(direction) = self.open.get_mut(&flow) else { return };
-        let (place, len) = (direction.reorder.place(segment.sequence), segment.sent_len() as i64);
+        let place = direction.reorder.place(segment.sequence);
+        let len = (segment.bytes.len() + segment.missing) as i64;
         if is_last {
             direction.end.get_or_insert(place + len);
         }

@@ -46,37 +46,47 @@ fn with_backslashes(lines: &[Line<'_>]) -> Vec<(EscapeStyle, bool)> {
         let mut rests = escapes().filter_map(|text| text.strip_prefix(start));
         rests.any(|rest| !rest.starts_with(|next: char| next.is_digit(radix)))
     };
+    let nul = Nul { is_hex_short: has_short(r"\x0", 16) };
+    let languages: Vec<_> = lines.iter().map(language).collect();
+    match common_language(lines, &languages) {
+        // Rust writes `b"…"` too.
+        Some(C) if lines.iter().any(has_bytes) && !has("b'") => {
+            return vec![(C, has(r"\000")), (nul, true)];
+        }
+        Some(style) => return vec![(style, true)],
+        None => {}
+    }
+
     // Lua has no `\310`. But C has `\128`, for `\12` and a digit, so that settles nothing.
-    let mut unnamed = lines.iter().filter(|line| language(line).is_none()).flat_map(escapes_in);
-    let is_octal = unnamed.any(|it| escape(it, C).is_some() && escape(it, Decimal).is_none());
+    let unnamed = lines.iter().zip(languages).filter(|(_, language)| language.is_none());
+    let mut own = unnamed.flat_map(|(line, _)| escapes_in(line));
+    let is_octal = own.any(|it| escape(it, C).is_some() && escape(it, Decimal).is_none());
     let radix_matters = lines.iter().any(depends_on_radix);
     let all_are_pairs = escapes().all(|it| escape(it, Pairs).is_some());
     let has_pairs = has_short(r"\00", 10) && (all_are_pairs || !has(r"\x"));
     let is_code =
         lines.iter().map(code_of).any(|it| it.contains(['(', '=']) || it.contains("echo"));
-    let nul = Nul { is_hex_short: has_short(r"\x0", 16) };
     let contest = |one, other| vec![(one, false), (Decimal, false), (other, false)];
+    match () {
+        () if has(r"\0x") => vec![(ZeroX, true), (C, false)],
+        () if has_pairs && radix_matters && is_code => contest(Pairs, Octal),
+        () if has_pairs && (radix_matters || all_are_pairs) => vec![(Pairs, true)],
+        () if has_pairs => vec![(Pairs, true), (C, false)],
+        () if !radix_matters || is_octal => vec![(C, has(r"\000")), (nul, false)],
+        () => contest(Octal, nul),
+    }
+}
 
-    // A line with code of its own may be in another language than the rest.
+/// That on which the lines agree. One with code of its own may be in another than the rest.
+fn common_language(lines: &[Line<'_>], languages: &[Option<EscapeStyle>]) -> Option<EscapeStyle> {
     let needs_own = |line: &Line<'_>| {
         let code = code_of(line);
         code.contains(char::is_alphabetic) && !appends(code) && depends_on_radix(line)
     };
-    let telling = lines.iter().filter(|line| language(line).is_some() || needs_own(line));
-    let mut languages = telling.map(language);
-    match languages.next().filter(|&first| languages.all(|other| other == first)).flatten() {
-        // Rust writes `b"…"` too.
-        Some(C) if lines.iter().any(has_bytes) && !has("b'") => {
-            vec![(C, has(r"\000")), (nul, true)]
-        }
-        Some(style) => vec![(style, true)],
-        _ if has(r"\0x") => vec![(ZeroX, true), (C, false)],
-        _ if has_pairs && radix_matters && is_code => contest(Pairs, Octal),
-        _ if has_pairs && (radix_matters || all_are_pairs) => vec![(Pairs, true)],
-        _ if has_pairs => vec![(Pairs, true), (C, false)],
-        _ if !radix_matters || is_octal => vec![(C, has(r"\000")), (nul, false)],
-        _ => contest(Octal, nul),
-    }
+    let common = languages.iter().find_map(|&language| language)?;
+    let agrees =
+        |(line, own): (_, &Option<_>)| own.map_or_else(|| !needs_own(line), |it| it == common);
+    lines.iter().zip(languages).all(agrees).then_some(common)
 }
 
 /// What stands before the line's first string, or all of a declaration whose string is to come.
