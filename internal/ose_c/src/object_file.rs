@@ -1,10 +1,13 @@
 //! What a compiled C file defines.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use object::read::elf::{Dyn, ElfFile, FileHeader};
 use object::read::macho::MachOFile64;
-use object::{Architecture, BinaryFormat, Object, ObjectSection, ObjectSymbol, SymbolKind};
+use object::{
+    Architecture, BinaryFormat, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind,
+};
 
 use crate::Error;
 
@@ -82,6 +85,24 @@ impl ObjectFile {
         let defined = symbols(&file)
             .filter(|(_, symbol)| symbol.kind() == SymbolKind::Text && symbol.is_definition());
         Ok(defined.map(|(name, symbol)| (name, symbol.address())).collect())
+    }
+
+    /// Each variable that can be written to, with its addresses. Those are empty if they are not
+    /// known, as for one that each thread has for itself.
+    pub fn variables(&self) -> Result<Vec<(&str, Range<u64>)>, Error> {
+        let file = self.parse()?;
+        let addresses = |symbol: object::Symbol<'_, '_>| {
+            let section = file.section_by_index(symbol.section_index()?).ok()?;
+            match (symbol.kind(), section.kind()) {
+                (SymbolKind::Tls, _) => Some(0..0),
+                (SymbolKind::Data, SectionKind::Data | SectionKind::UninitializedData) => {
+                    let is_constant = section.name().is_ok_and(|name| name.contains(".rel.ro"));
+                    (!is_constant).then(|| symbol.address()..symbol.address() + symbol.size())
+                }
+                _ => None,
+            }
+        };
+        Ok(symbols(&file).filter_map(|(name, symbol)| Some((name, addresses(symbol)?))).collect())
     }
 
     /// The names that it uses and does not define.

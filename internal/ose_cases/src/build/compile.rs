@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
 use ose_c::build::{
@@ -14,7 +15,9 @@ use ose_c::source::Expansion;
 use ose_c::{Compiler, Language, ObjectFile};
 
 use super::instrumentation::{Flags, describing};
-use super::{Built, Glue, Instrumentation, Library, Profile, in_cache, memory_checks, runtime};
+use super::{
+    Built, Glue, Instrumentation, Library, Profile, in_cache, memory_checks, runtime,
+};
 use crate::parallel;
 
 /// Old compilers only warn of these, and each means that a case calls the library wrongly.
@@ -80,6 +83,7 @@ impl Library<'_> {
         Ok(Built {
             path: std::path::absolute(path)?,
             preload: sanitizer_runtimes(&for_runtime.compiler, &file)?,
+            variables: variables(&file, &ObjectFile::new(fs::read(&ours[1])?)),
             file,
             objects: objects.into(),
             glue: ours[0].clone(),
@@ -166,12 +170,15 @@ impl Library<'_> {
         objects: &Objects<'_>,
         units: &[Unit<'_>],
     ) -> Result<Vec<Option<Dependencies>>> {
+        let begun = AtomicUsize::new(0);
         let compile = |unit: &Unit<'_>| {
-            (self.progress)(format!(
-                "building {} ({})",
+            (self.progress)(String::from(format!(
+                "building {} ({}), {} of {}",
                 unit.subject.escape_debug(),
-                objects.profile
-            ));
+                objects.profile,
+                begun.fetch_add(1, Ordering::Relaxed) + 1,
+                units.len()
+            )));
             let compiled = objects.make(unit);
             if compiled.is_ok() {
                 ControlFlow::Continue(compiled)
@@ -210,6 +217,20 @@ impl Tool {
             macros: self.flags.macros,
         }
     }
+}
+
+/// Those of a `library` that are neither its `runtime`'s nor the compiler's own.
+fn variables(library: &ObjectFile, runtime: &ObjectFile) -> Option<Vec<Range<u64>>> {
+    let mut all = library.variables().ok().filter(|all| !all.is_empty())?;
+    for (ours, _) in runtime.variables().ok()? {
+        let mut namesakes = (0..all.len()).filter(|&index| all[index].0 == ours);
+        // If the library has one of that name too, both count.
+        if let (Some(only), None) = (namesakes.next(), namesakes.next()) {
+            all.swap_remove(only);
+        }
+    }
+    all.retain(|(name, _)| !["__", "_DYNAMIC", "_GLOBAL_"].iter().any(|it| name.starts_with(it)));
+    all.into_iter().map(|(_, addresses)| (!addresses.is_empty()).then_some(addresses)).collect()
 }
 
 fn case_errors(profile: &Profile) -> &'static [&'static str] {

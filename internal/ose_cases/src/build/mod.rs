@@ -16,6 +16,7 @@ mod witness;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -102,6 +103,8 @@ pub struct Built {
     pub is_watched: bool,
     /// The sanitizers' runtimes, which must be loaded before all else.
     pub preload: Vec<PathBuf>,
+    /// The addresses of all the variables that outlast a call. `None` if they cannot be listed.
+    pub variables: Option<Vec<Range<u64>>>,
     /// Where coverage data goes.
     pub folder: PathBuf,
 }

@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
 
 /// What `malloc` promises.
 const USUAL_ALIGNMENT: usize = 2 * size_of::<usize>();
@@ -13,6 +13,12 @@ unsafe extern "C" {
     fn __libc_calloc(count: usize, len: usize) -> *mut c_void;
     fn __libc_realloc(block: *mut c_void, len: usize) -> *mut c_void;
     fn __libc_free(block: *mut c_void);
+    safe fn malloc_trim(kept_len: usize) -> c_int;
+}
+
+/// Gives the pages of freed blocks back, so that no later fork has to copy them.
+pub(super) fn trim() {
+    malloc_trim(0);
 }
 
 /// glibc's allocator, by the names that no sanitizer replaces. A program that calls

@@ -13,8 +13,8 @@ use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use ose_engine::Watchpoint;
 use ose_engine::isolation::{
-    CallEnd, Confinement, Execution, Mark, Marks, Process, Run, Settings, Stage, TracerHandle,
-    callback_depth, run, run_rows, stop_debugger_at,
+    CallEnd, Confinement, Execution, LibraryVariables, Mark, Marks, Process, Run, Settings, Stage,
+    TracerHandle, callback_depth, run, run_rows, stop_debugger_at,
 };
 use ose_engine::screening::{Batch, CallError, CallReport, Screening, screen};
 
@@ -43,6 +43,7 @@ pub struct Loaded {
     /// The address of its variable, in a build that has a tracer.
     tracer: Option<usize>,
     marks: Marks,
+    variables: Option<LibraryVariables>,
     watchable: HashMap<String, Vec<u64>>,
     write_coverage: Option<extern "C" fn()>,
     coverage_folder: PathBuf,
@@ -64,7 +65,7 @@ impl Loaded {
         };
         // SAFETY: running the project's code is the command's stated job. Each symbol has this type in
         // the C that we generate, or in the sanitizer's or the coverage runtime's interface, and the
-        // table has as many entries as `load` says.
+        // table and the variables are as `load` says.
         let loaded = unsafe {
             let library = ManuallyDrop::new(
                 Library::open(Some(&load.library), RTLD_NOW | RTLD_LOCAL).map_err(cause)?,
@@ -98,6 +99,7 @@ impl Loaded {
                     .ok()
                     .map(|variable| variable.expose_provenance()),
                 marks: Marks::new(&load.blocks)?,
+                variables: load.variables.as_ref().and_then(|it| LibraryVariables::at(it, slide)),
                 watchable: load.watchable.clone(),
                 write_coverage: load.anchor.and(load.coverage_writer).map(function_at),
                 coverage_folder: load.coverage_folder.clone().into(),
@@ -127,6 +129,7 @@ impl Loaded {
             before_exit: self.write_coverage,
             sanitizer_exit: Some(SANITIZER_EXIT),
             tracer: self.tracer.map(tracer),
+            variables: self.variables.as_ref(),
             confinement: None,
         }
     }

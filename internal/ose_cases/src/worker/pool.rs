@@ -103,6 +103,7 @@ impl Pool {
             coverage_writer: COVERAGE_WRITERS.into_iter().find_map(address_of),
             watchable,
             blocks: settings.blocks,
+            variables: built.variables.clone(),
             marks_every_run: settings.marks_every_run,
             data: settings.data,
             is_shifted: settings.is_shifted,

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::ops::Range;
 
 use ose_engine::isolation::{Mark, Rows, SeriesSettings, Settings};
 use ose_engine::screening::{Batch, ResultPart};
@@ -28,6 +29,8 @@ pub(super) struct Load {
     pub watchable: HashMap<String, Vec<u64>>,
     /// The address of each block that calls the tracer, and its mark.
     pub blocks: Vec<(u64, Mark)>,
+    /// As in `Built`.
+    pub variables: Option<Vec<Range<u64>>>,
     /// Every run marks the blocks that it enters, and not only those of a series.
     pub marks_every_run: bool,
     /// `None` unless results are to be compared.

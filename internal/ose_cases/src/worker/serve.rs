@@ -45,7 +45,10 @@ fn answer_requests() -> io::Result<()> {
     let Ok(loaded) = loaded else { return Ok(()) };
 
     let mut has_called_here = false;
-    while let Ok(request) = receive::<WorkerRequest>(&mut requests) {
+    loop {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        super::allocator::trim();
+        let Ok(request) = receive::<WorkerRequest>(&mut requests) else { break };
         match request {
             WorkerRequest::Run(job) => {
                 has_called_here |= job.settings.in_process;

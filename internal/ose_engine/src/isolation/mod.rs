@@ -19,9 +19,9 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(unix)]
 pub use self::fork::{
-    CallEnd, Confinement, Coverage, Execution, FeatureSet, Heap, Mark, Marks, Operands, Pointee,
-    Rows, SeriesSettings, TracerHandle, Variables, callback_depth, excusing, in_callback,
-    read_memory, run_rows, stop_debugger_at, tracer_source,
+    CallEnd, Confinement, Coverage, Execution, FeatureSet, Heap, LibraryVariables, Mark, Marks,
+    Operands, Pointee, Rows, SeriesSettings, TracerHandle, Variables, callback_depth, excusing,
+    in_callback, read_memory, run_rows, stop_debugger_at, tracer_source,
 };
 #[cfg(unix)]
 pub(crate) use self::fork::{CoverageClass, GuardSide, Series};
@@ -93,6 +93,9 @@ pub struct Process<'a> {
     /// The way to follow code that is instrumented.
     #[cfg(unix)]
     pub tracer: Option<TracerHandle<'a>>,
+    /// Without them, a series cannot tell that a call which was stopped has left nothing behind.
+    #[cfg(unix)]
+    pub variables: Option<&'a LibraryVariables>,
     /// What each child enters before it runs any code under test.
     #[cfg(unix)]
     pub confinement: Option<&'a Confinement>,

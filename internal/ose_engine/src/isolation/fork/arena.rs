@@ -144,6 +144,13 @@ impl<H: Shared> Arena<H> {
         }
     }
 
+    /// The addresses of all its areas, with their guards.
+    pub fn guarded(&self) -> Range<usize> {
+        let whole = self.addresses();
+        let first_guard = self.pages.first().map_or(self.len, |(_, it)| it.start - GUARD_LEN);
+        whole.start + first_guard..whole.end
+    }
+
     /// `fault` as an access near one of the areas, whose bytes lie at `place` in its pages.
     pub fn out_of_bounds(
         &self,

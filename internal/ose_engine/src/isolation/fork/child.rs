@@ -200,13 +200,26 @@ pub(super) extern "C" fn on_fatal_signal(
         return;
     }
     // SAFETY: the kernel passes valid `info` and `context`.
-    let fault = unsafe {
+    die_of(signal, unsafe { bad_access(signal, info, context) })
+}
+
+/// `None` if the signal is not about one.
+///
+/// # Safety
+///
+/// These are the arguments of a signal handler.
+pub(super) unsafe fn bad_access(
+    signal: c_int,
+    info: *mut libc::siginfo_t,
+    context: *mut c_void,
+) -> Option<BadAccess> {
+    // SAFETY: by this function's contract.
+    unsafe {
         let has_address =
             [libc::SIGSEGV, libc::SIGBUS].contains(&signal) && was_caused((*info).si_code);
         has_address
             .then(|| BadAccess { address: (*info).si_addr().addr(), is_write: was_write(context) })
-    };
-    die_of(signal, fault)
+    }
 }
 
 /// Whether a signal's code names a bad access. One that was sent has `SI_USER` or a neighbour: 0 or

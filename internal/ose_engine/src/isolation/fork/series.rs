@@ -16,7 +16,7 @@ use super::guard_side::{self, GuardSide};
 use super::output::as_text;
 use super::spawn::{self, LastWords};
 use super::tracer::{Coverage, CoverageClass, FeatureSet, Tracer};
-use super::{child, corruption, hang_timer};
+use super::{child, corruption, hang_timer, stray_accesses};
 use crate::ending::Ending;
 use crate::harm::Harm;
 use crate::isolation::stage::Areas;
@@ -56,7 +56,7 @@ pub enum CallEnd {
 /// One call of a series.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Execution<T> {
-    /// What it answered, or how it ended its child.
+    /// What it answered, or the harm that would end a program.
     pub answer: Result<T, Harm>,
     pub coverage: Coverage,
     /// What it tried to do outside its process.
@@ -187,6 +187,10 @@ impl<'p> Series<'p> {
                 });
                 self.settings.most_deaths =
                     if harm == Harm::Hangs { 0 } else { self.settings.most_deaths - 1 };
+            } else if entries.last().is_some_and(|last| last.answer.is_err())
+                && entries.len() > earlier
+            {
+                self.settings.most_deaths -= 1;
             } else if entries.len() == earlier {
                 return Err(io::Error::other(format!(
                     "the memory of one call passes the limit of {} MiB",
@@ -210,12 +214,15 @@ impl<'p> Series<'p> {
         header.written.store(0, SeqCst);
         let sink = Sink::new()?;
         let timeout = SERIES_SLICE + SLEEP_LIMIT;
+        let guarded = arena.guarded();
         let child = spawn::start(arena, *process, timeout, |regions| {
             child::print_to(sink.1.as_fd())?;
             process.tracer.inspect(|tracer| tracer.attach(&regions.header.tracer));
             child::confine(*process, sink.1.as_fd())?;
             hang_timer::start()?;
-            Ok(catch_panic(|| make_calls(regions, &sink, settings, indexes, call)).is_some())
+            stray_accesses::catch(guarded)?;
+            Ok(catch_panic(|| make_calls(regions, &sink, *process, settings, indexes, call))
+                .is_some())
         })?;
         let (status, []) = spawn::until_over(child, arena.parts().record, [], timeout, *process)?;
 
@@ -253,12 +260,16 @@ impl<'p> Series<'p> {
 fn make_calls<T: Serialize>(
     Regions { record, header, spare, mut pages }: Regions<'_, SeriesHeader>,
     sink: &Sink,
+    process: Process<'_>,
     settings: &mut SeriesSettings,
     indexes: std::ops::Range<usize>,
     call: &mut impl FnMut(usize, Turn<'_, '_>) -> (T, CoverageClass),
 ) {
     let SeriesHeader { written, tracer } = header;
     let started = Instant::now();
+    let at_first = process.variables.map(|it| (it, Vec::from_iter(it.bytes())));
+    let is_as_new =
+        || at_first.as_ref().is_some_and(|(it, was)| it.bytes().eq(was.iter().copied()));
     for index in indexes {
         hang_timer::begin_call();
         tracer.begin(settings.steps);
@@ -266,8 +277,13 @@ fn make_calls<T: Serialize>(
         if child::is_a_copy() {
             return;
         }
+        let reported = tracer.take_report().then_some(Harm::Sanitizer);
+        let (answer, class) = match stray_accesses::take().or(reported) {
+            Some(harm) => (Err(harm), CoverageClass::Harmed(harm as u16)),
+            None => (Ok(answer), class),
+        };
         let entry = Execution {
-            answer: Ok(answer),
+            answer,
             coverage: tracer.end(class, settings.seen.as_mut()),
             side_effects: record.side_effects.take(),
         };
@@ -278,7 +294,8 @@ fn make_calls<T: Serialize>(
         if index % CALLS_TO_A_DRAIN == 0 {
             sink.drain();
         }
-        if started.elapsed() > SERIES_SLICE {
+        // A call that was stopped may have left a flag set or a lock held.
+        if entry.answer.is_err() && !is_as_new() || started.elapsed() > SERIES_SLICE {
             return;
         }
     }

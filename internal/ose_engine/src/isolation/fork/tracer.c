@@ -13,7 +13,7 @@ struct ose_verify_tracer {
     uint16_t *marks;
     void (*at_limit)(void);
     uint64_t steps_left;
-    uint32_t epoch, previous, touched_len, reached_len, is_first;
+    uint32_t epoch, previous, touched_len, reached_len, is_first, is_reported;
     uint16_t touched[EDGES];
     unsigned char counts[EDGES];
     struct ose_verify_numbers numbers[NUMBERS];
@@ -55,6 +55,9 @@ CALLBACK __sanitizer_cov_trace_pc(void)
     if (steps_left == 0)
         (tracer->at_limit ? tracer->at_limit : ose_verify_give_up)();
 }
+
+/* For what the sanitizer is sure to report. In a series that would only cost a report and a child. */
+#define BEFORE_A_REPORT() (ose_verify_tracer->is_reported = 1, ose_verify_give_up(), ose_verify_tracer->is_reported = 0)
 
 /* If `is_fixed`, the first is a constant. */
 INLINE void ose_verify_numbers(uint32_t site, uint32_t width, uint32_t is_fixed, uint64_t a, uint64_t b)

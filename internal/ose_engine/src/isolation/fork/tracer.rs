@@ -22,7 +22,7 @@ pub fn tracer_source() -> String {
     let texts = assert_c_layout!("ose_verify_texts", TextComparison { epoch, site, lens, sides });
     let tracer = assert_c_layout! { "ose_verify_tracer", Tracer {
         slide, marks_len, marks, at_limit, steps_left, epoch, previous, touched_len, reached_len,
-        is_first, touched, counts, numbers, texts, reached, is_reached
+        is_first, is_reported, touched, counts, numbers, texts, reached, is_reached
     } };
     [include_str!("tracer.c"), &numbers, &texts, &tracer].concat()
 }
@@ -55,6 +55,7 @@ pub(super) struct Tracer {
     touched_len: Cell<u32>,
     reached_len: Cell<u32>,
     is_first: Cell<u32>,
+    is_reported: Cell<u32>,
     touched: [Cell<u16>; EDGES],
     counts: [Cell<u8>; EDGES],
     numbers: [Cell<NumberComparison>; 2048],
@@ -105,6 +106,13 @@ pub enum Operands {
     Texts { site: u32, sides: [ByteBuf; 2] },
 }
 
+impl Operands {
+    pub fn site(&self) -> u32 {
+        let (Self::Numbers { site, .. } | Self::Texts { site, .. }) = *self;
+        site
+    }
+}
+
 /// How a call ended. An edge is new for each of these apart.
 #[derive(Clone, Copy)]
 pub(crate) enum CoverageClass {
@@ -128,6 +136,11 @@ impl FeatureSet {
     /// Adds those of `coverage`, and says whether one was new.
     pub fn absorb(&mut self, coverage: &Coverage) -> bool {
         coverage.features.iter().filter(|&&feature| self.insert(feature)).count() > 0
+    }
+
+    /// Whether `coverage` has an edge that no call has taken in any way.
+    pub fn lacks_an_edge_of(&self, coverage: &Coverage) -> bool {
+        coverage.features.iter().any(|&(edge, _)| self.0[usize::from(edge) % EDGES] == 0)
     }
 
     fn insert(&mut self, (edge, bit): (u16, u8)) -> bool {
@@ -268,6 +281,11 @@ impl Tracer {
 
     pub fn allow_more_steps(&self, steps: u64) {
         self.steps_left.update(|left| left.saturating_add(steps));
+    }
+
+    /// Whether the last call was given up where the sanitizer would have reported it.
+    pub fn take_report(&self) -> bool {
+        self.is_reported.take() != 0
     }
 
     /// What is new in the call that has ended. With nothing `seen`, no feature is wanted.
