@@ -1,9 +1,11 @@
 //! The system's compiler: `$CC`, or else `cc`. For C++ it is `$CXX`, if that is set.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
 use crate::{Error, Language, ObjectFile, diagnostics};
@@ -116,6 +118,19 @@ impl Compiler {
                 .run(subject)?;
             self.written(&output).map(ObjectFile::new)
         })
+    }
+
+    /// Whether it compiles anything with these `flags`. It is asked only once in a run.
+    pub fn takes(&self, flags: &[&str]) -> bool {
+        static ANSWERS: Mutex<BTreeMap<Vec<OsString>, bool>> = Mutex::new(BTreeMap::new());
+        let answers = || ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+        let asked = self.with(flags);
+        let key = [&[self.program.clone(), self.language.name().into()], &asked.args[..]].concat();
+        let known = answers().get(&key).copied();
+        let takes =
+            known.unwrap_or_else(|| asked.compile("int f(int x) { return x; }", "").is_ok());
+        answers().insert(key, takes);
+        takes
     }
 
     /// The assembly that `source` compiles to.

@@ -5,8 +5,8 @@ use std::ffi::OsStr;
 use ose_c::source::PLACELESS;
 use ose_c::{Compiler, Language};
 
-use super::memory_checks::{FILL_VARIABLES, TOLERATING_LINK_FLAGS};
-use super::witness;
+use super::memory_checks::FILL_VARIABLES;
+use super::{copies, witness};
 
 /// Each function calls a hook as it starts and as it returns, and keeps its symbol.
 const WATCHED: [&str; 2] = ["-finstrument-functions", "-fno-lto"];
@@ -23,25 +23,39 @@ const LOCATED: [&str; 8] = [
     "-fdata-sections",
 ];
 
-/// GCC's, and then Clang's. Code that two lines share would belong to one of them, or to neither.
-const UNMERGED: [&[&str]; 2] = [
-    &["-fno-crossjumping", "-fno-tree-tail-merge"],
+/// Flags that a build can do without: as Clang has them, and as GCC does.
+type Wish = [&'static [&'static str]; 2];
+
+/// Code that two lines share would belong to one of them, or to neither.
+const UNMERGED: Wish = [
     &["-mllvm", "-enable-tail-merge=false", "-mllvm", "-sink-common-insts=false"],
+    &["-fno-crossjumping", "-fno-tree-tail-merge"],
 ];
 
-/// Clang's, and then GCC's. Clang would leave out the blocks that others imply.
-const GUIDED: [&str; 2] =
-    ["-fsanitize-coverage=trace-pc,trace-cmp,no-prune", "-fsanitize-coverage=trace-pc,trace-cmp"];
+/// Clang would leave out the blocks that others imply.
+const GUIDED: Wish = [
+    &["-fsanitize-coverage=trace-pc,trace-cmp,no-prune"],
+    &["-fsanitize-coverage=trace-pc,trace-cmp"],
+];
 
-/// Each function keeps blocks of its own. Only GCC has the second.
-const APART: [&str; 2] = ["-fno-inline", "-fno-ipa-icf"];
+/// Nothing reads where optimised code keeps its variables, and GCC is slow to work that out.
+const UNTRACKED: Wish = [&[], &["-fno-var-tracking", "-fno-var-tracking-assignments"]];
 
-/// GCC's, and then Clang's. Each source describes all its types, also those of the C++ library.
-const DESCRIBED: [&str; 2] = ["-femit-class-debug-always", "-fstandalone-debug"];
+/// The sanitizer makes the same checks by calls, which compile sooner. A comparison is short, and
+/// always has something to compile.
+const CHECKED_BY_CALLS: Wish = [&[], &["--param=asan-instrumentation-with-call-threshold=0"]];
 
-/// GCC's, and then Clang's. Every function of a header gets code, so that it has a signature.
-const ALL_INLINE: [&[&str]; 2] =
-    [&["-fkeep-inline-functions", "-fkeep-static-functions"], &["-femit-all-decls"]];
+const FILLED: Wish = [&[FILL_VARIABLES], &[FILL_VARIABLES]];
+
+/// Each function keeps blocks of its own.
+const APART: Wish = [&["-fno-inline"], &["-fno-inline", "-fno-ipa-icf"]];
+
+/// Each source describes all its types, also those of the C++ library.
+const DESCRIBED: Wish = [&["-fstandalone-debug"], &["-femit-class-debug-always"]];
+
+/// Every function of a header gets code, so that it has a signature.
+const ALL_INLINE: Wish =
+    [&["-femit-all-decls"], &["-fkeep-inline-functions", "-fkeep-static-functions"]];
 
 /// Each of these would take the lines out of a build, or rename their files.
 const HIDING: [&str; 7] = [
@@ -125,44 +139,46 @@ pub(super) fn describing(compiler: &Compiler) -> Vec<String> {
     let mut flags = Vec::new();
     add(&mut flags, LOCATED);
     add(&mut flags, ["-g2", "-O0", "-w", "-fno-sanitize=all", "-fno-eliminate-unused-debug-types"]);
-    // Clang only warns of GCC's.
-    let takes = |flags: &[&str]| {
-        let said = compiler.with(flags).diagnose("int f(void);", "");
-        said.is_ok_and(|said| !flags.iter().any(|flag| said.contains(flag)))
-    };
-    add(&mut flags, ALL_INLINE.into_iter().find(|it| takes(it)).unwrap_or_default());
-    add(&mut flags, DESCRIBED.into_iter().find(|it| takes(&[it])));
+    add(&mut flags, granted(&[ALL_INLINE, DESCRIBED], compiler));
     flags
 }
 
 impl Flags {
     fn trace(&mut self, tracing: Tracing, compiler: &Compiler) {
-        let takes_all = |flags: &&[&str]| {
-            compiler.with(*flags).compile("int f(int x) { return x; }", "").is_ok()
-        };
-        let takes = |flag: &&str| takes_all(&&[*flag][..]);
+        let mut wishes = vec![UNMERGED, UNTRACKED, GUIDED];
+        add(&mut self.runtime, ["-O2", "-fno-lto"]);
+        add(&mut self.link, copies::LINK_FLAGS);
         add(&mut self.code, LOCATED);
-        add(&mut self.code, UNMERGED.into_iter().find(takes_all).unwrap_or_default());
         match tracing {
             Tracing::Search => {}
             Tracing::Comparison => {
-                add(&mut self.code, [FILL_VARIABLES].into_iter().filter(takes));
-                add(&mut self.code, DESCRIBED.into_iter().find(takes));
+                wishes.extend([FILLED, DESCRIBED, CHECKED_BY_CALLS]);
                 add(&mut self.code, ["-g2"]);
-                add(&mut self.link, TOLERATING_LINK_FLAGS.iter().chain(witness::LINK_FLAGS));
+                add(&mut self.link, witness::LINK_FLAGS);
                 self.macros = &PLACELESS;
             }
-            Tracing::Entries => add(&mut self.code, APART.into_iter().filter(takes)),
+            Tracing::Entries => wishes.push(APART),
         }
-        let Some(guided) = GUIDED.into_iter().find(takes) else { return };
-        self.is_guided = true;
-        add(&mut self.code, COMPARERS.map(|name| format!("-fno-builtin-{name}")));
-        add(&mut self.code, [guided]);
-        add(&mut self.runtime, ["-O2", "-fno-lto"]);
-        if !cfg!(target_vendor = "apple") {
+        let granted = granted(&wishes, compiler);
+        self.is_guided = GUIDED.concat().iter().any(|flag| granted.contains(flag));
+        add(&mut self.code, granted);
+        if self.is_guided {
+            add(&mut self.code, COMPARERS.map(|name| format!("-fno-builtin-{name}")));
+        }
+        if self.is_guided && !cfg!(target_vendor = "apple") {
             add(&mut self.link, COMPARERS.map(|name| format!("-Wl,--wrap={name}")));
         }
     }
+}
+
+/// Each question costs a run of the compiler, and most take all that Clang or GCC does.
+fn granted(wishes: &[Wish], compiler: &Compiler) -> Vec<&'static str> {
+    let all_of = |maker: usize| Vec::from_iter(wishes.iter().flat_map(|it| it[maker]).copied());
+    let one = |wish: &Wish| wish.iter().copied().find(|it| !it.is_empty() && compiler.takes(it));
+    [all_of(0), all_of(1)]
+        .into_iter()
+        .find(|all| compiler.takes(all))
+        .unwrap_or_else(|| wishes.iter().filter_map(one).flatten().copied().collect())
 }
 
 fn add(flags: &mut Vec<String>, more: impl IntoIterator<Item: ToString>) {

@@ -29,22 +29,6 @@ __attribute__((visibility("hidden"))) void __wrap___asan_alloca_poison(void *blo
 pub(super) const LINK_FLAGS: &[&str] =
     if cfg!(target_vendor = "apple") { &[] } else { &["-Wl,--wrap=__asan_alloca_poison"] };
 
-/// An overlap in `memcpy` nearly always does what `memmove` would. If the sanitizer stopped an old
-/// revision there, nothing that the call goes on to do could be compared.
-pub(super) const TOLERATING_OVERLAPS: &str = r#"
-#define AS_MEMMOVE(name) \
-    __attribute__((visibility("hidden"))) void *__wrap_##name(void *to, const void *from, size_t size) \
-    { \
-        return memmove(to, from, size); \
-    }
-AS_MEMMOVE(memcpy)
-AS_MEMMOVE(__asan_memcpy)
-"#;
-
-/// They send the library's copies there.
-pub(super) const TOLERATING_LINK_FLAGS: &[&str] =
-    if cfg!(target_vendor = "apple") { &[] } else { &["-Wl,--wrap=memcpy,--wrap=__asan_memcpy"] };
-
 /// What to add to the flags of `compiler`.
 pub(super) fn flags(compiler: &Compiler) -> Vec<&'static str> {
     let lists = compiler.args.iter().filter_map(|arg| arg.to_str()?.strip_prefix("-fsanitize="));

@@ -2,6 +2,7 @@
 
 mod action;
 mod compile;
+mod copies;
 mod declarations;
 mod examine;
 mod glue;

@@ -3,9 +3,9 @@
 use ose_c::ObjectFile;
 use ose_engine::isolation::tracer_source;
 
-use super::memory_checks::{FILLING_ALLOCA, TOLERATING_OVERLAPS};
+use super::memory_checks::FILLING_ALLOCA;
 use super::witness::{CATCHING, PASSING_ON};
-use super::{Instrumentation, Tracing};
+use super::{Instrumentation, Tracing, copies};
 
 /// A function whose address, beside the one in the library's file, tells where the library lies.
 pub(crate) const ANCHOR: &str = "ose_verify_anchor";
@@ -218,10 +218,10 @@ pub(super) fn source(
                 CALLING,
                 if is_compared { CATCHING } else { "" },
                 CATCHING_ABORTS,
-                TOLERATING_OVERLAPS,
                 if checks_memory { FILLING_ALLOCA } else { "" },
                 if is_watched { HOOKS } else { "" },
                 &if is_guided { tracer_source() } else { String::new() },
+                &tracing.map(copies::source).unwrap_or_default(),
             ]
             .concat(),
         )
