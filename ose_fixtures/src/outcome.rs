@@ -165,7 +165,12 @@ impl<T> Outcome<T> {
         }
         let Transformed { subject, may_change, runs, mistake } = &self.record;
         mistake.clone().map_or(Ok(()), Err)?;
-        let judge = Judge { subject, may_change: std::slice::from_ref(may_change), watched: &[] };
+        let judge = Judge {
+            subject,
+            may_change: std::slice::from_ref(may_change),
+            watched: &[],
+            explains: true,
+        };
         judge.verdict(runs, |run| vec![expectations[run].clone()])
     }
 

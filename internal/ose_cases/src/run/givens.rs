@@ -45,7 +45,11 @@ impl<'a> CaseRun<'a> {
                 self.stored.get_or_init(|| self.load(start)).clone()
             }
             None if !self.plan.givens.is_empty() => {
-                self.placement().new_subject(self.layout()?, self.stated_space(row)?.or(space))
+                let new = |space| self.placement().new_subject(self.layout()?, space);
+                match self.stated_space(row)?.or(space) {
+                    None => self.stored.get_or_init(|| new(None)).clone(),
+                    space => new(space),
+                }
             }
             Some(Start::Null) | None => Ok(Subject::default()),
         }

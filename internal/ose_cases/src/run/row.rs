@@ -18,7 +18,7 @@ pub struct CaseRun<'a> {
     pub plan: &'a Plan<'a>,
     /// Its index, counted through all files.
     function: usize,
-    /// A fixture or a file, which is the same for every row.
+    /// A fixture, a file or an image of the usual size, which is the same for every row.
     pub(super) stored: OnceLock<Result<Subject, Failure>>,
 }
 
@@ -146,6 +146,15 @@ impl<'a> CaseRun<'a> {
     }
 
     pub fn judge(&self, row: &PreparedRow, runs: &[Run]) -> RowVerdict {
+        self.verdict(row, runs, true)
+    }
+
+    /// The same verdict, but a failure is good only for its symptoms.
+    pub fn judge_briefly(&self, row: &PreparedRow, runs: &[Run]) -> RowVerdict {
+        self.verdict(row, runs, false)
+    }
+
+    fn verdict(&self, row: &PreparedRow, runs: &[Run], explains: bool) -> RowVerdict {
         let expected = runs.iter().map(|run| self.expectations(row, run));
         let expected = match expected.collect::<anyhow::Result<Vec<_>>>() {
             Ok(expected) => expected,
@@ -156,6 +165,7 @@ impl<'a> CaseRun<'a> {
             subject: &row.run.subject,
             may_change: &may_change,
             watched: &row.run.script.watched,
+            explains,
         };
         // Only the user knows whether the name is misspelt, or the call should have made the context.
         let doubt =

@@ -18,6 +18,9 @@ impl CallJudge<'_> {
     pub(super) fn image_findings(&self, title: String) -> Option<Problem> {
         let after = self.call.after.image();
         let report = self.judge.subject.faults(after)?;
+        if !self.judge.explains {
+            return Some(Problem::with(title, Evidence::Findings(report)).harm(Harm::InvalidImage));
+        }
         let before = Image::read(self.call.before.image(), self.judge.subject.layout()?, None);
         let overflow = watchpoints::overflow(&before, after);
         let (title, watchpoint) = match overflow {
@@ -97,7 +100,9 @@ impl CallJudge<'_> {
     }
 
     pub(super) fn changes_since(&self, before: &[u8], since: &str) -> Vec<Problem> {
-        let Some(layout) = self.judge.subject.layout() else { return Vec::new() };
+        let (Some(layout), true) = (self.judge.subject.layout(), self.judge.explains) else {
+            return Vec::new();
+        };
         let before = Image::read(before, layout, None);
         let after = Image::read(self.call.after.image(), layout, None);
 

@@ -41,6 +41,8 @@ pub struct Judge<'a> {
     pub may_change: &'a [Vec<Place>],
     /// The functions after each return of which the image was validated.
     pub watched: &'a [String],
+    /// If not, a failure has its symptoms, and lacks what is slow to work out and only helps to read it.
+    pub explains: bool,
 }
 
 impl Judge<'_> {

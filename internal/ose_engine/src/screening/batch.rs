@@ -206,7 +206,8 @@ impl Blank {
             return None;
         }
         let layout = &batch.layout.0;
-        let judge = Judge { subject: &self.subject, may_change: &[], watched: &[] };
+        let judge =
+            Judge { subject: &self.subject, may_change: &[], watched: &[], explains: false };
         let own = batch.placement.may_change(layout);
         let changed = judge.changed_contexts(layout, [before, after], &own, &[]);
         (!changed.is_empty()).then(|| Harm::TouchesMore.into())

@@ -1,5 +1,7 @@
 //! Whether a function takes a context or a VM, and which register it reads.
 
+use std::sync::LazyLock;
+
 use ose_ctosc::Bundle;
 use ose_ctosc::generate::{Domain, Generator};
 use ose_ctosc::tree::Item;
@@ -35,7 +37,7 @@ pub fn find_placement<C: Caller + Clone>(
         let target = FunctionTarget::new(caller.clone(), placement);
         let until = Until { deaths: MOST_DEATHS, is_time };
         let observations =
-            Executor::default().screen(&target, CONTRACT, &Vec::from_iter(&inputs), until)?;
+            Executor::default().screen(&target, CONTRACT, &Vec::from_iter(inputs), until)?;
         Ok::<_, CallError>(Vec::from_iter(observations.into_iter().map(|it| it.behaviour)))
     };
     let usual = Placement::vm(&caller.layouts()[CONTRACT]);
@@ -76,13 +78,16 @@ pub fn only_looks_for_registers<C: Caller + Clone>(caller: &C) -> Result<bool, C
     let [cramped, roomy] = &screen(&[empty(Some(0)), empty(None)])?[..] else { return Ok(false) };
     Ok(cramped.behaviour.harm() == Some(Harm::ReadsOutside)
         && !strays(&roomy.behaviour)
-        && !screen(&stacks(MANY_TRIES))?.iter().any(|it| is_a_change(&it.behaviour)))
+        && !screen(stacks(MANY_TRIES))?.iter().any(|it| is_a_change(&it.behaviour)))
 }
 
 /// The same every time, so that they can be compared.
-fn stacks(count: usize) -> Vec<Input> {
-    let mut generator = Generator::new(0, true);
-    (0..count).map(|_| Input::of(generator.draw(&[Domain::Stack]))).collect()
+fn stacks(count: usize) -> &'static [Input] {
+    static ALL: LazyLock<Vec<Input>> = LazyLock::new(|| {
+        let mut generator = Generator::new(0, true);
+        (0..MANY_TRIES).map(|_| Input::of(generator.draw(&[Domain::Stack]))).collect()
+    });
+    &ALL[..count]
 }
 
 fn is_a_change(behaviour: &Behaviour) -> bool {

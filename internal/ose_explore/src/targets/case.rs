@@ -65,8 +65,10 @@ impl<'a> CaseTarget<'a> {
             Some(Ok(row)) => Some(Observation::screened(executions.next()?, |answer| {
                 match (answer, &self.mode) {
                     (Ok(run), _) => {
+                        let runs = [run];
+                        let verdict = case.judge_briefly(&row, &runs);
                         let Observation { behaviour, result, .. } =
-                            observe(case, &self.mode, &row, &[run]);
+                            observe(case, &self.mode, &row, &runs, verdict);
                         Answer { behaviour, parts: result }
                     }
                     (Err(harm), Mode::Judging) => Behaviour::Failed(harm.into()).into(),
@@ -145,7 +147,8 @@ impl Target for CaseTarget<'_> {
         };
         let runs = self.workers[profile].judging.run(&row.run);
         ensure_made(&runs[0])?;
-        let seen = observe(&self.runs[profile], &self.mode, &row, &runs);
+        let case = &self.runs[profile];
+        let seen = observe(case, &self.mode, &row, &runs, case.judge(&row, &runs));
         // In a comparison, screening has already said so.
         Ok(match self.mode {
             Mode::Judging => Observation { side_effects: runs[0].side_effects, ..seen },

@@ -54,14 +54,14 @@ pub(crate) fn observe_mistake(mode: &Mode, mistake: Failure) -> Observation {
     }
 }
 
-/// What the `runs` of one row show.
+/// What the `runs` of one row show, which have come to this verdict.
 pub(crate) fn observe(
     case: &CaseRun<'_>,
     mode: &Mode,
     row: &PreparedRow,
     runs: &[Run],
+    RowVerdict { result, reached, .. }: RowVerdict,
 ) -> Observation {
-    let RowVerdict { result, reached, .. } = case.judge(row, runs);
     if let Mode::Comparing { ignored } = mode {
         let reader = ResultReader {
             subject: &row.run.subject,

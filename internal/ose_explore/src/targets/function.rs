@@ -174,7 +174,8 @@ impl<C: Caller> Target for FunctionTarget<C> {
         let runs = self.caller.run_alone(profile, &subject);
         ensure_made(&runs[0])?;
         let may_change = [self.placement.may_change(&self.caller.layouts()[profile])];
-        let judge = Judge { subject: &subject, may_change: &may_change, watched: &[] };
+        let judge =
+            Judge { subject: &subject, may_change: &may_change, watched: &[], explains: true };
         let failure = judge.verdict(&runs, |_| vec![Vec::new()]).err();
         let has_refused = runs.iter().any(|run| run.has_aborted() || run.has_thrown_in_a_call());
         Ok(match (&self.mode, failure) {

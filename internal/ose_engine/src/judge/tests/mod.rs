@@ -84,7 +84,12 @@ impl Trial {
     }
 
     fn judge(&self) -> Judge<'_> {
-        Judge { subject: &self.subject, may_change: &self.may_change, watched: &self.watched }
+        Judge {
+            subject: &self.subject,
+            may_change: &self.may_change,
+            watched: &self.watched,
+            explains: true,
+        }
     }
 
     /// A run of `body`, which marks its own calls.

@@ -57,7 +57,7 @@ fn observed(
         let mut runs =
             ose_engine::isolation::run(&row.run.subject, &settings, Process::default(), &body);
         runs[0].ending = ending;
-        observe(case, mode, &row, &runs)
+        observe(case, mode, &row, &runs, case.judge(&row, &runs))
     })
 }
 
