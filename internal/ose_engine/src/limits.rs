@@ -52,6 +52,3 @@ pub(crate) const HANG_TICK: Duration = Duration::from_millis(20);
 
 /// How long an explored call may take by the clock. One that takes longer hangs.
 pub const SLEEP_LIMIT: Duration = Duration::from_secs(1);
-
-/// The most inputs that are traced to their site, in shrinking one that had slid to another cause.
-pub(crate) const MAX_CAREFUL_TRIES: usize = 120;

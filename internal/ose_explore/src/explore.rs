@@ -1,8 +1,9 @@
 //! Exploring a library for harm, from its targets to what a verdict rests on.
 
 use anyhow::{Result, bail};
-use ose_cases::parallel;
-use ose_cases::run::Purpose;
+use ose_cases::run::{Build, Purpose};
+use ose_cases::worker::Pool;
+use ose_cases::{Runner, parallel};
 use ose_engine::Failure;
 use ose_engine::screening::Mode;
 
@@ -10,14 +11,17 @@ use crate::causes::baseline::Baseline;
 use crate::causes::findings::{Candidate, Origin, into_findings};
 use crate::causes::groups::group_by_cause;
 use crate::causes::outdated::KnownRun;
+use crate::causes::shrinking::Shrinking;
 use crate::judge::HarmSearch;
 use crate::judge::discoveries::Discoveries;
-use crate::judge::patience::{quota_of_a_way, round_of_a_draft};
+use crate::judge::patience::{USUAL_INPUTS, has_run_dry, quota_of_a_way, round_of_a_draft};
 use crate::observation::lines::LineCoverage;
+use crate::run::schedule::{Job, Scheduler};
 use crate::session::Session;
 use crate::targets::draft::PublicFunction;
 use crate::targets::entries::{DraftWorkers, Entries};
-use crate::targets::harness::Harness;
+use crate::targets::harness::{Harness, TargetSpec};
+use crate::targets::library_target::LibraryTarget;
 use crate::verdict::doubts::{Doubt, settled_doubts};
 use crate::verdict::exploration::{Exploration, PublicCount};
 use crate::verdict::report::TargetReport;
@@ -38,16 +42,12 @@ impl Session<'_> {
         self.ensure_sound(&harness)?;
         let mut baseline = self.run_known_cases()?;
 
+        let specs = self.specs(&harness)?;
         let scheduler = self.scheduler();
-        let specs =
-            parallel::map(&Vec::from_iter(self.agenda.targets()), self.threads(), |&index| {
-                let profiles = harness.profiles_of(index);
-                let workers = harness.workers(index, &profiles, None);
-                self.spec(index, profiles, Mode::Judging, workers)
-            });
         let for_drafts = DraftWorkers::start(&harness)?;
         let targets = Vec::from_iter(specs.iter().map(|spec| for_drafts.target(&harness, spec)));
-        let quotas = quotas(self.budget.inputs, targets.len(), self.threads());
+        let inputs = self.budget.inputs.or(self.budget.time.is_none().then_some(USUAL_INPUTS));
+        let quotas = quotas(inputs, targets.len(), self.threads());
         let mut jobs =
             self.jobs::<HarmSearch>(targets.iter().map(Box::as_ref), quotas.len(), &[&harness])?;
         for (job, &quota) in jobs.iter_mut().zip(quotas.iter().cycle()) {
@@ -56,13 +56,7 @@ impl Session<'_> {
                 quota_of_a_way(quota, ways.count())
             });
         }
-        scheduler.run(&mut jobs, |job, round| {
-            let target = &*targets[job.target];
-            match target.draft() {
-                Some(draft) => round_of_a_draft(job, target, draft, round),
-                None => job.search.round(&mut job.campaign, target, round),
-            }
-        });
+        self.search(&scheduler, &targets, &mut jobs, &baseline);
 
         let traced = harness.traced();
         let mut coverage =
@@ -116,6 +110,49 @@ impl Session<'_> {
             is_guided: harness.is_guided(),
             has_unguarded_heap: traced.iter().all(|build| build.built.has_unguarded_heap()),
         })
+    }
+
+    /// The calls that try a function out are not judged, so they go where no coverage is counted.
+    fn specs(&self, harness: &Harness<'_>) -> Result<Vec<TargetSpec>> {
+        let start = |(runner, build): (&Runner<'_>, &Build)| {
+            Pool::start(&build.built, runner.cases.pool_settings())
+        };
+        let builds = harness.runners.iter().zip(harness.traced());
+        let pools = builds.map(start).collect::<Result<Vec<_>>>()?;
+        Ok(parallel::map(&Vec::from_iter(self.agenda.targets()), self.threads(), |&index| {
+            let profiles = harness.profiles_of(index);
+            let workers = harness.workers(index, &profiles, Some(&pools));
+            self.spec(index, profiles, Mode::Judging, workers)
+        }))
+    }
+
+    fn search(
+        &self,
+        scheduler: &Scheduler<'_>,
+        targets: &[Box<dyn LibraryTarget + '_>],
+        jobs: &mut [Job<'_, HarmSearch>],
+        baseline: &Baseline,
+    ) {
+        let shrinking = Shrinking { targets, baseline, threads: self.threads() };
+        let is_time = scheduler.grace();
+        let has_no_limit = self.budget.inputs.is_none() && self.budget.time.is_none();
+        loop {
+            scheduler.stretch().run(jobs, |job, round| {
+                let target = &*targets[job.target];
+                match target.draft() {
+                    Some(draft) => round_of_a_draft(job, target, draft, round)?,
+                    None => job.search.round(&mut job.campaign, target, round)?,
+                }
+                if has_no_limit && has_run_dry(&job.campaign, targets.len()) {
+                    job.quota = 0;
+                }
+                Ok(())
+            });
+            shrinking.catch_up(jobs, &is_time);
+            if scheduler.is_over() || jobs.iter().all(|job| job.inputs_left() == 0) {
+                return;
+            }
+        }
     }
 
     /// Each of `entries` and `coverage` has an element for each profile.

@@ -17,6 +17,9 @@ pub(crate) const ENOUGH_TESTED: usize = 100;
 pub(crate) const MAX_SHRINKS: usize = 500;
 pub(crate) const MAX_SHRINKS_OF_A_HANG: usize = 24;
 
+/// The most inputs that are traced to their site, in shrinking one that has slid to another cause.
+pub(crate) const MAX_CAREFUL_TRIES: usize = 48;
+
 /// How many rows of a case one child is given while exploring.
 pub(crate) const ROWS_A_SERIES: usize = 512;
 

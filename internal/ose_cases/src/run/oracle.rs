@@ -87,6 +87,10 @@ impl<'a> Oracle<Draws<'a>> for CaseOracle<'_, 'a> {
         Ok(screened)
     }
 
+    fn most_shrinks(&self) -> usize {
+        MAX_SHRINK_RUNS
+    }
+
     fn first_with(
         &mut self,
         harm: Harm,

@@ -7,8 +7,6 @@ use std::collections::BTreeSet;
 
 use ose_ctosc::generate::Descent;
 
-use crate::limits::MAX_CAREFUL_TRIES;
-
 /// Runs some inputs, and gives the feedback on as many of the first as it got to.
 pub type TryOut<'t, S> =
     &'t mut dyn FnMut(
@@ -47,13 +45,6 @@ pub trait Oracle<S: InputSource> {
         inputs: &[S::Input],
     ) -> Result<Screened<S::Feedback, Self::Signature>, S::Error>;
 
-    /// The first of `candidates` that seems to fail with `signature`. With `None`, shrinking ends.
-    fn first_with(
-        &mut self,
-        signature: Self::Signature,
-        candidates: &mut dyn Iterator<Item = S::Input>,
-    ) -> Result<Option<S::Input>, S::Error>;
-
     /// The last word on an input that seemed to fail with `signature`.
     fn confirm(
         &mut self,
@@ -64,19 +55,18 @@ pub trait Oracle<S: InputSource> {
     /// All the signatures that `finding` shows.
     fn signatures(finding: &Self::Finding) -> impl Iterator<Item = Self::Signature>;
 
-    /// Whether `finding` says what none before it has. It is asked once for each, and remembers.
-    fn is_new(&mut self, _finding: &Self::Finding) -> bool {
-        true
+    /// How often an input may be made smaller. An oracle that leaves shrinking for later says never.
+    fn most_shrinks(&self) -> usize {
+        0
     }
 
-    /// Whether two findings with one signature have one cause, which only confirming can tell.
-    fn have_one_cause(_one: &Self::Finding, _other: &Self::Finding) -> bool {
-        true
-    }
-
-    /// How often an input with `signature` may be made smaller.
-    fn most_shrinks(&self, _signature: Self::Signature) -> usize {
-        usize::MAX
+    /// The first of `candidates` that seems to fail with `signature`. With `None`, shrinking ends.
+    fn first_with(
+        &mut self,
+        _signature: Self::Signature,
+        _candidates: &mut dyn Iterator<Item = S::Input>,
+    ) -> Result<Option<S::Input>, S::Error> {
+        Ok(None)
     }
 }
 
@@ -92,7 +82,7 @@ pub struct Screened<Feedback, Signature> {
 /// What became of one round's suspects.
 #[derive(Debug, PartialEq)]
 pub struct Pursued<Finding, Signature> {
-    /// Each has the simplest input that fails so.
+    /// Each is shrunk as far as the oracle lets it be.
     pub findings: Vec<Finding>,
     /// Those of the suspects that only seemed to fail.
     pub unconfirmed: Vec<Signature>,
@@ -152,18 +142,8 @@ impl<Signature: Clone + Ord> Search<Signature> {
                 continue;
             };
             self.settled.insert(kind);
-            if !oracle.is_new(&original) {
-                continue;
-            }
-            let (input, finding) = match shrink(source, oracle, signature.clone(), &input)? {
-                Some((_, other)) if !O::have_one_cause(&original, &other) => {
-                    if oracle.is_new(&other) {
-                        pursued.findings.push(other);
-                    }
-                    shrink_carefully(source, oracle, signature.clone(), (input, original))?
-                }
-                shrunk => shrunk.unwrap_or((input, original)),
-            };
+            let shrunk = shrink(source, oracle, signature.clone(), &input)?;
+            let (input, finding) = shrunk.unwrap_or((input, original));
             let is_short_of_room = S::is_short_of_room(&input);
             let shown = O::signatures(&finding);
             self.settled.extend(shown.map(|signature| SuspectKind { signature, is_short_of_room }));
@@ -183,9 +163,12 @@ pub fn shrink<S: InputSource, O: Oracle<S>>(
     signature: O::Signature,
     input: &S::Input,
 ) -> Result<Option<Confirmed<S, O>>, S::Error> {
+    if oracle.most_shrinks() == 0 {
+        return Ok(None);
+    }
     let mut descent = Descent::new(input.clone(), |input| source.simpler(input));
     let mut steps = 0;
-    while steps < oracle.most_shrinks(signature.clone())
+    while steps < oracle.most_shrinks()
         && let Some(simpler) = oracle.first_with(signature.clone(), &mut descent)?
     {
         descent.step_to(simpler);
@@ -193,35 +176,6 @@ pub fn shrink<S: InputSource, O: Oracle<S>>(
     }
     let finding = if steps > 0 { oracle.confirm(signature, descent.simplest())? } else { None };
     Ok(finding.map(|finding| (descent.simplest().clone(), finding)))
-}
-
-/// It confirms each step, which is slow, and so cannot slide to another cause.
-fn shrink_carefully<S: InputSource, O: Oracle<S>>(
-    source: &S,
-    oracle: &mut O,
-    signature: O::Signature,
-    (input, mut finding): Confirmed<S, O>,
-) -> Result<Confirmed<S, O>, S::Error> {
-    let mut descent = Descent::new(input, |input| source.simpler(input));
-    let mut tries = MAX_CAREFUL_TRIES.min(oracle.most_shrinks(signature.clone()));
-    while tries > 0
-        && let Some(candidate) = descent.next()
-    {
-        let Some(simpler) =
-            oracle.first_with(signature.clone(), &mut std::iter::once(candidate))?
-        else {
-            continue;
-        };
-        tries -= 1;
-        if let Some(same) = oracle
-            .confirm(signature.clone(), &simpler)?
-            .filter(|other| O::have_one_cause(&finding, other))
-        {
-            descent.step_to(simpler);
-            finding = same;
-        }
-    }
-    Ok((descent.simplest().clone(), finding))
 }
 
 #[cfg(test)]

@@ -30,11 +30,9 @@ impl InputSource for Numbers {
 struct Digits {
     is_real: fn(i32) -> bool,
     most_shrinks: usize,
-    /// The finding that is not new.
-    old: i32,
 }
 
-const DIGITS: Digits = Digits { is_real: |_| true, most_shrinks: usize::MAX, old: 0 };
+const DIGITS: Digits = Digits { is_real: |_| true, most_shrinks: usize::MAX };
 
 fn signature_of(input: i32) -> Option<i32> {
     (input.abs() >= 10).then_some(input.abs() % 10)
@@ -69,16 +67,8 @@ impl Oracle<Numbers> for Digits {
         signature_of(finding).into_iter()
     }
 
-    fn is_new(&mut self, finding: &i32) -> bool {
-        *finding != self.old
-    }
-
-    fn most_shrinks(&self, _: i32) -> usize {
+    fn most_shrinks(&self) -> usize {
         self.most_shrinks
-    }
-
-    fn have_one_cause(one: &i32, other: &i32) -> bool {
-        one / 100 == other / 100
     }
 }
 
@@ -104,11 +94,6 @@ fn a_failure_with_room_makes_one_without_needless_and_not_the_reverse() {
 }
 
 #[test]
-fn shrinking_does_not_slide_to_another_cause() {
-    assert_eq!(round(&mut Search::default(), &[257], DIGITS).findings, [17, 207]);
-}
-
-#[test]
 fn only_what_is_confirmed_is_found() {
     let mut search = Search::default();
     assert_eq!(
@@ -122,19 +107,9 @@ fn only_what_is_confirmed_is_found() {
 }
 
 #[test]
-fn what_is_not_new_is_neither_shrunk_nor_found_again() {
-    let mut search = Search::default();
-    assert_eq!(round(&mut search, &[57], Digits { old: 57, ..DIGITS }).findings.len(), 0);
-    assert_eq!(round(&mut search, &[67], DIGITS).findings.len(), 0);
-    assert_eq!(round(&mut Search::default(), &[257], Digits { old: 17, ..DIGITS }).findings, [207]);
-}
-
-#[test]
 fn shrinking_stops_at_the_oracles_limit() {
     let with = |input, most_shrinks| {
         round(&mut Search::default(), &[input], Digits { most_shrinks, ..DIGITS }).findings
     };
     assert_eq!([with(57, 0), with(57, 1)], [[57], [17]]);
-    // To get from 257 to 207 without sliding, it must first try the 19 from 17 to 197.
-    assert_eq!([with(257, 19), with(257, 20)], [[17, 257], [17, 207]]);
 }

@@ -136,15 +136,9 @@ impl<'a> Candidate<'a> {
             .filter(|it| it.blame.is_a_finding())
     }
 
-    /// A draft's twins differ from an ordinary input only in their room.
-    fn is_short_of_room(&self, Discovery { input, blame, family, .. }: &Discovery) -> bool {
-        let has_an_image = self.origin.target.draft().is_some_and(|it| it.terms.has_an_image);
-        input.is_short_of_room() || has_an_image && blame.rests_on_twins() && family.is_ordinary
-    }
-
     fn case(&self, found @ Discovery { input, failure, .. }: &Discovery) -> Case {
         let Origin { target, profiles, side_effects, .. } = self.origin;
-        let when = if self.is_short_of_room(found) { " when short of room" } else { "" };
+        let when = if found.is_short_of_room(target) { " when short of room" } else { "" };
         let name =
             if target.shape().is_for_libose && failure.overrun().is_none_or(|it| it == "image") {
                 format!("{} {}{when}", target.name(), failure.harm())
@@ -201,7 +195,7 @@ impl<'a> Candidate<'a> {
             target: self.origin.target.name().into(),
             cause: self.cause(),
             profile: self.origin.profiles[self.profile()].into(),
-            is_short_of_room: self.is_short_of_room(&self.discovery),
+            is_short_of_room: self.discovery.is_short_of_room(self.origin.target),
             is_known: self.excuse == Excuse::Known,
             note: if let Excuse::Outgrown(why) = &self.excuse { Some(why.clone()) } else { None },
             case: self.case(&self.discovery),

@@ -4,5 +4,6 @@ pub(crate) mod baseline;
 pub(crate) mod findings;
 pub(crate) mod groups;
 pub(crate) mod outdated;
+pub(crate) mod shrinking;
 #[cfg(test)]
 mod tests;

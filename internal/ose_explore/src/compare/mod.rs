@@ -17,9 +17,8 @@ use ose_engine::search::{Search, shrink};
 
 use self::change::{ChangeSignature, DifferingInput};
 use self::evidence::Evidence;
-use self::oracle::ChangeOracle;
+use self::oracle::{ChangeOracle, Shrinking};
 use crate::account::acceptance::Account;
-use crate::limits::MAX_SHRINKS;
 use crate::run::campaign::{Campaign, Round};
 use crate::targets::Target;
 
@@ -73,7 +72,7 @@ impl ChangeSearch {
             known: &self.differences,
             evidence: &mut self.evidence,
             round,
-            most_shrinks: 0,
+            shrinking: Shrinking::Never,
         };
         let pursued = self.search.round(&mut campaign.inputs, &mut oracle)?;
         self.differences.extend(pursued.findings);
@@ -95,11 +94,17 @@ pub(crate) fn simplify(
         known: &[],
         evidence: &mut Evidence::default(),
         round: Round { most_inputs: 0, deadline: None, is_interrupted },
-        most_shrinks: MAX_SHRINKS,
+        shrinking: Shrinking::Hastily,
     };
-    let shrunk = shrink(&campaign.inputs, &mut oracle, found.signature.clone(), &found.input)?;
     let is_the_same = |it: &DifferingInput| {
         it.signature.is_within(&found.signature) && it.is_an_old_fault == found.is_an_old_fault
     };
-    Ok(shrunk.map(|(_, shrunk)| shrunk).filter(is_the_same).unwrap_or(found))
+    for shrinking in [Shrinking::Hastily, Shrinking::Carefully] {
+        oracle.shrinking = shrinking;
+        let shrunk = shrink(&campaign.inputs, &mut oracle, found.signature.clone(), &found.input)?;
+        if let Some(shrunk) = shrunk.map(|(_, shrunk)| shrunk).filter(is_the_same) {
+            return Ok(shrunk);
+        }
+    }
+    Ok(found)
 }

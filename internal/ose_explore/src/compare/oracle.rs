@@ -13,8 +13,10 @@ use crate::inputs::Input;
 use crate::inputs::feedback::Feedback;
 use crate::inputs::source::Inputs;
 use crate::judge::blame::{Blame, FailedCall};
+use crate::limits::MAX_SHRINKS;
 use crate::observation::Observation;
 use crate::run::campaign::{FirstSight, ProfileRuns, Round, Screener};
+use crate::run::executor::Candidates;
 use crate::targets::CONTRACT;
 
 pub(crate) struct ChangeOracle<'a> {
@@ -24,7 +26,17 @@ pub(crate) struct ChangeOracle<'a> {
     pub known: &'a [DifferingInput],
     pub evidence: &'a mut Evidence,
     pub round: Round<'a>,
-    pub most_shrinks: usize,
+    pub shrinking: Shrinking,
+}
+
+/// How an input that shows a difference is made smaller.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shrinking {
+    Never,
+    /// By one load of each build, which may take an address or the time for a difference.
+    Hastily,
+    /// Each step must differ in both loads.
+    Carefully,
 }
 
 /// What two builds make of one input, and its signature if they differ.
@@ -51,29 +63,42 @@ impl BothBuilds<'_> {
         new: &mut [Observation],
         mut pursue: impl FnMut(usize, ChangeSignature) -> Option<ChangeSignature>,
     ) -> Result<Vec<Sighting>, CallError> {
-        let first_sights = self.compare(inputs, new)?;
-        let mut sight = |index: usize, compared| match compared {
-            Compared::Differs(change, _) => {
-                let signature = self.targets.signature(change, self.profile, &new[index]);
-                Sighting {
-                    outcome: Some(outcome_of(&signature)),
-                    signature: pursue(index, signature),
-                }
-            }
-            Compared::NoDifference(outcome) => Sighting { outcome: Some(outcome), signature: None },
-            Compared::Unknown => Sighting { outcome: None, signature: None },
-        };
-        let mut all = Vec::from_iter(
-            first_sights.into_iter().enumerate().map(|(index, it)| sight(index, it)),
-        );
+        let mut all = self.first_sightings(inputs, new, &mut pursue)?;
         let doubtful =
             Vec::from_iter((0..all.len()).filter(|&index| all[index].signature.is_some()));
         let again =
             self.compare_again(&Vec::from_iter(doubtful.iter().map(|&index| inputs[index])))?;
         for (index, compared) in doubtful.into_iter().zip(again) {
-            all[index] = sight(index, compared);
+            all[index] = self.sighting(compared, &new[index], |it| pursue(index, it));
         }
         Ok(all)
+    }
+
+    /// The same by one load of each.
+    fn first_sightings(
+        self,
+        inputs: &[&Input],
+        new: &mut [Observation],
+        mut pursue: impl FnMut(usize, ChangeSignature) -> Option<ChangeSignature>,
+    ) -> Result<Vec<Sighting>, CallError> {
+        let each = self.compare(inputs, new)?.into_iter().enumerate();
+        Ok(each.map(|(index, it)| self.sighting(it, &new[index], |it| pursue(index, it))).collect())
+    }
+
+    fn sighting(
+        self,
+        compared: Compared,
+        new: &Observation,
+        pursue: impl FnOnce(ChangeSignature) -> Option<ChangeSignature>,
+    ) -> Sighting {
+        match compared {
+            Compared::Differs(change, _) => {
+                let signature = self.targets.signature(change, self.profile, new);
+                Sighting { outcome: Some(outcome_of(&signature)), signature: pursue(signature) }
+            }
+            Compared::NoDifference(outcome) => Sighting { outcome: Some(outcome), signature: None },
+            Compared::Unknown => Sighting { outcome: None, signature: None },
+        }
     }
 }
 
@@ -135,14 +160,15 @@ impl Oracle<Inputs> for ChangeOracle<'_> {
         let builds = self.in_profile(signature.profile);
         let which_differ = |inputs: &[&Input], new: &mut [Observation]| {
             let pursue = |_, other: ChangeSignature| other.is_within(&signature).then_some(other);
-            Ok(builds
-                .sightings(inputs, new, pursue)?
-                .iter()
-                .map(|it| it.signature.is_some())
-                .collect())
+            let all = match self.shrinking {
+                Shrinking::Carefully => builds.sightings(inputs, new, pursue)?,
+                _ => builds.first_sightings(inputs, new, pursue)?,
+            };
+            Ok(all.iter().map(|it| it.signature.is_some()).collect())
         };
         let target = self.targets.new.first;
         let is_time = self.round.is_interrupted;
+        let candidates = &mut Candidates::of(candidates);
         builds.executor.first_failing(target, signature.profile, candidates, is_time, which_differ)
     }
 
@@ -194,8 +220,8 @@ impl Oracle<Inputs> for ChangeOracle<'_> {
         iter::once(found.signature.clone())
     }
 
-    fn most_shrinks(&self, _: ChangeSignature) -> usize {
-        self.most_shrinks
+    fn most_shrinks(&self) -> usize {
+        if self.shrinking == Shrinking::Never { 0 } else { MAX_SHRINKS }
     }
 }
 

@@ -57,9 +57,13 @@ impl Input {
         self.spare.is_some()
     }
 
+    pub(crate) fn text(&self) -> Vec<String> {
+        self.values.iter().map(|value| value.to_string()).collect()
+    }
+
     /// The length of its values as text, to choose the simpler of two.
     pub(crate) fn size(&self) -> usize {
-        self.values.iter().map(|value| value.to_string().len()).sum()
+        self.text().iter().map(String::len).sum()
     }
 
     pub(crate) fn is_long(&self) -> bool {

@@ -61,7 +61,7 @@ impl Blame {
         draft: &Draft,
         FailedCall { failure, side_effects, .. }: &FailedCall<'_>,
     ) -> Option<Self> {
-        let Draft { code, earlier, terms, values, .. } = draft;
+        let Draft { code, earlier, terms, .. } = draft;
         let entered = failure.site().and_then(|site| site.stack.last()).map(|it| &it.function);
         let has_left = |names: &[String]| names.iter().any(|it| Some(&**it) == failure.overrun());
         Some(match failure.harm() {
@@ -72,8 +72,7 @@ impl Blame {
             _ if has_left(&terms.told) || terms.has_no_precondition => Self::Library,
             _ if has_left(&terms.untold) => Self::Caller,
             Harm::Sanitizer if terms.has_untold_room => Self::Caller,
-            // A constructor that gets nothing but a buffer has no precondition to hide behind.
-            Harm::InvalidImage if values.iter().all(|value| value.is_room) => Self::Library,
+            Harm::InvalidImage if draft.gets_only_room() => Self::Library,
             _ => return None,
         })
     }

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ose_engine::screening::CallError;
-use ose_engine::{Cause, Failure, Harm};
+use ose_engine::screening::{Behaviour, CallError};
+use ose_engine::{Cause, Failure, Harm, Symptoms};
 
 use super::blame::{Blame, FailedCall};
 use super::wrong_results::WrongResults;
 use crate::inputs::Input;
-use crate::targets::Target;
 use crate::targets::ordinary::Family;
+use crate::targets::{CONTRACT, Target};
 
 /// An input within the contract on which a target fails, alone and in a new process.
 #[derive(Clone, Debug)]
@@ -21,9 +21,29 @@ pub struct Discovery {
     pub failure: Failure,
     pub(crate) blame: Blame,
     pub(crate) family: Family,
+    /// What screening makes of it, which may be less than it shows alone.
+    pub(crate) seen_as: Symptoms,
+    pub(crate) is_shrunk: bool,
 }
 
 impl Discovery {
+    /// For an input that screening has `seen_as` failing. `None` if it does not fail alone, or if the
+    /// contract does not take it.
+    pub(crate) fn of_suspect(
+        target: &dyn Target,
+        profile: usize,
+        input: &Input,
+        seen_as: Symptoms,
+    ) -> Result<Option<Self>, CallError> {
+        if profile != CONTRACT {
+            let in_contract = target.run_alone(CONTRACT, input)?.behaviour;
+            if in_contract == Behaviour::Skipped || in_contract.is_refusal() {
+                return Ok(None);
+            }
+        }
+        Ok(Self::of(target, profile, input)?.map(|found| Self { seen_as, ..found }))
+    }
+
     /// Runs `input` alone, and once more to see where it fails. `None` if it does not fail.
     pub(crate) fn of(
         target: &dyn Target,
@@ -41,6 +61,8 @@ impl Discovery {
         Ok(Some(Self {
             profile,
             input: input.clone(),
+            seen_as: failure.symptoms(),
+            is_shrunk: false,
             failure,
             blame,
             family: Family::of(target, input),
@@ -57,6 +79,14 @@ impl Discovery {
             }
             _ => false,
         }
+    }
+
+    /// Whether it needs little free space to fail. A draft's twins differ from an ordinary input only
+    /// in their room.
+    pub(crate) fn is_short_of_room(&self, target: &dyn Target) -> bool {
+        let has_an_image = target.draft().is_some_and(|it| it.terms.has_an_image);
+        self.input.is_short_of_room()
+            || has_an_image && self.blame.rests_on_twins() && self.family.is_ordinary
     }
 
     /// Discoveries with the same profile and causes are one.
@@ -86,15 +116,20 @@ impl Discoveries {
         self.unconfirmed > 0 && all.all(|it| it.failure.harm() > Harm::Crashes)
     }
 
-    /// Of two with the same causes it keeps the one with room, and then the smaller.
+    /// Of two findings with the same causes it keeps the one with room, and then the simpler.
     pub(crate) fn add(&mut self, new: Vec<Discovery>) {
         if new.is_empty() {
             return;
         }
-        self.smallest.extend(Vec::from_iter(new.into_iter().filter(|it| !self.excuses(it))));
-        self.smallest.sort_by_cached_key(|Discovery { profile, input, failure, .. }| {
-            (failure.harm(), *profile, input.is_short_of_room(), input.size())
-        });
+        let (findings, others): (Vec<_>, _) =
+            new.into_iter().partition(|it| it.blame.is_a_finding());
+        others.iter().for_each(|found| self.excuse(found));
+        self.smallest.extend(Vec::from_iter(findings.into_iter().filter(|it| !self.excuses(it))));
+        self.smallest.sort_by_cached_key(
+            |Discovery { profile, input, failure, is_shrunk, .. }| {
+                (failure.harm(), *profile, input.is_short_of_room(), !is_shrunk, input.size())
+            },
+        );
         let mut seen = BTreeSet::new();
         // One that may yet be explained must not take the place of another that will not be.
         let sort = |it: &Discovery| (it.blame == Blame::LikelyAccessor).then_some(it.family.sort);
@@ -102,12 +137,12 @@ impl Discoveries {
     }
 
     /// Whether a discovery that was excused explains `found`.
-    pub(crate) fn excuses(&self, found: &Discovery) -> bool {
+    fn excuses(&self, found: &Discovery) -> bool {
         self.excused.iter().any(|excused| found.is_explained_by(excused))
     }
 
     /// Keeps `found` if it is the first of its kind, and drops what it explains.
-    pub(crate) fn excuse(&mut self, found: &Discovery) {
+    fn excuse(&mut self, found: &Discovery) {
         let kind = |it: &Discovery| (it.blame, it.family.sort, it.causes());
         if self.excused.iter().all(|old| kind(old) != kind(found)) {
             self.smallest.retain(|it| !it.is_explained_by(found));
@@ -117,8 +152,7 @@ impl Discoveries {
 
     /// Adds those of another campaign on the same target.
     pub(crate) fn merge(&mut self, other: &Self) {
-        other.excused.iter().for_each(|found| self.excuse(found));
-        self.add(other.smallest.clone());
+        self.add([&other.excused[..], &other.smallest].concat());
         self.unconfirmed += other.unconfirmed;
         for (profile, wrong) in &other.wrong_results {
             self.wrong_results.entry(*profile).or_default().merge(wrong);

@@ -5,6 +5,7 @@ pub(crate) mod discoveries;
 pub(crate) mod oracle;
 #[cfg(feature = "library")]
 pub(crate) mod patience;
+pub(crate) mod shrinking;
 #[cfg(all(test, feature = "library"))]
 mod tests;
 pub(crate) mod wrong_results;
@@ -17,6 +18,7 @@ use ose_engine::search::Search;
 
 use self::discoveries::Discoveries;
 use self::oracle::{HarmOracle, HarmSignature, Leads};
+use self::shrinking::Shrinker;
 use crate::run::campaign::{Campaign, Round};
 use crate::run::stats::Stats;
 use crate::targets::Target;
@@ -44,7 +46,6 @@ impl HarmSearch {
             discoveries: &mut self.discoveries,
             leads: &mut self.leads,
             round,
-            keeps_family: false,
         };
         let pursued = self.search.round(&mut campaign.inputs, &mut oracle)?;
         self.discoveries.add(pursued.findings);
@@ -58,7 +59,7 @@ impl HarmSearch {
     }
 }
 
-/// Explores one target on this thread, with so many `inputs`.
+/// Explores one target on this thread, with so many `inputs`, and shrinks all that it finds.
 pub fn search_for_harm(
     target: &dyn Target,
     seed: u64,
@@ -69,6 +70,9 @@ pub fn search_for_harm(
     while let most_inputs @ 1.. = inputs.saturating_sub(campaign.stats().spent) {
         let round = Round { most_inputs, deadline: None, is_interrupted: &|| false };
         search.round(&mut campaign, target, round)?;
+    }
+    for found in search.discoveries.smallest.clone() {
+        search.discoveries.add(Shrinker::new(target, &campaign, &found, &|| false).shrink()?);
     }
     Ok((campaign.screener.stats, search.discoveries))
 }

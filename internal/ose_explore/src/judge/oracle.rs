@@ -1,17 +1,13 @@
 //! The oracle of an exploration: what the target owes, in each profile.
 
-use std::collections::BTreeSet;
-
 use ose_engine::screening::{Behaviour, CallError};
 use ose_engine::search::{Oracle, Screened};
-use ose_engine::{Cause, Harm, Symptoms};
+use ose_engine::{Harm, Symptoms};
 
-use super::blame::Blame;
 use super::discoveries::{Discoveries, Discovery};
 use crate::inputs::Input;
 use crate::inputs::feedback::Feedback;
 use crate::inputs::source::Inputs;
-use crate::limits::{MAX_SHRINKS, MAX_SHRINKS_OF_A_HANG};
 use crate::observation::Observation;
 use crate::run::campaign::{FirstSight, ProfileRuns, Round, Screener};
 use crate::targets::ordinary::Family;
@@ -37,9 +33,6 @@ pub(crate) struct HarmSignature {
 #[derive(Debug, Default)]
 pub(crate) struct Leads {
     spent: usize,
-    /// Where they led: to these causes with plenty of room, and to those with little.
-    with_room: BTreeSet<(usize, BTreeSet<Cause>)>,
-    short_of_room: BTreeSet<(usize, BTreeSet<Cause>)>,
 }
 
 impl Leads {
@@ -59,8 +52,6 @@ pub(crate) struct HarmOracle<'a> {
     pub discoveries: &'a mut Discoveries,
     pub leads: &'a mut Leads,
     pub round: Round<'a>,
-    /// The last finding rests on its family, and would slide to an input that no caller may give.
-    pub keeps_family: bool,
 }
 
 /// A hang takes long to confirm, so it is not tried for each sort of packet.
@@ -73,19 +64,6 @@ fn signatures_of(
         family.sort = 0;
     }
     symptoms.each().map(move |symptom| HarmSignature { profile, symptom, family, lead: None })
-}
-
-impl HarmOracle<'_> {
-    /// It remembers them.
-    fn has_new_causes(&mut self, found: &Discovery) -> bool {
-        let causes = found.causes();
-        let says_more = |old: &Discovery| !old.input.is_short_of_room() && old.causes() == causes;
-        if self.discoveries.smallest.iter().any(says_more) {
-            return false;
-        }
-        let Leads { with_room, short_of_room, .. } = self.leads;
-        if found.input.is_short_of_room() { short_of_room } else { with_room }.insert(causes)
-    }
 }
 
 impl Oracle<Inputs> for HarmOracle<'_> {
@@ -123,68 +101,15 @@ impl Oracle<Inputs> for HarmOracle<'_> {
         })
     }
 
-    fn first_with(
-        &mut self,
-        HarmSignature { profile, symptom, family, .. }: HarmSignature,
-        candidates: &mut dyn Iterator<Item = Input>,
-    ) -> Result<Option<Input>, CallError> {
-        let has_it =
-            |it: &Observation| matches!(it.behaviour, Behaviour::Failed(all) if all.has(symptom));
-        let is_time = self.round.is_interrupted;
-        let is_akin = |input: &Input| {
-            let own = Family::of(self.target, input);
-            !self.keeps_family
-                || own == family
-                || symptom.harm == Harm::Hangs && own.is_ordinary == family.is_ordinary
-        };
-        self.screener.executor.first_failing(
-            self.target,
-            profile,
-            &mut candidates.filter(is_akin),
-            is_time,
-            |_, observations| Ok(observations.iter().map(has_it).collect()),
-        )
-    }
-
     fn confirm(
         &mut self,
-        HarmSignature { profile, .. }: HarmSignature,
+        HarmSignature { profile, symptom, .. }: HarmSignature,
         input: &Input,
     ) -> Result<Option<Discovery>, CallError> {
-        if profile != CONTRACT {
-            let in_contract = self.target.run_alone(CONTRACT, input)?.behaviour;
-            if in_contract == Behaviour::Skipped || in_contract.is_refusal() {
-                return Ok(None);
-            }
-        }
-        Discovery::of(self.target, profile, input)
+        Discovery::of_suspect(self.target, profile, input, symptom)
     }
 
     fn signatures(found: &Discovery) -> impl Iterator<Item = HarmSignature> {
         signatures_of(found.profile, found.failure.symptoms(), found.family)
-    }
-
-    fn is_new(&mut self, found: &Discovery) -> bool {
-        if !found.blame.is_a_finding() {
-            self.discoveries.excuse(found);
-            return false;
-        }
-        if self.discoveries.excuses(found) {
-            return false;
-        }
-        self.keeps_family = found.blame.rests_on_twins();
-        let is_new = self.has_new_causes(found);
-        if !is_new && found.blame == Blame::LikelyAccessor {
-            self.discoveries.add(vec![found.clone()]);
-        }
-        is_new
-    }
-
-    fn have_one_cause(one: &Discovery, other: &Discovery) -> bool {
-        one.causes() == other.causes() && one.blame.is_a_finding() == other.blame.is_a_finding()
-    }
-
-    fn most_shrinks(&self, signature: HarmSignature) -> usize {
-        if signature.symptom.harm == Harm::Hangs { MAX_SHRINKS_OF_A_HANG } else { MAX_SHRINKS }
     }
 }

@@ -1,4 +1,4 @@
-//! When a draft has had enough inputs. Nobody has vouched that it is worth its whole share.
+//! When a target has had enough inputs.
 
 use std::time::{Duration, Instant};
 
@@ -8,11 +8,18 @@ use ose_engine::screening::CallError;
 use super::HarmSearch;
 use super::blame::Blame;
 use crate::limits::ENOUGH_TESTED;
-use crate::run::campaign::{FIRST_ROUND, Round};
+use crate::run::campaign::{Campaign, FIRST_ROUND, Round};
 use crate::run::schedule::Job;
 use crate::run::stats::Stats;
 use crate::targets::Target;
 use crate::targets::draft::Draft;
+
+/// The most that a target gets if no limit is given.
+pub(crate) const USUAL_INPUTS: usize = 10_000;
+
+/// Of those it is sure of its share of this many, and at least of the second number.
+const SURE_INPUTS_OF_ALL: usize = 500_000;
+const SURE_INPUTS: usize = 2000;
 
 /// A draft that can still find a fault gets this many inputs, however many end their process.
 const FEWEST_INPUTS: usize = 1000;
@@ -26,12 +33,23 @@ const MOST_IN_VAIN: usize = 2000;
 /// A function that waits or sleeps is not worth more than this.
 const LONGEST_FIRST_ROUND: Duration = Duration::from_secs(5);
 
+/// Whether the campaign of one of so many `targets` has had the inputs that it is sure of, has tried
+/// all that the library compares with, and has found no new edge for as long as it did before.
+pub(crate) fn has_run_dry(Campaign { inputs, screener }: &Campaign, targets: usize) -> bool {
+    let spent = screener.stats.spent;
+    spent >= SURE_INPUTS.max(SURE_INPUTS_OF_ALL / targets)
+        && spent >= 2 * screener.novelty.last_edge
+        && !inputs.hints.are_waiting()
+        && !screener.stats.is_hardly_explored()
+}
+
 /// The share of one of the `ways` to call a function, which has `quota` for all.
 pub(crate) fn quota_of_a_way(quota: usize, ways: usize) -> usize {
     (quota / ways).max(quota.min(FEWEST_INPUTS))
 }
 
-/// Makes a round of the `job` for `draft`, and lowers its quota if that was slow or in vain.
+/// Makes a round of the `job` for `draft`, and lowers its quota if that was slow or in vain. Nobody
+/// has vouched that a draft is worth its whole share.
 pub(crate) fn round_of_a_draft(
     job: &mut Job<'_, HarmSearch>,
     target: &dyn Target,
@@ -51,16 +69,13 @@ pub(crate) fn round_of_a_draft(
     let hangs = excused.any(|it| it.blame != Blame::Elsewhere && it.failure.harm() == Harm::Hangs);
     let keeps_state = job.search.discoveries.may_keep_state() && stats.spent >= FEWEST_INPUTS;
     let has_failed = job.search.discoveries.excused.iter().any(|it| it.blame == Blame::Caller);
-    let fewest = if has_failed && !draft.terms.can_blame_despite_a_precondition() {
-        0
-    } else {
-        FEWEST_INPUTS
-    };
+    let can_find_nothing = has_failed && !draft.can_blame_despite_a_precondition();
     let is_constant = draft.values.iter().all(|value| value.name.starts_with('_'));
-    job.quota = match is_slow || hangs || keeps_state || is_in_vain(stats, is_constant) {
+    let is_futile = can_find_nothing || is_in_vain(stats, is_constant);
+    job.quota = match is_slow || hangs || keeps_state || is_futile {
         true => 0,
         false => (job.quota.saturating_sub(COST_OF_A_DEATH * (stats.deaths - deaths)))
-            .max(job.quota.min(fewest)),
+            .max(job.quota.min(FEWEST_INPUTS)),
     };
     job.was_given_up = job.quota == 0;
     Ok(())
@@ -86,4 +101,17 @@ fn a_draft_ends_once_more_inputs_can_tell_nothing() {
         [(10_000, 2), (10_000, 20), (50, 2)].map(|(it, ways)| quota_of_a_way(it, ways)),
         [5000, 1000, 50]
     );
+}
+
+#[test]
+fn only_one_of_many_targets_ends_early_and_only_once_it_has_run_dry() {
+    let is_dry = |spent, last_edge, tested, targets| {
+        let mut campaign = crate::fakes::Fake::new(|_| crate::fakes::returns(0)).campaign();
+        campaign.screener.stats = Stats { spent, tested, ..Stats::default() };
+        campaign.screener.novelty.last_edge = last_edge;
+        has_run_dry(&campaign, targets)
+    };
+    assert!(is_dry(2000, 1000, 100, 300) && !is_dry(1999, 0, 100, 300));
+    assert!(!is_dry(2000, 1001, 100, 300) && !is_dry(2000, 0, 99, 300));
+    assert!(!is_dry(USUAL_INPUTS - 1, 0, 100, 50));
 }

@@ -29,7 +29,6 @@ pub(crate) struct Round<'a> {
     pub most_inputs: usize,
     /// When to screen no more of them.
     pub deadline: Option<Instant>,
-    /// Whether to shrink no further either.
     pub is_interrupted: &'a dyn Fn() -> bool,
 }
 
@@ -64,6 +63,8 @@ pub(crate) struct Novelty {
     pub reached: BTreeSet<Mark>,
     /// How many inputs had been spent when one last had a new feature.
     pub last_feature: usize,
+    /// The same for a new edge. One that is only taken more or less often says less.
+    pub last_edge: usize,
     /// The same for a block that was new to the other targets too. That is not reproducible.
     pub last_block: usize,
 }
@@ -128,6 +129,7 @@ impl Screener {
         seen.resize_with(target.profile_count(), FeatureSet::default);
         let until = Until { deaths: usize::MAX, is_time: &|| round.is_time() };
         let mut screened = Screened { feedback: Vec::<Feedback>::new(), suspects: Vec::new() };
+        let mut has_new_edge = false;
         let mut due = Vec::from_iter(0..inputs.len());
         for (profile, seen) in seen.iter_mut().enumerate() {
             let tried = Vec::from_iter(due.iter().map(|&index| &inputs[index]));
@@ -136,6 +138,7 @@ impl Screener {
             if let Some(&first_left_out) = due.get(observations.len()) {
                 screened.feedback.truncate(first_left_out);
             }
+            has_new_edge |= observations.iter().any(|it| seen.lacks_an_edge_of(&it.coverage));
             let are_novel = Vec::from_iter(observations.iter().map(|it| seen.absorb(&it.coverage)));
             let sights = look(ProfileRuns {
                 profile,
@@ -161,6 +164,9 @@ impl Screener {
             }
         }
         self.count(inputs, &screened.feedback);
+        if has_new_edge {
+            self.novelty.last_edge = self.stats.spent;
+        }
         Ok(screened)
     }
 

@@ -40,6 +40,18 @@ impl Until<'_> {
     pub const THE_END: Self = Self { deaths: usize::MAX, is_time: &|| false };
 }
 
+/// Inputs that are tried in turn. Some are taken ahead, and wait for the next search.
+pub(crate) struct Candidates<'a> {
+    waiting: Vec<Input>,
+    later: &'a mut dyn Iterator<Item = Input>,
+}
+
+impl<'a> Candidates<'a> {
+    pub fn of(all: &'a mut dyn Iterator<Item = Input>) -> Self {
+        Self { waiting: Vec::new(), later: all }
+    }
+}
+
 impl Default for Executor {
     fn default() -> Self {
         Self { steps: FIRST_STEPS, keeps_parts: false }
@@ -94,34 +106,32 @@ impl Executor {
         self,
         target: &dyn Target,
         profile: usize,
-        candidates: &mut dyn Iterator<Item = Input>,
+        Candidates { waiting, later }: &mut Candidates<'_>,
         is_time: &dyn Fn() -> bool,
         mut which_fail: impl FnMut(&[&Input], &mut [Observation]) -> Result<Vec<bool>, CallError>,
     ) -> Result<Option<Input>, CallError> {
-        let mut waiting = Vec::new();
         loop {
-            waiting.extend(candidates.take(CANDIDATES_AT_ONCE - waiting.len()));
+            waiting.extend(later.take(CANDIDATES_AT_ONCE - waiting.len()));
             if waiting.is_empty() || is_time() {
                 return Ok(None);
             }
-            let inputs = Vec::from_iter(&waiting);
+            let inputs = Vec::from_iter(&*waiting);
             let mut observations =
                 self.screen(target, profile, &inputs, Until { deaths: 1, is_time })?;
             let fails = which_fail(&inputs[..observations.len()], &mut observations)?;
-            let failing =
-                inputs.into_iter().zip(fails).filter_map(|(it, fails)| fails.then_some(it));
-            let failing = Vec::from_iter(failing);
+            let failing = Vec::from_iter((0..fails.len()).filter(|&index| fails[index]));
             let first = if profile == CONTRACT {
                 failing.first().copied()
             } else {
+                let inputs = Vec::from_iter(failing.iter().map(|&index| inputs[index]));
                 let until = Until { is_time, ..Until::THE_END };
-                let in_contract = self.screen(target, CONTRACT, &failing, until)?;
+                let in_contract = self.screen(target, CONTRACT, &inputs, until)?;
                 in_contract.iter().position(|it| it.behaviour.has_returned()).map(|at| failing[at])
             };
-            if first.is_some() {
-                return Ok(first.cloned());
+            match first {
+                Some(first) => return Ok(waiting.drain(..=first).next_back()),
+                None => drop(waiting.drain(..observations.len().max(1))),
             }
-            waiting.drain(..observations.len().max(1));
         }
     }
 

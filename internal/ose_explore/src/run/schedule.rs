@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,14 +13,20 @@ use super::campaign::{Campaign, Round, Screener};
 /// How long a round may go on when there is a time limit.
 const SLICE: Duration = Duration::from_millis(100);
 
-/// How long after the time limit a finding may still be made smaller.
+/// How long after the time limit, or after Ctrl-C, a finding may still be made smaller.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// To give every job a round, a time limit may be exceeded by as much again, and by this at most.
+const LONGEST_OVERTIME: Duration = Duration::from_secs(30);
+
+/// Under a time limit, the search pauses at least this often for its findings to be made smaller.
+const LONGEST_STRETCH: Duration = Duration::from_secs(30);
 
 /// A campaign counts as stale once it has found nothing new for this many inputs, and as long again
 /// as it did before.
 const FRESH_INPUTS: f64 = 400.0;
 
-/// When to stop. Whichever limit comes first does.
+/// When to stop. Whichever limit comes first does. With neither, it stops on evidence.
 pub struct Budget<'a> {
     /// Decides the inputs.
     pub seed: u64,
@@ -65,7 +71,7 @@ impl<'a, S: Default> Job<'a, S> {
 }
 
 impl<S> Job<'_, S> {
-    fn inputs_left(&self) -> usize {
+    pub fn inputs_left(&self) -> usize {
         if self.error.is_some() {
             0
         } else {
@@ -85,6 +91,7 @@ impl<S> Job<'_, S> {
 }
 
 /// A budget that is being used.
+#[derive(Clone, Copy)]
 pub(crate) struct Scheduler<'a> {
     pub budget: &'a Budget<'a>,
     end: Option<Instant>,
@@ -103,12 +110,38 @@ impl<'a> Scheduler<'a> {
         Self { budget, end, threads: threads.max(1), progress }
     }
 
-    fn is_past(&self, grace: Duration) -> bool {
-        (self.budget.is_interrupted)() || self.end.is_some_and(|end| end.elapsed() > grace)
-    }
-
     pub fn is_over(&self) -> bool {
         self.is_past(Duration::ZERO)
+    }
+
+    fn is_past(&self, overtime: Duration) -> bool {
+        (self.budget.is_interrupted)() || self.end.is_some_and(|end| end.elapsed() > overtime)
+    }
+
+    /// The same for at most half of the time, so that what is found in that can be worked on.
+    pub fn stretch(&self) -> Self {
+        let pause = |time: Duration| Instant::now() + LONGEST_STRETCH.min(time / 2);
+        self.budget.time.map_or(*self, |time| self.ending_at(pause(time)))
+    }
+
+    /// The same, if that is no later than its own end.
+    pub fn ending_at(&self, end: Instant) -> Self {
+        Self { end: Some(self.end.map_or(end, |own| own.min(end))), ..*self }
+    }
+
+    /// Says whether the budget has been over for longer than it takes to finish some work.
+    pub fn grace(&self) -> impl Fn() -> bool + Sync {
+        let since = OnceLock::new();
+        move || self.is_over() && since.get_or_init(Instant::now).elapsed() > GRACE
+    }
+
+    /// A job that has had no round yet may start late, though not without end.
+    fn has_time_for<S>(&self, job: &Job<'_, S>) -> bool {
+        let overtime = match job.campaign.stats().spent {
+            0 => self.budget.time.unwrap_or_default().min(LONGEST_OVERTIME),
+            _ => Duration::ZERO,
+        };
+        !self.is_past(overtime)
     }
 
     /// Has `advance` make rounds of each job, until that has spent its quota or the time is over.
@@ -129,26 +162,25 @@ impl<'a> Scheduler<'a> {
             let waiting =
                 places.iter().enumerate().filter_map(|(at, job)| Some((at, job.as_ref()?)));
             let open = waiting.filter(|(_, job)| job.inputs_left() > 0);
-            let (next, _) =
+            let (next, job) =
                 open.min_by(|(_, one), (_, other)| one.rank().total_cmp(&other.rank()))?;
-            Some((next, places[next].take()?))
+            self.has_time_for(job).then(|| Some((next, places[next].take()?)))?
         };
         let work = || {
-            while !self.is_over()
-                && let Some((place, job)) = take()
-            {
+            while let Some((place, job)) = take() {
                 let started = Instant::now();
                 let before = job.campaign.stats().inputs;
                 let round = Round {
                     most_inputs: job.inputs_left(),
-                    deadline: self.end.map(|end| end.min(started + slice)),
-                    is_interrupted: &|| self.is_past(GRACE),
+                    deadline: self.end.map(|_| started + slice),
+                    is_interrupted: self.budget.is_interrupted,
                 };
                 job.error = advance(job, round).err();
                 job.time_used += started.elapsed();
                 let new = job.campaign.stats().inputs - before;
                 let all = inputs.fetch_add(new, Relaxed) + new;
-                (self.progress)(format!("{all} inputs; exploring {}", job.name.escape_debug()));
+                let said = format!("{all} inputs; exploring {}", job.name.escape_debug());
+                (self.progress)(said);
                 places()[place] = Some(job);
             }
         };

@@ -63,8 +63,14 @@ pub(crate) enum Suits {
     Tag(u8),
 }
 
-impl Terms {
+impl Draft {
     pub fn can_blame_despite_a_precondition(&self) -> bool {
-        !self.told.is_empty() || self.suits != Suits::All
+        let Terms { told, suits, .. } = &self.terms;
+        !told.is_empty() || *suits != Suits::All || self.gets_only_room()
+    }
+
+    /// A constructor that gets nothing but a buffer has no precondition to hide behind.
+    pub fn gets_only_room(&self) -> bool {
+        self.values.iter().all(|value| value.is_room)
     }
 }

@@ -83,6 +83,8 @@ impl TargetReport {
             Takes::Context | Takes::Vm => Some(target.name()),
             Takes::Values => target.draft().map(|draft| &*draft.code.name),
         };
+        // Its lines may have run for others, which says nothing of its own inputs.
+        let function = function.filter(|_| stats.inputs > 0);
         let covered = function.and_then(|it| coverage[target.profiles()[CONTRACT]].share_of(it));
         Self {
             name: target.name().into(),

@@ -23,13 +23,10 @@ use self::results::ExploreResults;
 use self::save::{CaseFileToExtend, Saved};
 use self::selection::Selection;
 use super::options::{Judging, seconds};
-use super::running::{OpenProject, progress_line, warn_if_unconfined};
+use super::running::{OpenProject, warn_if_unconfined};
 use crate::outcome::withdraw_report;
 use crate::project::{LayoutOptions, default_threads};
 use crate::report::{self, Count, GREEN, Printable, Reporting, Verdict, YELLOW};
-
-/// For each function, when neither a count nor a time is given.
-const DEFAULT_INPUTS: usize = 10_000;
 
 const USUAL_CONTRACT: &str = "debug";
 
@@ -53,7 +50,7 @@ pub(super) struct Args {
     /// Stop after this long; the functions share the time
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time: Option<Duration>,
-    /// Inputs for each function [default: 10000, unless --time or --against is given]
+    /// Inputs for each function [default: up to 10000, unless --time or --against is given]
     #[arg(long, value_name = "N")]
     count: Option<NonZeroUsize>,
     /// Other inputs; a seed and a count give the same findings on any number of cores
@@ -109,8 +106,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     }
 
     warn_if_unconfined(project)?;
-    let progress = progress_line(true);
-    let show_progress = |message| progress.set_message(message);
+    let progress = super::running::progress_line(true);
+    let show_progress = |activity| progress.set_message(activity);
     let mut library = project.open_library(layout.as_ref(), threads, &show_progress)?;
     let root = project.resolve("");
     let is_compared = args.against.is_some();
@@ -163,10 +160,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
 impl Args {
     fn budget<'a>(&self, is_interrupted: &'a (dyn Fn() -> bool + Sync)) -> Budget<'a> {
-        let usual = (self.time.is_none() && self.against.is_none()).then_some(DEFAULT_INPUTS);
         Budget {
             seed: self.seed,
-            inputs: self.count.map(usize::from).or(usual),
+            inputs: self.count.map(usize::from),
             time: self.time,
             is_interrupted,
         }

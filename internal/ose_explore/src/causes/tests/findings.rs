@@ -11,7 +11,7 @@ use crate::observation::Observation;
 use crate::targets::library_target::Takes;
 
 /// A baseline of the last case of `text`, which has failed so in the first profile.
-fn baseline_of(text: &str, failures: Vec<Failure>) -> Baseline {
+pub(super) fn baseline_of(text: &str, failures: Vec<Failure>) -> Baseline {
     let mut baseline = Baseline::default();
     add_to(&mut baseline, text, failures);
     baseline

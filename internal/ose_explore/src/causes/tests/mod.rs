@@ -3,3 +3,4 @@
 mod findings;
 mod groups;
 mod outdated;
+mod shrinking;

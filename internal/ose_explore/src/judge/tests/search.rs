@@ -13,10 +13,10 @@ use crate::judge::blame::Blame;
 use crate::judge::discoveries::{Discoveries, Discovery};
 use crate::judge::oracle::{HarmOracle, Leads};
 use crate::judge::search_for_harm;
+use crate::judge::shrinking::Shrinker;
 use crate::judge::wrong_results::{WrongResults, measure_share};
 use crate::limits::FIRST_STEPS;
 use crate::observation::Observation;
-use crate::run::campaign::Screener;
 use crate::targets::ordinary::Family;
 
 /// The profile, the harm and the int of each discovery.
@@ -37,6 +37,8 @@ fn discovery(n: i32, spare: Option<usize>, failure: Failure) -> Discovery {
     Discovery {
         profile: 0,
         input: Input { spare, ..input(n) },
+        is_shrunk: false,
+        seen_as: failure.symptoms(),
         failure,
         blame: Blame::Library,
         family: Family::default(),
@@ -77,7 +79,6 @@ fn only_so_many_leads_are_followed_and_fewer_if_they_hang() {
         let mut campaign = target.campaign();
         campaign.screener.stats.inputs = 500;
         let mut oracle = HarmOracle {
-            keeps_family: false,
             target: &target,
             screener: &mut campaign.screener,
             discoveries: &mut Discoveries::default(),
@@ -101,26 +102,17 @@ fn a_cause_that_is_met_late_is_found_though_its_symptom_is_settled() {
 }
 
 #[test]
-fn a_cause_is_shrunk_once_with_room_and_once_without() {
-    let target = Fake::new(|_| returns(0));
-    let mut known = Discoveries::default();
-    known.add(vec![
-        discovery(0, None, failure(Harm::Exits, 1)),
-        discovery(0, Some(0), failure(Harm::Exits, 2)),
-    ]);
-    let mut oracle = HarmOracle {
-        keeps_family: false,
-        target: &target,
-        screener: &mut Screener::default(),
-        discoveries: &mut known,
-        leads: &mut Leads::default(),
-        round: WHOLE_ROUND,
+fn shrinking_keeps_to_its_cause_and_tells_of_one_that_it_has_slid_to() {
+    let target = Fake::new(|call| match call.n {
+        600.. => fails(Harm::Crashes, 6),
+        _ => fails(Harm::Crashes, 3),
+    });
+    let shrunk = |is_time| {
+        let found = discovery(1000, None, failure(Harm::Crashes, 6));
+        let all = Shrinker::new(&target, &target.campaign(), &found, &|| is_time).shrink().unwrap();
+        Vec::from_iter(all.iter().map(|it| int_in(&it.input)))
     };
-    let suspects =
-        [(None, 1), (Some(0), 1), (None, 2), (None, 2), (Some(0), 3), (Some(0), 3), (None, 3)];
-    let are_new = suspects
-        .map(|(spare, line)| oracle.is_new(&discovery(0, spare, failure(Harm::Exits, line))));
-    assert_eq!(are_new, [false, false, true, false, true, false, true]);
+    assert_eq!((shrunk(false), shrunk(true)), (vec![0, 600], vec![1000]));
 }
 
 #[test]

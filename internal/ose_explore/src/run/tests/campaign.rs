@@ -117,7 +117,7 @@ fn a_feature_is_novel_once() {
     );
     screen(&mut screener, &target, 5, WHOLE_ROUND);
     screen(&mut screener, &target, 5, WHOLE_ROUND);
-    let Novelty { reached, last_feature, last_block } = screener.novelty;
+    let Novelty { reached, last_feature, last_block, .. } = screener.novelty;
     assert_eq!((reached, last_feature, last_block), ((0..5).map(mark_of).collect(), 8, 3));
 }
 
@@ -148,4 +148,21 @@ fn calls_get_more_steps_only_if_hangs_took_most_of_a_round() {
         target.calls.lock().unwrap().last().unwrap().steps
     };
     assert_eq!([2, 3].map(steps_after), [100_000, 800_000]);
+}
+
+#[test]
+fn an_edge_that_is_only_taken_in_another_way_is_not_new() {
+    let target = Fake::new(|call| {
+        let mut observation = returns(0);
+        observation.coverage.features.push((call.n as u16 / 10, 1 << (call.n % 10)));
+        observation
+    });
+    let mut screener = Screener::default();
+    let last_new = [10, 11, 21].map(|n| {
+        let look =
+            |_: ProfileRuns<'_>| Ok(vec![FirstSight::<()> { signatures: vec![], goes_on: true }]);
+        screener.screen(&target, &[input(n)], WHOLE_ROUND, look).unwrap();
+        (screener.novelty.last_feature, screener.novelty.last_edge)
+    });
+    assert_eq!(last_new, [(1, 1), (2, 1), (3, 3)]);
 }

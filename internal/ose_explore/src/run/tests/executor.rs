@@ -4,7 +4,7 @@ use ose_engine::Harm;
 use crate::fakes::*;
 use crate::inputs::Input;
 use crate::observation::Observation;
-use crate::run::executor::{Executor, Until};
+use crate::run::executor::{Candidates, Executor, Until};
 
 fn screen(target: &Fake<'_>, count: i32, until: Until<'_>) -> usize {
     let inputs = Vec::from_iter((0..count).map(input));
@@ -40,7 +40,7 @@ fn first_failing(target: &Fake<'_>, profile: usize, is_time: bool) -> Option<i32
     let first = Executor::default().first_failing(
         target,
         profile,
-        &mut (0..200).map(input),
+        &mut Candidates::of(&mut (0..200).map(input)),
         &|| is_time,
         which_fail,
     );

@@ -96,3 +96,17 @@ fn a_count_is_shared_out_whatever_the_number_of_cores() {
     assert_eq!(quotas(Some(1_000_000), 17, 64), [1_000_000]);
     assert_eq!(quotas(None, 3, 8), [usize::MAX; 3]);
 }
+
+#[test]
+fn only_a_job_that_has_had_no_round_starts_after_the_time_limit() {
+    let mut jobs = jobs(&[100, 100]);
+    jobs[0].campaign.screener.stats.spent = 10;
+    jobs[0].time_used = Duration::from_secs(1);
+    let budget = Budget { time: Some(Duration::from_secs(3600)), ..budget_of(None) };
+    let scheduler = Scheduler::start(&budget, 1, &drop).ending_at(Instant::now());
+    scheduler.run(&mut jobs, |job, _| {
+        job.campaign.screener.stats.spent += 1;
+        Ok(())
+    });
+    assert!(jobs.iter().map(|job| job.campaign.stats().spent).eq([10, 1]));
+}

@@ -30,7 +30,7 @@ fn report_of(
 ) -> TargetReport {
     let target = Fake::new(|_| returns(0));
     let mut job = Job::<()>::new(0, "f", target.campaign());
-    job.campaign.screener.stats = Stats { tested, spent: 200, ..Stats::default() };
+    job.campaign.screener.stats = Stats { tested, inputs: tested, spent: 200, ..Stats::default() };
     job.error = error.map(|why| CallError::Target(why.into()));
     let blocks = [block(1, "f", &[1, 2]), block(2, "f", &[2, 3, 4]), block(3, "g", &[9])];
     TargetReport::new(
@@ -95,6 +95,7 @@ fn a_target_is_clean_only_with_enough_inputs_and_most_of_its_lines() {
     );
     assert_eq!(reports.each_ref().map(TargetReport::is_doubtful), [false, false, true, true, true]);
     assert_eq!([reports[0].covered, reports[1].covered], [Some(0.75), Some(0.5)]);
+    assert_eq!(report_of(0, false, None, &[1, 2]).covered, None);
     assert_eq!(LineCoverage { blocks: &[], ran: HashSet::new() }.share_of("f"), None);
 }
 
@@ -189,6 +190,8 @@ fn a_comparison_that_did_not_get_to_its_end_is_undecided() {
 fn of_a_draft(tested: usize, blame: Option<Blame>, is_a_guess: bool) -> TargetReport {
     let mut report = TargetReport { is_drafted: true, ..report_of(tested, false, None, &[2]) };
     let failed = |blame| Discovery {
+        is_shrunk: false,
+        seen_as: Harm::Crashes.into(),
         profile: 0,
         input: input(0),
         failure: failure(Harm::Crashes, 1),
