@@ -1,14 +1,15 @@
 //! Comparing a library with an older revision, from their targets to what a verdict rests on.
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 use ose_c::debug::Types;
 use ose_cases::build::{Glue, TYPE_MARKER, Witnessed};
-use ose_cases::parallel;
 use ose_cases::run::Purpose;
 use ose_cases::worker::{DataMap, Pool, PoolSettings};
+use ose_cases::parallel;
 use ose_engine::screening::Mode;
 use ose_engine::{Cause, Failure};
 
@@ -23,6 +24,7 @@ use crate::compare::groups::ComparedTarget;
 use crate::compare::phases::search_for_differences;
 use crate::compare::{ChangeSearch, Twins};
 use crate::drafts::fitting::misfits;
+use crate::inputs::stretches::Stretches;
 use crate::observation::lines::LineCoverage;
 use crate::session::Session;
 use crate::targets::catalogue::Catalogue;
@@ -75,7 +77,9 @@ impl Session<'_> {
                     || !has_same_types && self.agenda.function(index).is_none()
             });
         }
-        let account = Account::new(changes.entries, is_named);
+        let mut account = Account::new(changes.entries, is_named);
+        let code = Age::BOTH.map(|age| changed_code(&harnesses, age, &account.marks));
+        account.old_code = Stretches::of(changed_code(&harnesses, Age::Old, &account.marks));
         let loaded = Loaded {
             both: load(&harnesses, &account.marks)?,
             mode: Mode::Comparing { ignored: unlike_contexts(&old.revision, &self.revision) },
@@ -87,6 +91,9 @@ impl Session<'_> {
         let as_they_are = targets.iter().map(|target| &*target.new.first);
         let mut jobs =
             self.jobs::<ChangeSearch>(as_they_are, 1, &[&harnesses.new, &harnesses.old])?;
+        // What changed code compares with is the way to a difference that shows for one value.
+        let urgent = Arc::new(Stretches::of(code.concat()));
+        jobs.iter_mut().for_each(|job| job.campaign.inputs.hints.urgent_code = Arc::clone(&urgent));
         let groups = search_for_differences(&targets, &mut jobs, &account, &scheduler)?;
 
         let searched = Searched {
@@ -240,6 +247,16 @@ impl Session<'_> {
 }
 
 const CANNOT_BUILD_OLD: &str = "cannot build the old revision";
+
+/// The addresses of the functions that have changed, in all the builds of one `age`.
+fn changed_code(
+    harnesses: &OldAndNew<Harness<'_>>,
+    age: Age,
+    marks: &ChangeMarks,
+) -> Vec<Range<u64>> {
+    let builds = harnesses.get(age).traced().into_iter().enumerate();
+    builds.flat_map(|(profile, build)| marks.code_in(age, profile, &build.blocks)).collect()
+}
 
 fn load<'a>(
     harnesses: &'a OldAndNew<Harness<'a>>,

@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 
 use super::entry::{Entry, EntryId};
 use super::marks::ChangeMarks;
+use crate::inputs::stretches::Stretches;
 
 /// The entries of a comparison, as the search needs them.
 pub(crate) struct Account {
     pub entries: Vec<Entry>,
     pub marks: ChangeMarks,
+    /// Where the functions that have changed lie in the old builds.
+    pub old_code: Stretches,
     accepted: BTreeSet<EntryId>,
 }
 
@@ -21,7 +24,7 @@ impl Account {
         };
         let accepted =
             (0..entries.len()).filter(|&index| is_accepted(&entries[index])).map(EntryId).collect();
-        Self { marks: ChangeMarks::of(&entries), entries, accepted }
+        Self { marks: ChangeMarks::of(&entries), entries, old_code: Stretches::default(), accepted }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = EntryId> + use<> {

@@ -1,6 +1,7 @@
 //! The marks by which the tracers tell which changed statements an input has run.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use ose_c::debug::Block;
 use ose_engine::isolation::Mark;
@@ -10,7 +11,7 @@ use super::entry::{Entry, EntryId, Statement};
 use crate::observation::NEAR_CHANGE;
 
 /// Every input counts as having reached it.
-pub(crate) const EVERYWHERE: Mark = Mark(NEAR_CHANGE.0 + 1);
+pub(crate) const EVERYWHERE: Mark = Mark(NEAR_CHANGE.end().0 + 1);
 
 /// One block of one build.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -59,11 +60,23 @@ impl ChangeMarks {
 
     /// The address of each of a build's `blocks`, with the mark that its tracer is to report.
     pub fn for_build(&self, age: Age, profile: usize, blocks: &[Block]) -> Vec<(u64, Mark)> {
-        let mark = |block: &Block| match self.of_block(age, profile, block.address) {
-            Mark::NONE if self.near.contains(&block.function) => NEAR_CHANGE,
+        // Each build starts elsewhere among them.
+        let first = 512 * (2 * profile + age as usize);
+        let mut near = (NEAR_CHANGE.start().0..=NEAR_CHANGE.end().0).cycle().skip(first).map(Mark);
+        let mut mark = |block: &Block| match self.of_block(age, profile, block.address) {
+            Mark::NONE if self.near.contains(&block.function) => near.next().unwrap_or(Mark::NONE),
             mark => mark,
         };
         blocks.iter().map(|block| (block.address, mark(block))).collect()
+    }
+
+    /// The addresses of the functions that have changed, among the `blocks` of one build.
+    pub fn code_in(&self, age: Age, profile: usize, blocks: &[Block]) -> Vec<Range<u64>> {
+        let mut marked = self.for_build(age, profile, blocks);
+        marked.sort_unstable();
+        let ends = marked.iter().skip(1).map(|&(next, _)| next).chain([u64::MAX]);
+        let each = marked.iter().zip(ends).filter(|((_, mark), _)| *mark != Mark::NONE);
+        each.map(|(&(start, _), end)| start..end).collect()
     }
 
     /// Those that an input has run, by the `marks` that it has reached.

@@ -1,6 +1,6 @@
 //! Gives both builds of a target the same inputs, and says what they make of each.
 
-use ose_engine::isolation::SideEffects;
+use ose_engine::isolation::{FeatureSet, Operands, SideEffects};
 use ose_engine::screening::{Behaviour, CallError, PartContent};
 
 use super::change::Change;
@@ -46,9 +46,19 @@ impl BothBuilds<'_> {
         target: &dyn Target,
         inputs: &[&Input],
     ) -> Result<Vec<Observation>, CallError> {
+        self.screen_for_features(None, target, inputs)
+    }
+
+    fn screen_for_features(
+        self,
+        seen: Option<&FeatureSet>,
+        target: &dyn Target,
+        inputs: &[&Input],
+    ) -> Result<Vec<Observation>, CallError> {
         let mut all = Vec::new();
         for _ in 0..MOST_TIMEOUTS {
-            all.extend(self.executor.screen(
+            all.extend(self.executor.screen_for_features(
+                seen,
                 target,
                 self.profile,
                 &inputs[all.len()..],
@@ -60,7 +70,8 @@ impl BothBuilds<'_> {
     }
 
     /// Gives the old build the `inputs` of which the new one has made `new`. Each of those then has
-    /// the marks of both, since a statement that was removed runs only in the old.
+    /// the marks of both, since a statement that was removed runs only in the old. It also has what
+    /// the old form of a changed function has compared.
     pub fn compare(
         self,
         inputs: &[&Input],
@@ -69,9 +80,19 @@ impl BothBuilds<'_> {
         let Some(old) = self.targets.old else {
             return Ok(new.iter().map(|new| at_first_sight(None, new)).collect());
         };
-        let each = self.screen(old.first, inputs)?.into_iter().zip(new);
+        // Only a call with a new feature tells its comparisons.
+        let seen = new.iter().any(|it| !it.coverage.features.is_empty()).then(FeatureSet::default);
+        let each = self.screen_for_features(seen.as_ref(), old.first, inputs)?.into_iter().zip(new);
+        let is_changed = |it: &&Operands| self.targets.account.old_code.has(it.site().into());
+        let mut in_this_round = FeatureSet::default();
         let compare = |(old, new): (Observation, &mut Observation)| {
             new.coverage.reached.extend(&old.coverage.reached);
+            // Which calls a child takes for new depends on where its time has ended.
+            if in_this_round.absorb(&old.coverage) {
+                new.coverage
+                    .operands
+                    .extend(old.coverage.operands.iter().filter(is_changed).cloned());
+            }
             at_first_sight(Some(&old), new)
         };
         Ok(each.map(compare).collect())

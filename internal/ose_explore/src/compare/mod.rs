@@ -3,6 +3,7 @@
 
 mod builds;
 pub(crate) mod change;
+pub(crate) mod enough;
 pub(crate) mod evidence;
 pub(crate) mod groups;
 pub(crate) mod oracle;

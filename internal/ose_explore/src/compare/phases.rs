@@ -2,29 +2,42 @@
 
 use std::collections::BTreeSet;
 
+use ose_engine::isolation::Mark;
 use ose_engine::screening::CallError;
 
 use super::ChangeSearch;
-use super::evidence::Outcome;
+use super::enough::{News, lacking};
+use super::evidence::{AllEvidence, Outcome};
 use super::groups::{ComparedTarget, DifferenceGroup, group_differences};
 use crate::account::acceptance::Account;
 use crate::account::entry::EntryId;
 use crate::observation::NEAR_CHANGE;
-use crate::run::campaign::Screener;
+use crate::run::campaign::{Round, Screener};
 use crate::run::schedule::{Budget, Job, Scheduler};
 
-/// Each target first gets this many inputs. Then they are dealt out in ever larger phases, to the
-/// targets that come nearest to a change which has not shown yet.
-const FIRST_INPUTS: usize = 500;
-const FIRST_PHASE: usize = 16_000;
-/// A change that has shown at once gets this many more, to show in other ways.
-const LAST_PHASE: usize = 6_000;
+/// The targets first share a phase, as far as that gives each a number in this range. Then inputs are
+/// dealt out in ever larger phases, to those that come nearest to a change which has not shown yet.
+const FIRST_INPUTS: std::ops::RangeInclusive<usize> = 192..=500;
+const FIRST_PHASE: usize = 2_000;
+const SHORTEST_PHASE: usize = 6_000;
 
-/// With no budget, it stops once every changed function has shown a difference, or after this many.
-const USUAL_INPUTS: usize = 500_000;
+/// A change that has shown at once gets this many more, to show in other ways.
+const LAST_PHASE: usize = 2_000;
+
+/// With no budget, it gives up on what is still unchecked after this many.
+const MOST_INPUTS: usize = 500_000;
 
 /// An input that ends both builds' processes takes as long as this many others, and counts as many.
 const COST_OF_HARM: usize = 100;
+
+/// How a search stands between two phases.
+#[derive(Default)]
+pub(crate) struct Standing {
+    /// The changes that have not shown as a difference that could break a caller.
+    pub unexplained: BTreeSet<EntryId>,
+    /// Some have not been compared often enough, as at these marks.
+    pub lacking: Option<BTreeSet<Mark>>,
+}
 
 /// Runs `jobs`, one for each of `targets`. What is not accepted comes first, and then the worst.
 ///
@@ -37,78 +50,107 @@ pub(crate) fn search_for_differences(
     scheduler: &Scheduler<'_>,
 ) -> Result<Vec<DifferenceGroup>, CallError> {
     let Budget { inputs: count, time, is_interrupted, .. } = *scheduler.budget;
+    let share = FIRST_PHASE / jobs.len().max(1);
+    let first = count.unwrap_or(share.clamp(*FIRST_INPUTS.start(), *FIRST_INPUTS.end()));
+    jobs.iter_mut().for_each(|job| job.quota = first);
+    let has_one_phase = count.is_some() || account.entries.iter().all(|entry| !entry.can_show());
     let mut groups = Vec::new();
+    let mut news = News::default();
     let mut dealt = 0;
-    jobs.iter_mut().for_each(|job| job.quota = count.unwrap_or(FIRST_INPUTS));
     loop {
-        scheduler.run(jobs, |job, round| {
-            let harms = |job: &Job<'_, ChangeSearch>| job.search.evidence.count(Outcome::BothHarm);
-            let before = harms(job);
-            job.search.round(&mut job.campaign, targets[job.target].pair(account), round)?;
-            if count.is_none() {
-                job.quota = job.quota.saturating_sub(COST_OF_HARM * (harms(job) - before));
-            }
-            Ok(())
-        });
+        scheduler.run(jobs, |job, round| advance(job, targets, account, round, count.is_none()));
         group_differences(&mut groups, account, targets, jobs, is_interrupted)?;
-        let has_only_types = account.entries.iter().all(|entry| !entry.can_show());
-        if count.is_some()
-            || has_only_types
-            || scheduler.is_over()
-            || jobs.iter().all(|job| job.error.is_some())
-        {
+        if has_one_phase || scheduler.is_over() {
             break;
         }
-        let breaking =
-            groups.iter().map(|it| &it.lead.signature).filter(|it| it.change.is_breaking());
-        let shown = BTreeSet::from_iter(breaking.flat_map(|it| &it.reached));
-        let unexplained = BTreeSet::from_iter(
-            account.ids().filter(|id| account[*id].can_show() && !shown.contains(id)),
-        );
-        let has_shown = unexplained.is_empty() && groups.iter().any(|group| group.lead.fails());
-        let Some(phase) = next_phase(dealt, has_shown, time.is_some()) else { break };
-        let weight_of = |job: &Job<'_, ChangeSearch>| {
-            let is_in_vain = targets[job.target].new.first.draft().is_some()
-                && job.campaign.stats().accepted == 0;
-            if is_in_vain { 0 } else { weight(&job.campaign.screener, account, &unexplained) }
+        let standing = Standing::of(account, &AllEvidence::of(targets, jobs), &groups);
+        let has_shown = standing.unexplained.is_empty() && groups.iter().any(|it| it.lead.fails());
+        let has_enough = news.have_dried_up(jobs) && standing.lacking.is_none();
+        if time.is_none() && (has_shown && dealt > 0 || has_enough || dealt >= MOST_INPUTS) {
+            break;
+        }
+        let so_far = first * jobs.len() + dealt;
+        let phase = if has_shown && dealt == 0 { LAST_PHASE } else { next_phase(so_far) };
+        let weight_of = |job: &Job<'_, ChangeSearch>| match is_in_vain(job, &targets[job.target]) {
+            true => 0,
+            false => standing.weight(&job.campaign.screener, account),
         };
         let weights = Vec::from_iter(jobs.iter().map(weight_of));
-        let total @ 1.. = weights.iter().sum::<usize>() else { break };
-        for (job, weight) in jobs.iter_mut().zip(weights) {
-            job.quota += phase * weight / total;
+        if weights.iter().all(|&weight| weight == 0) {
+            break;
         }
+        deal(phase, jobs, &weights, !has_shown);
         dealt += phase;
     }
     groups.sort_by_key(|group| (group.lead.is_accepted(), group.lead.signature.change));
     Ok(groups)
 }
 
-/// How many inputs to deal out next, if any. `has_shown` if every change has made a difference that
-/// fails. A time limit is used to its end.
-pub(crate) fn next_phase(dealt: usize, has_shown: bool, has_time_limit: bool) -> Option<usize> {
-    let usual = (dealt / 2).clamp(FIRST_PHASE, USUAL_INPUTS / 4);
-    if has_time_limit {
-        Some(usual)
-    } else if has_shown {
-        (dealt == 0).then_some(LAST_PHASE)
-    } else {
-        (dealt < USUAL_INPUTS).then_some(usual)
+/// Makes one round. Harm in both builds `costs` quota, unless that is a count of the user's.
+fn advance(
+    job: &mut Job<'_, ChangeSearch>,
+    targets: &[ComparedTarget<'_>],
+    account: &Account,
+    round: Round<'_>,
+    costs: bool,
+) -> Result<(), CallError> {
+    let before = job.search.evidence.count(Outcome::BothHarm);
+    job.search.round(&mut job.campaign, targets[job.target].pair(account), round)?;
+    let harms = job.search.evidence.count(Outcome::BothHarm) - before;
+    job.quota = job.quota.saturating_sub(if costs { COST_OF_HARM * harms } else { 0 });
+    Ok(())
+}
+
+/// A draft that has accepted nothing so far is not likely to.
+fn is_in_vain(job: &Job<'_, ChangeSearch>, target: &ComparedTarget<'_>) -> bool {
+    let stats = job.campaign.stats();
+    let is_stuck = stats.accepted == 0
+        && stats.spent >= *FIRST_INPUTS.end()
+        && job.campaign.inputs.owed() == 0;
+    job.error.is_some() || is_stuck && target.new.first.draft().is_some()
+}
+
+/// Shares out a `phase`. If the run `may_pass` after it, each job also gets all that it is owed.
+fn deal(phase: usize, jobs: &mut [Job<'_, ChangeSearch>], weights: &[usize], may_pass: bool) {
+    let total: usize = weights.iter().sum();
+    for (job, &weight) in jobs.iter_mut().zip(weights).filter(|(_, weight)| **weight > 0) {
+        let owed = if may_pass { job.campaign.inputs.owed() } else { 0 };
+        job.quota += owed.max(phase * weight / total);
     }
 }
 
-/// A campaign's share of a phase. The `unexplained` changes have not shown yet.
-pub(crate) fn weight(
-    Screener { novelty, stats, .. }: &Screener,
-    account: &Account,
-    unexplained: &BTreeSet<EntryId>,
-) -> usize {
-    let nearness = if !account.marks.entries(&novelty.reached).is_disjoint(unexplained) {
-        16
-    } else if novelty.reached.contains(&NEAR_CHANGE) {
-        4
-    } else {
-        1
-    };
-    let is_fresh = 2 * novelty.last_feature > stats.spent;
-    if is_fresh { 4 * nearness } else { nearness }
+/// How many inputs to deal out after so many.
+pub(crate) fn next_phase(so_far: usize) -> usize {
+    (so_far / 2).clamp(SHORTEST_PHASE, MOST_INPUTS / 4)
+}
+
+impl Standing {
+    fn of(account: &Account, evidence: &AllEvidence<'_>, groups: &[DifferenceGroup]) -> Self {
+        let signatures = groups.iter().map(|it| &it.lead.signature);
+        let breaking = signatures.filter(|it| it.change.is_breaking());
+        let shown = BTreeSet::from_iter(breaking.flat_map(|it| &it.reached));
+        let mut standing = Self::default();
+        for id in account.ids().filter(|&id| account[id].can_show()) {
+            standing.unexplained.extend((!shown.contains(&id)).then_some(id));
+            if let Some(marks) = lacking(&account[id], account, evidence) {
+                standing.lacking.get_or_insert_default().extend(marks);
+            }
+        }
+        standing
+    }
+
+    /// A campaign's share of a phase.
+    pub fn weight(&self, screener: &Screener, account: &Account) -> usize {
+        let reached = &screener.novelty.reached;
+        let is_needed = self.lacking.as_ref().is_some_and(|lacking| !lacking.is_disjoint(reached));
+        let nearness = if !account.marks.entries(reached).is_disjoint(&self.unexplained) {
+            if is_needed { 32 } else { 16 }
+        } else if reached.range(NEAR_CHANGE).next().is_some() {
+            4
+        } else {
+            1
+        };
+        let is_fresh = 2 * screener.novelty.last_feature > screener.stats.spent;
+        if is_fresh { 4 * nearness } else { nearness }
+    }
 }

@@ -73,7 +73,7 @@ impl Corpus {
             Behaviour::Returned { effect: Effect::Unchanged, .. } => self.unchanged.keep(input),
             _ => {}
         }
-        if feedback.reached.iter().any(|&mark| mark != NEAR_CHANGE) {
+        if feedback.reached.iter().any(|mark| !NEAR_CHANGE.contains(mark)) {
             self.on_target.keep(input);
         }
     }

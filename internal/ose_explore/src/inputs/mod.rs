@@ -4,6 +4,7 @@ pub(crate) mod corpus;
 pub(crate) mod feedback;
 pub(crate) mod hints;
 pub(crate) mod source;
+pub(crate) mod stretches;
 #[cfg(all(test, feature = "library"))]
 mod tests;
 

@@ -43,6 +43,11 @@ impl Inputs {
         }
     }
 
+    /// How many inputs it takes to get through its seeds, and through the hints that are urgent now.
+    pub fn owed(&self) -> usize {
+        self.seeds.len() + 2 * self.hints.urgent_len()
+    }
+
     fn next_input(&mut self) -> Input {
         let is_new = self.generator.below(5) == 0;
         let parent = if is_new { None } else { self.corpus.pick(&mut self.generator) };
@@ -129,7 +134,7 @@ impl InputSource for Inputs {
         }
         let mut inputs = mem::take(&mut self.cramped);
         inputs.truncate(self.round_len / 4);
-        inputs.extend(self.hints.take(self.round_len / 2));
+        inputs.extend(self.hints.take(self.round_len.div_ceil(2)));
         inputs.resize_with(self.round_len, || self.next_input());
         let all_feedback = try_out(&inputs)?;
         for (input, feedback) in inputs.into_iter().zip(&all_feedback) {

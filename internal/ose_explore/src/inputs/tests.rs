@@ -139,7 +139,7 @@ fn the_corpus_keeps_what_is_novel_or_accepted_or_near_a_change() {
     assert!(is_kept(Feedback { is_novel: true, ..refused() }));
     assert!(
         is_kept(Feedback { reached: vec![mark_of(0)], ..refused() })
-            && !is_kept(Feedback { reached: vec![NEAR_CHANGE], ..refused() })
+            && !is_kept(Feedback { reached: vec![*NEAR_CHANGE.end()], ..refused() })
     );
     assert!(!is_kept(Feedback { is_slow: true, ..taking(Effect::Unchanged) }));
     assert!(!is_kept(Feedback {

@@ -6,14 +6,16 @@ pub(crate) mod result;
 #[cfg(all(test, feature = "library"))]
 mod tests;
 
+use std::ops::RangeInclusive;
+
 use ose_engine::isolation::{Coverage, Execution, Mark, Run, SideEffects};
 use ose_engine::screening::{Answer, Behaviour, Effect, ResultPart};
 use ose_engine::{Ending, Failure, Harm, Symptoms};
 
 use self::result::ResultReader;
 
-/// The mark of the unchanged blocks of a changed function.
-pub(crate) const NEAR_CHANGE: Mark = Mark(1);
+/// The marks of the unchanged blocks of a changed function. If there are more blocks, some share one.
+pub(crate) const NEAR_CHANGE: RangeInclusive<Mark> = Mark(1)..=Mark(2048);
 
 /// What a target did with one input, and whatever else the way of running it could tell.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,5 @@
 //! What two revisions have shown, and whether that passes.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use ose_cases::Case;
@@ -13,7 +12,7 @@ use crate::account::entry::ChangedLine;
 use crate::causes::groups::distinct;
 use crate::compare::ChangeSearch;
 use crate::compare::change::{Change, DifferingInput};
-use crate::compare::evidence::{Evidence, Outcome};
+use crate::compare::evidence::{AllEvidence, Outcome};
 use crate::compare::groups::{ComparedTarget, DifferenceGroup};
 use crate::compare::steady::PartDifference;
 use crate::observation::Observation;
@@ -95,19 +94,11 @@ pub(crate) struct Searched<'a> {
 
 impl Searched<'_> {
     pub fn into_comparison(self) -> Comparison {
-        let mut evidence = Evidence::default();
-        self.jobs.iter().for_each(|job| evidence.merge(&job.search.evidence));
-        let mut of_drafts = HashMap::<_, Evidence>::new();
-        for (target, job) in self.targets.iter().zip(self.jobs) {
-            if let Some(draft) = target.new.first.draft() {
-                of_drafts.entry(&*draft.code.name).or_default().merge(&job.search.evidence);
-            }
-        }
+        let evidence = AllEvidence::of(self.targets, self.jobs);
         let leads = Vec::from_iter(self.groups.iter().map(|group| &group.lead));
         let findings = Findings {
             account: self.account,
             evidence: &evidence,
-            of_drafts: &of_drafts,
             differences: &leads,
             has_lines: self.has_lines,
         };
@@ -128,8 +119,8 @@ impl Searched<'_> {
                 .map(|group| self.difference(group, &findings))
                 .collect(),
             unreached: findings.unreached(),
-            unsteady: evidence.count(Outcome::Unsteady),
-            both_failed: evidence.count(Outcome::BothHarm),
+            unsteady: evidence.of_all.count(Outcome::Unsteady),
+            both_failed: evidence.of_all.count(Outcome::BothHarm),
             new_targets: distinct(new_targets.map(|target| target.name().into())),
             ..Comparison::default()
         }

@@ -1,6 +1,6 @@
 //! The state that each entry ends in. It is unchecked unless something here clears it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
@@ -9,7 +9,7 @@ use crate::account::acceptance::Account;
 use crate::account::entry::{ChangedLine, Claim, Entry, EntryId, EntryKind, Statement};
 use crate::account::marks::EVERYWHERE;
 use crate::compare::change::{Change, DifferingInput};
-use crate::compare::evidence::{Evidence, Outcome};
+use crate::compare::evidence::{AllEvidence, Outcome};
 
 const NOT_COMPILED: &str =
     "nothing that is compiled uses it; write a case with `any` that calls it";
@@ -91,9 +91,7 @@ pub struct SettledEntry {
 /// All that is known once the search has ended.
 pub(crate) struct Findings<'a> {
     pub account: &'a Account,
-    pub evidence: &'a Evidence,
-    /// That of the drafts of each function, by the name that its code has.
-    pub of_drafts: &'a HashMap<&'a str, Evidence>,
+    pub evidence: &'a AllEvidence<'a>,
     /// The lead of each group of differences.
     pub differences: &'a [&'a DifferingInput],
     /// Both builds say which lines they run.
@@ -157,7 +155,7 @@ impl Findings<'_> {
             Claim::Edited if failing.next().is_some() => State::Differs.into(),
             Claim::NoCode => because(State::Unchecked, NOT_COMPILED),
             Claim::Uncheckable(why) => because(State::Unchecked, why),
-            _ if self.evidence.differ_only_in_a_series.contains(&id) => {
+            _ if self.evidence.of_all.differ_only_in_a_series.contains(&id) => {
                 because(State::Unchecked, ONLY_IN_A_SERIES)
             }
             Claim::Edited | Claim::New | Claim::Removed => self.rule_by_evidence(entry),
@@ -211,8 +209,7 @@ impl Findings<'_> {
         if statement.is_a_branch {
             return self.has_run(statement);
         }
-        let own = entry.symbols.iter().find_map(|name| self.of_drafts.get(name.as_str()));
-        let evidence = own.filter(|_| statement.is_a_return).unwrap_or(self.evidence);
+        let evidence = self.evidence.that_counts_for(entry, statement);
         statement.blocks.iter().any(|block| {
             let mark = self.account.marks.of_block(statement.age, statement.profile, block.address);
             let has = |outcome| evidence.has(mark, outcome);
@@ -244,12 +241,14 @@ impl Findings<'_> {
         outcome: Outcome,
     ) -> bool {
         blocks.iter().any(|it| {
-            self.evidence.has(self.account.marks.of_block(*age, *profile, it.address), outcome)
+            self.evidence
+                .of_all
+                .has(self.account.marks.of_block(*age, *profile, it.address), outcome)
         })
     }
 
     fn has_had(&self, entry: &Entry, outcome: Outcome) -> bool {
-        entry.is_everywhere && self.evidence.has(EVERYWHERE, outcome)
+        entry.is_everywhere && self.evidence.of_all.has(EVERYWHERE, outcome)
             || entry.statements.iter().any(|statement| self.has_run_with(statement, outcome))
     }
 

@@ -8,7 +8,7 @@ use ose_engine::Harm;
 use crate::account::entry::EntryId;
 use crate::compare::change::Change;
 use crate::compare::groups::{ComparedTarget, DifferenceGroup};
-use crate::compare::phases::{next_phase, search_for_differences, weight};
+use crate::compare::phases::{Standing, next_phase, search_for_differences};
 use crate::fakes::*;
 use crate::observation::{NEAR_CHANGE, Observation};
 use crate::run::campaign::{Novelty, Screener};
@@ -86,12 +86,12 @@ fn a_change_that_shows_at_once_gets_one_short_phase_more() {
     let targets = [
         compared("near", OLD, |_| {
             let mut observation = returns(1).reaching(1);
-            observation.coverage.reached.push(NEAR_CHANGE);
+            observation.coverage.reached.push(*NEAR_CHANGE.start());
             observation
         }),
         compared("far", OLD, |_| returns(0)),
     ];
-    assert_eq!(search(&targets, 1, None).1, [500 + 4800, 500 + 1200]);
+    assert_eq!(search(&targets, 1, None).1, [500 + 2000 * 4 / 5, 500 + 2000 / 5]);
 }
 
 #[test]
@@ -107,31 +107,29 @@ fn the_search_goes_on_while_a_change_has_not_shown() {
     let targets =
         [compared("early", OLD, |_| returns(1).reaching(0b01)), compared("late", OLD, late)];
     let (groups, spent) = search(&targets, 2, None);
-    assert_eq!((groups.len(), spent), (2, vec![500 + 16_000 / 17, 500 + 16_000 * 16 / 17]));
+    assert_eq!((groups.len(), spent.iter().sum::<usize>()), (2, 12_998));
+    assert!(spent[1] > 10 * spent[0]);
 }
 
 #[test]
-fn phases_grow_until_enough_has_been_tried() {
-    assert_eq!(
-        [0, 40_000, 499_999, 500_000].map(|dealt| next_phase(dealt, false, false)),
-        [Some(16_000), Some(20_000), Some(125_000), None]
-    );
-    assert_eq!([0, 6000].map(|dealt| next_phase(dealt, true, false)), [Some(6000), None]);
-    assert_eq!(next_phase(900_000, true, true), Some(125_000));
+fn phases_grow_with_what_has_been_tried() {
+    assert_eq!([500, 40_000, 900_000].map(next_phase), [6000, 20_000, 125_000]);
 }
 
 #[test]
 fn a_campaign_weighs_more_near_an_unexplained_change_and_while_it_is_fresh() {
+    let [unexplained, shown, rare] = [0, 1, 2].map(mark_of);
+    let standing = Standing { unexplained: [EntryId(0)].into(), lacking: Some([rare].into()) };
     let weight_of = |reached: &[_], last_feature| {
         let mut screener = Screener::default();
-        screener.novelty =
-            Novelty { reached: reached.iter().copied().collect(), last_feature, last_block: 0 };
+        let reached = reached.iter().copied().collect();
+        screener.novelty = Novelty { reached, last_feature, ..Novelty::default() };
         screener.stats.spent = 100;
-        weight(&screener, &account_of(2), &[EntryId(0)].into())
+        standing.weight(&screener, &account_of(2))
     };
-    let [unexplained, shown] = [0, 1].map(mark_of);
-    let reached = [&[unexplained, shown][..], &[shown, NEAR_CHANGE], &[shown]];
-    assert_eq!(reached.map(|reached| weight_of(reached, 50)), [16, 4, 1]);
+    let near = *NEAR_CHANGE.end();
+    let reached = [&[unexplained, rare][..], &[unexplained, shown], &[shown, near], &[shown]];
+    assert_eq!(reached.map(|reached| weight_of(reached, 50)), [32, 16, 4, 1]);
     assert_eq!(weight_of(&[unexplained], 51), 64);
 }
 

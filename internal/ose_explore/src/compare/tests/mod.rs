@@ -1,2 +1,3 @@
+mod enough;
 mod groups;
 mod search;
