@@ -48,6 +48,7 @@ const ALSO_WITH_CLANG: &[&str] = &[
     "results",
     "compile_commands",
     "drafts",
+    "series",
 ];
 
 fn main() -> ExitCode {
@@ -169,12 +170,18 @@ fn bash(environment: &str, script: &str) -> Output {
     shell_with("bash", &tool(), &script, tempfile::tempdir().unwrap().path())
 }
 
+/// Whether a build takes long enough to say how it is getting on depends on the machine.
+fn without_progress(printed: &str) -> String {
+    let pieces = printed.split_inclusive(['\n', SEPARATOR]);
+    pieces.filter(|piece| !piece.starts_with("progress: ")).collect()
+}
+
 /// `environment` is shell that runs first.
 fn run(page: &Path, environment: &str) {
     let recorded = fs::read_to_string(page).unwrap();
     let (script, texts) = parse(&recorded);
     let output = bash(environment, &script);
-    let printed = String::from_utf8_lossy(&output.stdout);
+    let printed = without_progress(&String::from_utf8_lossy(&output.stdout));
     assert!(
         output.status.success() && !MISHAPS.iter().any(|text| printed.contains(text)),
         "{page:?}:\n{printed}{}",

@@ -26,7 +26,7 @@ pub use syntax::{Case, CaseFile, CaseFileError, Code, Source, Vocabulary};
 pub use worker::Unsanitized;
 #[cfg(unix)]
 pub use {
-    build::{Library, LibrarySettings, Profile, UnlistedHeader},
+    build::{Activity, Library, LibrarySettings, Profile, UnlistedHeader},
     run::{
         Capture, Captured, CaseFailure, CaseStatus, CaseVerdict, FixtureImage, RowCounts,
         RunSettings, Runner, capture,

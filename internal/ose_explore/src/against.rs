@@ -9,7 +9,7 @@ use ose_c::debug::Types;
 use ose_cases::build::{Glue, TYPE_MARKER, Witnessed};
 use ose_cases::run::Purpose;
 use ose_cases::worker::{DataMap, Pool, PoolSettings};
-use ose_cases::parallel;
+use ose_cases::{Activity, parallel};
 use ose_engine::screening::Mode;
 use ose_engine::{Cause, Failure};
 
@@ -66,6 +66,7 @@ impl Session<'_> {
     ) -> Result<Comparison> {
         let interfaces = self.interfaces(old)?;
         let harnesses = self.harnesses(old, &interfaces.new)?;
+        self.say(Activity::Building("listing what has changed".into()));
         let changes = Changes::between(&harnesses, &interfaces, &old.trees)?;
         let builds = [harnesses.old.traced(), harnesses.new.traced()].concat();
         let mut indexes = Vec::from_iter(self.agenda.targets());

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use ose_cases::run::{Build, Purpose};
 use ose_cases::worker::Pool;
-use ose_cases::{Runner, parallel};
+use ose_cases::{Activity, Runner, parallel};
 use ose_engine::Failure;
 use ose_engine::screening::Mode;
 
@@ -148,6 +148,7 @@ impl Session<'_> {
                 }
                 Ok(())
             });
+            self.say(Activity::Running("making the failing inputs smaller".into()));
             shrinking.catch_up(jobs, &is_time);
             if scheduler.is_over() || jobs.iter().all(|job| job.inputs_left() == 0) {
                 return;
@@ -204,6 +205,7 @@ impl Session<'_> {
             &[],
             has,
         )?;
+        self.say(Activity::Running("running the known failures".into()));
         let run = |&index: &usize| {
             let in_profile = |profile: usize| {
                 let runner = &harness.runners[profile];

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use ose_cases::build::Witnessed;
 use ose_cases::run::Purpose;
-use ose_cases::{RunSettings, seed_of};
+use ose_cases::{Activity, RunSettings, seed_of};
 use ose_engine::screening::Mode;
 
 use crate::run::campaign::Campaign;
@@ -30,6 +30,10 @@ pub struct Session<'a> {
 impl Session<'_> {
     pub(crate) fn threads(&self) -> usize {
         self.revision.library.settings.threads
+    }
+
+    pub(crate) fn say(&self, activity: Activity) {
+        (self.revision.library.progress)(activity);
     }
 
     pub(crate) fn profile_names(&self) -> Vec<&str> {
@@ -58,6 +62,7 @@ impl Session<'_> {
     ) -> TargetSpec {
         let mut spec = TargetSpec::of_a_case(index, profiles, mode);
         let Some(function) = self.agenda.function(index) else { return spec };
+        self.say(Activity::Running(format!("trying out {}", function.name.escape_debug())));
         let is_interrupted = self.budget.is_interrupted;
         let caller = LibraryFunction::new(index, &spec.profiles, workers);
         let has_two_layouts =

@@ -1,10 +1,8 @@
-//! What `test` and `explore` share: a project whose fixtures are in step, and a progress line.
+//! What `test` and `explore` share: a project whose fixtures are in step.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use ose_cases::{FixtureImage, RunSettings};
 use ose_engine::Tolerance;
 use ose_engine::isolation::{Confinement, Refusals};
@@ -75,15 +73,4 @@ pub(super) fn refusals_in_words(refused: impl Iterator<Item = Refusals>) -> Opti
     refused.for_each(|more| all += more);
     let remedy = "if the library must make them, put `confine = false` under [library]";
     (all.total() > 0).then(|| format!("{all}; {remedy}"))
-}
-
-/// It draws nothing unless standard error is a terminal, and is gone when it is dropped.
-pub(super) fn progress_line(is_wanted: bool) -> ProgressBar {
-    let bar = if is_wanted { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
-    if !bar.is_hidden() {
-        let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
-        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-        bar.enable_steady_tick(Duration::from_millis(120));
-    }
-    bar.with_finish(ProgressFinish::AndClear)
 }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use ose_c::{Compilers, Language};
 use ose_cases::{
-    Capture, Captured, CaseFile, Library, LibrarySettings, Profile, Source, Vocabulary, parallel,
+    Activity, Capture, Captured, CaseFile, Library, LibrarySettings, Profile, Source, Vocabulary,
+    parallel,
 };
 use ose_input::files;
 use ose_layout::Layout;
@@ -121,7 +122,7 @@ impl Project {
         &self,
         layout: Option<&Layout>,
         threads: usize,
-        progress: &'p (dyn Fn(String) + Sync),
+        progress: &'p (dyn Fn(Activity) + Sync),
     ) -> Result<Library<'p>> {
         self.open_library_in(self.cache(), layout, threads, progress)
     }
@@ -132,7 +133,7 @@ impl Project {
         cache: PathBuf,
         layout: Option<&Layout>,
         threads: usize,
-        progress: &'p (dyn Fn(String) + Sync),
+        progress: &'p (dyn Fn(Activity) + Sync),
     ) -> Result<Library<'p>> {
         let section = self.library_section()?;
         let settings = LibrarySettings {

@@ -6,6 +6,8 @@ mod findings;
 mod github;
 pub(crate) mod json;
 pub(crate) mod left_out;
+#[cfg(unix)]
+mod progress;
 pub(crate) mod source_error;
 pub(crate) mod watch;
 
@@ -24,6 +26,8 @@ use tabwriter::TabWriter;
 use self::disarm::{Disarmed, Hashes, disarm};
 pub(crate) use self::findings::Findings;
 pub(crate) use self::github::Annotation;
+#[cfg(unix)]
+pub(crate) use self::progress::Progress;
 
 pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const GREEN: Style = AnsiColor::Green.on_default().bold();

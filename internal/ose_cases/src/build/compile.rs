@@ -16,7 +16,7 @@ use ose_c::{Compiler, Language, ObjectFile};
 
 use super::instrumentation::{Flags, describing};
 use super::{
-    Built, Glue, Instrumentation, Library, Profile, in_cache, memory_checks, runtime,
+    Activity, Built, Glue, Instrumentation, Library, Profile, in_cache, memory_checks, runtime,
 };
 use crate::parallel;
 
@@ -172,7 +172,7 @@ impl Library<'_> {
     ) -> Result<Vec<Option<Dependencies>>> {
         let begun = AtomicUsize::new(0);
         let compile = |unit: &Unit<'_>| {
-            (self.progress)(String::from(format!(
+            (self.progress)(Activity::Building(format!(
                 "building {} ({}), {} of {}",
                 unit.subject.escape_debug(),
                 objects.profile,

@@ -80,11 +80,18 @@ pub struct Profile {
     pub layout: Option<Layout>,
 }
 
+/// What is under way, in words.
+#[derive(Debug, PartialEq)]
+pub enum Activity {
+    Building(String),
+    Running(String),
+}
+
 /// A library whose cache folder is this process's for as long as this lives.
 pub struct Library<'a> {
     pub settings: LibrarySettings,
     /// Is told what is under way.
-    pub progress: &'a (dyn Fn(String) + Sync),
+    pub progress: &'a (dyn Fn(Activity) + Sync),
     _lock: Flock<File>,
 }
 
@@ -129,7 +136,7 @@ impl<'a> Library<'a> {
     /// Calls `before_waiting` if another process is using the cache, and then waits for it.
     pub fn open(
         settings: LibrarySettings,
-        progress: &'a (dyn Fn(String) + Sync),
+        progress: &'a (dyn Fn(Activity) + Sync),
         before_waiting: impl FnOnce(),
     ) -> Result<Self> {
         let lock = || {

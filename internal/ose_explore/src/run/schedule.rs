@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use ose_cases::Activity;
 use ose_engine::screening::CallError;
 
 use super::campaign::{Campaign, Round, Screener};
@@ -97,14 +98,14 @@ pub(crate) struct Scheduler<'a> {
     end: Option<Instant>,
     threads: usize,
     /// Is told what is under way.
-    progress: &'a (dyn Fn(String) + Sync),
+    progress: &'a (dyn Fn(Activity) + Sync),
 }
 
 impl<'a> Scheduler<'a> {
     pub fn start(
         budget: &'a Budget<'a>,
         threads: usize,
-        progress: &'a (dyn Fn(String) + Sync),
+        progress: &'a (dyn Fn(Activity) + Sync),
     ) -> Self {
         let end = budget.time.and_then(|time| Instant::now().checked_add(time));
         Self { budget, end, threads: threads.max(1), progress }
@@ -180,7 +181,7 @@ impl<'a> Scheduler<'a> {
                 let new = job.campaign.stats().inputs - before;
                 let all = inputs.fetch_add(new, Relaxed) + new;
                 let said = format!("{all} inputs; exploring {}", job.name.escape_debug());
-                (self.progress)(said);
+                (self.progress)(Activity::Running(said));
                 places()[place] = Some(job);
             }
         };

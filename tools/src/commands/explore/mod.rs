@@ -26,7 +26,7 @@ use super::options::{Judging, seconds};
 use super::running::{OpenProject, warn_if_unconfined};
 use crate::outcome::withdraw_report;
 use crate::project::{LayoutOptions, default_threads};
-use crate::report::{self, Count, GREEN, Printable, Reporting, Verdict, YELLOW};
+use crate::report::{self, Count, GREEN, Printable, Progress, Reporting, Verdict, YELLOW};
 
 const USUAL_CONTRACT: &str = "debug";
 
@@ -106,8 +106,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     }
 
     warn_if_unconfined(project)?;
-    let progress = super::running::progress_line(true);
-    let show_progress = |activity| progress.set_message(activity);
+    let progress = Progress::start();
+    let show_progress = |activity| progress.show(activity);
     let mut library = project.open_library(layout.as_ref(), threads, &show_progress)?;
     let root = project.resolve("");
     let is_compared = args.against.is_some();
@@ -134,7 +134,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     };
     let drafts = drafter.draft()?;
     if args.drafts {
-        progress.finish_and_clear();
+        progress.finish();
         report::coloured(Printable(&drafts.to_string()))?;
         return Ok(Verdict::Pass);
     }
@@ -146,11 +146,11 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let reporting = &args.judging.reporting;
     if let Some(revision) = &args.against {
         let results = against::compare(revision, args, project, &session)?;
-        progress.finish_and_clear();
+        progress.finish();
         return results.into_outcome(&project.label()).report(reporting, args.junit.as_deref());
     }
     let mut results = ExploreResults::new(session.explore(args.known)?, args.table);
-    progress.finish_and_clear();
+    progress.finish();
     // Saved first, so that a closed pipe loses nothing. A full disk must not hide the report either.
     if let Some(file) = saved {
         save(file.including(&catalogue.added_headers), &mut results, args.known, reporting);

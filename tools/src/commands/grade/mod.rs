@@ -9,17 +9,17 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ose_cases::Activity;
 use ose_grade::adapter::{Adapter, Exchange, Farewell};
 use ose_grade::{Job, KnownList, Request, Scorecard, Trial, requests};
 use ose_input::files;
 
 use self::examples::AdapterLanguage;
 use super::options::seconds;
-use super::running::progress_line;
 use crate::limits::MAX_NOTATION_LEN;
 use crate::outcome::withdraw_report;
 use crate::paths;
-use crate::report::{self, GREEN, Reporting, Verdict, YELLOW};
+use crate::report::{self, GREEN, Progress, Reporting, Verdict, YELLOW};
 use crate::writer::{Content, Writer};
 
 #[derive(clap::Args)]
@@ -130,14 +130,14 @@ fn grade(args: &Args) -> Result<(Scorecard, Vec<Exchange>)> {
         .into_iter()
         .filter(|&job| args.vector.is_none() && chosen.iter().all(|request| request.job() != job))
         .collect();
-    let (mut trials, mut exchanges, progress) = (Vec::new(), Vec::new(), progress_line(true));
+    let (mut trials, mut exchanges, progress) = (Vec::new(), Vec::new(), Progress::start());
     for request in chosen {
-        progress.set_message(format!("{} {}", request.job(), request.name));
+        progress.show(Activity::Running(format!("{} {}", request.job(), request.name)));
         let answer = adapter.ask(&request)?;
         exchanges.extend(args.vector.is_some().then(|| std::mem::take(&mut adapter.last)));
         trials.push(Trial::new(request, answer));
     }
-    progress.finish_and_clear();
+    progress.finish();
     let Farewell { fault, warnings } = adapter.finish()?;
     warnings.iter().for_each(|warning| report::status(YELLOW, "warning:", warning));
     let mut scorecard = Scorecard::new(trials, fault);

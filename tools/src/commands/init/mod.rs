@@ -108,8 +108,8 @@ fn build(project: &Project, layout: Option<&Layout>) -> Result<()> {
     let choice = LayoutChoice::new(&LayoutOptions::default(), Some(project))?;
     let threads = crate::project::default_threads();
     let profiles = project.profiles(&project.profile_names()?, &choice, threads)?;
-    let progress = super::running::progress_line(true);
-    let show_progress = |message| progress.set_message(message);
+    let progress = crate::report::Progress::start();
+    let show_progress = |activity| progress.show(activity);
     project.open_library(layout, threads, &show_progress)?.ensure_builds(&profiles)
 }
 

@@ -9,15 +9,14 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use indicatif::ProgressBar;
-use ose_cases::{Case, CaseFile, CaseStatus, RunSettings, Runner, parallel};
+use ose_cases::{Activity, Case, CaseFile, CaseStatus, RunSettings, Runner, parallel};
 
 use self::results::{CaseResult, TestResults, Unreached};
 use super::options::Judging;
-use super::running::{OpenProject, progress_line, warn_if_unconfined};
+use super::running::{OpenProject, warn_if_unconfined};
 use crate::outcome::withdraw_report;
 use crate::project::{LayoutOptions, default_threads};
-use crate::report::{self, Printable, Verdict};
+use crate::report::{self, Printable, Progress, Verdict};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -102,12 +101,12 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         notes_entries: unreached,
         ..usual
     };
-    let progress = progress_line(!in_process);
-    let show_progress = |message| progress.set_message(message);
+    let progress = if in_process { Progress::hidden() } else { Progress::start() };
+    let show_progress = |activity| progress.show(activity);
     let library = project.open_library(layout.as_ref(), threads, &show_progress)?;
     project.check_constructors(&library, &profiles, threads, &mut findings)?;
     if !findings.is_ok() {
-        progress.finish_and_clear();
+        progress.finish();
         return findings.print(&args.judging.reporting);
     }
     ensure!(
@@ -125,7 +124,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         .collect::<Result<Vec<_>>>()?;
 
     let finished = run_all(args, &runs, &runners, threads, &progress)?;
-    progress.finish_and_clear();
+    progress.finish();
     let sources = || project.sources().map(|sources| sources.files.clone());
     let unreached = unreached.then(|| unreached_functions(sources()?, &runners)).transpose()?;
     let reporting = &args.judging.reporting;
@@ -178,13 +177,13 @@ fn run_all<'r>(
     runs: &[CaseInProfile<'r>],
     runners: &[Runner<'_>],
     threads: usize,
-    progress: &ProgressBar,
+    progress: &Progress,
 ) -> Result<Vec<CaseResult<'r>>> {
     let profile_width = runs.iter().map(|run| run.profile.len()).max().unwrap_or(0);
     let mut finished = Vec::new();
     let mut printed = Ok(());
     let work = |run: &CaseInProfile<'_>| {
-        progress.set_message(format!("running {} ({})", run.name(), run.profile));
+        progress.show(Activity::Running(format!("running {} ({})", run.name(), run.profile)));
         let verdict = runners[run.profile_index].run(run.case_index);
         if args.fail_fast && matches!(verdict.status, CaseStatus::Failed(_)) {
             ControlFlow::Break(verdict)

@@ -1,6 +1,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use ose_cases::Activity;
 use ose_engine::screening::CallError;
 
 use crate::explore::quotas;
@@ -18,7 +19,7 @@ fn jobs(quotas: &[usize]) -> Vec<Job<'static, ()>> {
 }
 
 /// Spends ten inputs a round, and fails for the target 2.
-fn spend(budget: &Budget<'_>, jobs: &mut [Job<'_, ()>]) -> Vec<String> {
+fn spend(budget: &Budget<'_>, jobs: &mut [Job<'_, ()>]) -> Vec<Activity> {
     let said = Mutex::new(Vec::new());
     Scheduler::start(budget, 2, &|message| said.lock().unwrap().push(message)).run(
         jobs,
@@ -43,7 +44,7 @@ fn each_job_spends_its_quota_unless_it_cannot_be_called() {
         (40, false)
     ]));
     assert_eq!(said.len(), 3 + 1 + 4);
-    assert!(said.contains(&"75 inputs; exploring f".into()));
+    assert!(said.contains(&Activity::Running("75 inputs; exploring f".into())));
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod results;
 mod untracked;
 
 use anyhow::{Context, Result};
+use ose_cases::Activity;
 use ose_explore::{OldRevision, Revision, Session};
 
 use self::acceptance::Acceptance;
@@ -29,6 +30,7 @@ pub(super) fn compare(
     session: &Session<'_>,
 ) -> Result<AgainstResults> {
     let Session { revision: Revision { library, profiles, root }, agenda, .. } = session;
+    (library.progress)(Activity::Building("checking out and configuring the old revision".into()));
     let base = Base::find(root, revision, !args.no_merge_base)?;
     let acceptance = Acceptance::new(&args.expect_change, base.expected_changes()?);
     let folder = project.cache().join("against");
