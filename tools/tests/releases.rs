@@ -4,8 +4,8 @@
 
 mod common;
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, thread};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -96,20 +96,26 @@ fn assert_has(found: &Value, promised: &Value, path: &str) {
 
 #[test]
 fn every_command_of_every_release_works() {
-    for (release, _) in RELEASES {
-        let scratch = tempfile::tempdir().unwrap();
-        let copy = format!("cp -r \"$REPO\"/tests/releases/{release}/project .");
-        assert!(common::shell(&copy, scratch.path()).status.success());
-        let commands = upgrade(release, &scratch.path().join("project"));
-        for Command { run, exit, json } in toml::from_str::<Commands>(&commands).unwrap().command {
-            let output = common::shell(&run, &scratch.path().join("project"));
-            let [stdout, stderr] =
-                [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-            assert_eq!(output.status.code(), Some(exit), "{run}\n{stdout}{stderr}");
-            if let Some(json) = json {
-                let found = serde_json::from_str(stdout.lines().next().expect(&run)).unwrap();
-                assert_has(&found, &serde_json::from_str(&json).unwrap(), &run);
-            }
+    thread::scope(|scope| {
+        for (release, _) in RELEASES {
+            scope.spawn(|| run_commands_of(release));
+        }
+    });
+}
+
+fn run_commands_of(release: &str) {
+    let scratch = tempfile::tempdir().unwrap();
+    let copy = format!("cp -r \"$REPO\"/tests/releases/{release}/project .");
+    assert!(common::shell(&copy, scratch.path()).status.success());
+    let commands = upgrade(release, &scratch.path().join("project"));
+    for Command { run, exit, json } in toml::from_str::<Commands>(&commands).unwrap().command {
+        let output = common::shell(&run, &scratch.path().join("project"));
+        let [stdout, stderr] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        assert_eq!(output.status.code(), Some(exit), "{run}\n{stdout}{stderr}");
+        if let Some(json) = json {
+            let found = serde_json::from_str(stdout.lines().next().expect(&run)).unwrap();
+            assert_has(&found, &serde_json::from_str(&json).unwrap(), &run);
         }
     }
 }
