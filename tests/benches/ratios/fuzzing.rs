@@ -1,13 +1,22 @@
-//! `explore` beside libFuzzer on the sample's VM. It needs Clang and `llvm-cov`.
+//! `explore` beside libFuzzer on the sample's VM. Both have AddressSanitizer and one core. It needs
+//! Clang and `llvm-cov`.
 
 use std::path::Path;
 use std::process::Command;
+use std::thread;
 
 use crate::measure::{REPOSITORY, header, race, row, succeed, tool};
 use crate::running::project;
 
 const INPUTS: usize = 200_000;
-const SEEDS: usize = 5;
+const SEEDS: usize = 3;
+const SECONDS: [usize; 3] = [1, 10, 60];
+
+#[derive(Clone, Copy)]
+enum Budget {
+    Inputs(usize),
+    Seconds(usize),
+}
 
 /// Both contestants, built with the same flag.
 struct Builds(tempfile::TempDir);
@@ -21,7 +30,7 @@ impl Builds {
             Command::new("clang")
                 .current_dir(&folder)
                 .args([
-                    "-fsanitize=fuzzer",
+                    "-fsanitize=fuzzer,address",
                     "-DOSE_CONF_DEBUG",
                     "-Dabort=refuse",
                     flag,
@@ -35,14 +44,21 @@ impl Builds {
         Self(folder)
     }
 
-    fn explore(&self, inputs: usize, seed: usize) {
-        let arguments = format!("explore sample_run --jobs 1 --count {inputs} --seed {seed}");
+    fn explore(&self, budget: Budget, seed: usize) {
+        let budget = match budget {
+            Budget::Inputs(count) => format!("--count {count}"),
+            Budget::Seconds(time) => format!("--time {time}"),
+        };
+        let arguments = format!("explore sample_run --jobs 1 {budget} --seed {seed}");
         succeed(tool(self.0.path(), &arguments).env("CC", "clang"));
     }
 
-    fn fuzz(&self, inputs: usize, seed: usize) {
-        let options =
-            [format!("-runs={inputs}"), format!("-seed={seed}"), "-close_fd_mask=2".into()];
+    fn fuzz(&self, budget: Budget, seed: usize) {
+        let budget = match budget {
+            Budget::Inputs(count) => format!("-runs={count}"),
+            Budget::Seconds(time) => format!("-max_total_time={time}"),
+        };
+        let options = [budget, format!("-seed={seed}"), "-close_fd_mask=2".into()];
         succeed(Command::new("./fuzzer").args(options).current_dir(&self.0));
     }
 }
@@ -58,21 +74,32 @@ fn take_coverage(folder: &Path) -> f64 {
 pub fn run() {
     header();
     let builds = Builds::new("-O2");
-    let [ours, theirs] =
-        race(3, [&mut || builds.explore(INPUTS, 1), &mut || builds.fuzz(INPUTS, 1)])
-            .map(|time| time.as_secs_f64() / INPUTS as f64);
+    let [ours, theirs] = race(
+        3,
+        [&mut || builds.explore(Budget::Inputs(INPUTS), 1), &mut || {
+            builds.fuzz(Budget::Inputs(INPUTS), 1)
+        }],
+    )
+    .map(|time| time.as_secs_f64() / INPUTS as f64);
     row("a program for the sample's VM", ours, "libFuzzer", theirs);
 
-    println!("\n| inputs | lines of `vm.c`, ours | libFuzzer |\n|--:|--:|--:|");
-    let builds = Builds::new("--coverage");
-    for inputs in [1000, 10_000, 100_000] {
-        let [ours, theirs] = [Builds::explore, Builds::fuzz].map(|search| {
-            let covered = |seed| {
-                search(&builds, inputs, seed);
-                take_coverage(builds.0.path())
-            };
-            (1..=SEEDS).map(covered).sum::<f64>() / SEEDS as f64
+    println!("\n| time | lines of `vm.c`, ours | libFuzzer |\n|--:|--:|--:|");
+    let contestants = [Builds::explore, Builds::fuzz].map(|it| (it, Builds::new("--coverage")));
+    for seconds in SECONDS {
+        let [ours, theirs] = thread::scope(|scope| {
+            let start =
+                |(search, builds)| scope.spawn(move || mean_coverage(search, builds, seconds));
+            let threads = contestants.each_ref().map(|(search, builds)| start((*search, builds)));
+            threads.map(|thread| thread.join().unwrap())
         });
-        println!("| {inputs} | {ours:.0}% | {theirs:.0}% |");
+        println!("| {seconds} s | {ours:.0}% | {theirs:.0}% |");
     }
+}
+
+fn mean_coverage(search: fn(&Builds, Budget, usize), builds: &Builds, seconds: usize) -> f64 {
+    let covered = |seed| {
+        search(builds, Budget::Seconds(seconds), seed);
+        take_coverage(builds.0.path())
+    };
+    (1..=SEEDS).map(covered).sum::<f64>() / SEEDS as f64
 }
