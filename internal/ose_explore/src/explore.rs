@@ -21,7 +21,6 @@ use crate::session::Session;
 use crate::targets::draft::PublicFunction;
 use crate::targets::entries::{DraftWorkers, Entries};
 use crate::targets::harness::{Harness, TargetSpec};
-use crate::targets::library_target::LibraryTarget;
 use crate::verdict::doubts::{Doubt, settled_doubts};
 use crate::verdict::exploration::{Exploration, PublicCount};
 use crate::verdict::report::TargetReport;
@@ -56,7 +55,13 @@ impl Session<'_> {
                 quota_of_a_way(quota, ways.count())
             });
         }
-        self.search(&scheduler, &targets, &mut jobs, &baseline);
+        let shrinking = Shrinking {
+            targets: &targets,
+            baseline: &baseline,
+            threads: self.threads(),
+            is_sparing: self.budget.time.is_some() && !marks_known,
+        };
+        self.search(&scheduler, &mut jobs, &shrinking);
 
         let traced = harness.traced();
         let mut coverage =
@@ -129,11 +134,10 @@ impl Session<'_> {
     fn search(
         &self,
         scheduler: &Scheduler<'_>,
-        targets: &[Box<dyn LibraryTarget + '_>],
         jobs: &mut [Job<'_, HarmSearch>],
-        baseline: &Baseline,
+        shrinking: &Shrinking<'_>,
     ) {
-        let shrinking = Shrinking { targets, baseline, threads: self.threads() };
+        let targets = shrinking.targets;
         let is_time = scheduler.grace();
         let has_no_limit = self.budget.inputs.is_none() && self.budget.time.is_none();
         loop {

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ose_cases::parallel;
 use ose_engine::{Cause, Harm};
+use ose_validate::Rule;
 
 use super::baseline::Baseline;
 use crate::judge::HarmSearch;
@@ -17,12 +18,16 @@ use crate::targets::library_target::LibraryTarget;
 /// Discoveries that are alike in all this need only one case between them.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Likeness {
-    causes: BTreeSet<Cause>,
-    /// Its index among the project's.
-    profile: usize,
+    harm: Harm,
+    /// A report tells rules apart, and a baseline does not.
+    rule: Option<Rule>,
+    blamed: BTreeSet<Option<String>>,
     is_short_of_room: bool,
+    is_overflow: bool,
     /// A wrong result is its own target's.
     wrong_in: Option<usize>,
+    /// A baseline tells profiles and statements apart, and a report does not.
+    exactly: Option<(usize, BTreeSet<Cause>)>,
 }
 
 /// The index of a job, and that of one of its discoveries.
@@ -36,6 +41,8 @@ pub(crate) struct Shrinking<'a> {
     pub targets: &'a [Box<dyn LibraryTarget + 'a>],
     pub baseline: &'a Baseline,
     pub threads: usize,
+    /// Only the cases that a report leads with are worth the time.
+    pub is_sparing: bool,
 }
 
 impl Shrinking<'_> {
@@ -76,28 +83,35 @@ impl Shrinking<'_> {
                 let blamed = Cause::of(&found.failure).or_in(name).function;
                 let rank = (blamed.as_deref() != Some(name), !found.is_shrunk, found.input.size());
                 let place = Place { job: index, discovery: at };
-                alike.entry(self.likeness(job.target, found)).or_default().push((rank, place));
+                if let Some(likeness) = self.likeness_if_new(job.target, found) {
+                    alike.entry(likeness).or_default().push((rank, place));
+                }
             }
         }
-        let new = alike.into_iter().filter(|(likeness, _)| !self.is_known(likeness));
-        let best = new.filter_map(|(_, all)| Some(all.into_iter().min()?.1));
+        let best = alike.into_values().filter_map(|all| Some(all.into_iter().min()?.1));
         best.filter(|it| !jobs[it.job].search.discoveries.smallest[it.discovery].is_shrunk)
             .collect()
     }
 
-    /// Whether a wrong result is known depends on its values.
-    fn is_known(&self, Likeness { causes, profile, wrong_in, .. }: &Likeness) -> bool {
-        wrong_in.is_none() && causes.iter().all(|cause| self.baseline.has(*profile, cause))
-    }
-
-    fn likeness(&self, index: usize, discovery: &Discovery) -> Likeness {
+    /// A wrong result counts as new, since whether it is known depends on its values.
+    fn likeness_if_new(&self, index: usize, discovery: &Discovery) -> Option<Likeness> {
         let target = &*self.targets[index];
-        let causes = Cause::all_of(&discovery.failure).into_iter();
-        Likeness {
-            causes: causes.map(|cause| cause.or_in(target.name())).collect(),
-            profile: target.profiles()[discovery.profile],
-            is_short_of_room: discovery.is_short_of_room(target),
-            wrong_in: (discovery.failure.harm() == Harm::WrongResult).then_some(index),
+        let failure = &discovery.failure;
+        let profile = target.profiles()[discovery.profile];
+        let causes = Cause::all_of(failure).into_iter().map(|cause| cause.or_in(target.name()));
+        let causes = BTreeSet::from_iter(causes);
+        let is_wrong = failure.harm() == Harm::WrongResult;
+        if !is_wrong && causes.iter().all(|cause| self.baseline.has(profile, cause)) {
+            return None;
         }
+        Some(Likeness {
+            harm: failure.harm(),
+            rule: failure.rule().filter(|_| self.is_sparing),
+            blamed: causes.iter().map(|cause| cause.function.clone()).collect(),
+            is_short_of_room: discovery.is_short_of_room(target),
+            is_overflow: failure.is_overflow(),
+            wrong_in: is_wrong.then_some(index),
+            exactly: (is_wrong || !self.is_sparing).then_some((profile, causes)),
+        })
     }
 }
