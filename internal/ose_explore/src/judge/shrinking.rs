@@ -6,6 +6,7 @@ use ose_engine::Harm;
 use ose_engine::screening::{Behaviour, CallError};
 use ose_engine::search::InputSource;
 
+use super::blame::Blame;
 use super::discoveries::Discovery;
 use crate::inputs::Input;
 use crate::inputs::source::Inputs;
@@ -43,17 +44,18 @@ impl<'a> Shrinker<'a> {
     pub fn shrink(&self) -> Result<Vec<Discovery>, CallError> {
         let way = self.descend()?;
         let last = way.last().map(|last| self.confirm(last)).transpose()?.flatten();
-        let mut all = Vec::from_iter(last.clone());
+        let mut all = Vec::new();
         match last {
-            Some(last) if self.has_its_cause(&last) => {}
-            Some(_) => {
+            Some(last) if self.has_its_cause(&last) => all.push(last),
+            Some(other) => {
+                // An excuse that only shrinking finds would be missing once the cause is known.
+                let is_new = other.blame.is_a_finding() && other.causes() != self.original.causes();
+                all.extend(is_new.then_some(other));
                 let start = self.last_with_its_cause(&way[..way.len() - 1])?;
                 all.push(self.descend_carefully(start)?);
             }
             None => all.push(self.original.clone()),
         }
-        // An excuse that only shrinking has found would be missing once the cause is in a baseline.
-        all.retain(|found| found.blame.is_a_finding());
         Ok(all.into_iter().map(|found| Discovery { is_shrunk: true, ..found }).collect())
     }
 
@@ -118,7 +120,8 @@ impl<'a> Shrinker<'a> {
             return true;
         }
         let own = Family::of(self.target, input);
-        own == *family || seen_as.harm == Harm::Hangs && own.is_ordinary == family.is_ordinary
+        let may_change_sort = seen_as.harm == Harm::Hangs && *blame != Blame::LikelyAccessor;
+        own == *family || may_change_sort && own.is_ordinary == family.is_ordinary
     }
 
     fn next_suspect(&self, candidates: &mut Candidates<'_>) -> Result<Option<Input>, CallError> {
@@ -135,7 +138,9 @@ impl<'a> Shrinker<'a> {
         Discovery::of_suspect(self.target, profile, input, seen_as)
     }
 
+    /// With another blame, it might be excused where the original is not.
     fn has_its_cause(&self, found: &Discovery) -> bool {
-        found.causes() == self.original.causes() && found.blame.is_a_finding()
+        found.causes() == self.original.causes()
+            && [Blame::Library, self.original.blame].contains(&found.blame)
     }
 }

@@ -10,8 +10,11 @@ use ose_engine::{Failure, Harm, Site};
 use crate::fakes::{aborts, fails, failure, returns};
 use crate::inputs::{Input, InputShape};
 use crate::judge::blame::{Blame, FailedCall};
+use crate::judge::discoveries::Discovery;
 use crate::judge::search_for_harm;
+use crate::judge::shrinking::Shrinker;
 use crate::observation::Observation;
+use crate::run::campaign::Campaign;
 use crate::targets::Target;
 use crate::targets::draft::{Draft, Generated, Suits, Terms};
 
@@ -132,4 +135,16 @@ fn neither_a_refusal_nor_an_earlier_call_is_held_against_the_function() {
     assert_eq!(blame_with(&target, CUT_INT, refused), Blame::Confinement);
     target.draft.earlier = vec!["culprit".into()];
     assert_eq!(blame(&target, CUT_INT), Blame::Elsewhere);
+}
+
+#[test]
+fn shrinking_keeps_the_blame_so_that_no_excuse_fits_it_later() {
+    let terms = Terms { suits: Suits::Tag(b'i'), ..Terms::default() };
+    let target =
+        drafted(terms, |it, _| if it.len() % 4 == 0 { returns(0) } else { fails(Harm::Hangs, 1) });
+    let input = Input::of(vec![Item::Packet(Packet::raw(CUT_INT)), Item::Argument(9.into())]);
+    let found = Discovery::of(&target, 0, &input).unwrap().unwrap();
+    let campaign = Campaign::new(target.shape(), 0, Default::default());
+    let shrunk = Shrinker::new(&target, &campaign, &found, &|| false).shrink().unwrap();
+    assert_eq!(Vec::from_iter(shrunk.iter().map(|it| it.blame)), [Blame::LikelyAccessor]);
 }
