@@ -79,8 +79,9 @@ impl Session<'_> {
             });
         }
         let mut account = Account::new(changes.entries, is_named);
-        let code = Age::BOTH.map(|age| changed_code(&harnesses, age, &account.marks));
-        account.old_code = Stretches::of(changed_code(&harnesses, Age::Old, &account.marks));
+        let old_code = changed_code(&harnesses, Age::Old, &account.marks);
+        let new_code = changed_code(&harnesses, Age::New, &account.marks);
+        account.old_code = Stretches::of(old_code.clone());
         let loaded = Loaded {
             both: load(&harnesses, &account.marks)?,
             mode: Mode::Comparing { ignored: unlike_contexts(&old.revision, &self.revision) },
@@ -93,7 +94,7 @@ impl Session<'_> {
         let mut jobs =
             self.jobs::<ChangeSearch>(as_they_are, 1, &[&harnesses.new, &harnesses.old])?;
         // What changed code compares with is the way to a difference that shows for one value.
-        let urgent = Arc::new(Stretches::of(code.concat()));
+        let urgent = Arc::new(Stretches::of([old_code, new_code].concat()));
         jobs.iter_mut().for_each(|job| job.campaign.inputs.hints.urgent_code = Arc::clone(&urgent));
         let groups = search_for_differences(&targets, &mut jobs, &account, &scheduler)?;
 

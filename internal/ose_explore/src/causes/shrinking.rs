@@ -80,12 +80,11 @@ impl Shrinking<'_> {
         for (index, job) in jobs.iter().enumerate().filter(|(_, job)| job.error.is_none()) {
             let name = self.targets[job.target].name();
             for (at, found) in job.search.discoveries.smallest.iter().enumerate() {
+                let Some(likeness) = self.likeness_if_new(job.target, found) else { continue };
                 let blamed = Cause::of(&found.failure).or_in(name).function;
                 let rank = (blamed.as_deref() != Some(name), !found.is_shrunk, found.input.size());
                 let place = Place { job: index, discovery: at };
-                if let Some(likeness) = self.likeness_if_new(job.target, found) {
-                    alike.entry(likeness).or_default().push((rank, place));
-                }
+                alike.entry(likeness).or_default().push((rank, place));
             }
         }
         let best = alike.into_values().filter_map(|all| Some(all.into_iter().min()?.1));
