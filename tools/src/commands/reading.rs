@@ -119,7 +119,8 @@ impl InputReader {
     pub fn open(&self, path: &Path, options: Options<'_>) -> Result<Input> {
         // An image can have lines that start like packets.
         let framing = options.framing.or(self.named.as_ref().map(|_| Framing::None));
-        let left_out = Some(&self.left_out.of_file(path));
+        let of_file = self.left_out.of_file(path);
+        let left_out = Some(&of_file);
         ose_input::open(
             path,
             &Options { framing, c_flags: &self.choice.c_flags, left_out, ..options },
