@@ -19,9 +19,10 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(unix)]
 pub use self::fork::{
-    CallEnd, Confinement, Coverage, Execution, FeatureSet, Heap, LibraryVariables, Mark, Marks,
-    Operands, Pointee, Rows, SeriesSettings, TracerHandle, Variables, callback_depth, excusing,
-    in_callback, read_memory, run_rows, stop_debugger_at, tracer_source,
+    CallEnd, Confinement, Coverage, Execution, FeatureSet, Heap, KNOWS_THE_PROCESSOR,
+    LibraryVariables, Mark, Marks, Operands, Pointee, Rows, SeriesSettings, TracerHandle,
+    Variables, callback_depth, excusing, in_callback, read_memory, run_rows, stop_debugger_at,
+    tracer_source,
 };
 #[cfg(unix)]
 pub(crate) use self::fork::{CoverageClass, GuardSide, Series};

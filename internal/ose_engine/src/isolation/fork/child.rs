@@ -14,8 +14,10 @@ use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction
 use nix::unistd::{Pid, dup2_stderr, dup2_stdout, getpid, setpgid};
 
 use super::corruption::glibc_alarm_len;
-use super::record::{BadAccess, Record};
+use super::processor::Interruption;
+use super::record::Record;
 use super::sanitizer_runtime::RUNTIME;
+use super::stack_trace;
 use crate::isolation::Process;
 
 /// The signals that would dump core. That is slow, and where a crash reporter takes the dumps, no
@@ -137,12 +139,19 @@ pub(super) fn exit() -> ! {
 }
 
 /// Notes that `signal` has ended the child, and exits.
-pub(super) fn die_of(signal: c_int, fault: Option<BadAccess>) -> ! {
+pub(super) fn die_of(signal: c_int) -> ! {
+    CHILD.get().inspect(|child| child.record.note_signal(signal, None));
+    stack_trace::note_ending();
+    exit()
+}
+
+/// The same for one that has been caught.
+fn die_at(interruption: Interruption) -> ! {
     if let Some(child) = CHILD.get() {
         let is_first = child.record.signal().is_none();
-        child.record.note_signal(signal, fault);
-        super::stack_trace::note_ending();
-        if is_first && signal == libc::SIGABRT {
+        child.record.note_signal(interruption.signal, interruption.bad_access());
+        stack_trace::note_ending_at(interruption);
+        if is_first && interruption.signal == libc::SIGABRT {
             glibc_alarm_len().inspect(|&len| child.record.note_alarm(len));
             child.before_exit.inspect(|before_exit| before_exit());
         }
@@ -157,14 +166,14 @@ extern "C" fn on_sanitizer_report() {
     {
         child.record.note_fault(fault);
     }
-    super::stack_trace::note_ending();
+    stack_trace::note_ending();
 }
 
 /// Notes that the child holds too much memory, and exits. It does nothing outside a child.
 pub(super) fn die_out_of_memory() {
     if let Some(child) = CHILD.get() {
         child.record.is_out_of_memory.store(true, SeqCst);
-        super::stack_trace::note_ending();
+        stack_trace::note_ending();
         exit();
     }
 }
@@ -199,53 +208,6 @@ pub(super) extern "C" fn on_fatal_signal(
         }
         return;
     }
-    // SAFETY: the kernel passes valid `info` and `context`.
-    die_of(signal, unsafe { bad_access(signal, info, context) })
-}
-
-/// `None` if the signal is not about one.
-///
-/// # Safety
-///
-/// These are the arguments of a signal handler.
-pub(super) unsafe fn bad_access(
-    signal: c_int,
-    info: *mut libc::siginfo_t,
-    context: *mut c_void,
-) -> Option<BadAccess> {
-    // SAFETY: by this function's contract.
-    unsafe {
-        let has_address =
-            [libc::SIGSEGV, libc::SIGBUS].contains(&signal) && was_caused((*info).si_code);
-        has_address
-            .then(|| BadAccess { address: (*info).si_addr().addr(), is_write: was_write(context) })
-    }
-}
-
-/// Whether a signal's code names a bad access. One that was sent has `SI_USER` or a neighbour: 0 or
-/// less on Linux, and 0x10001 or more on macOS. Linux's 0x80 is a fault with no known address.
-fn was_caused(code: c_int) -> bool {
-    (1..0x80).contains(&code)
-}
-
-/// # Safety
-///
-/// `context` is the third argument of a signal handler.
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-unsafe fn was_write(context: *mut c_void) -> Option<bool> {
-    const PAGE_FAULT_WRITE: i64 = 1 << 1;
-    // SAFETY: it points to a `ucontext_t`, by this function's contract.
-    let registers = unsafe { &(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs };
-    Some(registers[libc::REG_ERR as usize] & PAGE_FAULT_WRITE != 0)
-}
-
-#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-unsafe fn was_write(_: *mut c_void) -> Option<bool> {
-    None
-}
-
-#[test]
-fn a_signal_that_was_sent_has_no_address_on_any_platform() {
-    assert!([1, 2].into_iter().all(was_caused));
-    assert!(![0, -1, -6, 0x80, 0x10001, 0x10002].into_iter().any(was_caused));
+    // SAFETY: these are a handler's arguments.
+    die_at(unsafe { Interruption::new(signal, info, context) })
 }

@@ -20,7 +20,7 @@ pub(super) fn start() -> nix::Result<()> {
     extern "C" fn on_tick(signal: c_int, _: *mut libc::siginfo_t, _: *mut c_void) {
         let is_reporting = RUNTIME.address.as_ref().is_some_and(|it| it.is_reporting());
         if !HAS_MOVED_ON.swap(false, SeqCst) && !IS_EXCUSED.load(SeqCst) && !is_reporting {
-            child::die_of(signal, None);
+            child::die_of(signal);
         }
     }
     child::handle(Signal::SIGPROF, on_tick)?;

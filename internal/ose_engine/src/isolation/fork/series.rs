@@ -118,7 +118,7 @@ impl Turn<'_, '_> {
             .or_else(|| corruption::printed_alarm_len(&printed))
             .is_some()
         {
-            child::die_of(libc::SIGILL, None);
+            child::die_of(libc::SIGILL);
         }
         printed
     }

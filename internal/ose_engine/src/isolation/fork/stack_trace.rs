@@ -1,6 +1,7 @@
 //! Notes where a child is when it meets its watchpoint.
 
 use std::ffi::{c_int, c_void};
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
@@ -10,8 +11,9 @@ use nix::errno::Errno;
 use nix::libc;
 use nix::sys::signal::Signal;
 
+use super::processor::Interruption;
 use super::record::Record;
-use super::tracer::Steps;
+use super::tracer::{Steps, TracerHandle};
 use super::write_log::WriteLog;
 use super::{child, stack, writes};
 use crate::Watchpoint;
@@ -39,6 +41,8 @@ struct Following {
     watchpoint: Watchpoint,
     note: &'static SharedStackTrace,
     steps: Option<Steps>,
+    /// The addresses of the library's code, if they are known.
+    code: Range<usize>,
 }
 
 /// Only ever set in a child.
@@ -75,14 +79,15 @@ pub(super) fn follow(
 ) -> nix::Result<()> {
     // SAFETY: a child never returns from the function that forked it, which holds the mapping.
     let note = unsafe { &*std::ptr::from_ref(&record.stack_trace) };
-    let _ =
-        FOLLOWING.set(Following { watchpoint, note, steps: process.tracer.map(Steps::from_now) });
+    let steps = process.tracer.map(Steps::from_now);
+    let code = process.tracer.map_or(0..0, TracerHandle::code);
+    let _ = FOLLOWING.set(Following { watchpoint, note, steps, code });
     let room = Vec::leak(vec![0_u8; HANDLER_STACK_LEN]);
     let room = libc::stack_t { ss_sp: room.as_mut_ptr().cast(), ss_flags: 0, ss_size: room.len() };
     // SAFETY: the stack is never freed.
     Errno::result(unsafe { libc::sigaltstack(&raw const room, std::ptr::null_mut()) })?;
     // The unwinder sets itself up on first use, which a handler must not do.
-    stack::walk(&mut |_, _| {});
+    stack::walk(&mut |_| {});
     match watchpoint {
         Watchpoint::Ending | Watchpoint::Throw => watch_exits(),
         Watchpoint::Leak(_) => {}
@@ -95,44 +100,41 @@ pub(super) fn follow(
     Ok(())
 }
 
-/// Makes this moment the stack trace.
-fn note_here() {
-    let Some(Following { note, .. }) = FOLLOWING.get() else { return };
-    note.steps.store(steps_so_far(), SeqCst);
-    // Each frame is noted at once, since a smashed stack may end the walk in a crash.
-    let mut is_in_handler = true;
-    stack::walk(&mut |address, is_interrupted| {
-        if is_interrupted && std::mem::take(&mut is_in_handler) {
-            note.len.store(0, SeqCst);
-        }
-        note.push(address);
-    });
-}
-
 pub(super) fn steps_so_far() -> u64 {
     FOLLOWING.get().and_then(|following| following.steps.as_ref()).map_or(0, Steps::so_far)
 }
 
-/// Fills `frames` with the stack that a signal has interrupted just after `instruction`, and says
-/// how many it has.
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-pub(super) fn interrupted_stack(instruction: usize, frames: &mut [u64; MAX_FRAMES]) -> usize {
+/// The stack that a signal has interrupted, in `frames`.
+pub(super) fn stack_at(interruption: Interruption, frames: &mut [usize]) -> &mut [usize] {
+    let code = FOLLOWING.get().map_or(0..0, |following| following.code.clone());
     let mut depth = 0;
-    stack::walk(&mut |address, is_interrupted| {
-        if depth > 0 || is_interrupted {
-            frames[depth] = if depth == 0 { instruction } else { address } as u64;
-            depth += 1;
-        }
+    stack::walk_from(interruption, code, &mut |address| {
+        frames[depth] = address;
+        depth += 1;
     });
-    depth
+    &mut frames[..depth]
+}
+
+/// This run, if it is to say where it ends and has not yet. Each frame must be noted at once, since
+/// a smashed stack may end the walk in a crash.
+fn ending_wanted() -> Option<&'static Following> {
+    let following = FOLLOWING.get().filter(|following| {
+        matches!(following.watchpoint, Watchpoint::Ending | Watchpoint::Throw)
+            && following.note.len.load(SeqCst) == 0
+    })?;
+    following.note.steps.store(steps_so_far(), SeqCst);
+    Some(following)
 }
 
 pub(super) extern "C" fn note_ending() {
-    if FOLLOWING.get().is_some_and(|following| {
-        matches!(following.watchpoint, Watchpoint::Ending | Watchpoint::Throw)
-            && following.note.len.load(SeqCst) == 0
-    }) {
-        note_here();
+    if let Some(Following { note, .. }) = ending_wanted() {
+        stack::walk(&mut |address| note.push(address));
+    }
+}
+
+pub(super) fn note_ending_at(interruption: Interruption) {
+    if let Some(Following { note, code, .. }) = ending_wanted() {
+        stack::walk_from(interruption, code.clone(), &mut |address| note.push(address));
     }
 }
 
@@ -145,7 +147,7 @@ pub(super) fn leak_wanted() -> Option<usize> {
 pub(super) fn stack_if_wanted() -> Vec<usize> {
     let mut addresses = Vec::new();
     if leak_wanted().is_some() {
-        stack::walk(&mut |address, _| addresses.push(address));
+        stack::walk(&mut |address| addresses.push(address));
     }
     addresses
 }
@@ -164,15 +166,13 @@ fn watch_exits() {
 }
 
 /// Keeps the frames that every sample has, and the one that they call: that is where the loop is.
-extern "C" fn on_sample(signal: c_int, _: *mut libc::siginfo_t, _: *mut c_void) {
+extern "C" fn on_sample(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     static TAKEN: AtomicUsize = AtomicUsize::new(0);
     let Some(Following { note, .. }) = FOLLOWING.get() else { return };
-    let (mut sample, mut len) = ([0; MAX_FRAMES], 0);
-    stack::walk(&mut |address, is_interrupted| {
-        len = if is_interrupted { 0 } else { len };
-        (sample[len], len) = (address, len + 1);
-    });
-    let sample = &mut sample[..len];
+    let mut frames = [0; MAX_FRAMES];
+    // SAFETY: these are a handler's arguments.
+    let sample = stack_at(unsafe { Interruption::new(signal, info, context) }, &mut frames);
+    let len = sample.len();
     let kept = &note.stack[..note.len.swap(0, SeqCst)];
     let mut pairs = sample.iter().rev().zip(kept.iter().rev().map(|address| address.load(SeqCst)));
     let start = match pairs.position(|(&new, old)| new != old) {
@@ -187,6 +187,6 @@ extern "C" fn on_sample(signal: c_int, _: *mut libc::siginfo_t, _: *mut c_void) 
     };
     sample[start..].iter().for_each(|&address| note.push(address));
     if TAKEN.fetch_add(1, SeqCst) == SAMPLES {
-        child::die_of(signal, None);
+        child::die_of(signal);
     }
 }

@@ -13,6 +13,7 @@ use nix::libc;
 use nix::sys::signal::Signal;
 
 use super::child;
+use super::processor::Interruption;
 use super::record::BadAccess;
 use super::sanitizer_runtime::RUNTIME;
 use crate::harm::Harm;
@@ -67,8 +68,8 @@ fn install() -> nix::Result<()> {
 /// It returns, so the access faults again, and now goes to the handler of aborts. That runs on the
 /// call's own stack, and knows whether it may jump.
 extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
-    // SAFETY: the kernel passes valid `info` and `context`.
-    let fault = unsafe { child::bad_access(signal, info, context) };
+    // SAFETY: these are a handler's arguments.
+    let fault = unsafe { Interruption::new(signal, info, context) }.bad_access();
     let harm = fault.and_then(|it| ADDRESSES.get()?.harm_of(it, RUNTIME.address.is_some()));
     let (Some(harm), false) = (harm, child::is_a_copy()) else {
         return child::on_fatal_signal(signal, info, context);

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::io;
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::ptr::NonNull;
 
 use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous, munmap};
@@ -234,9 +235,9 @@ impl<'a> TracerHandle<'a> {
         tracer.marks_len.set(self.marks.len);
     }
 
-    /// Whether `address` is the library's, as far as its blocks tell. The last may be long.
-    pub(super) fn has_code_at(self, address: u64) -> bool {
-        (address as usize).wrapping_sub(self.slide) < 4 * self.marks.len + 4096
+    /// The addresses of the library's code, as far as its blocks tell. The last may be long.
+    pub(super) fn code(self) -> Range<usize> {
+        self.slide..self.slide + 4 * self.marks.len + 4096
     }
 
     fn tracer(self) -> &'static Tracer {

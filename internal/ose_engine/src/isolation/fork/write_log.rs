@@ -1,10 +1,5 @@
 //! The writes that a child has stepped over, in memory that its parent can read.
 
-#![cfg_attr(
-    not(all(target_os = "linux", target_arch = "x86_64")),
-    allow(dead_code, reason = "only there are writes seen")
-)]
-
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -62,7 +57,8 @@ impl WriteLog<'_> {
             writes.push(write);
             rest = after;
         }
-        let is_of_the_library = |address| tracer.is_none_or(|tracer| tracer.has_code_at(address));
+        let is_of_the_library =
+            |address| tracer.is_none_or(|it| it.code().contains(&(address as usize)));
         let culprit = blame::culprit(
             watchpoint,
             run.calls.get(call)?.before.get(area)?,
