@@ -1,10 +1,11 @@
 //! What a compiled C file defines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use object::read::elf::{Dyn, ElfFile, FileHeader};
-use object::read::macho::MachOFile64;
+use object::read::macho::{LoadCommandVariant, MachOFile64};
 use object::{
     Architecture, BinaryFormat, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind,
 };
@@ -15,50 +16,73 @@ use crate::Error;
 #[derive(Clone, Debug)]
 pub struct ObjectFile {
     bytes: Vec<u8>,
+    /// The objects that hold the debug information of a library for macOS.
+    #[cfg(all(feature = "build", unix))]
+    pub(crate) mapped: std::sync::Arc<[crate::debug::MappedObject]>,
 }
 
 pub(crate) fn unreadable(error: object::Error) -> Error {
     Error::Unusable(format!("cannot read the C compiler's object file: {error}"))
 }
 
-/// The symbols of `file`, each with its name in the source.
-fn symbols<'d, 'f>(
-    file: &'f object::File<'d>,
-) -> impl Iterator<Item = (&'d str, object::Symbol<'d, 'f>)> {
+/// What the linker calls `symbol`, with no underscore that only the format adds.
+pub(crate) fn link_name<'d>(
+    file: &object::File<'d>,
+    symbol: &object::Symbol<'d, '_>,
+) -> Option<&'d str> {
     let has_underscores = matches!(
         (file.format(), file.architecture()),
         (BinaryFormat::MachO, _) | (BinaryFormat::Coff, Architecture::I386)
     );
+    symbol.name().ok()?.strip_prefix(if has_underscores { "_" } else { "" })
+}
+
+fn source_name<'d>(file: &object::File<'d>, symbol: &object::Symbol<'d, '_>) -> Option<&'d str> {
+    let name = link_name(file, symbol)?;
+    // C++ writes a name that is private to its file as `_ZL`, its length and itself.
+    let private = name.strip_prefix("_ZL");
+    Some(private.map_or(name, |name| name.trim_start_matches(|it: char| it.is_ascii_digit())))
+}
+
+/// The symbols of `file`, each with its name in the source.
+fn symbols<'d, 'f>(
+    file: &'f object::File<'d>,
+) -> impl Iterator<Item = (&'d str, object::Symbol<'d, 'f>)> {
+    file.symbols().filter_map(|symbol| Some((source_name(file, &symbol)?, symbol)))
+}
+
+/// Those that `file` defines. Only ELF records where one ends, so elsewhere it reaches to the next.
+pub(crate) fn symbols_with_addresses<'d, 'f>(
+    file: &'f object::File<'d>,
+) -> impl Iterator<Item = (object::Symbol<'d, 'f>, Range<u64>)> {
+    let starts =
+        BTreeSet::from_iter(file.symbols().filter(|it| it.is_definition()).map(|it| it.address()));
     file.symbols().filter_map(move |symbol| {
-        let name = symbol.name().ok()?.strip_prefix(if has_underscores { "_" } else { "" })?;
-        // C++ writes a name that is private to its file as `_ZL`, its length and itself.
-        let private = name
-            .strip_prefix("_ZL")
-            .map(|name| name.trim_start_matches(|digit: char| digit.is_ascii_digit()));
-        Some((private.unwrap_or(name), symbol))
+        let section = file.section_by_index(symbol.section_index()?).ok()?;
+        let start = symbol.address();
+        let next = starts.range(start + 1..).next().copied().unwrap_or(u64::MAX);
+        let end = match file.format() {
+            BinaryFormat::Elf => start + symbol.size(),
+            _ => next.min(section.address() + section.size()),
+        };
+        Some((symbol, start..end))
     })
 }
 
 impl ObjectFile {
-    /// How many bytes the function or variable `name` has. Only ELF says.
-    pub fn len_of(&self, name: &str) -> Option<u64> {
-        let file = self.parse().ok()?;
-        let (_, symbol) = symbols(&file).find(|(each, _)| *each == name)?;
-        Some(symbol.size()).filter(|&len| len > 0)
-    }
-
-    /// The names of the functions that an object file defines for others to call.
-    pub fn global_functions(&self) -> Result<Vec<&str>, Error> {
-        let file = self.parse()?;
-        let is_one = |symbol: &object::Symbol<'_, '_>| {
-            symbol.kind() == SymbolKind::Text && symbol.is_definition() && symbol.is_global()
-        };
-        Ok(symbols(&file).filter(|(_, symbol)| is_one(symbol)).map(|(name, _)| name).collect())
-    }
-
     /// The file with these bytes. They are parsed when they are asked about.
     pub fn new(bytes: Vec<u8>) -> Self {
-        Self { bytes }
+        Self {
+            bytes,
+            #[cfg(all(feature = "build", unix))]
+            mapped: Default::default(),
+        }
+    }
+
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let unreadable =
+            |error| Error::Unusable(format!("cannot read {}: {error}", path.display()));
+        std::fs::read(path).map(Self::new).map_err(unreadable)
     }
 
     pub(crate) fn parse(&self) -> Result<object::File<'_>, Error> {
@@ -91,18 +115,40 @@ impl ObjectFile {
     /// known, as for one that each thread has for itself.
     pub fn variables(&self) -> Result<Vec<(&str, Range<u64>)>, Error> {
         let file = self.parse()?;
-        let addresses = |symbol: object::Symbol<'_, '_>| {
+        let variable = |(symbol, addresses): (object::Symbol<'_, '_>, _)| {
             let section = file.section_by_index(symbol.section_index()?).ok()?;
+            let is_constant =
+                section.name().is_ok_and(|it| it.contains(".rel.ro") || it == "__const");
             match (symbol.kind(), section.kind()) {
                 (SymbolKind::Tls, _) => Some(0..0),
                 (SymbolKind::Data, SectionKind::Data | SectionKind::UninitializedData) => {
-                    let is_constant = section.name().is_ok_and(|name| name.contains(".rel.ro"));
-                    (!is_constant).then(|| symbol.address()..symbol.address() + symbol.size())
+                    (!is_constant).then_some(addresses)
                 }
                 _ => None,
             }
         };
-        Ok(symbols(&file).filter_map(|(name, symbol)| Some((name, addresses(symbol)?))).collect())
+        let all = symbols_with_addresses(&file);
+        Ok(all.filter_map(|it| Some((source_name(&file, &it.0)?, variable(it)?))).collect())
+    }
+
+    /// The printable strings among its constants.
+    pub fn strings(&self) -> Result<BTreeSet<&str>, Error> {
+        let file = self.parse()?;
+        let is_data = |kind| {
+            matches!(
+                kind,
+                SectionKind::ReadOnlyData | SectionKind::ReadOnlyString | SectionKind::Data
+            )
+        };
+        let sections = file.sections().filter(|section| {
+            is_data(section.kind()) && !section.name().is_ok_and(|name| name.contains("eh_frame"))
+        });
+        let pieces = sections
+            .flat_map(|section| section.data().unwrap_or_default().split(|&byte| byte == 0));
+        let printable = pieces.filter(|piece| {
+            !piece.is_empty() && piece.iter().all(|byte| (b' '..=b'~').contains(byte))
+        });
+        Ok(printable.filter_map(|piece| str::from_utf8(piece).ok()).collect())
     }
 
     /// The names that it uses and does not define.
@@ -114,34 +160,12 @@ impl ObjectFile {
             .collect())
     }
 
-    /// The names of the shared libraries that a shared library needs, with no folder.
-    pub fn needed(&self) -> Result<Vec<String>, Error> {
-        fn of<Elf: FileHeader>(file: &ElfFile<'_, Elf>) -> object::Result<Vec<String>> {
-            let (endian, data, sections) = (file.endian(), file.data(), file.elf_section_table());
-            let Some((entries, link)) = sections.dynamic(endian, data)? else {
-                return Ok(Vec::new());
-            };
-            let strings = sections.strings(endian, data, link)?;
-            let needed =
-                entries.iter().filter(|entry| entry.d_tag(endian) == object::elf::DT_NEEDED);
-            needed
-                .map(|entry| Ok(String::from_utf8_lossy(entry.string(endian, strings)?).into()))
-                .collect()
-        }
-        fn of_mach_o(file: &MachOFile64<'_>) -> object::Result<Vec<String>> {
-            let (mut commands, mut names) = (file.macho_load_commands()?, Vec::new());
-            while let Some(command) = commands.next()? {
-                let Some(library) = command.dylib()? else { continue };
-                let path =
-                    String::from_utf8_lossy(command.string(file.endian(), library.dylib.name)?);
-                names.extend(path.rsplit('/').next().map(String::from));
-            }
-            Ok(names)
-        }
+    /// The shared libraries that a shared library needs. ELF gives only their names.
+    pub fn needed(&self) -> Result<Vec<PathBuf>, Error> {
         match self.parse()? {
-            object::File::MachO64(file) => of_mach_o(&file).map_err(unreadable),
-            object::File::Elf32(file) => of(&file).map_err(unreadable),
-            object::File::Elf64(file) => of(&file).map_err(unreadable),
+            object::File::MachO64(file) => needed_by_mach_o(&file).map_err(unreadable),
+            object::File::Elf32(file) => needed_by_elf(&file).map_err(unreadable),
+            object::File::Elf64(file) => needed_by_elf(&file).map_err(unreadable),
             _ => Ok(Vec::new()),
         }
     }
@@ -172,12 +196,33 @@ impl ObjectFile {
     }
 }
 
-#[test]
-fn a_mach_o_library_names_its_sanitizer() {
-    let path = b"@rpath/libclang_rt.asan_osx_dynamic.dylib\0\0\0\0\0\0\0";
-    let len = 24 + path.len() as u32;
-    // The header of a library for arm64, and one LC_LOAD_DYLIB.
-    let words = [0xfeed_facf, 0x0100_000c, 0, 6, 1, len, 0, 0, 0xc, len, 24, 0, 0, 0];
-    let file = ObjectFile::new([words.map(u32::to_le_bytes).as_flattened(), path].concat());
-    assert_eq!(file.needed().unwrap(), ["libclang_rt.asan_osx_dynamic.dylib"]);
+fn needed_by_elf<Elf: FileHeader>(file: &ElfFile<'_, Elf>) -> object::Result<Vec<PathBuf>> {
+    let (endian, data, sections) = (file.endian(), file.data(), file.elf_section_table());
+    let Some((entries, link)) = sections.dynamic(endian, data)? else { return Ok(Vec::new()) };
+    let strings = sections.strings(endian, data, link)?;
+    let needed = entries.iter().filter(|entry| entry.d_tag(endian) == object::elf::DT_NEEDED);
+    needed.map(|entry| entry.string(endian, strings).map(as_path)).collect()
+}
+
+/// A path may start with `@rpath`, which stands for any of the folders that the library lists.
+fn needed_by_mach_o(file: &MachOFile64<'_>) -> object::Result<Vec<PathBuf>> {
+    let (mut libraries, mut folders) = (Vec::new(), Vec::new());
+    for command in file.macho_load_commands()? {
+        let command = command?;
+        let path = |offset| command.string(file.endian(), offset).map(as_path);
+        match command.variant()? {
+            LoadCommandVariant::Dylib(it) => libraries.push(path(it.dylib.name)?),
+            LoadCommandVariant::Rpath(it) => folders.push(path(it.path)?),
+            _ => {}
+        }
+    }
+    let found = |library: &Path| {
+        let name = library.strip_prefix("@rpath").ok()?;
+        folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file())
+    };
+    Ok(libraries.into_iter().map(|library| found(&library).unwrap_or(library)).collect())
+}
+
+fn as_path(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
 }

@@ -11,13 +11,14 @@ pub fn aliases_for_c(caller: &ObjectFile, library: &[ObjectFile]) -> Result<Vec<
     for object in library {
         defined.extend(object.functions()?.into_iter().map(|(name, _)| name));
     }
+    let is_mach_o = caller.parse()?.format() == object::BinaryFormat::MachO;
     let alias = |wanted: &str| {
         let plain = demangled(wanted);
         let is_of_c = plain != wanted
             && !defined.contains(wanted)
             && defined.contains(&*plain)
             && has_only_c_types(wanted);
-        is_of_c.then(|| match cfg!(target_vendor = "apple") {
+        is_of_c.then(|| match is_mach_o {
             true => format!("-Wl,-alias,_{plain},_{wanted}"),
             false => format!("-Wl,--defsym={wanted}={plain}"),
         })

@@ -29,6 +29,12 @@ const SANITIZER_RUNTIMES: [&str; 6] =
 
 const CPP_RUNTIMES: [&str; 3] = ["libstdc++.", "libc++.", "libc++abi."];
 
+/// The library's calls to its own functions must not be answered by the C library's namesakes.
+const LINK_FLAGS: [&str; 1] = ["-Wl,-Bsymbolic"];
+
+/// As for ELF, what nothing defines is left to the loader, and functions with equal code stay apart.
+const APPLE_LINK_FLAGS: [&str; 2] = ["-Wl,-undefined,dynamic_lookup", "-Wl,-no_deduplicate"];
+
 /// A compiler with its flags, as far as they decide what it writes.
 #[derive(Debug)]
 pub struct Toolchain {
@@ -37,6 +43,7 @@ pub struct Toolchain {
     /// The folders in which it looks for headers. `None` if it does not say.
     pub(super) search: Option<Vec<PathBuf>>,
     is_clang: bool,
+    is_for_apple: bool,
 }
 
 impl Toolchain {
@@ -88,6 +95,9 @@ impl Toolchain {
             digest: is_known.then(|| digest(contents.chain([said.clone().into_bytes()]))),
             search,
             is_clang: said.contains("clang version"),
+            is_for_apple: said
+                .lines()
+                .any(|it| it.starts_with("Target: ") && it.contains("-apple-")),
         }
     }
 
@@ -96,9 +106,16 @@ impl Toolchain {
         if self.is_clang { &["-Qunused-arguments"] } else { &[] }
     }
 
-    /// Clang would leave a sanitizer's runtime to the program, and ours has none.
-    pub fn link_flags(&self) -> &[&str] {
-        if self.is_clang { &["-Qunused-arguments", "-shared-libsan"] } else { &[] }
+    /// For a shared library whose calls of each of the `wrapped` go to `__wrap_` and its name.
+    /// Apple's linker has no such option, so there they go where they would have gone.
+    pub fn link_flags(&self, wrapped: &[&str]) -> Vec<String> {
+        let own = if self.is_for_apple { &APPLE_LINK_FLAGS[..] } else { &LINK_FLAGS };
+        // Clang would leave a sanitizer's runtime to the program, and ours has none.
+        let clangs =
+            if self.is_clang { &["-Qunused-arguments", "-shared-libsan"][..] } else { &[] };
+        let wraps = wrapped.iter().filter(|_| !self.is_for_apple);
+        let flags = ["-shared"].iter().chain(own).chain(clangs).map(|&flag| flag.into());
+        flags.chain(wraps.map(|name| format!("-Wl,--wrap={name}"))).collect()
     }
 }
 
@@ -117,18 +134,26 @@ pub fn sanitizer_runtimes(
     compiler: &Compiler,
     library: &ObjectFile,
 ) -> Result<Vec<PathBuf>, Error> {
-    let is_runtime = |name: &String| SANITIZER_RUNTIMES.iter().any(|start| name.starts_with(start));
-    let locate = |name: String| {
-        let printed = compiler.with([format!("-print-file-name={name}")]).run("anything")?;
-        let path = PathBuf::from(String::from_utf8_lossy(&printed).trim_end());
-        let unknown = || Error::Unusable(format!("the C compiler does not say where {name} is"));
-        Some(path).filter(|path| !path.as_os_str().is_empty()).ok_or_else(unknown)
+    let is_among = |path: &PathBuf, starts: &[&str]| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        starts.iter().any(|start| name.starts_with(start))
     };
     let (sanitizers, others): (Vec<_>, Vec<_>) =
-        library.needed()?.into_iter().partition(is_runtime);
+        library.needed()?.into_iter().partition(|it| is_among(it, &SANITIZER_RUNTIMES));
     if sanitizers.is_empty() {
         return Ok(Vec::new());
     }
-    let is_for_cpp = |name: &String| CPP_RUNTIMES.iter().any(|start| name.starts_with(start));
-    sanitizers.into_iter().chain(others.into_iter().filter(is_for_cpp)).map(locate).collect()
+    let for_cpp = others.into_iter().filter(|it| is_among(it, &CPP_RUNTIMES));
+    sanitizers.into_iter().chain(for_cpp).map(|runtime| locate(compiler, runtime)).collect()
+}
+
+fn locate(compiler: &Compiler, runtime: PathBuf) -> Result<PathBuf, Error> {
+    if runtime.is_absolute() {
+        return Ok(runtime);
+    }
+    let name = runtime.file_name().unwrap_or_default().display();
+    let printed = compiler.with([format!("-print-file-name={name}")]).run("anything")?;
+    let path = PathBuf::from(String::from_utf8_lossy(&printed).trim_end());
+    let unknown = || Error::Unusable(format!("the C compiler does not say where {name} is"));
+    Some(path).filter(|path| !path.as_os_str().is_empty()).ok_or_else(unknown)
 }

@@ -2,15 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use addr2line::gimli::{self, AttributeValue, DwAt, DwTag, EndianSlice, Operation, RunTimeEndian};
+use addr2line::gimli::{self, AttributeValue, DwAt, DwTag, Operation};
 
+use super::debug_map::DebugSource;
+use super::sections::Reader;
 use crate::ObjectFile;
 
-type Reader<'f> = EndianSlice<'f, RunTimeEndian>;
 type Unit<'u, 'f> = gimli::UnitRef<'u, Reader<'f>>;
 type Raw<'f> = gimli::DebuggingInformationEntry<Reader<'f>>;
 
-/// By their offsets in the whole section.
+/// The C++ libraries keep their types in these namespaces. A case that named one would compile only
+/// with that library.
+const VERSIONS: [&str; 2] = ["__1", "__cxx11"];
+
+/// By their offsets, as if all that describes the library were one section.
 pub(super) type Entries = BTreeMap<usize, Entry>;
 
 #[derive(Debug)]
@@ -51,28 +56,37 @@ pub(super) struct Entry {
 impl ObjectFile {
     /// `None` if they cannot be read.
     pub(super) fn entries(&self) -> Option<Entries> {
-        let sections = self.debug_sections()?;
-        let dwarf = sections.entries();
         let mut all = Entries::new();
-        let mut headers = dwarf.units();
-        while let Some(header) = headers.next().ok()? {
-            let unit = dwarf.unit(header).ok()?;
-            add_unit(&mut all, unit.unit_ref(&dwarf))?;
+        for source in self.debug_sources() {
+            let base = all.last_key_value().map_or(0, |(last, _)| last + 1);
+            let dwarf = source.sections.entries();
+            let mut headers = dwarf.units();
+            while let Some(header) = headers.next().ok()? {
+                let unit = dwarf.unit(header).ok()?;
+                add_unit(&mut all, unit.unit_ref(&dwarf), &source, base)?;
+            }
         }
         Some(all)
     }
 }
 
-fn add_unit(all: &mut Entries, unit: Unit<'_, '_>) -> Option<()> {
+/// The entries of its `source` start at the offset `base`.
+fn add_unit(
+    all: &mut Entries,
+    unit: Unit<'_, '_>,
+    source: &DebugSource<'_>,
+    base: usize,
+) -> Option<()> {
     let mut cursor = unit.entries();
     let mut around = Vec::<usize>::new();
     while let Some(raw) = cursor.next_dfs().ok()? {
-        let offset = raw.offset().to_unit_section_offset(&unit.header).0;
+        let offset = base + raw.offset().to_unit_section_offset(&unit.header).0;
         around.truncate(raw.depth() as usize);
         if raw.tag() == gimli::DW_TAG_imported_declaration {
             continue;
         }
-        let mut entry = Entry::of(raw, unit);
+        let mut entry = Entry::of(raw, unit, base);
+        entry.address = entry.address.and_then(|address| source.in_library(address));
         entry.unit = around.first().copied().unwrap_or(offset);
         entry.parent = around.last().copied();
         if let Some(parent) = around.last().and_then(|parent| all.get_mut(parent)) {
@@ -80,7 +94,7 @@ fn add_unit(all: &mut Entries, unit: Unit<'_, '_>) -> Option<()> {
             entry.is_private |=
                 parent.tag == gimli::DW_TAG_class_type && !raw.has_attr(gimli::DW_AT_accessibility);
             if parent.tag == gimli::DW_TAG_namespace || parent.is_an_object() {
-                entry.scope = format!("{}{}::", parent.scope, parent.name);
+                entry.scope = parent.inner_scope();
             }
         }
         all.insert(offset, entry);
@@ -106,13 +120,22 @@ impl Entry {
         format!("{}{}", self.scope, self.name)
     }
 
-    fn of<'f>(raw: &Raw<'f>, unit: Unit<'_, 'f>) -> Self {
+    fn inner_scope(&self) -> String {
+        match VERSIONS.contains(&&*self.name) {
+            true => self.scope.clone(),
+            false => format!("{}::", self.full_name()),
+        }
+    }
+
+    fn of<'f>(raw: &Raw<'f>, unit: Unit<'_, 'f>, base: usize) -> Self {
         let number = |name| Some(raw.attr(name)?.udata_value()? as usize);
         let text =
             |name| Some(unit.attr_string(raw.attr_value(name)?).ok()?.to_string_lossy().into());
         let link = |name: DwAt| match raw.attr_value(name)? {
-            AttributeValue::UnitRef(offset) => Some(offset.to_unit_section_offset(&unit.header).0),
-            AttributeValue::DebugInfoRef(offset) => Some(offset.0),
+            AttributeValue::UnitRef(offset) => {
+                Some(base + offset.to_unit_section_offset(&unit.header).0)
+            }
+            AttributeValue::DebugInfoRef(offset) => Some(base + offset.0),
             _ => None,
         };
         let len = number(gimli::DW_AT_byte_size);

@@ -1,13 +1,12 @@
 //! From an address to the function and the line.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use addr2line::gimli::{Dwarf, DwarfSections, EndianSlice, RunTimeEndian, SectionId};
-use addr2line::{Context, Location};
+use addr2line::{Frame, Location};
 use object::{Object, ObjectSection};
 
+use super::sections::Reader;
 use crate::{Error, ObjectFile};
 
 /// A line of a source or a header.
@@ -64,81 +63,53 @@ pub fn demangled(symbol: &str) -> String {
         .map_or_else(|| symbol.into(), |name| name.replace("[abi:cxx11]", ""))
 }
 
-pub(super) struct DebugSections<'f> {
-    bytes: DwarfSections<Cow<'f, [u8]>>,
-    endian: RunTimeEndian,
-}
-
-impl DebugSections<'_> {
-    pub fn entries(&self) -> Dwarf<EndianSlice<'_, RunTimeEndian>> {
-        self.bytes.borrow(|bytes| EndianSlice::new(bytes, self.endian))
-    }
-
-    fn dwarf(&self) -> Option<Context<EndianSlice<'_, RunTimeEndian>>> {
-        Context::from_dwarf(self.entries()).ok()
+impl SourceFrame {
+    /// `symbol` names it, if the debug information does not.
+    fn of(frame: Frame<'_, Reader<'_>>, symbol: &str) -> Self {
+        let name = frame.function.as_ref().and_then(|name| name.raw_name().ok());
+        Self {
+            function: demangled(name.as_deref().unwrap_or(symbol)),
+            column: frame.location.as_ref().and_then(|it| it.column).unwrap_or(0),
+            line: frame.location.and_then(SourceLine::of),
+        }
     }
 }
 
 impl ObjectFile {
-    /// With `-gz` they are compressed. `None` if they cannot be read.
-    pub(super) fn debug_sections(&self) -> Option<DebugSections<'_>> {
-        let file = self.parse().ok()?;
-        let endian =
-            if file.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big };
-        let section = |id: SectionId| {
-            file.section_by_name(id.name()).map_or(Ok(Cow::default()), |it| it.uncompressed_data())
-        };
-        Some(DebugSections { bytes: DwarfSections::load(section).ok()?, endian })
-    }
-
     /// For each of `addresses` in a shared library, what runs there, the innermost first. An
     /// address outside its code has nothing.
     pub fn frames(&self, addresses: &[u64]) -> Result<Vec<Vec<SourceFrame>>, Error> {
-        let sections = self.debug_sections();
-        let dwarf = sections.as_ref().and_then(DebugSections::dwarf);
         let functions = self.function_ranges()?;
+        let sources = self.debug_sources();
+        let tables =
+            Vec::from_iter(sources.iter().filter_map(|it| Some((it, it.sections.lines()?))));
         let at = |&address: &u64| {
-            let Some((symbol, _)) = functions.iter().find(|(_, range)| range.contains(&address))
-            else {
-                return Vec::new();
-            };
-            let mut found =
-                dwarf.as_ref().and_then(|dwarf| dwarf.find_frames(address).skip_all_loads().ok());
-            let frames = std::iter::from_fn(|| found.as_mut()?.next().ok()?).map(|frame| {
-                let name = frame.function.as_ref().and_then(|name| name.raw_name().ok());
-                SourceFrame {
-                    function: demangled(name.as_deref().unwrap_or(symbol)),
-                    column: frame
-                        .location
-                        .as_ref()
-                        .and_then(|location| location.column)
-                        .unwrap_or(0),
-                    line: frame.location.and_then(SourceLine::of),
-                }
+            let (symbol, _) = functions.iter().find(|(_, range)| range.contains(&address))?;
+            let described = tables.iter().find_map(|(source, table)| {
+                let mut found =
+                    table.find_frames(source.in_object(address)?).skip_all_loads().ok()?;
+                let frames = std::iter::from_fn(|| found.next().ok()?);
+                let frames = Vec::from_iter(frames.map(|frame| SourceFrame::of(frame, symbol)));
+                (!frames.is_empty()).then_some(frames)
             });
-            let frames: Vec<_> = frames.collect();
-            if frames.is_empty() {
-                vec![SourceFrame { function: demangled(symbol), line: None, column: 0 }]
-            } else {
-                frames
-            }
+            let bare = || vec![SourceFrame { function: demangled(symbol), line: None, column: 0 }];
+            Some(described.unwrap_or_else(bare))
         };
-        Ok(addresses.iter().map(at).collect())
+        Ok(addresses.iter().map(|address| at(address).unwrap_or_default()).collect())
     }
 
     /// The position of each stretch of code, in the order of their addresses.
     pub fn line_table(&self) -> Vec<(Range<u64>, Position)> {
-        let sections = self.debug_sections();
-        let Some(dwarf) = sections.as_ref().and_then(DebugSections::dwarf) else {
-            return Vec::new();
-        };
-        let rows = dwarf.find_location_range(0, u64::MAX).into_iter().flatten();
-        let mut table: Vec<_> = rows
-            .filter_map(|(start, len, location)| {
+        let mut table = Vec::new();
+        for source in self.debug_sources() {
+            let Some(lines) = source.sections.lines() else { continue };
+            let rows = lines.find_location_range(0, u64::MAX).into_iter().flatten();
+            table.extend(rows.filter_map(|(start, len, location)| {
+                let start = source.in_library(start)?;
                 let column = location.column.unwrap_or(0);
                 Some((start..start + len, Position { line: SourceLine::of(location)?, column }))
-            })
-            .collect();
+            }));
+        }
         table.sort_by_key(|(range, _)| range.start);
         table
     }

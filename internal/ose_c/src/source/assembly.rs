@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 /// These say nothing of what code does.
-const IDLE: [&str; 14] = [
+const IDLE: [&str; 13] = [
     ".file",
     ".ident",
     ".type",
@@ -16,7 +16,6 @@ const IDLE: [&str; 14] = [
     ".addrsig_sym",
     ".hidden",
     ".protected",
-    ".subsections_via_symbols",
     "nop",
 ];
 
@@ -69,7 +68,7 @@ impl<'t> Assembly<'t> {
         match word {
             ".text" | ".data" | ".bss" => self.section = word,
             ".section" => self.section = rest.trim(),
-            _ if self.section.starts_with(".debug") || self.section.starts_with("__DWARF") => {}
+            _ if self.section.starts_with(".debug") => {}
             ".globl" | ".weak" => _ = self.globals.insert(operand),
             ".loc" => {
                 let number = rest.split_whitespace().nth(1).and_then(|it| it.parse::<usize>().ok());
@@ -88,7 +87,7 @@ impl<'t> Assembly<'t> {
     }
 
     fn add(&mut self, line: &'t str) {
-        let is_code = self.section.starts_with(".text") || self.section.contains("__text");
+        let is_code = self.section.starts_with(".text");
         let label = label_of(line);
         // The labels of a function, and those of its table of handlers, lead to each other.
         let is_within = |label: &str| {
@@ -118,8 +117,11 @@ impl<'t> Assembly<'t> {
 
 /// Clang quotes the name of a lambda, which has a dollar sign.
 pub(super) fn unquoted(line: &str) -> String {
-    let is_a_text = line.starts_with(".asci") || line.starts_with(".string");
-    if is_a_text { line.into() } else { line.replace('"', "").replace("$_", "__") }
+    if is_a_text(line) { line.into() } else { line.replace('"', "").replace("$_", "__") }
+}
+
+pub(super) fn is_a_text(line: &str) -> bool {
+    line.starts_with(".asci") || line.starts_with(".string")
 }
 
 pub(super) fn label_of(line: &str) -> Option<&str> {
@@ -128,7 +130,5 @@ pub(super) fn label_of(line: &str) -> Option<&str> {
 
 /// Whether the compiler has made the label up.
 pub(super) fn is_local(label: &str) -> bool {
-    label.starts_with(".L")
-        || label.starts_with("GCC_except_table")
-        || cfg!(target_vendor = "apple") && label.starts_with(['L', 'l'])
+    label.starts_with(".L") || label.starts_with("GCC_except_table")
 }

@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use super::Expansion;
 use super::assembly::{Assembly, Chunk, Line, is_local, label_of, unquoted};
+use super::mach_o::as_for_elf;
 use crate::{Compiler, Error, Language};
 
 /// With these, all code comes from the source, and each symbol has a section of its own.
@@ -57,8 +58,8 @@ impl Listing {
         Ok(Self::read(&plain.assemble(&text)?))
     }
 
-    fn read(assembly: &str) -> Self {
-        let lines = Vec::from_iter(assembly.lines().map(|line| unquoted(line.trim())));
+    pub fn read(assembly: &str) -> Self {
+        let lines = as_for_elf(assembly.lines().map(|line| unquoted(line.trim())).collect());
         let Assembly { chunks, globals, .. } = Assembly::of(&lines);
         let nameless = NamelessData::of(&chunks);
         let mut listing = Self::default();
@@ -108,6 +109,11 @@ impl Listing {
 impl Symbol {
     pub fn is_like(&self, new: &Self, renames: &Renames) -> bool {
         reads_as(&self.text, &new.text, renames)
+    }
+
+    /// How many instructions and directives it has.
+    pub fn line_count(&self) -> usize {
+        self.text.lines().count()
     }
 
     /// Among them are all the symbols that it uses.

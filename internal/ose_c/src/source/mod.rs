@@ -5,6 +5,7 @@ mod cutter;
 mod definitions;
 mod expansion;
 mod listing;
+mod mach_o;
 mod outline;
 #[cfg(test)]
 mod tests;

@@ -27,9 +27,6 @@ const CASE_ERRORS: &[&str] = &[
     "-Werror=incompatible-pointer-types",
 ];
 
-/// The library's calls to its own functions must not be answered by the C library's namesakes.
-const BIND_LOCALLY: &[&str] = if cfg!(target_vendor = "apple") { &[] } else { &["-Wl,-Bsymbolic"] };
-
 /// A compiler as one build uses it.
 struct Tool {
     compiler: Compiler,
@@ -83,7 +80,7 @@ impl Library<'_> {
         Ok(Built {
             path: std::path::absolute(path)?,
             preload: sanitizer_runtimes(&for_runtime.compiler, &file)?,
-            variables: variables(&file, &ObjectFile::new(fs::read(&ours[1])?)),
+            variables: variables(&file, &ObjectFile::read(&ours[1])?),
             file,
             objects: objects.into(),
             glue: ours[0].clone(),
@@ -149,20 +146,19 @@ impl Library<'_> {
         let (library, ours) = objects.split_at(self.settings.sources.len());
         let for_cpp =
             profile.compilers.has_cpp.then(|| cpp_link_flags(&ours[0], library)).transpose()?;
+        let checked = if self.settings.checks_memory { memory_checks::WRAPPED } else { &[] };
         tool.compiler
-            .with(["-shared"])
-            .with(BIND_LOCALLY)
-            .with(&tool.flags.link)
-            .with(runtime::LINK_FLAGS)
-            .with(if self.settings.checks_memory { memory_checks::LINK_FLAGS } else { &[] })
-            .with(tool.toolchain.link_flags())
+            .with(
+                tool.toolchain
+                    .link_flags(&[&tool.flags.wrapped, runtime::WRAPPED, checked].concat()),
+            )
             .with(objects)
             .with(self.settings.libs.iter().filter(|lib| !instrumentation.drops(lib)))
             .with(for_cpp.unwrap_or_default())
             .with(["-lm", "-o"])
             .with([path])
             .run(&format!("and link the library for the profile {}", profile.name))?;
-        Ok(ObjectFile::new(fs::read(path).context("the linker wrote no library")?))
+        Ok(ObjectFile::linked(path)?)
     }
 
     fn compile_all(
@@ -260,10 +256,10 @@ fn tools<'c>(
 
 /// Clang takes `-lstdc++` for whichever C++ library it uses.
 fn cpp_link_flags(cases: &Path, library: &[PathBuf]) -> Result<Vec<String>> {
-    let read = |path: &Path| fs::read(path).map(ObjectFile::new);
-    let library = library.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
+    let library =
+        library.iter().map(|path| ObjectFile::read(path)).collect::<Result<Vec<_>, _>>()?;
     // An object that holds only bitcode has no symbols to go by.
-    Ok(aliases_for_c(&read(cases)?, &library)
+    Ok(aliases_for_c(&ObjectFile::read(cases)?, &library)
         .unwrap_or_default()
         .into_iter()
         .chain(["-lstdc++".into()])

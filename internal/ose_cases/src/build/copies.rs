@@ -99,20 +99,14 @@ const REFUSING_OVERLAPS: &str = "COPY(memcpy, IS_CHECKED)\nCOPY(__asan_memcpy, A
 const TOLERATING_OVERLAPS: &str =
     "MOVE(memcpy, memmove, IS_CHECKED)\nMOVE(__asan_memcpy, __asan_memmove, ALWAYS)\n";
 
-/// They send the library's calls there.
-pub(super) const LINK_FLAGS: &[&str] = if cfg!(target_vendor = "apple") {
-    &[]
-} else {
-    &[
-        "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
-        "-Wl,--wrap=__asan_memcpy,--wrap=__asan_memmove,--wrap=__asan_memset",
-    ]
-};
+pub(super) const WRAPPED: [&str; 6] =
+    ["memcpy", "memmove", "memset", "__asan_memcpy", "__asan_memmove", "__asan_memset"];
 
+/// Apple's linker cannot send the library's calls there.
 pub(super) fn source(tracing: Tracing) -> String {
-    match tracing {
-        _ if LINK_FLAGS.is_empty() => String::new(),
-        Tracing::Comparison => [CHECKING, TOLERATING_OVERLAPS].concat(),
-        Tracing::Search | Tracing::Entries => [CHECKING, REFUSING_OVERLAPS].concat(),
-    }
+    let overlaps = match tracing {
+        Tracing::Comparison => TOLERATING_OVERLAPS,
+        Tracing::Search | Tracing::Entries => REFUSING_OVERLAPS,
+    };
+    format!("\n#ifndef __APPLE__{CHECKING}{overlaps}#endif\n")
 }

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use anyhow::Result;
+use ose_c::source::{Listing, Symbol};
 use ose_c::{Compiler, ObjectFile};
 use ose_engine::Problem;
 
@@ -56,12 +57,14 @@ pub(super) fn idle_declarations(
         return Ok(HashMap::new());
     }
     // If it does not compile, the build will say why.
-    let Ok(object) = compiler.with(PLAIN).compile(&(glue.declarations() + &functions), "") else {
+    let Ok(assembly) = compiler.with(PLAIN).assemble(&(glue.declarations() + &functions)) else {
         return Ok(HashMap::new());
     };
+    let listing = Listing::read(&assembly);
     let mut problems = HashMap::new();
     for (number, (index, code, declaration)) in suspects.into_iter().enumerate() {
-        let [with, without] = names(number).map(|name| object.len_of(&name));
+        let [with, without] =
+            names(number).map(|name| listing.symbols.get(&name).map(Symbol::line_count));
         if with.is_some() && with == without {
             problems.entry(index).or_insert_with(|| problem(code, declaration));
         }

@@ -92,7 +92,8 @@ pub(super) struct Flags {
     /// For the sources and the cases.
     pub code: Vec<String>,
     pub runtime: Vec<String>,
-    pub link: Vec<String>,
+    /// The functions that the runtime stands in for.
+    pub wrapped: Vec<&'static str>,
     /// For the preprocessor.
     pub macros: &'static [&'static str],
     /// The code calls the tracer.
@@ -147,14 +148,14 @@ impl Flags {
     fn trace(&mut self, tracing: Tracing, compiler: &Compiler) {
         let mut wishes = vec![UNMERGED, UNTRACKED, GUIDED];
         add(&mut self.runtime, ["-O2", "-fno-lto"]);
-        add(&mut self.link, copies::LINK_FLAGS);
+        self.wrapped.extend(copies::WRAPPED);
         add(&mut self.code, LOCATED);
         match tracing {
             Tracing::Search => {}
             Tracing::Comparison => {
                 wishes.extend([FILLED, DESCRIBED, CHECKED_BY_CALLS]);
                 add(&mut self.code, ["-g2"]);
-                add(&mut self.link, witness::LINK_FLAGS);
+                self.wrapped.extend(witness::WRAPPED);
                 self.macros = &PLACELESS;
             }
             Tracing::Entries => wishes.push(APART),
@@ -164,9 +165,7 @@ impl Flags {
         add(&mut self.code, granted);
         if self.is_guided {
             add(&mut self.code, COMPARERS.map(|name| format!("-fno-builtin-{name}")));
-        }
-        if self.is_guided && !cfg!(target_vendor = "apple") {
-            add(&mut self.link, COMPARERS.map(|name| format!("-Wl,--wrap={name}")));
+            self.wrapped.extend(COMPARERS);
         }
     }
 }

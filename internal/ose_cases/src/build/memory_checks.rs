@@ -26,8 +26,7 @@ __attribute__((visibility("hidden"))) void __wrap___asan_alloca_poison(void *blo
 #endif
 "#;
 
-pub(super) const LINK_FLAGS: &[&str] =
-    if cfg!(target_vendor = "apple") { &[] } else { &["-Wl,--wrap=__asan_alloca_poison"] };
+pub(super) const WRAPPED: &[&str] = &["__asan_alloca_poison"];
 
 /// What to add to the flags of `compiler`.
 pub(super) fn flags(compiler: &Compiler) -> Vec<&'static str> {
@@ -42,11 +41,11 @@ pub(super) fn flags(compiler: &Compiler) -> Vec<&'static str> {
 /// After a build has failed: an error if `compiler` lacks the checks. It writes in `folder`.
 pub(super) fn ensure_supported(
     compiler: &Compiler,
-    link_flags: &[&str],
+    link_flags: &[String],
     folder: &Path,
 ) -> Result<()> {
     let links = |flags: &[&str]| {
-        let empty = ["-w", "-shared", "-x", compiler.language.name(), "/dev/null", "-o"];
+        let empty = ["-w", "-x", compiler.language.name(), "/dev/null", "-o"];
         compiler
             .with(flags)
             .with(link_flags)

@@ -38,6 +38,10 @@ pub(crate) use self::runtime::{
 pub(crate) use self::witness::{CALLBACKS, Event};
 pub use self::witness::{TYPE_MARKER, Witnessed};
 
+/// Parts of the names of the functions that allocate for their caller.
+const ALLOCATORS: &str = "alloc memalign strdup strndup asprintf getline getdelim getaddrinfo \
+    getifaddrs memstream fopen fdopen _Znw _Zna";
+
 /// What is built, and where.
 #[derive(Debug)]
 pub struct LibrarySettings {
@@ -122,13 +126,18 @@ impl Built {
         self.file.undefined().is_ok_and(|used| used.contains(&"__asan_init"))
     }
 
-    /// Whether the library allocates memory, with no sanitizer to see a stray access there.
+    /// Whether the library's sources call for memory that they would have to free.
+    pub fn allocates(&self) -> bool {
+        let objects = Vec::from_iter(self.objects.iter().flat_map(|it| ObjectFile::read(it)));
+        let mut used = objects.iter().flat_map(ObjectFile::undefined).flatten();
+        // The sanitizer's frames and an exception's object are freed for it.
+        let is_managed = |name: &str| name.starts_with("__asan") || name.starts_with("__cxa");
+        used.any(|name| ALLOCATORS.split(' ').any(|part| name.contains(part)) && !is_managed(name))
+    }
+
+    /// Whether it does so with no sanitizer to see a stray access there.
     pub fn has_unguarded_heap(&self) -> bool {
-        let objects: Vec<_> = self.objects.iter().flat_map(fs::read).map(ObjectFile::new).collect();
-        let used: Vec<_> = objects.iter().flat_map(ObjectFile::undefined).flatten().collect();
-        let uses = |names: &[&str]| used.iter().any(|name| names.contains(name));
-        uses(&["malloc", "calloc", "realloc", "strdup", "_Znwm", "_Znam"])
-            && !self.has_address_sanitizer()
+        !self.has_address_sanitizer() && self.allocates()
     }
 }
 
@@ -183,7 +192,11 @@ impl<'a> Library<'a> {
         if built.is_err() && self.settings.checks_memory {
             let folder = self.settings.cache.join(&profile.name);
             let toolchain = Toolchain::of(&profile.compiler, &folder);
-            memory_checks::ensure_supported(&profile.compiler, toolchain.link_flags(), &folder)?;
+            memory_checks::ensure_supported(
+                &profile.compiler,
+                &toolchain.link_flags(&[]),
+                &folder,
+            )?;
         }
         built
     }

@@ -27,6 +27,10 @@ pub(crate) const BLOCK_CALLBACK: &str = "__sanitizer_cov_trace_pc";
 const INCLUDES: &str = r#"
 #undef _XOPEN_SOURCE
 #define _XOPEN_SOURCE 700
+#ifdef __APPLE__
+#define _DARWIN_C_SOURCE 1
+#include <dlfcn.h>
+#endif
 #include <errno.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -68,9 +72,7 @@ WRAP_EXIT(thrd_exit, int)
 #endif
 "#;
 
-/// They send the library's calls to those wrappers.
-pub(super) const LINK_FLAGS: &[&str] =
-    if cfg!(target_vendor = "apple") { &[] } else { &["-Wl,--wrap=pthread_exit,--wrap=thrd_exit"] };
+pub(super) const WRAPPED: &[&str] = &["pthread_exit", "thrd_exit"];
 
 /// An exception must not reach Rust. `ose_verify_listener` is how the host's struct starts.
 const CALLING: &str = r#"

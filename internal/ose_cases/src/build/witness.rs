@@ -101,8 +101,14 @@ void ose_verify_see(int event, const char *name, const volatile void *value, siz
 
 /// For the runtime too. It shows the worker each exception that is caught, and where.
 pub(super) const CATCHING: &str = r#"
-#if defined __cpp_exceptions && !defined __APPLE__
+#ifdef __cpp_exceptions
+#ifdef __APPLE__
+/* The linker wraps nothing, so the wrapper takes the name itself, within this library alone. */
+static void *(*const __real___cxa_begin_catch)(void *) = (void *(*)(void *))dlsym(RTLD_NEXT, "__cxa_begin_catch");
+#define __wrap___cxa_begin_catch __cxa_begin_catch
+#else
 void *__real___cxa_begin_catch(void *);
+#endif
 __attribute__((visibility("hidden"), noinline)) void *__wrap___cxa_begin_catch(void *header)
 {
     void *const caught = __real___cxa_begin_catch(header);
@@ -113,6 +119,4 @@ __attribute__((visibility("hidden"), noinline)) void *__wrap___cxa_begin_catch(v
 #endif
 "#;
 
-/// It sends each handler's start to that wrapper.
-pub(super) const LINK_FLAGS: &[&str] =
-    if cfg!(target_vendor = "apple") { &[] } else { &["-Wl,--wrap=__cxa_begin_catch"] };
+pub(super) const WRAPPED: [&str; 1] = ["__cxa_begin_catch"];

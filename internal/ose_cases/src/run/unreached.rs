@@ -1,7 +1,7 @@
 //! The library's functions that no case has entered.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use ose_c::ObjectFile;
@@ -25,8 +25,8 @@ impl Build {
         for block in &self.blocks {
             *entered.entry(&block.function).or_default() |= ran.contains(&block.address);
         }
-        let of_object = |path| {
-            let object = ObjectFile::new(fs::read(path)?);
+        let of_object = |path: &PathBuf| {
+            let object = ObjectFile::read(path)?;
             let mut functions = BTreeMap::new();
             for (symbol, _) in object.functions()? {
                 let name = demangled(symbol);

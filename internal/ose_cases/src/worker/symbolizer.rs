@@ -24,7 +24,7 @@ pub struct Symbolizer {
 
 impl Symbolizer {
     pub fn new(built: &Built) -> Self {
-        let module = format!("({}+0x", built.path.display());
+        let module = format!("({}", built.path.display());
         Self { file: built.file.clone(), module, known: Mutex::default() }
     }
 
@@ -62,7 +62,9 @@ impl Symbolizer {
             return None;
         }
         let (_, rest) = line.split_once(&self.module)?;
-        u64::from_str_radix(rest.split(')').next()?, 16).ok()
+        // On macOS the processor's name stands between the two.
+        let (_, address) = rest.split_once("+0x")?;
+        u64::from_str_radix(address.split(')').next()?, 16).ok()
     }
 }
 
@@ -79,7 +81,9 @@ fn is_the_librarys(frame: &SourceFrame) -> bool {
 /// The C library's `memcpy` and C++'s containers are inlined from there.
 fn is_the_systems(file: &Path) -> bool {
     ["/usr/include", "/usr/lib"].iter().any(|folder| file.starts_with(folder))
-        || file.to_string_lossy().contains("/include/c++/")
+        || ["/include/c++/", ".sdk/usr/include/"]
+            .iter()
+            .any(|it| file.to_string_lossy().contains(it))
 }
 
 /// As it is reached from the current folder.

@@ -1,16 +1,18 @@
 //! Which of the system's functions a library may call where nothing confines it.
 
-/// They work on memory, or print to a stream that is already open.
+/// They work on memory, or print to a stream that is already open. The last are macOS's names.
 const HARMLESS: &str = "malloc calloc realloc free aligned_alloc posix_memalign abort bcmp bzero \
     printf fprintf sprintf snprintf asprintf vprintf vfprintf vsprintf vsnprintf sscanf puts fputs \
     putc fputc putchar fwrite fflush perror stdout stderr atoi atol atoll atof abs labs qsort \
     bsearch tolower toupper isalnum isalpha isdigit isprint isspace isxdigit htonl htons ntohl \
     ntohs ceil ceilf floor floorf round roundf fabs fmod fmodf pow powf sqrt sqrtf exp expf log \
-    logf ldexp frexp time gettimeofday clock_gettime";
+    logf ldexp frexp time gettimeofday clock_gettime \
+    __stdoutp __stderrp __error __maskrune __tolower __toupper _DefaultRuneLocale __bzero \
+    __chkstk_darwin _tlv_bootstrap";
 
 /// The starts of more such names: the C library's, the compiler's, and then the C++ library's.
 const HARMLESS_STARTS: &str = "mem str __ctype __errno __assert __isoc99_s __isoc23_s ose_verify \
-    __asan __ubsan __sanitizer __stack_chk __cxa __gxx __dso __tls __gcov _GLOBAL_ _Unwind \
+    __asan __ubsan __sanitizer __stack_chk __cxa __gxx __dso __tls __aarch64_ __gcov _GLOBAL_ _Unwind \
     _Zn _Zd _ZT _ZSt _ZNS _ZNKS";
 
 /// What the C++ library has for files.

@@ -1,7 +1,6 @@
 //! The public functions of one profile, as its compiler describes them.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
@@ -80,16 +79,11 @@ impl Offer {
     }
 
     fn follow_calls(&mut self, built: &Built, defined: &BTreeSet<String>) -> Result<()> {
-        let paths = built.objects.iter().chain([&built.glue]);
-        let objects = paths.map(|path| fs::read(path).map(ObjectFile::new));
-        let objects = objects.collect::<Result<Vec<_>, _>>()?;
-        let Some(references) = References::of(&objects)? else {
-            return Ok(());
-        };
+        let references = References::of(built.objects.iter().chain([&built.glue]))?;
         // The sources load with whatever they call, so only the headers' own functions can fail to.
         let mut loaded = HashSet::new();
-        for object in &objects[..built.objects.len()] {
-            loaded.extend(object.undefined()?.into_iter().map(String::from));
+        for path in &built.objects {
+            loaded.extend(ObjectFile::read(path)?.undefined()?.into_iter().map(String::from));
         }
         let is_missing =
             |symbol: &str| !loaded.contains(symbol) && self.unloadable.contains(&demangled(symbol));

@@ -12,11 +12,9 @@ mod statements;
 mod units;
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ose_c::ObjectFile;
 use ose_c::debug::References;
 use ose_cases::run::Build;
 
@@ -66,11 +64,7 @@ impl Changes {
         let symbols = HashSet::from_iter(showing.iter().flat_map(|it| &it.symbols).map(|it| &**it));
         let mut affected = BTreeSet::new();
         for Build { built, .. } in builds.iter().filter(|_| !symbols.is_empty()) {
-            let paths = built.objects.iter().chain([&built.glue]);
-            let objects = paths
-                .map(|path| fs::read(path).map(ObjectFile::new))
-                .collect::<Result<Vec<_>, _>>()?;
-            let Some(references) = References::of(&objects)? else { return Ok(None) };
+            let references = References::of(built.objects.iter().chain([&built.glue]))?;
             let Some(leading) = references.leading_to(&symbols) else { return Ok(None) };
             affected.extend(leading.into_iter().map(String::from));
         }
