@@ -170,8 +170,8 @@ impl<'e> TypeReader<'e> {
 
     /// What has been written to a stream's buffer lies past the end that its string knows of.
     fn written_part(&mut self, class: &'e Entry) -> Option<Member> {
-        let [start, end] =
-            ["_M_out_beg", "_M_out_cur"].map(|name| self.fields(class).find(|it| it.name == name));
+        let [start, end] = [["_M_out_beg", "__bout_"], ["_M_out_cur", "__nout_"]]
+            .map(|names| self.fields(class).find(|it| names.contains(&&*it.name)));
         let shape = self.sequence((start?.bit_offset / 8, start?), (end?.bit_offset / 8, end?))?;
         let of_type = self.add(class.len?, shape);
         Some(Member { name: "str()".into(), of_type, bit_offset: 0, bit_len: None })
@@ -180,8 +180,8 @@ impl<'e> TypeReader<'e> {
     fn container(&mut self, entry: &'e Entry) -> Option<Shape> {
         let template = entry.scope.starts_with("std::").then_some(entry.name.split('<').next()?)?;
         if template == "optional" {
-            let (flag, _) = self.find(entry, "_M_engaged")?;
-            let (_, value) = self.find(entry, "_M_value")?;
+            let (flag, _) = self.find(entry, "_M_engaged").or(self.find(entry, "__engaged_"))?;
+            let (_, value) = self.find(entry, "_M_value").or(self.find(entry, "__val_"))?;
             return Some(Shape::Optional { value: self.read(value.of_type, ""), flag });
         }
         if !["vector", "basic_string", "basic_string_view", "span", "initializer_list"]
@@ -192,7 +192,12 @@ impl<'e> TypeReader<'e> {
         let (start, end) = SEQUENCES
             .iter()
             .find_map(|[start, end]| self.find(entry, start).zip(self.find(entry, end)))?;
-        self.sequence(start, end)
+        match self.sequence(start, end)? {
+            Shape::Sequence { element, start, .. } if self.find(entry, "__s").is_some() => {
+                Some(Shape::Sequence { element, start, end: SequenceEnd::CountUnlessShort(end.0) })
+            }
+            shape => Some(shape),
+        }
     }
 
     /// By the members that say where it starts and ends, each with its offset.

@@ -78,6 +78,8 @@ pub enum Shape {
 pub enum SequenceEnd {
     Pointer(usize),
     Count(usize),
+    /// The same for a string of libc++, which may be short enough to lie in the object itself.
+    CountUnlessShort(usize),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

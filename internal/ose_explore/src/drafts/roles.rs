@@ -113,10 +113,11 @@ fn by_type(Parameter { name, of_type }: &Parameter) -> Role {
     let is_writable = of_type.target().is_some_and(|it| !it.is_const);
     let bytes = Role::Bytes(Content::Packet, Length::Untold);
     match (&target.form, object_in(of_type)) {
+        // On Apple's arm64 it is an alias of `char *`.
+        _ if of_type.names.iter().any(|name| name.contains("va_list")) => Role::Unknown,
         (_, Some(object)) if object.contains("va_list") => Role::Unknown,
-        (_, Some(object)) if object == "_IO_FILE" || object.starts_with("std::basic_ostream") => {
-            Role::Stream
-        }
+        (_, Some("_IO_FILE" | "__sFILE")) => Role::Stream,
+        (_, Some(object)) if object.starts_with("std::basic_ostream") => Role::Stream,
         (_, Some(object)) if object.starts_with("std::function<") => Role::Handler,
         (Form::Object { numbers, .. }, _) if !numbers.is_empty() && !is_writable => Role::Variable,
         (_, Some(object)) => Role::Object(object.into()),

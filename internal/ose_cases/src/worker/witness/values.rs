@@ -153,9 +153,17 @@ impl<'a> ValueReader<'a> {
     ) {
         let address = word_at(bytes, start);
         let element_len = self.types[of_type].len.max(1);
+        if let SequenceEnd::CountUnlessShort(_) = end
+            && let Some(elements) = short_string(bytes, start, element_len)
+        {
+            self.say(format!("{name}.size()"), elements.len() / element_len);
+            return self.elements(name, elements, of_type, false);
+        }
         let len = match end {
             SequenceEnd::Pointer(offset) => word_at(bytes, offset).wrapping_sub(address),
-            SequenceEnd::Count(offset) => word_at(bytes, offset).saturating_mul(element_len),
+            SequenceEnd::Count(offset) | SequenceEnd::CountUnlessShort(offset) => {
+                word_at(bytes, offset).saturating_mul(element_len)
+            }
         };
         self.say(format!("{name}.size()"), len / element_len);
         self.waiting.push_back(Waiting {
@@ -247,6 +255,17 @@ fn word_at(bytes: &[u8], offset: usize) -> usize {
     word.map_or(0, |word| usize::from_ne_bytes(*word))
 }
 
+/// The elements of a string of libc++, if they lie in its own `bytes`. One byte has their count, and
+/// a bit that says otherwise. It is the last where a long string's pointer comes first, as on
+/// Apple's arm64, and the first elsewhere.
+fn short_string(bytes: &[u8], pointer_offset: usize, element_len: usize) -> Option<&[u8]> {
+    let (count, start) = match pointer_offset {
+        0 => (*bytes.last().filter(|&&byte| byte < 0x80)?, 0),
+        _ => (bytes.first().filter(|&&byte| byte % 2 == 0)? / 2, element_len),
+    };
+    bytes.get(start..start + usize::from(count) * element_len)
+}
+
 /// With its NUL, as far as it can be read.
 fn string_len(address: usize, most: usize) -> usize {
     let mut len = 0;
@@ -261,4 +280,13 @@ fn string_len(address: usize, most: usize) -> usize {
         }
     }
     len
+}
+
+#[test]
+fn a_short_string_is_read_in_both_layouts() {
+    let with = |first: &[u8], last| [first, &[b'?'; 23][first.len()..], &[last]].concat();
+    assert_eq!(short_string(&with(b"\x04/a", 0), 16, 1), Some(&b"/a"[..]));
+    assert_eq!(short_string(&with(b"/a", 2), 0, 1), Some(&b"/a"[..]));
+    assert_eq!(short_string(&with(b"\x05", 0), 16, 1), None);
+    assert_eq!(short_string(&with(b"", 0x80), 0, 1), None);
 }
