@@ -13,6 +13,8 @@ pub(crate) trait Backend {
     /// Makes them once more, and says where they meet `watchpoint`.
     fn locate(&self, row: &RowRun, watchpoint: Watchpoint) -> Option<Site>;
 
+    fn finds_leaks(&self) -> bool;
+
     /// The library, if a debugger is following its calls in this very process.
     fn debugged(&self) -> Option<&Loaded> {
         None

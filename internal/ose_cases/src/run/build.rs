@@ -5,7 +5,7 @@ use ose_c::debug::Block;
 use ose_engine::isolation::Mark;
 
 use crate::build::{BLOCK_CALLBACK, Built, Glue, Library, Profile, Tracing};
-use crate::worker::{Pool, PoolSettings};
+use crate::worker::{LeakSearch, Pool, PoolSettings};
 
 pub struct Build {
     pub built: Built,
@@ -23,6 +23,8 @@ impl Build {
         settings: PoolSettings<'_>,
     ) -> Result<Self> {
         let built = library.build(profile, glue)?;
+        let has_address_sanitizer = built.has_address_sanitizer();
+        LeakSearch::here().ensure_enough(has_address_sanitizer && built.allocates())?;
         let blocks = if built.is_guided { built.file.blocks(BLOCK_CALLBACK)? } else { Vec::new() };
         let settings = PoolSettings {
             blocks: blocks.iter().map(|block| (block.address, Mark::NONE)).collect(),
@@ -30,6 +32,6 @@ impl Build {
             ..settings
         };
         let pool = Pool::start(&built, settings)?;
-        Ok(Self { has_address_sanitizer: built.has_address_sanitizer(), built, pool, blocks })
+        Ok(Self { has_address_sanitizer, built, pool, blocks })
     }
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::build::{Instrumentation, Library, Profile, Tracing};
 use crate::syntax::{CaseFile, CaseFileError};
-use crate::worker::{Loaded, PoolSettings, RowRun};
+use crate::worker::{LeakSearch, Loaded, PoolSettings, RowRun};
 
 pub struct Runner<'a> {
     pub cases: PlannedCases<'a>,
@@ -119,6 +119,10 @@ impl Backend for InBuild<'_> {
 
     fn locate(&self, row: &RowRun, watchpoint: Watchpoint) -> Option<Site> {
         self.runner.traced()?.locate(row, watchpoint)
+    }
+
+    fn finds_leaks(&self) -> bool {
+        !self.build.built.preload.is_empty() && LeakSearch::here() == LeakSearch::On
     }
 
     fn debugged(&self) -> Option<&Loaded> {

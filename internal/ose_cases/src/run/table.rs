@@ -71,13 +71,13 @@ impl RowTally {
     }
 
     /// A case passes only if enough of its rows have run, and all of them did as it says.
-    fn into_status(self, plan: &Plan<'_>) -> CaseStatus {
+    fn into_status(self, plan: &Plan<'_>, finds_leaks: bool) -> CaseStatus {
         let RowCounts { passed, failed, set_aside } = self.counts;
         let ran = passed + failed;
         CaseStatus::Failed(match plan.known_failure {
             Some(known) if failed > 0 && self.excused == failed => match self.example {
                 // Left in place, the marker would hide the next leak.
-                Some(failure) if known.also_leaks && !failure.also_leaks() => {
+                Some(failure) if known.also_leaks && finds_leaks && !failure.also_leaks() => {
                     let note =
                         format!("it no longer leaks; remove `and leak` from `{}`", plan.marker());
                     Failure::from_iter([Problem::new(note).into(), failure]).into()
@@ -93,6 +93,12 @@ impl RowTally {
                  checked too little; give it more space",
                 ran + set_aside
             )),
+            // It must not be taken for mended, and so be dropped from a baseline that is shared.
+            Some(known) if known.kind == Some(Harm::Leaks) && !finds_leaks => {
+                return CaseStatus::Skipped(
+                    "it is known to leak, and leaks are not looked for".into(),
+                );
+            }
             Some(_) => {
                 CaseFailure::mended(format!("the case now passes; remove `{}`", plan.marker()))
             }
@@ -152,7 +158,7 @@ impl CaseRun<'_> {
             warnings: Vec::from_iter(tally.warning.take()),
             time: Duration::ZERO,
             status: match walked {
-                Ok(()) => tally.into_status(self.plan),
+                Ok(()) => tally.into_status(self.plan, backend.finds_leaks()),
                 Err(why) => CaseStatus::Failed(CaseFailure::saying(why.to_string())),
             },
         }

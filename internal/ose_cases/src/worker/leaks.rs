@@ -11,13 +11,39 @@ use ose_engine::isolation::{CallEnd, Heap, Leak, Variables, in_callback};
 /// It is set only in a worker that has a sanitizer.
 static HEAP: OnceLock<Heap> = OnceLock::new();
 
-/// Follows the heap from now on, if it can be and the user has not turned leaks off.
+/// Whether the runs of a build with a sanitizer are searched for leaks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LeakSearch {
+    On,
+    TurnedOff,
+    /// It needs a list of the process's memory, and an allocator for the worker besides the sanitizer's.
+    Impossible,
+}
+
+impl LeakSearch {
+    pub fn here() -> Self {
+        let is_off = |name| std::env::var(name).is_ok_and(|it| it.contains("detect_leaks=0"));
+        match () {
+            () if ["ASAN_OPTIONS", "LSAN_OPTIONS"].into_iter().any(is_off) => Self::TurnedOff,
+            () if cfg!(all(target_os = "linux", target_env = "gnu")) => Self::On,
+            () => Self::Impossible,
+        }
+    }
+
+    /// A library that could leak unseen must not pass, unless the user has said so.
+    pub fn ensure_enough(self, allocates: bool) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self != Self::Impossible || !allocates,
+            "the library allocates memory, and leaks can be found only on Linux with glibc; to go on \
+             without that check, set ASAN_OPTIONS=detect_leaks=0"
+        );
+        Ok(())
+    }
+}
+
+/// Follows the heap from now on, if leaks are searched for.
 pub(super) fn follow_heap() {
-    let options =
-        ["ASAN_OPTIONS", "LSAN_OPTIONS"].map(|name| std::env::var(name).unwrap_or_default());
-    let is_wanted = !options.iter().any(|options| options.contains("detect_leaks=0"));
-    let has_own_allocator = cfg!(all(target_os = "linux", target_env = "gnu"));
-    if !is_wanted || !has_own_allocator {
+    if LeakSearch::here() != LeakSearch::On {
         return;
     }
     // SAFETY: a worker calls this once, and its allocator is `Unsanitized`.
@@ -68,4 +94,12 @@ pub(super) unsafe extern "C" fn hold_variables(
     };
     // SAFETY: by this function's contract.
     in_callback(|| HEAP.get().inspect(|heap| unsafe { heap.hold_variables(&variables) }));
+}
+
+#[test]
+fn a_library_that_allocates_is_refused_only_where_its_leaks_would_go_unseen() {
+    use LeakSearch::*;
+    let go_on =
+        |allocates| [On, TurnedOff, Impossible].map(|it| it.ensure_enough(allocates).is_ok());
+    assert_eq!([go_on(true), go_on(false)], [[true, true, false], [true; 3]]);
 }

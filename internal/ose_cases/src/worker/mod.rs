@@ -17,6 +17,7 @@ mod witness;
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub use self::allocator::Unsanitized;
+pub use self::leaks::LeakSearch;
 pub use self::loaded::{Loaded, exit};
 pub use self::pool::{Pool, PoolSettings};
 pub use self::protocol::{

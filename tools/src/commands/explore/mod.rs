@@ -14,8 +14,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use glob::Pattern;
+use ose_engine::isolation::KNOWS_THE_PROCESSOR;
 use ose_explore::{Agenda, Budget, Drafter, Revision, Session};
 use signal_hook::consts::SIGINT;
 
@@ -29,6 +30,9 @@ use crate::project::{LayoutOptions, default_threads};
 use crate::report::{self, Count, GREEN, Printable, Progress, Reporting, Verdict, YELLOW};
 
 const USUAL_CONTRACT: &str = "debug";
+
+const UNKNOWN_PROCESSOR: &str = "a baseline from this system would fail on others, since it tells no \
+    stray write from a read; save it on Linux or macOS, on x86-64 or arm64";
 
 #[derive(clap::Args)]
 #[command(mut_arg("strict", |arg| arg.help("Fail on warnings in an image too")))]
@@ -87,6 +91,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     withdraw_report(args.junit.as_deref(), "ose-verify explore")?;
+    ensure!(KNOWS_THE_PROCESSOR || !args.known, "{UNKNOWN_PROCESSOR}");
     let open = OpenProject::new(&args.layout, &args.judging)?;
     let OpenProject { project, choice, layout } = &open;
     let threads = args.jobs.map_or_else(default_threads, usize::from);

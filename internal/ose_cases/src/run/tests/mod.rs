@@ -54,6 +54,7 @@ fn value(row: &RowRun, index: usize) -> i64 {
 struct Fake<F> {
     call: F,
     rows: RefCell<Vec<RowRun>>,
+    finds_leaks: bool,
 }
 
 impl<F: Fn(&RowRun, &mut Stage<'_>) -> Did> Backend for Fake<F> {
@@ -82,6 +83,10 @@ impl<F: Fn(&RowRun, &mut Stage<'_>) -> Did> Backend for Fake<F> {
         runs
     }
 
+    fn finds_leaks(&self) -> bool {
+        self.finds_leaks
+    }
+
     fn locate(&self, _: &RowRun, _: Watchpoint) -> Option<Site> {
         let frame = StackFrame { file: None, line: None, column: 0, function: "culprit".into() };
         Some(Site {
@@ -99,6 +104,7 @@ struct Project {
     settings: RunSettings,
     purpose: Purpose,
     layout: Layout,
+    finds_leaks: bool,
 }
 
 /// A case's verdict, and each row that was run for it.
@@ -124,7 +130,7 @@ impl Project {
             draws: Some(40),
             notes_entries: false,
         };
-        Self { settings, purpose: Purpose::Testing, layout }
+        Self { settings, purpose: Purpose::Testing, layout, finds_leaks: true }
     }
 
     fn test(&self, body: &str, call: impl Fn(&RowRun, &mut Stage<'_>) -> Did) -> Tested {
@@ -145,7 +151,7 @@ impl Project {
             purpose: self.purpose,
             constants: HashMap::from([("SEVEN".into(), 7), ("HUGE".into(), 1 << 40)]),
         };
-        let fake = Fake { call, rows: RefCell::default() };
+        let fake = Fake { call, rows: RefCell::default(), finds_leaks: self.finds_leaks };
         let verdict = CaseRun::new(&context, &plan, 0).all_rows(&fake);
         Tested { verdict, rows: fake.rows.take() }
     }

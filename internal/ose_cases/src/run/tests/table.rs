@@ -170,3 +170,13 @@ fn a_known_leak_on_top_that_is_mended_fails() {
         "it no longer leaks; remove `and leak` from `known failure \"why\" and leak`"
     );
 }
+
+#[test]
+fn a_known_leak_is_not_mended_where_leaks_are_not_looked_for() {
+    let summary = |marker: &str, returned| {
+        let body = format!("known failure \"why\" {marker} call \"f()\" expect returns 0");
+        Project { finds_leaks: false, ..Project::new() }.test(&body, |_, _| int(returned)).summary()
+    };
+    assert_eq!([summary("as leak", 0), summary("and leak", 1)], ["skipped", "known"]);
+    assert!(summary("and leak", 0).starts_with("the case now passes"));
+}
