@@ -74,8 +74,12 @@ fn is_a_frame(line: &str) -> bool {
 }
 
 fn is_the_librarys(frame: &SourceFrame) -> bool {
-    !OURS.iter().any(|start| frame.function.starts_with(start))
-        && !frame.line.as_ref().is_some_and(|line| is_the_systems(&line.file))
+    let is_anothers = match &frame.line {
+        Some(line) => is_the_systems(&line.file),
+        // The compiler links in helpers for what a processor has no instruction for.
+        None => frame.function.starts_with("__"),
+    };
+    !is_anothers && !OURS.iter().any(|start| frame.function.starts_with(start))
 }
 
 /// The C library's `memcpy` and C++'s containers are inlined from there.
