@@ -56,7 +56,7 @@ const EXCUSES: [(Outcome, &str); 9] = [
 
 /// The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(into = "&str")]
 pub enum State {
     Differs,
     Unchecked,
@@ -64,6 +64,20 @@ pub enum State {
     New,
     Compared,
     SameCode,
+}
+
+/// Its name in JSON and in the manual.
+impl From<State> for &str {
+    fn from(state: State) -> Self {
+        match state {
+            State::Differs => "differs",
+            State::Unchecked => "unchecked",
+            State::Accepted => "accepted",
+            State::New => "new",
+            State::Compared => "compared",
+            State::SameCode => "same-code",
+        }
+    }
 }
 
 /// An entry of the account, once all inputs have been tried.

@@ -73,7 +73,7 @@ pub(super) struct Args {
     /// Print the calls that are drafted from signatures, as a case file, and explore nothing
     #[arg(long, conflicts_with_all = ["against", "save", "junit", "json"])]
     drafts: bool,
-    /// Print a row for every function, however many there are
+    /// Print a row for every function, however many there are, and for every change
     #[arg(long)]
     table: bool,
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use ose_explore::{SettledEntry, State};
 
 use super::difference::places;
-use crate::report::{CYAN, Printable, RED};
+use crate::report::{CYAN, Printable, RED, table};
 
 /// Entries that fail the run for one reason, which no difference shows. The alternate form has colours.
 pub(super) struct EntriesText<'a>(pub Vec<&'a SettledEntry>);
@@ -50,6 +50,19 @@ impl Display for EntriesText<'_> {
             writeln!(f, "  = and {} more, which `--json` lists", all.len() - NAMED)?;
         }
         writeln!(f, "  = {}", Printable(self.why()))
+    }
+}
+
+/// A row for each change, whether it passes or not.
+pub(super) fn table_of_changes(account: &[SettledEntry]) -> String {
+    let row = |SettledEntry { name, file, line, state, .. }: &SettledEntry| {
+        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        let file = file.as_deref().unwrap_or_default().escape_debug();
+        format!("{}\t{file}{line}\t{}\n", name.escape_debug(), <&str>::from(*state))
+    };
+    match String::from_iter(account.iter().map(row)) {
+        rows if rows.is_empty() => rows,
+        rows => table(&format!("change\twhere\tstate\n{rows}")) + "\n",
     }
 }
 

@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 
 use super::acceptance::trailer_for;
 use super::difference::DifferenceText;
-use super::entries::EntriesText;
+use super::entries::{EntriesText, table_of_changes};
 use super::history::{Base, TRAILER};
 use crate::commands::explore::causes::some_of;
 use crate::commands::explore::json::FunctionJson;
@@ -223,6 +223,7 @@ impl Display for AgainstResults {
         EntriesText::all_of(account).iter().try_for_each(|it| writeln!(f, "{it:#}"))?;
         if self.has_table {
             f.write_str(&table_of(targets.iter()))?;
+            f.write_str(&table_of_changes(account))?;
         }
         self.notes().iter().try_for_each(|note| writeln!(f, "{YELLOW}note:{YELLOW:#} {note}\n"))?;
         let trailers = self.trailers();
