@@ -1,7 +1,7 @@
 //! `explore --against` on generated edits of a small library. What each edit does is found out
 //! apart from the tool: by running both forms on every input, and by comparing their object code.
 
-#![cfg(target_os = "linux")]
+#![cfg(unix)]
 
 mod common;
 

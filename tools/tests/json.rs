@@ -1,5 +1,5 @@
 //! The manual names every member that any command prints.
-#![cfg(target_os = "linux")]
+#![cfg(unix)]
 
 mod common;
 

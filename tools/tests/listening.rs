@@ -1,6 +1,6 @@
 //! No packet is lost unnoticed between `send`, a socket and `listen`.
 
-#![cfg(target_os = "linux")]
+#![cfg(unix)]
 
 mod common;
 
@@ -105,6 +105,7 @@ fn hearing_nothing_is_no_pass() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux counts them")]
 fn dropped_datagrams_fail_and_count() {
     // More than the largest buffer that it can get.
     let packet = [b"/a\0\0,s\0\0", &[b'x'; 59_999][..], b"\0"].concat();
@@ -177,6 +178,7 @@ ssize_t sendto(int fd, const void *bytes, size_t len, int flags, const struct so
 "#;
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it makes Linux act as macOS does")]
 fn a_long_datagram_is_sent_where_buffers_start_small() {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
     let (code, said) = shell(&format!(

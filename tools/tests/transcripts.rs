@@ -9,6 +9,9 @@
 //! - `<!-- file: PATH -->` writes the block to a file.
 //! - `<!-- run: COMMAND -->` runs a command that the page does not show.
 //!
+//! A page with `<!-- needs Linux: WHY -->` is ignored on other systems. There the pages need GNU's
+//! tools first on the path.
+//!
 //! `SNAPSHOTS=overwrite` records what the commands print, but never another exit code or verdict:
 //! write those by hand. Read the change before you commit it.
 //!
@@ -52,10 +55,9 @@ const ALSO_WITH_CLANG: &[&str] = &[
 ];
 
 fn main() -> ExitCode {
-    let tests = if cfg!(target_os = "linux") { tests() } else { Vec::new() };
     // The harness prints each panic's message under the name of its test.
     panic::set_hook(Box::new(|_| {}));
-    libtest_mimic::run(&Arguments::from_args(), tests).exit_code()
+    libtest_mimic::run(&Arguments::from_args(), tests()).exit_code()
 }
 
 fn tests() -> Vec<Trial> {
@@ -65,6 +67,8 @@ fn tests() -> Vec<Trial> {
         test("every_command_has_an_example_that_works", every_command_has_an_example_that_works),
     ];
     tests.extend(pages("docs").chain(pages("tools/tests/transcripts")));
+    let on_arm64 = || run(&repository().join("tools/tests/arm64.md"), "");
+    tests.extend(env::var_os("ARM64_BINARY").map(|_| test("arm64", on_arm64)));
     // These need the compilers and tools that `.ci/run` installs, or build the library again.
     let with_clang = ALSO_WITH_CLANG.iter().map(|name| {
         let page = repository().join(format!("tools/tests/transcripts/{name}.md"));
@@ -95,7 +99,9 @@ fn pages(folder: &str) -> impl Iterator<Item = Trial> {
     let group = folder.rsplit('/').next().unwrap();
     pages.into_iter().map(move |page| {
         let name = format!("{group}::{}", page.file_stem().unwrap().display());
+        let needs_linux = fs::read_to_string(&page).unwrap().contains("<!-- needs Linux: ");
         test(&name, move || run(&page, ""))
+            .with_ignored_flag(needs_linux && !cfg!(target_os = "linux"))
     })
 }
 
@@ -170,10 +176,12 @@ fn bash(environment: &str, script: &str) -> Output {
     shell_with("bash", &tool(), &script, tempfile::tempdir().unwrap().path())
 }
 
-/// Whether a build takes long enough to say how it is getting on depends on the machine.
-fn without_progress(printed: &str) -> String {
+/// Whether a build is slow enough to say how it is getting on depends on the machine. So does whether
+/// there is confinement, which a page of its own checks.
+fn without_remarks(printed: &str) -> String {
+    let remarks = ["progress: ", "warning: this system cannot confine"];
     let pieces = printed.split_inclusive(['\n', SEPARATOR]);
-    pieces.filter(|piece| !piece.starts_with("progress: ")).collect()
+    pieces.filter(|piece| !remarks.iter().any(|start| piece.starts_with(start))).collect()
 }
 
 /// `environment` is shell that runs first.
@@ -181,7 +189,7 @@ fn run(page: &Path, environment: &str) {
     let recorded = fs::read_to_string(page).unwrap();
     let (script, texts) = parse(&recorded);
     let output = bash(environment, &script);
-    let printed = without_progress(&String::from_utf8_lossy(&output.stdout));
+    let printed = without_remarks(&String::from_utf8_lossy(&output.stdout));
     assert!(
         output.status.success() && !MISHAPS.iter().any(|text| printed.contains(text)),
         "{page:?}:\n{printed}{}",

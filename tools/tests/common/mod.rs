@@ -25,6 +25,7 @@ pub fn shell_with(shell: &str, tool: &Path, script: &str, folder: &Path) -> Outp
         .env("PATH", path)
         .env("REPO", repository())
         .env("LC_ALL", "C")
+        .envs((!cfg!(target_os = "linux")).then_some(("ASAN_OPTIONS", "detect_leaks=0")))
         .env_remove("CLICOLOR_FORCE")
         .env_remove("NO_COLOR")
         .env_remove("GITHUB_WORKSPACE")
