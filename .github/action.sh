@@ -1,0 +1,93 @@
+#!/bin/bash
+# The steps of action.yml, which passes the event in the environment. tools/tests/transcripts/action.md tests them.
+set -euo pipefail
+
+fail() {
+    echo "::error title=ose-verify::$1"
+    exit 2
+}
+
+# A branch or a tag can move, so the cache goes by the sources themselves.
+key() {
+    cd "$GITHUB_ACTION_PATH"
+    local sources
+    sources=$(find Cargo.* internal ose_* tools -type f | LC_ALL=C sort | tr '\n' '\0' | xargs -0 cksum | git hash-object --stdin)
+    echo "key=ose-verify-${ImageOS:-$RUNNER_OS}-$RUNNER_ARCH-$sources" >>"$GITHUB_OUTPUT"
+}
+
+install() {
+    local root=$RUNNER_TEMP/ose-verify
+    # A cached command does not run in a container with an older C library.
+    "$root/bin/ose-verify" --version 2>/dev/null ||
+        cargo install --locked --force --path "$GITHUB_ACTION_PATH/tools" --root "$root"
+    echo "$root/bin" >>"$GITHUB_PATH"
+}
+
+fetch() { git fetch --quiet --no-tags origin "$@"; }
+has() { git cat-file -e "$1^{commit}" 2>/dev/null; }
+head_has() { git merge-base --is-ancestor "$1" HEAD 2>/dev/null; }
+is_on_the_default_branch() { [[ -z $DEFAULT_BRANCH || $GITHUB_REF == "refs/heads/$DEFAULT_BRANCH" ]]; }
+
+against() {
+    if has "$1"; then
+        options+=("--against=$1")
+    elif fetch "$1"; then
+        options+=("--against=$(git rev-parse FETCH_HEAD)")
+    else
+        fail "cannot fetch the revision to compare with"
+    fi
+}
+
+against_the_base_of_a_pull_request() {
+    head_has "$PULL_HEAD" || fail "the pull request is not checked out, so there is nothing to compare"
+    # The event's base can be older than the one that GitHub has merged the pull request into.
+    if [[ $(git rev-parse --quiet --verify HEAD^2) == "$PULL_HEAD" ]]; then
+        against "$(git rev-parse HEAD^1)"
+    else
+        against "$PULL_BASE"
+    fi
+}
+
+# On the default branch, a first push or a scheduled run has nothing before it, and is only explored.
+choose_revision() {
+    if [[ -n $AGAINST ]]; then
+        against "$AGAINST"
+    elif [[ -n $PULL_HEAD ]]; then
+        against_the_base_of_a_pull_request
+    elif [[ -n $QUEUE_BASE ]]; then
+        against "$QUEUE_BASE"
+    elif head_has "$PUSH_BEFORE"; then
+        against "$PUSH_BEFORE"
+    elif ! is_on_the_default_branch; then
+        # A new branch, or one that has been rebased. The command takes their merge base.
+        fetch "+refs/heads/$DEFAULT_BRANCH:refs/remotes/origin/$DEFAULT_BRANCH"
+        against "origin/$DEFAULT_BRANCH"
+    elif [[ $PUSH_BEFORE == *[1-9a-f]* ]]; then
+        # A forced push may only drop commits, and then the merge base is HEAD itself.
+        against "$PUSH_BEFORE"
+        options+=(--no-merge-base)
+    fi
+}
+
+# No text can end a block that is indented. GitHub takes a summary of 1 MiB at most.
+summarise() {
+    printf '### ose-verify\n\n'
+    awk '/^::/ { next } (len += length($0) + 5) < 900000 { print "    " $0 }' "$1"
+}
+
+compare() {
+    local options=(--github --table) more report status=0
+    read -r -d '' -a more <<<"$ARGUMENTS" || true
+    [[ $(git rev-parse --is-shallow-repository) == false ]] || fetch --unshallow "$(git rev-parse HEAD)"
+    choose_revision
+    report=$(mktemp)
+    ose-verify explore "${options[@]}" ${more[@]+"${more[@]}"} 2>&1 | tee "$report" || status=$?
+    summarise "$report" >>"$GITHUB_STEP_SUMMARY"
+    rm "$report"
+    return "$status"
+}
+
+case ${1:-} in
+key | install | compare) "$1" ;;
+*) fail "usage: action.sh key|install|compare" ;;
+esac
