@@ -24,31 +24,50 @@ install() {
 }
 
 fetch() { git fetch --quiet --no-tags origin "$@"; }
-has() { git cat-file -e "$1^{commit}" 2>/dev/null; }
 head_has() { git merge-base --is-ancestor "$1" HEAD 2>/dev/null; }
-is_on_the_default_branch() { [[ -z $DEFAULT_BRANCH || $GITHUB_REF == "refs/heads/$DEFAULT_BRANCH" ]]; }
+has_head() { git merge-base --is-ancestor HEAD "$1" 2>/dev/null; }
 
+# Prints the commit that a revision names, and fetches it if it must.
+commit_of() {
+    git rev-parse --quiet --verify --end-of-options "$1^{commit}" ||
+        { fetch -- "${1#origin/}" && git rev-parse 'FETCH_HEAD^{commit}'; }
+}
+
+# A revision that has HEAD in it would be compared with HEAD itself, and always pass.
 against() {
-    if has "$1"; then
-        options+=("--against=$1")
-    elif fetch "$1"; then
-        options+=("--against=$(git rev-parse FETCH_HEAD)")
-    else
-        fail "cannot fetch the revision to compare with"
-    fi
+    local commit
+    commit=$(commit_of "$1") || fail "cannot fetch the revision to compare with"
+    ! has_head "$commit" || fail "the revision to compare with already has this commit"
+    options+=("--against=$commit")
 }
 
 against_the_base_of_a_pull_request() {
     head_has "$PULL_HEAD" || fail "the pull request is not checked out, so there is nothing to compare"
     # The event's base can be older than the one that GitHub has merged the pull request into.
     if [[ $(git rev-parse --quiet --verify HEAD^2) == "$PULL_HEAD" ]]; then
-        against "$(git rev-parse HEAD^1)"
+        against HEAD^1
     else
         against "$PULL_BASE"
     fi
 }
 
-# On the default branch, a first push or a scheduled run has nothing before it, and is only explored.
+# What is left is a new branch, a tag, a forced push, or an event with no commits of its own.
+against_what_it_has_left() {
+    local default before=
+    default=$(commit_of "origin/${DEFAULT_BRANCH:-HEAD}") || fail "cannot fetch the default branch"
+    if [[ $PUSH_BEFORE == *[1-9a-f]* ]]; then
+        before=$(commit_of "$PUSH_BEFORE") || ! has_head "$default" || fail "cannot fetch the revision to compare with"
+    fi
+    if [[ -n $before ]] && { has_head "$before" || has_head "$default"; }; then
+        # The push may only have dropped commits, and then the merge base is HEAD itself.
+        options+=("--against=$before" --no-merge-base)
+    elif ! has_head "$default"; then
+        against "$default"
+    else
+        echo "::notice title=ose-verify::no commit is new, so the library is explored and not compared"
+    fi
+}
+
 choose_revision() {
     if [[ -n $AGAINST ]]; then
         against "$AGAINST"
@@ -58,14 +77,8 @@ choose_revision() {
         against "$QUEUE_BASE"
     elif head_has "$PUSH_BEFORE"; then
         against "$PUSH_BEFORE"
-    elif ! is_on_the_default_branch; then
-        # A new branch, or one that has been rebased. The command takes their merge base.
-        fetch "+refs/heads/$DEFAULT_BRANCH:refs/remotes/origin/$DEFAULT_BRANCH"
-        against "origin/$DEFAULT_BRANCH"
-    elif [[ $PUSH_BEFORE == *[1-9a-f]* ]]; then
-        # A forced push may only drop commits, and then the merge base is HEAD itself.
-        against "$PUSH_BEFORE"
-        options+=(--no-merge-base)
+    else
+        against_what_it_has_left
     fi
 }
 

@@ -13,6 +13,7 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   tests:
@@ -40,4 +41,4 @@ jobs:
       - uses: ./
         with:
           working-directory: tests/sample
-          against: HEAD
+          against: HEAD~
