@@ -126,13 +126,19 @@ impl Built {
         self.file.undefined().is_ok_and(|used| used.contains(&"__asan_init"))
     }
 
-    /// Whether the library's sources call for memory that they would have to free.
+    /// Whether the library may call for memory that it would have to free. Its inline functions are
+    /// compiled with the cases.
     pub fn allocates(&self) -> bool {
-        let objects = Vec::from_iter(self.objects.iter().flat_map(|it| ObjectFile::read(it)));
-        let mut used = objects.iter().flat_map(ObjectFile::undefined).flatten();
         // The sanitizer's frames and an exception's object are freed for it.
         let is_managed = |name: &str| name.starts_with("__asan") || name.starts_with("__cxa");
-        used.any(|name| ALLOCATORS.split(' ').any(|part| name.contains(part)) && !is_managed(name))
+        let is_an_allocator = |name: &&str| {
+            ALLOCATORS.split(' ').any(|part| name.contains(part)) && !is_managed(name)
+        };
+        let may_call_one = |path: &PathBuf| {
+            let object = ObjectFile::read(path).ok()?;
+            Some(object.undefined().ok()?.iter().any(is_an_allocator))
+        };
+        self.objects.iter().chain([&self.glue]).any(|path| may_call_one(path).unwrap_or(true))
     }
 
     /// Whether it does so with no sanitizer to see a stray access there.

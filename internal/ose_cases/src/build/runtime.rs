@@ -139,6 +139,11 @@ EXPORTED int ose_verify_call(void (*function)(const void *), const void *host)
 /// Rust cannot call `setjmp`, and a fork for each abort would make exploring a hundred times slower.
 /// A jump must stay on its own thread, and cross no frame of Rust's: `callbacks` counts those.
 const CATCHING_ABORTS: &str = r#"
+#ifdef __APPLE__
+#define ABORT_BLOCKS_SIGNALS 1
+#else
+#define ABORT_BLOCKS_SIGNALS 0
+#endif
 static sigjmp_buf after_call;
 static volatile sig_atomic_t is_in_call;
 static const volatile int *callbacks;
@@ -175,7 +180,7 @@ EXPORTED int ose_verify_catch_abort(void (*function)(const void *), const void *
         sigaction(SIGABRT, &action, &uncaught);
         callbacks = depth;
     }
-    switch (sigsetjmp(after_call, 0)) {
+    switch (sigsetjmp(after_call, ABORT_BLOCKS_SIGNALS)) {
     case 1:
         return is_in_call = 0;
     case 2:

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 /// The static variable whose type is a pointer to that of a value. The debug information says
-/// where each lies, so its address tells the worker the type.
+/// where each lies, so its address tells the worker the type. Where a local variable lies is not
+/// recorded reliably under the sanitizer.
 pub const TYPE_MARKER: &str = "ose_verify_type";
 
 /// The variable that holds the worker's callbacks.
@@ -103,9 +104,13 @@ void ose_verify_see(int event, const char *name, const volatile void *value, siz
 pub(super) const CATCHING: &str = r#"
 #ifdef __cpp_exceptions
 #ifdef __APPLE__
-/* The linker wraps nothing, so the wrapper takes the name itself, within this library alone. */
-static void *(*const __real___cxa_begin_catch)(void *) = (void *(*)(void *))dlsym(RTLD_NEXT, "__cxa_begin_catch");
-#define __wrap___cxa_begin_catch __cxa_begin_catch
+/* The linker wraps nothing, so the wrapper takes the symbol itself, within this library alone. */
+__attribute__((visibility("hidden"))) void *__wrap___cxa_begin_catch(void *) __asm__("___cxa_begin_catch");
+static void *__real___cxa_begin_catch(void *header)
+{
+    static void *const real = dlsym(RTLD_NEXT, "__cxa_begin_catch");
+    return ((void *(*)(void *))real)(header);
+}
 #else
 void *__real___cxa_begin_catch(void *);
 #endif

@@ -122,7 +122,7 @@ impl Backend for InBuild<'_> {
     }
 
     fn finds_leaks(&self) -> bool {
-        !self.build.built.preload.is_empty() && LeakSearch::here() == LeakSearch::On
+        self.build.has_address_sanitizer && LeakSearch::here() == LeakSearch::On
     }
 
     fn debugged(&self) -> Option<&Loaded> {

@@ -22,9 +22,10 @@ pub enum LeakSearch {
 
 impl LeakSearch {
     pub fn here() -> Self {
-        let is_off = |name| std::env::var(name).is_ok_and(|it| it.contains("detect_leaks=0"));
+        let options =
+            ["ASAN_OPTIONS", "LSAN_OPTIONS"].map(|it| std::env::var(it).unwrap_or_default());
         match () {
-            () if ["ASAN_OPTIONS", "LSAN_OPTIONS"].into_iter().any(is_off) => Self::TurnedOff,
+            () if turns_it_off(&options.join(":")) => Self::TurnedOff,
             () if cfg!(all(target_os = "linux", target_env = "gnu")) => Self::On,
             () => Self::Impossible,
         }
@@ -39,6 +40,13 @@ impl LeakSearch {
         );
         Ok(())
     }
+}
+
+/// As for a sanitizer, the last of its `options` counts.
+fn turns_it_off(options: &str) -> bool {
+    let mut settings = options.rsplit([':', ',', ' ']);
+    let last = settings.find_map(|setting| setting.strip_prefix("detect_leaks="));
+    matches!(last, Some("0" | "false" | "no"))
 }
 
 /// Follows the heap from now on, if leaks are searched for.
@@ -94,6 +102,14 @@ pub(super) unsafe extern "C" fn hold_variables(
     };
     // SAFETY: by this function's contract.
     in_callback(|| HEAP.get().inspect(|heap| unsafe { heap.hold_variables(&variables) }));
+}
+
+#[test]
+fn the_last_word_on_leaks_counts() {
+    assert!(
+        ["detect_leaks=0", "detect_leaks=1 detect_leaks=false:a=1"].map(turns_it_off) == [true; 2]
+    );
+    assert!(["", "detect_leaks=0:detect_leaks=1"].map(turns_it_off) == [false; 2]);
 }
 
 #[test]

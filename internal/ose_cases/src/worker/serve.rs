@@ -45,10 +45,12 @@ fn answer_requests() -> io::Result<()> {
     let Ok(loaded) = loaded else { return Ok(()) };
 
     let mut has_called_here = false;
-    loop {
+    let mut next_request = || {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         super::allocator::trim();
-        let Ok(request) = receive::<WorkerRequest>(&mut requests) else { break };
+        receive::<WorkerRequest>(&mut requests)
+    };
+    while let Ok(request) = next_request() {
         match request {
             WorkerRequest::Run(job) => {
                 has_called_here |= job.settings.in_process;

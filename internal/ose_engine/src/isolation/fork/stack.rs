@@ -53,9 +53,9 @@ pub(super) fn walk_from(at: Interruption, code: Range<usize>, take: &mut dyn FnM
 #[cfg(any(test, target_os = "macos"))]
 unsafe fn returns_from(mut pointer: usize) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let record = std::ptr::with_exposed_provenance::<[usize; 2]>(pointer);
+        let record = Some(std::ptr::with_exposed_provenance::<[usize; 2]>(pointer));
         // SAFETY: by this function's contract.
-        let [callers, address] = *record.is_aligned().then(|| unsafe { record.as_ref() })??;
+        let [callers, address] = *unsafe { record.filter(|it| it.is_aligned())?.as_ref() }?;
         pointer = if callers > pointer { callers } else { 0 };
         Some(address)
     })
