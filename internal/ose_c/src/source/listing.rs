@@ -53,12 +53,17 @@ impl Listing {
         }
         let language =
             if expansion.language == Language::Cpp { "c++-cpp-output" } else { "cpp-output" };
-        let mut plain = compiler.with(PLAIN).with(["-x", language]);
-        plain.args.retain(|flag| !counts_lines(&flag.to_string_lossy()));
-        Ok(Self::read(&plain.assemble(&text)?))
+        Self::of_text(&text, &compiler.with(["-x", language]))
     }
 
-    pub fn read(assembly: &str) -> Self {
+    /// That of any source. Its pieces are its lines.
+    pub fn of_text(text: &str, compiler: &Compiler) -> Result<Self, Error> {
+        let mut plain = compiler.with(PLAIN);
+        plain.args.retain(|flag| !counts_lines(&flag.to_string_lossy()));
+        Ok(Self::read(&plain.assemble(text)?))
+    }
+
+    fn read(assembly: &str) -> Self {
         let lines = as_for_elf(assembly.lines().map(|line| unquoted(line.trim())).collect());
         let Assembly { chunks, globals, .. } = Assembly::of(&lines);
         let nameless = NamelessData::of(&chunks);

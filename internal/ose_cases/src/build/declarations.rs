@@ -15,9 +15,6 @@ use super::glue::Glue;
 use crate::plan::{Action, CallPlan, split_declaration};
 use crate::syntax::{Code, OfResult};
 
-/// With these, a variable that is only declared takes no code.
-const PLAIN: [&str; 3] = ["-O0", "-fno-sanitize=all", "-fno-stack-protector"];
-
 /// For the index of each of `glue`'s plans that has such a call, what is wrong with it.
 pub(super) fn idle_declarations(
     compiler: &Compiler,
@@ -56,11 +53,13 @@ pub(super) fn idle_declarations(
     if suspects.is_empty() {
         return Ok(HashMap::new());
     }
-    // If it does not compile, the build will say why.
-    let Ok(assembly) = compiler.with(PLAIN).assemble(&(glue.declarations() + &functions)) else {
+    // Unoptimised, a variable that is only declared takes no code. If it does not compile, the build
+    // will say why.
+    let Ok(listing) =
+        Listing::of_text(&(glue.declarations() + &functions), &compiler.with(["-O0"]))
+    else {
         return Ok(HashMap::new());
     };
-    let listing = Listing::read(&assembly);
     let mut problems = HashMap::new();
     for (number, (index, code, declaration)) in suspects.into_iter().enumerate() {
         let [with, without] =
