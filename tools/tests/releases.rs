@@ -1,6 +1,6 @@
 //! What users of each release stored or scripted still works. Nothing here can record new output.
 
-#![cfg(target_os = "linux")]
+#![cfg(unix)]
 
 mod common;
 
@@ -11,10 +11,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 /// Each release's folder, and a digest of all that is in it.
-const RELEASES: [(&str, &str); 3] = [
+const RELEASES: [(&str, &str); 4] = [
     ("1", "67c7575d356546794cf382e0e40e1513"),
     ("2", "e50d965da9f7c18e5b9daec3c05ce8e8"),
     ("3", "fac089952075396bf902de17090b1686"),
+    ("4", "00000000000000000000000000000000"),
 ];
 
 #[derive(Deserialize)]
@@ -95,6 +96,7 @@ fn assert_has(found: &Value, promised: &Value, path: &str) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "what they expect was recorded on Linux")]
 fn every_command_of_every_release_works() {
     thread::scope(|scope| {
         for (release, _) in RELEASES {

@@ -9,8 +9,7 @@
 //! - `<!-- file: PATH -->` writes the block to a file.
 //! - `<!-- run: COMMAND -->` runs a command that the page does not show.
 //!
-//! A page with `<!-- needs Linux: WHY -->` is ignored on other systems. There the pages need GNU's
-//! tools first on the path.
+//! Off Linux, the pages need GNU's tools first on the path.
 //!
 //! `SNAPSHOTS=overwrite` records what the commands print, but never another exit code or verdict:
 //! write those by hand. Read the change before you commit it.
@@ -43,6 +42,7 @@ const ALSO_WITH_CLANG: &[&str] = &[
     "sanitizers",
     "constants",
     "idle_c",
+    "calls_that_never_happen",
     "sites",
     "following_bytes",
     "guidance",
@@ -54,6 +54,30 @@ const ALSO_WITH_CLANG: &[&str] = &[
     "series",
 ];
 
+/// These count as ignored on other systems, for want of what stands beside them.
+const NEED_LINUX: &[(&str, &str)] = &[
+    ("docs::building", "gcov"),
+    ("transcripts::baselines", "the search for leaks"),
+    ("transcripts::building", "/proc"),
+    ("transcripts::calls_that_never_happen", "a linker that wraps"),
+    ("transcripts::cases", "GCC's messages"),
+    ("transcripts::confinement", "confinement"),
+    ("transcripts::drafts", "confinement"),
+    ("transcripts::false_passes", "/proc"),
+    ("transcripts::faults", "GCC's line table"),
+    ("transcripts::grading", "/proc"),
+    ("transcripts::guidance", "a linker that wraps"),
+    ("transcripts::limits", "/dev/full"),
+    ("transcripts::memory", "the search for leaks"),
+    ("transcripts::results", "libstdc++"),
+    ("transcripts::runtime", "GCC's inlining"),
+    ("transcripts::sanitizers", "the search for leaks"),
+    ("transcripts::series", "a linker that wraps"),
+    ("transcripts::stale_builds", "GCC's precompiled headers"),
+    ("transcripts::tables", "GCC's inlining"),
+    ("transcripts::traffic", "`ulimit -v`"),
+];
+
 fn main() -> ExitCode {
     // The harness prints each panic's message under the name of its test.
     panic::set_hook(Box::new(|_| {}));
@@ -63,7 +87,8 @@ fn main() -> ExitCode {
 fn tests() -> Vec<Trial> {
     let mut tests = vec![
         test("readme", || run(&repository().join("README.md"), "")),
-        test("the_picture_is_a_real_report", the_picture_is_a_real_report),
+        test("the_picture_is_a_real_report", the_picture_is_a_real_report)
+            .with_ignored_flag(!cfg!(target_os = "linux")),
         test("every_command_has_an_example_that_works", every_command_has_an_example_that_works),
     ];
     tests.extend(pages("docs").chain(pages("tools/tests/transcripts")));
@@ -99,7 +124,7 @@ fn pages(folder: &str) -> impl Iterator<Item = Trial> {
     let group = folder.rsplit('/').next().unwrap();
     pages.into_iter().map(move |page| {
         let name = format!("{group}::{}", page.file_stem().unwrap().display());
-        let needs_linux = fs::read_to_string(&page).unwrap().contains("<!-- needs Linux: ");
+        let needs_linux = NEED_LINUX.iter().any(|(page, _)| *page == name);
         test(&name, move || run(&page, ""))
             .with_ignored_flag(needs_linux && !cfg!(target_os = "linux"))
     })

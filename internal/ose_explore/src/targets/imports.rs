@@ -1,8 +1,8 @@
 //! Which of the system's functions a library may call where nothing confines it.
 
-/// They work on memory, or print to a stream that is already open. The last are macOS's names.
-const HARMLESS: &str = "malloc calloc realloc free aligned_alloc posix_memalign abort bcmp bzero \
-    printf fprintf sprintf snprintf asprintf vprintf vfprintf vsprintf vsnprintf sscanf puts fputs \
+/// They work on memory, end the process or print to an open stream. The last are macOS's names.
+const HARMLESS: &str = "malloc calloc realloc free aligned_alloc posix_memalign abort exit bcmp \
+    bzero printf fprintf sprintf snprintf asprintf vprintf vfprintf vsprintf vsnprintf sscanf puts fputs \
     putc fputc putchar fwrite fflush perror stdout stderr atoi atol atoll atof abs labs qsort \
     bsearch tolower toupper isalnum isalpha isdigit isprint isspace isxdigit htonl htons ntohl \
     ntohs ceil ceilf floor floorf round roundf fabs fmod fmodf pow powf sqrt sqrtf exp expf log \
