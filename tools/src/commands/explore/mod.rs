@@ -57,7 +57,7 @@ pub(super) struct Args {
     /// Inputs for each function [default: up to 10000, unless --time or --against is given]
     #[arg(long, value_name = "N")]
     count: Option<NonZeroUsize>,
-    /// Other inputs; a seed and a count give the same findings on any number of cores
+    /// Other inputs; a seed and a count give the same findings, unless the library reads through an invalid pointer
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// The profile in which an abort means that a function does not take the input [default: debug]
