@@ -16,3 +16,8 @@ mod release_2 {
 #[rustfmt::skip]
 #[path = "../releases/3/program.rs"]
 mod release_3;
+
+#[allow(clippy::all, reason = "it is frozen")]
+#[rustfmt::skip]
+#[path = "../releases/4/program.rs"]
+mod release_4;
