@@ -24,7 +24,7 @@ impl Build {
     ) -> Result<Self> {
         let built = library.build(profile, glue)?;
         let has_address_sanitizer = built.has_address_sanitizer();
-        LeakSearch::here().ensure_enough(has_address_sanitizer && built.allocates())?;
+        LeakSearch::here().ensure_enough(|| has_address_sanitizer && built.allocates())?;
         let blocks = if built.is_guided { built.file.blocks(BLOCK_CALLBACK)? } else { Vec::new() };
         let settings = PoolSettings {
             blocks: blocks.iter().map(|block| (block.address, Mark::NONE)).collect(),

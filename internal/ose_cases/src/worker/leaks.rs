@@ -32,9 +32,9 @@ impl LeakSearch {
     }
 
     /// A library that could leak unseen must not pass, unless the user has said so.
-    pub fn ensure_enough(self, allocates: bool) -> anyhow::Result<()> {
+    pub fn ensure_enough(self, allocates: impl FnOnce() -> bool) -> anyhow::Result<()> {
         anyhow::ensure!(
-            self != Self::Impossible || !allocates,
+            self != Self::Impossible || !allocates(),
             "the library allocates memory, and leaks can be found only on Linux with glibc; to go on \
              without that check, set ASAN_OPTIONS=detect_leaks=0"
         );
@@ -116,6 +116,6 @@ fn the_last_word_on_leaks_counts() {
 fn a_library_that_allocates_is_refused_only_where_its_leaks_would_go_unseen() {
     use LeakSearch::*;
     let go_on =
-        |allocates| [On, TurnedOff, Impossible].map(|it| it.ensure_enough(allocates).is_ok());
+        |allocates| [On, TurnedOff, Impossible].map(|it| it.ensure_enough(|| allocates).is_ok());
     assert_eq!([go_on(true), go_on(false)], [[true, true, false], [true; 3]]);
 }

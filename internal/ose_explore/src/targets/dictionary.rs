@@ -1,10 +1,10 @@
 //! The words that generated strings and addresses are partly made of.
 
 use std::collections::{BTreeSet, HashSet};
+use std::iter;
 use std::sync::Arc;
-use std::{fs, iter};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use ose_c::ObjectFile;
 use ose_cases::build::Built;
 use ose_cases::syntax::Clause;
@@ -25,8 +25,7 @@ pub(crate) fn words_in(Built { file, objects, .. }: &Built) -> Result<BTreeSet<S
     let symbols: HashSet<_> = functions.chain(file.data()?.into_keys()).collect();
     let mut words = BTreeSet::new();
     for path in objects {
-        let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let object = ObjectFile::new(bytes);
+        let object = ObjectFile::read(path)?;
         let strings = object.strings()?.into_iter();
         words.extend(
             strings.filter(|text| is_a_word(text) && !symbols.contains(text)).map(String::from),

@@ -201,5 +201,6 @@ fn a_child_cannot_write_to_the_arena_of_another_run() {
     let scribble = || unsafe { byte.write_volatile(7) };
     let runs = run(&Default::default(), &Settings::default(), Process::default(), &|_| scribble());
     assert_eq!(other.parts().spare, [0]);
-    assert!(matches!(runs[0].ending, crate::Ending::Signalled(libc::SIGSEGV | libc::SIGBUS)));
+    let signal = if cfg!(target_os = "macos") { libc::SIGBUS } else { libc::SIGSEGV };
+    assert_eq!(runs[0].ending, crate::Ending::Signalled(signal));
 }

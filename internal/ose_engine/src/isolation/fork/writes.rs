@@ -11,7 +11,7 @@ use nix::errno::Errno;
 use nix::libc;
 use nix::sys::signal::Signal;
 
-use super::processor::{Interruption, Step, Stepper};
+use super::processor::{Interruption, Step, Stepper, Store};
 use super::write_log::{WriteLog, watched_by};
 use super::{arena, child, stack_trace};
 use crate::Watchpoint;
@@ -68,6 +68,10 @@ pub(super) fn enter_call(call: Option<usize>) {
 }
 
 impl WatchedPages {
+    fn store(&self) -> Store {
+        Store { instruction: self.instruction.load(SeqCst), address: self.address.load(SeqCst) }
+    }
+
     fn protect(&self, is_on: bool) {
         let start = ptr::with_exposed_provenance_mut(self.pages.start);
         let access = libc::PROT_READ | if is_on { 0 } else { libc::PROT_WRITE };
@@ -81,9 +85,10 @@ impl WatchedPages {
             [reach.start, reach.end].map(|it| it.clamp(self.area.start, self.area.end));
         let mut frames = [0; MAX_FRAMES];
         let depth = stack_trace::stack_at(trap, &mut frames).len();
-        frames[0] = self.instruction.load(SeqCst);
+        let store = self.store();
+        frames[0] = store.instruction;
         let write = Write {
-            target: self.address.load(SeqCst).wrapping_sub(self.area.start),
+            target: store.address.wrapping_sub(self.area.start),
             start: start - self.area.start,
             // SAFETY: these are the area's bytes, which can always be read.
             bytes: unsafe {
@@ -105,7 +110,7 @@ extern "C" fn on_write(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
     let Some((watch, address)) = watched.filter(|(watch, at)| watch.pages.contains(at)) else {
         return child::on_fatal_signal(signal, info, context);
     };
-    watch.instruction.store(watch.stepper.begin(fault, address), SeqCst);
+    watch.instruction.store(watch.stepper.begin(fault), SeqCst);
     watch.address.store(address, SeqCst);
     watch.protect(false);
 }
@@ -113,7 +118,7 @@ extern "C" fn on_write(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
 extern "C" fn on_step(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: these are a handler's arguments.
     let trap = unsafe { Interruption::new(signal, info, context) };
-    match WATCH.get().map(|watch| (watch, watch.stepper.finish(trap))) {
+    match WATCH.get().map(|watch| (watch, watch.stepper.finish(trap, watch.store()))) {
         None | Some((_, Step::Foreign)) => child::on_fatal_signal(signal, info, context),
         Some((_, Step::Partial)) => {}
         Some((watch, Step::Done(reach))) => {

@@ -4,14 +4,12 @@ use std::arch::asm;
 use std::ffi::c_void;
 use std::num::NonZeroUsize;
 use std::ptr;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::SeqCst;
 
 use nix::libc;
 use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous};
 
 use super::a64_instructions::Access;
-use super::{Interruption, Step};
+use super::{Interruption, Step, Store};
 
 /// Whether a failure has the same kind and the same line here as on other systems.
 pub const IS_KNOWN: bool = true;
@@ -83,8 +81,6 @@ unsafe fn code_at(address: usize) -> u32 {
 pub(in super::super) struct Stepper {
     /// The address of the page in which it runs.
     page: usize,
-    instruction: AtomicUsize,
-    address: AtomicUsize,
 }
 
 impl Stepper {
@@ -94,14 +90,12 @@ impl Stepper {
         let page =
             unsafe { mmap_anonymous(None, len, ProtFlags::PROT_READ, MapFlags::MAP_PRIVATE) }?;
         let page = page.as_ptr().expose_provenance();
-        Ok(Some(Self { page, instruction: AtomicUsize::new(0), address: AtomicUsize::new(0) }))
+        Ok(Some(Self { page }))
     }
 
-    /// `fault` was at `address`. It returns the address of the instruction.
-    pub fn begin(&self, fault: Interruption, address: usize) -> usize {
+    /// It returns the address of the instruction.
+    pub fn begin(&self, fault: Interruption) -> usize {
         let instruction = fault.instruction();
-        self.instruction.store(instruction, SeqCst);
-        self.address.store(address, SeqCst);
         // SAFETY: the processor has just read it.
         self.load([unsafe { code_at(instruction) }, TRAP]);
         fault.go_on_at(self.page);
@@ -121,12 +115,12 @@ impl Stepper {
         }
     }
 
-    pub fn finish(&self, trap: Interruption) -> Step {
+    pub fn finish(&self, trap: Interruption, store: Store) -> Step {
         if trap.instruction() != self.page + INSTRUCTION_LEN {
             return Step::Foreign;
         }
-        trap.go_on_at(self.instruction.load(SeqCst) + INSTRUCTION_LEN);
-        let address = self.address.load(SeqCst);
+        trap.go_on_at(store.instruction + INSTRUCTION_LEN);
+        let address = store.address;
         // SAFETY: it has just run there.
         Step::Done(match Access::of(unsafe { code_at(self.page) }) {
             Access::Fills | Access::Copies { .. } => 0..usize::MAX,

@@ -33,6 +33,13 @@ pub(super) struct Interruption {
     context: *mut libc::ucontext_t,
 }
 
+/// A write that has faulted.
+#[derive(Clone, Copy)]
+pub(super) struct Store {
+    pub instruction: usize,
+    pub address: usize,
+}
+
 /// How far a [`Stepper`] has got when the processor traps.
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only x86 repeats"))]
 pub(super) enum Step {

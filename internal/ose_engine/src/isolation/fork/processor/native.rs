@@ -1,6 +1,6 @@
 //! A system whose registers are unknown to us. It cannot tell a write from a read, nor follow one.
 
-use super::{Interruption, Step};
+use super::{Interruption, Step, Store};
 
 /// Whether a failure has the same kind and the same line here as on other systems.
 pub const IS_KNOWN: bool = false;
@@ -18,11 +18,11 @@ impl Stepper {
         Ok(None)
     }
 
-    pub fn begin(&self, _: Interruption, _address: usize) -> usize {
+    pub fn begin(&self, _: Interruption) -> usize {
         match *self {}
     }
 
-    pub fn finish(&self, _: Interruption) -> Step {
+    pub fn finish(&self, _: Interruption, _: Store) -> Step {
         match *self {}
     }
 }

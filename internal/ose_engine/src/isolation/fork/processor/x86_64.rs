@@ -1,11 +1,11 @@
 //! x86-64, which says whether a fault was a write, and has a flag that traps after one instruction.
 
 use std::ptr;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::x86_instructions::reads_before_it_writes;
-use super::{Interruption, Step};
+use super::{Interruption, Step, Store};
 
 /// Whether a failure has the same kind and the same line here as on other systems.
 pub const IS_KNOWN: bool = true;
@@ -69,8 +69,6 @@ impl Interruption {
 /// Runs one instruction that has faulted, and then traps.
 #[derive(Default)]
 pub(in super::super) struct Stepper {
-    instruction: AtomicUsize,
-    address: AtomicUsize,
     has_repeated: AtomicBool,
 }
 
@@ -79,29 +77,27 @@ impl Stepper {
         Ok(Some(Self::default()))
     }
 
-    /// `fault` was at `address`. It returns the address of the instruction.
-    pub fn begin(&self, fault: Interruption, address: usize) -> usize {
+    /// It returns the address of the instruction.
+    pub fn begin(&self, fault: Interruption) -> usize {
         let Registers { instruction, flags, .. } = fault.registers();
-        self.instruction.store(instruction, SeqCst);
-        self.address.store(address, SeqCst);
         // SAFETY: it points into the handler's context.
         unsafe { *flags |= TRAP_FLAG };
         instruction
     }
 
-    pub fn finish(&self, trap: Interruption) -> Step {
+    pub fn finish(&self, trap: Interruption, store: Store) -> Step {
         let Registers { instruction, destination, flags, .. } = trap.registers();
         // SAFETY: it points into the handler's context.
         let flags = unsafe { &mut *flags };
         if *flags & TRAP_FLAG == 0 {
             return Step::Foreign;
         }
-        if instruction == self.instruction.load(SeqCst) {
+        if instruction == store.instruction {
             self.has_repeated.store(true, SeqCst);
             return Step::Partial;
         }
         *flags &= !TRAP_FLAG;
-        let first = self.address.load(SeqCst);
+        let first = store.address;
         let last = if self.has_repeated.swap(false, SeqCst) { destination } else { first };
         let start = first.min(last).saturating_sub(WIDEST_WRITE);
         Step::Done(start..first.max(last).saturating_add(WIDEST_WRITE))
